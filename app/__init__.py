@@ -1,0 +1,1 @@
+"""Draw a neural network, train it on your own table and watch it learn."""

@@ -1,0 +1,1 @@
+"""Everything that needs no window: networks, tables, training, analysis and files."""

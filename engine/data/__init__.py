@@ -1,0 +1,1 @@
+"""Tables, and how their columns become the numbers that neurons see."""

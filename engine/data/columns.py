@@ -1,0 +1,26 @@
+"""What a column holds and what it is used for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ColumnKind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    FORMULA = "formula"  # not in the table: its name is a formula over number columns
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    TARGET = "target"
+    WEIGHT = "weight"  # how much each row counts in the loss
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: ColumnKind
+    role: Role = Role.INPUT
+    reason: str = ""  # why Neuropad chose this role, in plain words

@@ -1,0 +1,1 @@
+"""The drawn graph and the arithmetic that runs on it."""

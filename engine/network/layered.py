@@ -1,0 +1,46 @@
+"""The classic network: whole layers, each fully connected to the next."""
+
+from collections.abc import Sequence
+from itertools import count, pairwise, product
+
+from neuropad.engine.data.features import Feature
+from neuropad.engine.network.graph import Network, check_size
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
+
+
+def layered(
+    inputs: Sequence[Feature],
+    hidden: Sequence[int],
+    outputs: Sequence[Feature],
+    activation: Activation = Activation.TANH,
+    skip: bool = False,
+) -> Network:
+    """With `skip`, the inputs also feed the outputs directly."""
+    sizes = [len(inputs), *hidden, len(outputs)]
+    joined = list(pairwise(range(len(sizes))))
+    if skip and hidden:
+        joined.append((0, len(sizes) - 1))
+    check_size(sum(sizes), sum(sizes[a] * sizes[b] for a, b in joined))
+
+    ids, ending = count(1), output_activation(outputs)
+    layers = [
+        [Neuron(next(ids), Kind.INPUT, feature=feature) for feature in inputs],
+        *([Neuron(next(ids), Kind.HIDDEN, activation) for _ in range(size)] for size in hidden),
+        [Neuron(next(ids), Kind.OUTPUT, ending, feature) for feature in outputs],
+    ]
+    return Network(
+        neurons=tuple(neuron for layer in layers for neuron in layer),
+        connections=tuple(
+            (source.id, target.id)
+            for a, b in joined
+            for source, target in product(layers[a], layers[b])
+        ),
+        next_id=next(ids),
+    )
+
+
+def output_activation(outputs: Sequence[Feature]) -> Activation:
+    """Linear for numbers, sigmoid for one class against the other, softmax for several."""
+    if not any(feature.is_flag for feature in outputs):
+        return Activation.LINEAR
+    return Activation.SIGMOID if len(outputs) == 1 else Activation.SOFTMAX

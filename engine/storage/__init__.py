@@ -1,0 +1,1 @@
+"""Project files, written so that work is never lost."""

@@ -1,0 +1,1 @@
+"""Settings, the trainer and the record of a run."""

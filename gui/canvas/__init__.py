@@ -1,0 +1,1 @@
+"""The editor on which networks are drawn."""
