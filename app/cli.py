@@ -1,1 +1,194 @@
-"""The command line."""
+"""The command line. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from neuropad.engine.errors import NeuropadError, SettingError
+from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
+from neuropad.engine.training.settings import DECLARATIONS
+from neuropad.terminal import progress, say, say_json, say_table
+
+Command = Callable[..., None]
+FILE = click.Path(path_type=Path)
+BAD_INPUT, INTERRUPTED = 2, 130
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+READING = {
+    "sheet": click.option("--sheet", help="The workbook's sheet to read."),
+    "header": click.option("--header", type=int, help="The row that holds the names; 0 for none."),
+    "encoding": click.option("--encoding", help="The text's encoding, such as cp1251."),
+    "separator": click.option("--separator", help="The character between cells."),
+    "decimal": click.option("--decimal", help="The decimal mark: . or ,"),
+    "day_first": click.option(
+        "--day-first/--month-first", default=None, help="The order in dates."
+    ),
+    "missing": click.option("--missing", multiple=True, help="A cell that means no value."),
+    "kinds": click.option(
+        "--kind", "kinds", multiple=True, metavar="COLUMN=KIND", help="number, category or date."
+    ),
+}
+
+
+def reading_options(command: Command) -> Command:
+    for option in reversed(READING.values()):
+        command = option(command)
+    return command
+
+
+def setting_options(command: Command) -> Command:
+    for name, declared in reversed(list(DECLARATIONS.items())):
+        flag = name.replace("_", "-")
+        spelling = f"--{flag}/--no-{flag}" if declared.type is bool else f"--{flag}"
+        kind = click.Choice(list(declared.choices)) if declared.choices else declared.type
+        command = click.option(spelling, type=kind, default=None, help=declared.help)(command)
+    return command
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def _take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    reading = _given({name: options.pop(name) for name in READING})
+    if "kinds" in reading:
+        reading["kinds"] = dict(each.rpartition("=")[::2] for each in reading["kinds"])
+    return reading
+
+
+class Commands(click.Group):
+    """With no command named, the arguments are the window's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="neuropad")
+def neuropad() -> None:
+    """Draw a neural network, train it on your own table and watch it learn.
+
+    With no command, `neuropad [FILE] [--example NAME]` opens the window.
+    """
+
+
+@neuropad.command("open")
+@click.argument("file", type=FILE, required=False)
+@click.option(
+    "--example", metavar="NAME", help="Built-in data, such as iris, xor, rings or spiral."
+)
+def open_window(file: Path | None, example: str | None) -> None:
+    """Open the window on a project, a table or an example."""
+    from neuropad.gui.display import require_display
+
+    if file and not file.exists():
+        raise NeuropadError(f"There is no file or command “{file}”. See “neuropad --help”.")
+    require_display()
+    from neuropad.gui.launch import launch
+
+    sys.exit(launch(file, example))
+
+
+@neuropad.command()
+@click.argument("table", type=FILE)
+@as_json
+@reading_options
+def inspect(table: Path, as_json: bool, **options: Any) -> None:
+    """Show how each column of TABLE is read."""
+    from neuropad.engine.data.reading import read
+    from neuropad.engine.summaries import describe_table
+    from neuropad.engine.tables import read_options
+
+    with progress("Reading") as report:
+        found = describe_table(read(table, read_options(**_take_reading(options)), report))
+    if as_json:
+        say_json(asdict(found))
+        return
+    say(f"{found.rows:,} rows, {len(found.columns):,} columns")
+    say_table(
+        ("column", "kind", "missing", "values", "use"),
+        ((c.name, c.kind, f"{c.missing:,}", c.words, c.reason or c.role) for c in found.columns),
+    )
+    for note in found.notes:
+        say(note)
+
+
+@neuropad.command()
+@click.argument("source", type=FILE, metavar="TABLE_OR_PROJECT")
+@click.option("-o", "--output", type=FILE, required=True, help="The .neuropad file to write.")
+@click.option("--target", multiple=True, help="The column to predict. Repeat for several numbers.")
+@click.option("--task", type=click.Choice(["classification", "regression"]))
+@click.option("--ignore", multiple=True, help="A column to leave out. Repeat for several.")
+@click.option("--derive", multiple=True, help="A derived input, such as x^2 or log(x).")
+@click.option("--row-weights", help="The column that says how much each row counts.")
+@click.option("--hidden", help="The hidden layers' sizes, such as 8,4; 0 for none.")
+@click.option("--activation", type=click.Choice([each.value for each in HIDDEN_ACTIVATIONS]))
+@click.option("--skip", is_flag=True, help="Also connect the inputs straight to the outputs.")
+@click.option("--auto", is_flag=True, help="Search for a good network by cross-validation.")
+@as_json
+@setting_options
+@reading_options
+def train(source: Path, output: Path, hidden: str | None, as_json: bool, **options: Any) -> None:
+    """Train on a table, or train the network of a project further."""
+    from neuropad.engine import modelling
+    from neuropad.engine.model import require_project_name
+    from neuropad.engine.storage.atomic import require_folder, require_other_file
+    from neuropad.engine.storage.project_file import is_project_file
+    from neuropad.engine.summaries import describe_training
+    from neuropad.engine.tables import read_table
+
+    reading = _take_reading(options)
+    if not is_project_file(source):
+        require_other_file(output, source)
+    require_project_name(output)
+    require_folder(output)
+    with progress("Reading") as report:
+        table = source if is_project_file(source) else read_table(source, **reading)
+        model = modelling.train(table, hidden=_sizes(hidden), report=report, **_given(options))
+        model.save(output)
+        found = describe_training(model.project)
+    if as_json:
+        say_json(asdict(found))
+    else:
+        say("\n".join([*found.lines(), f"Saved {output}"]))
+
+
+def _sizes(hidden: str | None) -> list[int] | None:
+    if hidden is None:
+        return None
+    try:
+        return [] if hidden.strip() in ("", "0", "none", "[]") else [*map(int, hidden.split(","))]
+    except ValueError:
+        raise SettingError(f"--hidden takes sizes such as 8,4, not “{hidden}”.") from None
+
+
+@neuropad.command()
+@click.argument("model", type=FILE)
+@click.argument("file", type=FILE)
+def export(model: Path, file: Path) -> None:
+    """Write MODEL in the format that FILE's extension names."""
+    from neuropad.engine.model import load
+    from neuropad.engine.storage.atomic import require_other_file
+
+    require_other_file(file, model)
+    load(model).export(file)
+    say(f"Wrote {file}")
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}", err=True)
+    try:
+        neuropad(prog_name="neuropad", standalone_mode=False)
+    except (NeuropadError, click.ClickException) as error:
+        say(error.format_message() if isinstance(error, click.ClickException) else str(error), True)
+        sys.exit(BAD_INPUT)
+    except click.Abort:
+        say("Stopped. No file was changed.", err=True)
+        sys.exit(INTERRUPTED)

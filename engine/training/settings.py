@@ -131,8 +131,8 @@ class Settings:
         1,
         1_000_000,
     )
-    holdout: float = _declare(
-        0.2, "Test share", float, "The share of rows kept out of training, for the score.", 0, 0.9
+    holdout: float | None = _declare(
+        None, "Test share", float, "The share of rows kept out of training, for the score.", 0, 0.9
     )
     split: str = _declare(
         "random",

@@ -1,0 +1,3 @@
+from neuropad.cli import main
+
+main()

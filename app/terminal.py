@@ -1,0 +1,49 @@
+"""What the commands print: results on stdout, progress and notes on stderr."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from neuropad.engine.progress import Report
+
+# Control characters in a cell must not reach the terminal as commands.
+_VISIBLE = dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " ")
+
+
+def say(text: str, err: bool = False) -> None:
+    click.echo(text.translate(_VISIBLE), err=err)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False)
+    for each in table.columns:
+        each.overflow = "fold"
+    for cells in rows:
+        table.add_row(*(cell.translate(_VISIBLE) for cell in cells))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table)
+
+
+@contextmanager
+def progress(first_words: str) -> Iterator[Report]:
+    """A bar that goes away when the work is done, and is never drawn into a pipe."""
+    console = Console(stderr=True)
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(first_words, total=1)
+        yield lambda share, words: bar.update(
+            task, completed=share, description=words.translate(_VISIBLE)
+        )

@@ -1,0 +1,92 @@
+"""Keeping a network's inputs and outputs bound to what its table offers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.data.features import Feature
+from neuropad.engine.network.graph import Key, Network
+from neuropad.engine.network.layered import output_activation
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
+
+
+def unused(network: Network, encoding: Encoding, kind: Kind) -> list[Feature]:
+    """What new input or output neurons would be bound to, in turn."""
+    if kind is Kind.INPUT:
+        offered, taken = encoding.inputs, set(network.input_features)
+    else:
+        offered = tuple(dict.fromkeys(encoding.usual_outputs + encoding.outputs))
+        taken = set(network.output_features)
+    return [feature for feature in offered if feature not in taken]
+
+
+def settled(network: Network, encoding: Encoding) -> Network:
+    """With only bindings that the table offers, and outputs that follow the target."""
+    inputs, outputs = set(encoding.inputs), set(encoding.outputs)
+    for neuron in network.inputs + network.outputs:
+        offered = inputs if neuron.kind is Kind.INPUT else outputs
+        if neuron.feature not in offered:
+            network = network.change([neuron.id], feature=None)
+        elif neuron.kind is Kind.OUTPUT:
+            outputs.discard(neuron.feature)  # one output for each class or target
+
+    usual = output_activation(network.output_features)
+    allowed = {
+        Activation.LINEAR: set(Activation) - {Activation.SOFTMAX},
+        Activation.SIGMOID: {Activation.SIGMOID, Activation.THRESHOLD},
+        Activation.SOFTMAX: {Activation.SOFTMAX},
+    }[usual]
+    wrong = [n.id for n in network.outputs if n.activation not in allowed]
+    outside = [
+        n.id for n in network.neurons if n.activation is Activation.SOFTMAX and not n.feature
+    ]
+    if wrong or outside:
+        return network.change(wrong, activation=usual).change(outside, activation=Activation.LINEAR)
+    return network
+
+
+def adapted(network: Network, old: Encoding, new: Encoding) -> Network:
+    """The network after its table or its column choices changed.
+
+    Neurons that lost their feature take up the new ones, and any left over go. New features
+    that still have no neuron get one, wired as its siblings are.
+    """
+    before = set(old.inputs)
+    arrivals = [f for f in unused(network, new, Kind.INPUT) if f not in before]
+    network = _rebound(network, Kind.INPUT, new.inputs, arrivals)
+    if new.targets and new.outputs != old.outputs:
+        kept = set(network.output_features).intersection(new.outputs)
+        enough = len(new.classes) == 2 and kept
+        arrivals = [] if enough else [f for f in new.usual_outputs if f not in kept]
+        network = _rebound(network, Kind.OUTPUT, new.outputs, arrivals)
+    return settled(network, new)
+
+
+def add_alike(network: Network, kind: Kind, features: Sequence[Feature]) -> Network:
+    """With an input or output for each feature, connected wherever others of its kind are."""
+    siblings = [neuron.id for neuron in network.neurons if neuron.kind is kind]
+    neighbours = network.targets if kind is Kind.INPUT else network.sources
+    others = dict.fromkeys(other for sibling in siblings for other in neighbours[sibling])
+    pairs: list[Key] = []
+    for feature in features:
+        new = network.next_id
+        network = network.add(kind, feature=feature)
+        pairs += [(new, other) if kind is Kind.INPUT else (other, new) for other in others]
+    return network.connect(pairs) if pairs else network
+
+
+def _rebound(
+    network: Network, kind: Kind, offered: Sequence[Feature], arrivals: Sequence[Feature]
+) -> Network:
+    neurons = [neuron for neuron in network.neurons if neuron.kind is kind]
+    still_there = set(offered)
+    free = [neuron for neuron in neurons if neuron.feature not in still_there]
+    if not neurons or not (free or arrivals):
+        return network
+    moved: dict[int, Neuron] = {
+        neuron.id: replace(neuron, feature=feature, activation=Activation.LINEAR)
+        for neuron, feature in zip(free, arrivals, strict=False)
+    }
+    network = replace(network, neurons=tuple(moved.get(n.id, n) for n in network.neurons))
+    network = add_alike(network, kind, arrivals[len(free) :])
+    return network.remove(neuron.id for neuron in free[len(arrivals) :] if neuron.feature)

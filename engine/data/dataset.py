@@ -1,0 +1,197 @@
+"""A table with its column choices, its test rows and its fitted encoding."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.arrays import Flags, Floats, Ints
+from neuropad.engine.data import formula, split
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.encoding import Coding, Encoding, fit_coding
+from neuropad.engine.data.values import as_categories, as_dates, as_numbers
+from neuropad.engine.errors import TableError
+from neuropad.engine.training.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`Dataset()` is no table at all. An imported model has an encoding but no rows."""
+
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    encoding: Encoding = field(default_factory=Encoding)
+    is_test: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
+    name: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        table: pd.DataFrame,
+        columns: Sequence[Column],
+        settings: Settings,
+        name: str = "",
+        earlier: "Dataset | None" = None,
+    ) -> "Dataset":
+        """Split a tidy table and fit its encoding. Rows also in `earlier` keep their side."""
+        check_roles(columns)
+        bare = cls(table, _unfitted(columns), np.zeros(len(table), dtype=bool), name)
+        rows = bare.training_rows
+        share = settings.holdout
+        if share is None:
+            share = split.USUAL_HOLDOUT if len(rows) >= split.FEWEST_TO_SPLIT else 0
+        is_test = np.zeros(len(table), dtype=bool)
+        is_test[rows] = bare.set_aside(rows, share, settings)
+        if earlier is not None:
+            places = _find_rows(table, earlier.table)
+            is_test[places >= 0] = earlier.is_test[places[places >= 0]]
+        return replace(bare, is_test=is_test)._fitted()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.encoding.columns
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's place in `encoding.classes`, or -1 where it has no class."""
+        return self.encoding[self.encoding.targets[0].name].codes(self.table)
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        """How much each row counts. A row with an empty weight does not count."""
+        for column in self.columns:
+            if column.role is Role.WEIGHT:
+                weights = np.nan_to_num(as_numbers(self.table[column.name], column))
+                if (weights < 0).any():
+                    raise TableError(
+                        f"The row weights in “{column.name}” cannot be negative, "
+                        f"but row {np.argmax(weights < 0) + 1} holds {weights[weights < 0][0]:g}."
+                    )
+                return weights
+        return np.ones(len(self.table))
+
+    @cached_property
+    def usable(self) -> Flags:
+        """The rows that have their targets. The rest are skipped."""
+        if self.table.empty:
+            return np.zeros(len(self.table), dtype=bool)
+        usable = self.row_weights > 0
+        for column in self.encoding.targets:
+            cells = self.table[column.name]
+            if column.kind is ColumnKind.CATEGORY:
+                usable &= np.asarray(as_categories(cells, column) != "")
+            else:
+                usable &= ~np.isnan(as_numbers(cells, column))
+        return usable
+
+    @cached_property
+    def training_rows(self) -> Ints:
+        return np.flatnonzero(self.usable & ~self.is_test)
+
+    @cached_property
+    def test_rows(self) -> Ints:
+        return np.flatnonzero(self.usable & self.is_test)
+
+    def set_aside(self, rows: Ints, share: float, settings: Settings, stream: int = 0) -> Flags:
+        """Which of `rows` to set aside: the latest, or a stratified random share."""
+        if share == 0 or not len(rows):
+            return np.zeros(len(rows), dtype=bool)
+        if settings.split == "time":
+            dated = next((c for c in self.columns if c.kind is ColumnKind.DATE), None)
+            if dated is None:
+                return split.latest(rows, share)
+            dates = as_dates(self.table[dated.name], dated)
+            return split.latest(dates.to_numpy().view(np.int64)[rows], share)
+        groups = np.zeros(len(rows), dtype=np.int64)
+        for column in self.encoding.targets:
+            if column.kind is ColumnKind.CATEGORY:
+                groups[:] = as_categories(self.table[column.name], column).codes[rows]
+        return split.stratified(groups, share, np.random.default_rng([settings.seed, stream]))
+
+    def with_columns(self, columns: Sequence[Column]) -> "Dataset":
+        """With other kinds, roles or derived columns, and the same test rows."""
+        check_roles(columns)
+        changed = replace(self, encoding=_unfitted(columns))
+        return changed._fitted(self, {c.name for c in set(columns) - set(self.columns)})
+
+    def with_cell(self, row: int, column: str, value: Any) -> "Dataset":
+        """`value` is a float, text or a timestamp, to suit the column; None empties the cell."""
+        cells = self.table[column]
+        cells = cells.astype(np.float64) if cells.dtype.kind == "i" else cells.copy()
+        cells.iloc[row] = value
+        table = self.table.copy(deep=False)
+        table[column] = cells
+        return replace(self, table=table)._fitted(self, {column})
+
+    def with_rows(self, rows: pd.DataFrame) -> "Dataset":
+        """With more rows, of which the usual share become test rows."""
+        table = pd.concat([self.table, rows], ignore_index=True)
+        share = self.is_test.mean() if len(self.is_test) else 0.0
+        drawn = np.random.default_rng(len(self.table)).random(len(rows)) < share
+        return replace(self, table=table, is_test=np.concatenate([self.is_test, drawn]))._fitted()
+
+    def without_rows(self, rows: Ints) -> "Dataset":
+        table = self.table.drop(rows).reset_index(drop=True)
+        return replace(self, table=table, is_test=np.delete(self.is_test, rows))._fitted()
+
+    def _fitted(self, earlier: "Dataset | None" = None, touched: Collection[str] = ()) -> "Dataset":
+        """With the encoding fitted. Of an `earlier` one, all but the `touched` columns are kept."""
+        rows, columns = self.training_rows, self.columns
+        kept: dict[str, Coding] = {}
+        if earlier is not None and np.array_equal(rows, earlier.training_rows):
+            kept = {
+                coding.column.name: coding
+                for coding in earlier.encoding.codings
+                if coding.column.name not in touched
+                and coding.column.kind is not ColumnKind.FORMULA
+            }
+        codings = (kept.get(c.name) or fit_coding(self.table, c, columns, rows) for c in columns)
+        return replace(self, encoding=Encoding(tuple(codings)))
+
+
+def _unfitted(columns: Sequence[Column]) -> Encoding:
+    return Encoding(tuple(Coding(column) for column in columns))
+
+
+def check_roles(columns: Sequence[Column]) -> None:
+    targets = [column for column in columns if column.role is Role.TARGET]
+    for column in targets:
+        if column.kind in (ColumnKind.DATE, ColumnKind.FORMULA):
+            raise TableError(
+                f"“{column.name}” is a {column.kind}. Choose a target of numbers or classes."
+            )
+        if column.kind is ColumnKind.CATEGORY and len(targets) > 1:
+            raise TableError(
+                f"“{column.name}” holds classes, so it must be the only target. "
+                "Only numbers can be predicted several at once."
+            )
+    if sum(column.role is Role.WEIGHT for column in columns) > 1:
+        raise TableError("Only one column can hold the row weights.")
+    answers = {column.name for column in targets}
+    for column in columns:
+        if column.kind is ColumnKind.FORMULA and column.role is not Role.IGNORED:
+            if column.role is Role.WEIGHT:
+                raise TableError(f"“{column.name}” is derived, so it can only be an input.")
+            for name in answers.intersection(formula.parse(column.name).columns):
+                raise TableError(
+                    f"The input “{column.name}” is worked out from the target “{name}” and "
+                    "would give it away. Remove that input or choose another target."
+                )
+
+
+def _find_rows(table: pd.DataFrame, earlier: pd.DataFrame) -> Ints:
+    """For each row, its place in `earlier` going by the columns that both have, or -1."""
+    common = table.columns.intersection(earlier.columns)
+    if common.empty:
+        return np.full(len(table), -1)
+
+    def identities(frame: pd.DataFrame) -> pd.MultiIndex:
+        # One empty cell turns whole numbers into floats, which must not change who a row is.
+        whole = frame[common].select_dtypes("integer").columns
+        alike = frame[common].astype(dict.fromkeys(whole, np.float64))
+        hashes = pd.util.hash_pandas_object(alike, index=False)
+        return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
+
+    return identities(earlier).get_indexer(identities(table))

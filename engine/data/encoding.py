@@ -1,0 +1,217 @@
+"""How raw cells become features, as learned from the training rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.data import formula
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.values import as_categories, as_dates, as_numbers, match_categories
+from neuropad.engine.errors import TableError
+
+DATE_PARTS = ("year", "month", "day", "weekday", "hour")  # Monday is weekday 0
+MAX_CATEGORIES = 50  # per column; the rest are pooled
+MAX_CLASSES = 200
+LARGEST = 1e150  # beyond this a square overflows
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A feature on the training rows. Its mean also stands in for a missing number."""
+
+    feature: Feature
+    mean: float
+    spread: float  # the standard deviation
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The features that one column offers. An ignored column offers none."""
+
+    column: Column
+    summaries: tuple[Summary, ...] = ()
+    rare: tuple[str, ...] = ()  # the categories that share the RARE feature
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(summary.feature for summary in self.summaries)
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        """Every category seen in training: those with a feature of their own, then the rare."""
+        return tuple(f.detail for f in self.features if f.kind is FeatureKind.CATEGORY) + self.rare
+
+    def codes(self, table: pd.DataFrame) -> Ints:
+        """Each row's place in `categories`, or -1 for a category never seen."""
+        found = as_categories(table[self.column.name], self.column)
+        return match_categories(list(found.categories), self.categories).take(found.codes)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    codings: tuple[Coding, ...] = ()
+
+    def __getitem__(self, column: str) -> Coding:
+        return self._by_name[column]
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, Coding]:
+        return {coding.column.name: coding for coding in self.codings}
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(coding.column for coding in self.codings)
+
+    @cached_property
+    def summaries(self) -> Mapping[Feature, Summary]:
+        return {each.feature: each for coding in self.codings for each in coding.summaries}
+
+    @cached_property
+    def inputs(self) -> tuple[Feature, ...]:
+        """Everything that an input neuron can be bound to."""
+        return tuple(f for c in self.codings if c.column.role is Role.INPUT for f in c.features)
+
+    @cached_property
+    def targets(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role is Role.TARGET)
+
+    @cached_property
+    def outputs(self) -> tuple[Feature, ...]:
+        """Everything that an output neuron can be bound to: each class, or each number target."""
+        return tuple(feature for column in self.targets for feature in self[column.name].features)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """Empty when the targets are numbers."""
+        return tuple(feature.detail for feature in self.outputs if feature.is_flag)
+
+    @property
+    def usual_outputs(self) -> tuple[Feature, ...]:
+        """Two classes need only one output: the probability of the second."""
+        return self.outputs[1:] if len(self.classes) == 2 else self.outputs
+
+    def sources(self, features: Iterable[Feature]) -> tuple[str, ...]:
+        """The table's columns that these features are worked out from."""
+        needed: set[str] = set()
+        for each in features:
+            derived = each.kind is FeatureKind.FORMULA
+            needed.update(formula.parse(each.column).columns if derived else [each.column])
+        return tuple(column.name for column in self.columns if column.name in needed)
+
+    def values(self, table: pd.DataFrame, features: Sequence[Feature], fill: bool = True) -> Floats:
+        """The features in real units, shape (rows, features). Without `fill`, gaps are NaN."""
+        result = np.empty((len(table), len(features)), order="F")
+        places: dict[str, list[int]] = {}
+        for place, feature in enumerate(features):
+            places.setdefault(feature.column, []).append(place)
+        for name, chosen in places.items():
+            coding = self[name]
+            if coding.column.kind is ColumnKind.CATEGORY:
+                codes = coding.codes(table)
+                for place in chosen:
+                    # The rare feature comes last, as the rare categories do.
+                    code = coding.features.index(features[place])
+                    pooled = features[place].kind is FeatureKind.RARE
+                    result[:, place] = codes >= code if pooled else codes == code
+                continue
+            numbers = _numbers(table, coding.column, self.columns)
+            for place in chosen:
+                result[:, place] = numbers[features[place]]
+                if fill:
+                    cells = result[:, place]
+                    np.copyto(cells, self.summaries[features[place]].mean, where=np.isnan(cells))
+        return result
+
+
+def fit_coding(
+    table: pd.DataFrame, column: Column, columns: Sequence[Column], rows: Ints
+) -> Coding:
+    """Learn one column's features from the training `rows`."""
+    if column.role not in (Role.INPUT, Role.TARGET):
+        return Coding(column)
+    if column.kind is ColumnKind.CATEGORY:
+        return _fit_categories(as_categories(table[column.name], column), column, rows)
+    summaries = [
+        _summarise(feature, numbers[rows])
+        for feature, numbers in _numbers(table, column, columns).items()
+    ]
+    if column.kind is ColumnKind.DATE:
+        summaries = [summary for summary in summaries if summary.spread > 0]
+    return Coding(column, tuple(summaries))
+
+
+def _numbers(
+    table: pd.DataFrame, column: Column, columns: Sequence[Column]
+) -> dict[Feature, Floats]:
+    name = column.name
+    if column.kind is ColumnKind.DATE:
+        dates = as_dates(table[name], column).dt
+        return {
+            Feature(FeatureKind.DATE_PART, name, part): getattr(dates, part).to_numpy(np.float64)
+            for part in DATE_PARTS
+        }
+    if column.kind is ColumnKind.FORMULA:
+        expression = formula.parse(name)
+        used = {
+            c.name: as_numbers(table[c.name], c) for c in columns if c.name in expression.columns
+        }
+        return {Feature(FeatureKind.FORMULA, name): expression.evaluate(used)}
+    return {Feature(FeatureKind.NUMBER, name): as_numbers(table[name], column)}
+
+
+def _summarise(feature: Feature, numbers: Floats) -> Summary:
+    known = numbers[~np.isnan(numbers)]
+    if not len(known):
+        return Summary(feature, 0.0, 0.0, 0.0, 0.0)
+    low, high = float(known.min()), float(known.max())
+    if max(-low, high) > LARGEST:
+        raise TableError(
+            f"“{feature.label}” holds {max(low, high, key=abs):.3g}, which is too large to train "
+            f"on (the limit is {LARGEST:.0e}). Correct that cell or leave the column out."
+        )
+    if low == high:  # rounding in the mean would make a constant seem to vary
+        return Summary(feature, low, 0.0, low, high)
+    return Summary(feature, float(known.mean()), float(known.std()), low, high)
+
+
+def _fit_categories(found: pd.Categorical, column: Column, rows: Ints) -> Coding:
+    def counted(codes: Ints) -> dict[str, int]:
+        counts = np.bincount(codes, minlength=len(found.categories))
+        return dict(zip(found.categories.tolist(), counts.tolist(), strict=True))
+
+    codes = found.codes.astype(np.int64)
+    counts = counted(codes[rows])
+    rare: list[str] = []
+    if column.role is Role.TARGET:
+        # Every class counts, so that a test row is never of a class with no output.
+        own = [name for name, count in counted(codes).items() if name and count]
+        if len(own) > MAX_CLASSES:
+            raise TableError(
+                f"“{column.name}” has {len(own):,} different values, and the limit for classes "
+                f"is {MAX_CLASSES}. Choose another target, or read this one as a number."
+            )
+    else:
+        seen = sorted((n for n in counts if counts[n]), key=lambda name: (-counts[name], name))
+        enough = min(10, len(rows) / 200)
+        kept = sum(counts[name] >= enough for name in seen[:MAX_CATEGORIES])
+        own, rare = (seen[:kept], seen[kept:]) if len(seen) - kept > 1 else (seen, [])
+
+    tallies = {Feature(FeatureKind.CATEGORY, column.name, n): counts[n] for n in _in_order(own)}
+    if rare:
+        tallies[Feature(FeatureKind.RARE, column.name)] = sum(counts[name] for name in rare)
+    shares = {feature: count / max(len(rows), 1) for feature, count in tallies.items()}
+    summaries = (Summary(f, p, (p * (1 - p)) ** 0.5, 0.0, 1.0) for f, p in shares.items())
+    return Coding(column, tuple(summaries), tuple(sorted(rare)))
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Numbers by size, so that 10 follows 9, then text by the alphabet."""
+    sizes = pd.to_numeric(pd.Series(names, dtype=object), errors="coerce").fillna(np.inf)
+    return [name for _, name in sorted(zip(sizes, names, strict=True))]

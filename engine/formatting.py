@@ -1,0 +1,36 @@
+"""Numbers as people like to read them."""
+
+import re
+from contextlib import suppress
+from math import floor, isfinite, log10
+
+from neuropad.engine.errors import SettingError
+
+
+def number(value: float, digits: int = 3, signed: bool = False) -> str:
+    """About `digits` significant digits, with thousands marks and a real minus sign."""
+    size = abs(value)
+    if size == 0:
+        return "0"
+    sign = "+" if signed else ""
+    if 1e-4 <= size < 1e12:
+        text = f"{value:{sign},.{max(digits - 1 - floor(log10(size)), 0)}f}"
+        text = text.rstrip("0").rstrip(".") if "." in text else text
+    else:
+        text = f"{value:{sign}.{digits}g}"
+    return text.replace("-", "−")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """“1 row”, “2,500 rows”."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def typed_number(text: str) -> float:
+    """The number in a field: 1,500 and −2.5 as `number` writes them, and 0,03 as many type it."""
+    plain = text.strip().replace("−", "-")
+    grouped = re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
+    with suppress(ValueError):
+        if isfinite(value := float(plain.replace(",", "" if grouped else "."))):
+            return value
+    raise SettingError(f"“{text}” is not a number.")

@@ -1,0 +1,126 @@
+"""A trained project as the Python API hands it out."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.errors import FileError, NetworkError, SettingError
+from neuropad.engine.network.graph import BIAS
+from neuropad.engine.predictor import Predictor
+from neuropad.engine.problems import network_problem, require_none
+from neuropad.engine.project import Project
+from neuropad.engine.storage import project_file
+from neuropad.engine.tables import Table, as_table
+
+
+@dataclass(frozen=True)
+class Model:
+    project: Project
+
+    def __repr__(self) -> str:
+        network = self.project.network
+        sizes = "-".join(str(len(layer)) for layer in network.layers)
+        targets = ", ".join(self.project.predictor.targets)
+        return f"<Neuropad model of {targets}: {sizes}, {self.project.run.epoch:,} epochs>"
+
+    def predict(self, table: Table) -> np.ndarray:
+        """A class or a number for each row; with several targets, shape (rows, targets)."""
+        predictor = self._predictor
+        estimates = predictor.estimates(self._rows(table))
+        if predictor.classes:
+            return self._labels[predictor.decide(estimates)]
+        return estimates[:, 0] if estimates.shape[1] == 1 else estimates
+
+    def probabilities(self, table: Table) -> pd.DataFrame:
+        """One column for each class."""
+        predictor = self._predictor
+        if not predictor.classes:
+            raise NetworkError("This model predicts numbers, so it has no class probabilities.")
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        return pd.DataFrame(predictor.estimates(self._rows(table)), index, self._labels)
+
+    def answers(self, table: Table) -> pd.DataFrame:
+        """The columns that `neuropad predict` adds: predictions, probabilities and a warning."""
+        answers = self._predictor.answers(self._rows(table))
+        return answers.set_axis(table.index) if isinstance(table, pd.DataFrame) else answers
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """One row for each connection or bias, as trained and in the table's own units."""
+        project, network = self.project, self.project.network
+        return pd.DataFrame(
+            {
+                "from": ["bias" if s == BIAS else network[s].label for s, _ in network.parameters],
+                "to": [network[target].label for _, target in network.parameters],
+                "weight": project.weights,
+                "original units": project.original_weights,
+            }
+        )
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The loss and accuracy curves, by epoch."""
+        history = self.project.run.history
+        names = (
+            "training_loss",
+            "validation_loss",
+            "test_loss",
+            "training_accuracy",
+            "test_accuracy",
+        )
+        curves = {name.replace("_", " "): getattr(history, name) for name in names}
+        return pd.DataFrame(
+            {name: curve for name, curve in curves.items() if len(curve)},
+            index=pd.Index(history.epochs, name="epoch"),
+        )
+
+    def with_cutoff(self, cutoff: float) -> "Model":
+        """A model that chooses the second of two classes from this probability upwards."""
+        if len(self.project.predictor.classes) != 2 or not 0 <= cutoff <= 1:
+            raise SettingError("A cut-off is a number from 0 to 1, for a model of two classes.")
+        return Model(replace(self.project, cutoff=float(cutoff)))
+
+    def save(self, path: str | Path) -> None:
+        """Write a project file, which holds the table too."""
+        require_project_name(path)
+        project_file.save(self.project, path)
+
+    def export(self, path: str | Path, **options: Any) -> None:
+        """Write the model in the format that the extension names."""
+        from neuropad.engine.export import export  # loads the libraries of the formats
+
+        export(self.project, path, **options)
+
+    def _rows(self, table: Table) -> pd.DataFrame:
+        return as_table(table, like=self.project.data.columns)
+
+    @property
+    def _predictor(self) -> Predictor:
+        require_none(network_problem(self.project))
+        return self.project.predictor
+
+    @property
+    def _labels(self) -> np.ndarray:
+        """The classes as the training table held them, so that they compare equal to it."""
+        predictor, table = self.project.predictor, self.project.data.table
+        kind = table[predictor.targets[0]].dtype.kind if len(table) else "O"
+        classes = np.array(predictor.classes, dtype=object)
+        if kind == "b":
+            return np.asarray(classes == "True")
+        return np.asarray(pd.to_numeric(classes)) if kind in "if" else classes
+
+
+def require_project_name(path: str | Path) -> None:
+    if not project_file.is_project_file(path):
+        raise FileError(
+            f"A project's name ends in {project_file.SUFFIX}, and “{path}” does not. "
+            "For other formats, export the model."
+        )
+
+
+def load(path: str | Path) -> Model:
+    """Open a project file, or a model that was exported as JSON."""
+    return Model(project_file.load(path))

@@ -1,0 +1,147 @@
+"""`train`: from a table and a few keywords to a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from neuropad.engine.data import formula
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.drawing import Drawing, activation_named
+from neuropad.engine.errors import SettingError, TableError, TrainingError
+from neuropad.engine.model import Model
+from neuropad.engine.problems import data_problem, require_none
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+from neuropad.engine.storage import project_file
+from neuropad.engine.tables import Table, as_table
+from neuropad.engine.training.job import trained
+from neuropad.engine.training.run import Reason
+from neuropad.engine.training.settings import Settings
+
+Names = str | Sequence[str]
+TASKS = ("classification", "regression")
+
+
+class DivergedError(TrainingError):
+    """Training ran away. `model` holds the last finite weights."""
+
+    def __init__(self, message: str, model: Model) -> None:
+        super().__init__(message)
+        self.model = model
+
+
+def train(
+    table: Table | Model,
+    target: Names = (),
+    *,
+    task: str | None = None,
+    ignore: Names = (),
+    derive: Names = (),
+    row_weights: str | None = None,
+    network: Drawing | None = None,
+    hidden: int | Sequence[int] | None = None,
+    activation: str | None = None,
+    skip: bool = False,
+    auto: bool = False,
+    report: Report = silent,
+    **settings: Any,
+) -> Model:
+    """Train a network to predict `target`. What is left out is chosen from the training rows.
+
+    Given a model or a project file in place of a table, train its network further.
+    docs/api.md lists the keywords and settings.
+    """
+    shaped = hidden is not None or activation is not None or skip
+    if network and (shaped or auto):
+        raise SettingError("A drawn network takes no hidden, activation, skip or auto.")
+    if isinstance(table, str | Path) and project_file.is_project_file(table):
+        table = Model(project_file.load(table))
+    if isinstance(table, Model):
+        if target or task or ignore or derive or row_weights or network:
+            raise SettingError("A project has its columns chosen. Change them in the window.")
+        project = table.project.with_settings(**settings)
+    else:
+        frame = as_table(table)
+        targets = _listed(target) or (network.targets if network else [])
+        columns = _columns(frame, targets, task, _listed(ignore), _listed(derive), row_weights)
+        if isinstance(table, pd.DataFrame):
+            frame = _with_booleans(frame, table, targets)
+        chosen = Settings().changed(**settings)
+        name = (
+            table.attrs.get("name", "table")
+            if isinstance(table, pd.DataFrame)
+            else Path(table).name
+        )
+        data = Dataset.of(frame, network.columns(columns) if network else columns, chosen, name)
+        project = Project(data=data, settings=chosen)
+    require_none(data_problem(project))
+
+    if network:
+        project = network.onto(project)
+    elif shaped or not project.network.neurons:
+        function = None if activation is None else activation_named(activation)
+        project = project.built(_sizes(hidden), function, skip)
+    model = Model(trained(project, report))
+    stop = model.project.run.stop
+    if stop and stop.reason is Reason.DIVERGED:
+        raise DivergedError(stop.message, model)
+    return model
+
+
+def _listed(names: Names) -> list[str]:
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return [str(name).strip() for name in names] if several else [str(names).strip()]
+
+
+def _sizes(hidden: int | Sequence[int] | None) -> list[int] | None:
+    if hidden is None:
+        return None
+    sizes = list(hidden) if isinstance(hidden, Iterable) else [hidden]
+    if not all(isinstance(size, Integral) and size > 0 for size in sizes):
+        raise SettingError(f"“hidden” is a list of layer sizes, such as [8, 4], not {hidden!r}.")
+    return sizes
+
+
+def _columns(
+    table: pd.DataFrame,
+    targets: list[str],
+    task: str | None,
+    ignore: list[str],
+    derive: list[str],
+    row_weights: str | None,
+) -> list[Column]:
+    names = list(table.columns)
+    listing = ", ".join(f"“{name}”" for name in names[:30]) + ", …" * (len(names) > 30)
+    if not targets:
+        raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
+    roles = dict.fromkeys(ignore, Role.IGNORED) | (
+        {row_weights: Role.WEIGHT} if row_weights else {}
+    )
+    for name in (*targets, *roles):
+        if name not in names:
+            close = get_close_matches(name, names, n=1)
+            hint = f"Did you mean “{close[0]}”?" if close else f"The columns are {listing}."
+            raise TableError(f"The table has no column “{name}”. {hint}")
+    for name in roles.keys() & targets:
+        raise TableError(f"“{name}” is the target, so it can have no other role.")
+    if task not in (None, *TASKS):
+        raise SettingError(f"“task” is {' or '.join(TASKS)}, not {task!r}.")
+    columns = [
+        replace(column, role=roles[column.name], reason="") if column.name in roles else column
+        for column in suggest_columns(table, targets, task)
+    ]
+    formulas = dict.fromkeys(formula.parse(text, names).text for text in derive)
+    return columns + [Column(text, ColumnKind.FORMULA) for text in formulas if text not in names]
+
+
+def _with_booleans(frame: pd.DataFrame, given: pd.DataFrame, targets: list[str]) -> pd.DataFrame:
+    """A True/False target stays one, so that its predictions are True and False too."""
+    kept = [name for name in targets if name in given and given.dtypes[name] == "bool"]
+    return frame.assign(**{name: given[name].to_numpy() for name in kept})

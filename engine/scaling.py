@@ -1,0 +1,94 @@
+"""The scale on which a network sees its numbers, and its weights in the table's own units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import hypot
+
+import numpy as np
+
+from neuropad.engine.arrays import Floats
+from neuropad.engine.data.encoding import Encoding, Summary
+from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.neuron import Activation, Neuron
+
+UNSCALED = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """An input sees (value - centre) / scale. An output gives value * scale + centre."""
+
+    by_neuron: Mapping[int, tuple[float, float]]  # id: (centre, scale), where it is scaled
+
+    @classmethod
+    def of(cls, network: Network, encoding: Encoding) -> "Scaling":
+        """Standard scores for numbers. Categories and squashed outputs are left as they are.
+
+        Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
+        a neuron that has no bias then has none in the table's units either.
+        """
+        unbiased = {neuron.id for neuron in network.neurons if not neuron.has_bias}
+        linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
+        return cls(
+            {
+                neuron.id: _standard(
+                    encoding.summaries[neuron.feature],
+                    centred=unbiased.isdisjoint(network.targets[neuron.id] or [neuron.id]),
+                )
+                for neuron in (*network.inputs, *linear)
+                if neuron.feature and not neuron.feature.is_flag
+            }
+        )
+
+    def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
+        """The centres and the scales of these neurons."""
+        pairs = np.array([self.by_neuron.get(n.id, UNSCALED) for n in neurons]).reshape(-1, 2)
+        return pairs[:, 0], pairs[:, 1]
+
+    def scaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
+        """`values`, shape (rows, neurons), as these neurons see them."""
+        centres, scales = self.arrays(neurons)
+        shifted = values - centres
+        shifted /= scales
+        return shifted
+
+    def unscaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
+        centres, scales = self.arrays(neurons)
+        return values * scales + centres
+
+    def to_original(self, network: Network, weights: Floats) -> Floats:
+        """The weights that do the same job with no scaling. Leading axes are kept."""
+        factors, shifts = self._conversion(network)
+        original = weights * factors
+        return original + shifts - self._through_centres(network, original)
+
+    def from_original(self, network: Network, original: Floats) -> Floats:
+        factors, shifts = self._conversion(network)
+        return (original + self._through_centres(network, original) - shifts) / factors
+
+    def _conversion(self, network: Network) -> tuple[Floats, Floats]:
+        """Per parameter: its unit in the table's units, and an output's centre on its bias."""
+        centres, scales = self._by_id(network)
+        sources, targets = network.ends.T
+        return scales[targets] / scales[sources], centres[targets] * (sources == BIAS)
+
+    def _through_centres(self, network: Network, original: Floats) -> Floats:
+        """Per bias: what the inputs' centres add to its neuron's sum."""
+        centres, _ = self._by_id(network)
+        centres[[neuron.id for neuron in network.inputs if neuron.muted]] = 0
+        sources, targets = network.ends.T
+        sums = np.zeros((network.next_id, *original.shape[:-1]))
+        np.add.at(sums, targets, (original * centres[sources]).T)
+        return np.where(sources == BIAS, sums[targets].T, 0.0)
+
+    def _by_id(self, network: Network) -> tuple[Floats, Floats]:
+        centres, scales = np.zeros(network.next_id), np.ones(network.next_id)
+        ids = [neuron.id for neuron in network.neurons]
+        centres[ids], scales[ids] = self.arrays(network.neurons)
+        return centres, scales
+
+
+def _standard(summary: Summary, centred: bool) -> tuple[float, float]:
+    if centred:
+        return summary.mean, summary.spread or 1.0
+    return 0.0, hypot(summary.mean, summary.spread) or 1.0

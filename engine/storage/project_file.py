@@ -1,0 +1,180 @@
+"""The .neuropad file: a zip of one JSON document and plain arrays. See docs/formats.md."""
+
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.arrays import Flags, Floats
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.errors import FileError, NeuropadError
+from neuropad.engine.network.graph import Network
+from neuropad.engine.project import Project
+from neuropad.engine.storage.atomic import atomic
+from neuropad.engine.storage.validation import check_project
+from neuropad.engine.training.run import Run
+from neuropad.engine.training.settings import Settings
+
+SUFFIX = ".neuropad"
+VERSION = 1
+DOCUMENT = "project.json"
+MAX_BYTES = 8 * 2**30  # unpacked
+MAX_DOCUMENT_BYTES = 2**30
+
+DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    msgspec.MsgspecError,
+    NeuropadError,
+    ValueError,
+    LookupError,
+    EOFError,
+    MemoryError,  # an array's header can claim any size
+    OverflowError,
+    RuntimeError,  # an encrypted zip, or JSON nested too deeply
+    SyntaxError,  # from an array's header
+)
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: str
+    version: int
+
+
+@dataclass(frozen=True)
+class _StoredColumn:
+    name: str
+    cells: np.ndarray
+    texts: list[str] | None = None  # if given, `cells` holds places in it, and -1 for empty
+
+
+@dataclass(frozen=True)
+class _Stored(_Header):
+    network: Network
+    positions: dict[int, tuple[float, float]]
+    settings: Settings
+    weights: Floats
+    start: Floats
+    run: Run
+    cutoff: float
+    draw: int
+    by_hand: bool
+    drawn: bool
+    table_name: str
+    encoding: Encoding
+    is_test: Flags
+    table: list[_StoredColumn] = field(default_factory=list)
+
+
+def is_project_file(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == SUFFIX
+
+
+def save(project: Project, path: str | Path) -> None:
+    data = project.data
+    stored = _Stored(
+        format="neuropad",
+        version=VERSION,
+        network=project.network,
+        positions=dict(project.positions),
+        settings=project.settings,
+        weights=project.weights,
+        start=project.start,
+        run=project.run,
+        cutoff=project.cutoff,
+        draw=project.draw,
+        by_hand=project.by_hand,
+        drawn=project.drawn,
+        table_name=data.name,
+        encoding=data.encoding,
+        is_test=data.is_test,
+        table=[_stored(name, data.table[name]) for name in data.table.columns],
+    )
+    with atomic(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def put(value: Any) -> object:
+            if isinstance(value, np.generic):
+                return value.item()
+            name = f"arrays/{len(archive.namelist())}.npy"
+            with archive.open(name, "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, value, allow_pickle=False)
+            return name
+
+        archive.writestr(DOCUMENT, msgspec.json.encode(stored, enc_hook=put, order="deterministic"))
+
+
+def load(path: str | Path) -> Project:
+    try:
+        with ZipFile(path) as archive:
+            stored = _read(archive, path)
+        table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
+        project = Project(
+            network=stored.network,
+            positions=stored.positions,
+            data=Dataset(table, stored.encoding, stored.is_test, stored.table_name),
+            settings=stored.settings,
+            weights=stored.weights,
+            start=stored.start,
+            run=stored.run,
+            cutoff=stored.cutoff,
+            draw=stored.draw,
+            by_hand=stored.by_hand,
+            drawn=stored.drawn,
+        )
+        check_project(project)
+    except OSError as error:
+        raise FileError(f"Could not open “{path}”: {error.strerror or error}.") from error
+    except FileError:
+        raise
+    except DAMAGE as error:
+        raise FileError(
+            f"“{path}” is damaged or is not a Neuropad project ({str(error)[:200]})."
+        ) from error
+    return project
+
+
+def _read(archive: ZipFile, path: str | Path) -> _Stored:
+    unread = {member.filename: member.file_size for member in archive.infolist()}
+    if sum(unread.values()) > MAX_BYTES or unread.get(DOCUMENT, 0) > MAX_DOCUMENT_BYTES:
+        raise FileError(
+            f"“{path}” is too large to open. The limit is {MAX_BYTES // 2**30} GB unpacked, "
+            f"of which {MAX_DOCUMENT_BYTES // 2**30} GB may be text."
+        )
+    document = archive.read(DOCUMENT)
+    header = msgspec.json.decode(document, type=_Header)
+    if header.format != "neuropad":
+        raise ValueError(f"its format is {header.format!r}")
+    if header.version > VERSION:
+        raise FileError(
+            f"“{path}” was saved by a newer Neuropad (format {header.version}; this one reads "
+            f"up to {VERSION}). Update Neuropad to open it."
+        )
+
+    def get(_: type, name: str) -> np.ndarray:
+        del unread[name]  # each array is read once, so the size limit holds
+        with archive.open(name) as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    return msgspec.json.decode(document, type=_Stored, dec_hook=get)
+
+
+def _stored(name: str, cells: pd.Series) -> _StoredColumn:
+    if cells.dtype.kind in "fibM":
+        return _StoredColumn(name, cells.to_numpy())
+    places, texts = pd.factorize(cells)
+    return _StoredColumn(name, places.astype(np.int32), texts.tolist())
+
+
+def _cells(column: _StoredColumn) -> pd.Series:
+    if column.cells.ndim != 1 or column.cells.dtype.kind not in "fibM":
+        raise ValueError(f"the column {column.name!r} holds neither numbers, dates nor text")
+    if column.texts is None:
+        return pd.Series(column.cells)
+    return pd.Series(np.array([*column.texts, None], dtype=object)[column.cells], dtype="str")

@@ -1,0 +1,92 @@
+"""Checking a project that came from a file, before any kernel sees it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from neuropad.engine import binding
+from neuropad.engine.data import formula
+from neuropad.engine.data.columns import ColumnKind, Role
+from neuropad.engine.data.dataset import Dataset, check_roles
+from neuropad.engine.data.encoding import DATE_PARTS, Coding
+from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.project import Project
+
+MAX_ID = 10_000_000  # arrays are indexed by id
+FARTHEST = 1e8  # on the canvas
+
+FEATURES_OF = {
+    ColumnKind.NUMBER: {FeatureKind.NUMBER},
+    ColumnKind.CATEGORY: {FeatureKind.CATEGORY, FeatureKind.RARE},
+    ColumnKind.DATE: {FeatureKind.DATE_PART},
+    ColumnKind.FORMULA: {FeatureKind.FORMULA},
+}
+
+
+def check_project(project: Project) -> None:
+    """Raise ValueError or a NeuropadError unless the parts are sound and fit each other."""
+    network = project.network
+    _check_network(network)
+    _check_data(project.data)
+    _require(binding.settled(network, project.data.encoding) == network, "neurons fit no column")
+    for weights in (project.weights, project.start):
+        fits = weights.dtype == np.float64 and weights.shape == (len(network.parameters),)
+        _require(fits and bool(np.isfinite(weights).all()), "the weights do not fit the network")
+    _require(project.positions.keys() == network.by_id.keys(), "a neuron has no position")
+    reachable = all(abs(x) + abs(y) < FARTHEST for x, y in project.positions.values())
+    _require(reachable, "a neuron is off the canvas")
+    _require(0 <= project.cutoff <= 1 and 0 <= project.draw < 2**31, "a setting is out of range")
+    project.run.check(len(network.parameters))
+
+
+def _check_network(network: Network) -> None:
+    ids = network.by_id.keys()
+    _require(len(ids) == len(network.neurons), "two neurons share an id")
+    _require(0 < network.next_id < MAX_ID, "an id is out of range")
+    _require(all(0 < each < network.next_id for each in ids), "an id is out of range")
+    joined = all(source in ids and target in ids for source, target in network.connections)
+    _require(joined, "a connection leads to no neuron")
+    rewired = replace(network, connections=()).connect(network.connections)
+    _require(rewired == network, "a connection is there twice")
+    _require(network.frozen <= network.index.keys(), "a frozen weight does not exist")
+    for neuron in network.neurons:
+        _require(neuron.kind is not Kind.HIDDEN or not neuron.feature, "a hidden neuron is bound")
+        plain = neuron.kind is not Kind.INPUT or neuron.activation is Activation.LINEAR
+        _require(plain, "an input has an activation")
+
+
+def _check_data(data: Dataset) -> None:
+    fits = data.is_test.dtype == np.bool_ and data.is_test.shape == (len(data.table),)
+    _require(fits, "the test rows do not fit the table")
+    names = [column.name for column in data.columns]
+    _require(len(set(names)) == len(names), "two columns share a name")
+    stored = {column.name for column in data.columns if column.kind is not ColumnKind.FORMULA}
+    _require(data.table.columns.empty or stored == set(data.table.columns), "a column is missing")
+    check_roles(data.columns)
+    for coding in data.encoding.codings:
+        _check_coding(coding)
+        if coding.column.kind is ColumnKind.FORMULA:
+            known = stored.issuperset(formula.parse(coding.column.name).columns)
+            _require(known, "a formula uses a column that is not there")
+
+
+def _check_coding(coding: Coding) -> None:
+    column, features = coding.column, coding.features
+    _require(len(set(features)) == len(features), "a feature is there twice")
+    _require(column.role in (Role.INPUT, Role.TARGET) or not features, "a spare column is in use")
+    for summary in coding.summaries:
+        feature = summary.feature
+        fits = feature.column == column.name and feature.kind in FEATURES_OF[column.kind]
+        if not feature.is_flag:
+            fits &= feature.detail in (DATE_PARTS if column.kind is ColumnKind.DATE else ("",))
+        _require(fits, "a feature does not fit its column")
+        _require(summary.spread >= 0 and summary.low <= summary.high, "a range is upside down")
+        last_input = feature == features[-1] and column.role is Role.INPUT
+        _require(feature.kind is not FeatureKind.RARE or last_input, "a pool is out of place")
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)

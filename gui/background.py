@@ -1,0 +1,206 @@
+"""Work off the UI thread. Jobs never touch Qt: a timer collects what they leave."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from threading import Event, Thread
+from time import sleep
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.network import cache as kernel_cache
+from neuropad.engine.progress import Cancelled, Report
+from neuropad.gui.widgets import label, tell
+
+T = TypeVar("T")
+Job = Callable[[Report], T]
+
+
+@cache
+def compiler() -> subprocess.Popen[bytes] | None:
+    """The process that fills the kernel cache, if it needs filling.
+
+    Compiling holds the GIL, so in this process it would make the window stutter.
+    """
+    if kernel_cache.is_warm():
+        return None
+    command = [sys.executable, "-P", "-m", kernel_cache.__name__]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def is_compiling() -> bool:
+    process = compiler()
+    return process is not None and process.poll() is None
+
+
+def wait_for_kernels(report: Report) -> None:
+    while is_compiling():
+        report(0, "Preparing the engine. This happens only once.")
+        sleep(0.05)
+
+
+class Task(Generic[T]):
+    """One job on a thread of its own."""
+
+    def __init__(self, job: Job[T], kernels: bool) -> None:
+        self.progress = (0.0, "")
+        self._cancelled = Event()
+        self._outcome: list[T] = []
+        self._error: Exception | None = None
+        self._thread = Thread(target=self._run, args=(job, kernels), daemon=True)
+        self._thread.start()
+
+    @property
+    def done(self) -> bool:
+        return not self._thread.is_alive()
+
+    def result(self) -> T:
+        """What the finished job returned. What it raised is raised here."""
+        if self._error:
+            raise self._error
+        return self._outcome[0]
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _report(self, share: float, words: str) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+        self.progress = (share, words)
+
+    def _run(self, job: Job[T], kernels: bool) -> None:
+        try:
+            if kernels:
+                wait_for_kernels(self._report)
+            self._outcome.append(job(self._report))
+        except Exception as error:
+            self._error = error
+
+
+class Latest(QObject):
+    """Runs one job at a time and keeps only the newest request waiting, so nothing queues.
+
+    `deliver` gets each result on the UI thread, and `failed` each NeuropadError.
+    """
+
+    def __init__(
+        self,
+        parent: QObject,
+        deliver: Callable[[Any], object],
+        failed: Callable[[NeuropadError], object] | None = None,
+        kernels: bool = True,
+    ) -> None:
+        super().__init__(parent)
+        self._deliver, self._failed, self._kernels = deliver, failed, kernels
+        self._task: Task[Any] | None = None
+        self._waiting: Job[Any] | None = None
+        self._closed = False
+        self._timer = QTimer(self, interval=3, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._collect)
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None
+
+    @property
+    def progress(self) -> tuple[float, str]:
+        return self._task.progress if self._task else (0.0, "")
+
+    def request(self, job: Job[Any], interrupt: bool = False) -> None:
+        """With `interrupt`, a running job is cancelled at its next report."""
+        if interrupt:
+            self.cancel()
+        self._waiting = job
+        if not self._task:
+            self._start_waiting()
+
+    def cancel(self) -> None:
+        self._waiting = None
+        if self._task:
+            self._task.cancel()
+
+    def close(self) -> None:
+        """Stop for good. The window calls this on every `Latest` inside it."""
+        self._closed = True
+        self.cancel()
+        if self._task:
+            self._task.join()
+        self._start_waiting()
+
+    def _start_waiting(self) -> None:
+        job, self._waiting = self._waiting, None
+        self._task = Task(job, self._kernels) if job and not self._closed else None
+        if self._task:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _collect(self) -> None:
+        task = self._task
+        if not task or not task.done:
+            return
+        self._start_waiting()
+        try:
+            result = task.result()
+        except Cancelled:
+            return
+        except NeuropadError as error:
+            if not self._failed:
+                raise
+            self._failed(error)
+        else:
+            self._deliver(result)
+
+
+def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = False) -> T | None:
+    """Wait for `job` while the window stays drawn, with progress and Cancel if it takes a while.
+
+    Returns None if it was cancelled, or if it raised a NeuropadError, which is then shown.
+    """
+    task = Task(job, kernels)
+    dialog = QProgressDialog(parent, minimum=0, maximum=1000, minimumDuration=10**9)
+    dialog.setWindowTitle("Neuropad")
+    dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
+    dialog.setLabel(label(title))
+    dialog.setMinimumWidth(380)
+    dialog.canceled.connect(task.cancel)
+    loop, timer = QEventLoop(), QTimer(dialog, interval=10)
+
+    def watch() -> None:
+        if task.done:
+            loop.quit()
+        elif dialog.isVisible():
+            share, words = task.progress
+            dialog.setLabelText(f"{title}\n{words}")
+            dialog.setValue(min(round(1000 * share), 999))
+
+    timer.timeout.connect(watch)
+    timer.start()
+    # Until the dialog is up to keep clicks from the window, they wait their turn.
+    grace = QTimer(dialog, singleShot=True, interval=100)
+    grace.timeout.connect(loop.quit)
+    grace.start()
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    grace.stop()
+    if not task.done:
+        dialog.show()
+        loop.exec()
+    timer.stop()
+    dialog.hide()
+    dialog.deleteLater()
+    task.join()
+    try:
+        return task.result()
+    except Cancelled:
+        return None
+    except NeuropadError as error:
+        tell(parent, str(error))
+        return None

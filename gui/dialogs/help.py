@@ -1,0 +1,53 @@
+"""The list of shortcuts, read off the menus, and the About box."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
+
+from neuropad.gui import theme
+from neuropad.gui.canvas.panel import GESTURES
+from neuropad.gui.widgets import column, tell
+
+
+def show_shortcuts(window: QMainWindow) -> None:
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Keyboard and mouse")
+    tree = QTreeWidget(columnCount=2)
+    tree.setHeaderHidden(True)
+    tree.setAccessibleName("Shortcuts")
+    sections = {"Canvas": list(GESTURES.items())} | {
+        _title(menu): list(_shortcuts(menu)) for menu in window.menuBar().actions()
+    }
+    for title, lines in sections.items():
+        if lines:
+            QTreeWidgetItem(tree, [title]).addChildren([QTreeWidgetItem(list(e)) for e in lines])
+    tree.expandAll()
+    tree.resizeColumnToContents(0)
+    dialog.setLayout(column(tree, margin=12))
+    dialog.resize(theme.current().px(700), 600)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.show()
+
+
+def _shortcuts(action: QAction) -> Iterator[tuple[str, str]]:
+    if isinstance(menu := action.menu(), QMenu):
+        for each in menu.actions():
+            yield from _shortcuts(each)
+    elif not action.shortcut().isEmpty():
+        yield _title(action), action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _title(action: QAction) -> str:
+    return action.iconText().partition(":")[0]
+
+
+def show_about(window: QMainWindow) -> None:
+    tell(
+        window,
+        f"Neuropad {version('neuropad')}\n\n"
+        "Draw a neural network, train it on your own table and watch it learn. MIT licence.\n\n"
+        "Iris: Edgar Anderson and R. A. Fisher.\n"
+        "Penguins: Kristen Gorman and Palmer Station LTER.",
+    )

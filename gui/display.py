@@ -1,0 +1,45 @@
+"""Finding out whether a window can open before Qt tries: Qt aborts, and Python cannot catch it."""
+
+import ctypes
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from neuropad.engine.errors import NeuropadError
+
+NO_WINDOW = (
+    "Without a window you can still use “neuropad train”, “predict” and “export”: "
+    "see “neuropad --help”."
+)
+
+
+def require_display() -> None:
+    try:
+        qt = import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise _missing(error) from error
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    if sys.platform != "linux" or platform not in ("", "xcb", "wayland"):
+        return
+    wayland = Path(os.environ.get("XDG_RUNTIME_DIR", "")) / os.environ.get("WAYLAND_DISPLAY", "")
+    if platform != "xcb" and wayland.is_socket():
+        return
+    if platform == "wayland" or not os.environ.get("DISPLAY"):
+        raise NeuropadError(f"There is no display to open a window on. {NO_WINDOW}")
+    try:
+        ctypes.CDLL(str(Path(str(qt.__file__)).parent / "Qt/plugins/platforms/libqxcb.so"))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError as error:
+        raise _missing(error) from error
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # The connection stays open: an X server resets when its last client leaves.
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise NeuropadError(f"The display “{os.environ['DISPLAY']}” does not answer. {NO_WINDOW}")
+
+
+def _missing(error: Exception) -> NeuropadError:
+    return NeuropadError(
+        f"The window needs a system library that is missing ({error}). On Debian or Ubuntu, "
+        f"scripts/setup installs it. {NO_WINDOW}"
+    )

@@ -1,0 +1,217 @@
+"""The open project: its edits, its undo steps and its training."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.problems import problem
+from neuropad.engine.project import Project
+from neuropad.engine.training.run import Reason
+from neuropad.gui.runner import Job, News, Runner
+from neuropad.gui.view import View
+
+FRAME_MS = 16
+UNDO_STEPS = 300
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    before: Project
+    after: Project
+    gesture: object = None
+
+
+class Document(QObject):
+    changed = Signal()  # `project`, `view` or `training` is new
+    edited = Signal()  # the undo steps or the file are new
+    said = Signal(str)  # something for the status bar
+    refused = Signal(str)  # why something was not done, or went wrong
+
+    def __init__(self, project: Project, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.project = project  # on screen: a snapshot while training, a past epoch in a preview
+        self.settled = project  # after the last undo step
+        self.view = View()
+        self.path: Path | None = None
+        self.runner = Runner()
+        self.undo_steps: deque[Step] = deque(maxlen=UNDO_STEPS)
+        self.redo_steps: list[Step] = []
+        self._saved: Project | None = project
+        self._only_played = True
+        self._job: Job | None = None
+        self._news: News | None = None
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._collect)
+
+    def open(self, project: Project, path: Path | None = None, saved: bool = True) -> None:
+        """Start afresh on another project, with no undo steps."""
+        self._work_on(None)
+        self.undo_steps.clear()
+        self.redo_steps.clear()
+        self.view, self.path = View(), path
+        self._saved, self._only_played = project if saved else None, saved
+        self._settle_on(project)
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._saved, self.path = project, path
+        self.edited.emit()
+
+    @property
+    def work(self) -> Project:
+        """What to save: the project on screen, or the whole run while a past epoch is shown."""
+        return self.project if self.training else self.settled
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Merely running the built-in examples is not work: it can be repeated exactly."""
+        return self.work is not self._saved and not (self._only_played and self.path is None)
+
+    def look(self, **changes: Any) -> None:
+        """Change fields of `view`."""
+        view = replace(self.view, **changes)
+        if view != self.view:
+            self.view = view
+            self.changed.emit()
+
+    def edit(
+        self,
+        label: str,
+        change: Callable[[Project], Project],
+        gesture: object = None,
+        play: bool = False,
+    ) -> bool:
+        """Apply `change` as one undo step, or say why not. Training goes on with the result.
+
+        Edits in a row that pass the same `gesture` object, such as those of one drag, are one
+        step. `play` marks an edit that is not worth asking to save.
+        """
+        old = self.project
+        try:
+            new = change(old)
+        except NeuropadError as error:
+            self.refused.emit(str(error))
+            return False
+        if new is old:
+            return True
+        last = self.undo_steps[-1] if self.undo_steps and not self.redo_steps else None
+        if last and gesture is not None and last.gesture is gesture:
+            self.undo_steps[-1] = replace(last, after=new)
+        else:
+            self.settle()
+            self.undo_steps.append(Step(label, old, new, gesture))
+        self.redo_steps.clear()
+        self._only_played &= play
+        if self._job and not _trains_alike(old, new):
+            self._work_on(self._job_on(new, None) if self._job.epochs is None else None)
+        self._settle_on(new)
+        return True
+
+    def preview(self, project: Project | None) -> None:
+        """Show a past epoch, or with None the present. An edit or a run adopts it."""
+        if self.training:
+            self.pause()
+        self._show(project or self.settled)
+
+    def settle(self) -> Project:
+        """Fold what is on screen into the project as one undo step, and return it."""
+        if self.project is not self.settled:
+            label = "Train" if self.training else f"Go back to epoch {self.project.run.epoch:,}"
+            self.undo_steps.append(Step(label, self.settled, self.project))
+            self.redo_steps.clear()
+            self.settled = self.project
+            self.edited.emit()
+        return self.project
+
+    def undo(self) -> None:
+        self.pause()
+        if self.undo_steps:
+            self.redo_steps.append(self.undo_steps.pop())
+            self._settle_on(self.redo_steps[-1].before)
+
+    def redo(self) -> None:
+        self.pause()
+        if self.redo_steps:
+            self.undo_steps.append(self.redo_steps.pop())
+            self._settle_on(self.undo_steps[-1].after)
+
+    @property
+    def training(self) -> bool:
+        return self._job is not None
+
+    def train(self, epochs: int | None = None) -> None:
+        """Train until paused or stopped, or for so many epochs."""
+        if epochs and self._job and self._job.epochs:  # quick presses of Step all count
+            epochs += self._job.project.run.epoch + self._job.epochs - self.project.run.epoch
+        self._work_on(self._job_on(self.settle(), epochs))
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self.training:
+            self.settle()
+            self._work_on(None)
+            self.changed.emit()
+
+    def toggle(self) -> None:
+        if self.training:
+            self.pause()
+        else:
+            self.train()
+
+    def close(self) -> None:
+        self.pause()
+        self.runner.close()
+
+    def _job_on(self, project: Project, epochs: int | None) -> Job | None:
+        if found := problem(project):
+            self.refused.emit(found.message)
+            return None
+        return Job(project, epochs)
+
+    def _work_on(self, job: Job | None) -> None:
+        self._job = job
+        self.runner.work_on(job)
+        if job:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _collect(self) -> None:
+        news = self.runner.news
+        if news is None or news is self._news or news.job is not self._job:
+            return
+        self._news = news
+        if news.project:
+            self._show(replace(self.project, weights=news.project.weights, run=news.project.run))
+        elif news.words:
+            self.said.emit(news.words)
+        if not news.finished:
+            return
+        self.pause()
+        if isinstance(news.error, NeuropadError):
+            self.refused.emit(str(news.error))
+        elif news.error:
+            raise news.error
+        elif stop := self.project.run.stop:
+            (self.refused if stop.reason is Reason.DIVERGED else self.said).emit(stop.message)
+
+    def _settle_on(self, project: Project) -> None:
+        self.settled = project
+        self._show(project)
+        self.edited.emit()
+
+    def _show(self, project: Project) -> None:
+        self.view = self.view.following(self.project, project)
+        self.project = project
+        self.changed.emit()
+
+
+def _trains_alike(old: Project, new: Project) -> bool:
+    """True of an edit, such as moving a neuron, that the running job need not hear of."""
+    parts = ("network", "data", "settings", "weights", "run")
+    return all(getattr(old, part) is getattr(new, part) for part in parts)

@@ -1,0 +1,124 @@
+"""Opening and saving, and asking before anything would be lost."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from neuropad.engine.model import Model, load
+from neuropad.engine.project import Project
+from neuropad.engine.storage import project_file
+from neuropad.gui import theme
+from neuropad.gui.background import run_with_progress
+from neuropad.gui.dialogs.import_table import import_file
+from neuropad.gui.document import Document
+from neuropad.gui.widgets import message_box
+
+RECENT_FILES = 8
+PROJECTS = f"Neuropad projects (*{project_file.SUFFIX})"
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx *.xlsm *.xls *.ods *.arff"
+TABLES = f"Tables ({TABLE_PATTERNS});;All files (*)"
+ANYTHING = f"Projects and tables (*{project_file.SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
+
+
+def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, _last_folder(), kinds)
+    return _remember_folder(Path(name)) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, kinds: str, suggestion: str) -> Path | None:
+    """A name typed with no extension gets the suggestion's, before the question of overwriting."""
+    dialog = QFileDialog(parent, title, _last_folder(), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(suggestion).suffix)
+    dialog.selectFile(suggestion)
+    path = _remember_folder(Path(dialog.selectedFiles()[0])) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def _last_folder() -> str:
+    return str(theme.preferences().value("folder", ""))
+
+
+def _remember_folder(path: Path) -> Path:
+    theme.preferences().setValue("folder", str(path.parent))
+    return path
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in str(theme.preferences().value("recent", "")).splitlines()]
+
+
+def _note_recent(path: Path) -> None:
+    paths = list(dict.fromkeys([path.resolve(), *recent_files()]))[:RECENT_FILES]
+    theme.preferences().setValue("recent", "\n".join(map(str, paths)))
+
+
+def title_of(document: Document) -> str:
+    return (
+        document.path.stem if document.path else Path(document.project.data.name).stem or "Untitled"
+    )
+
+
+class Files:
+    def __init__(self, document: Document, window: QWidget) -> None:
+        self._document, self._window = document, window
+
+    def start(self, project: Project) -> None:
+        if self.may_discard():
+            self._document.open(project)
+
+    def choose(self, title: str = "Open", kinds: str = ANYTHING) -> None:
+        if path := ask_to_open(self._window, title, kinds):
+            self.open(path)
+
+    def choose_table(self) -> None:
+        self.choose("Open a table", TABLES)
+
+    def open(self, path: Path) -> None:
+        """A project or exported model takes the open one's place; a table is brought into it."""
+        is_project = project_file.is_project_file(path)
+        if not is_project and path.suffix.lower() != ".json":
+            import_file(self._document, self._window, path)
+        elif self.may_discard():
+            model = run_with_progress(self._window, f"Opening {path.name}", lambda _: load(path))
+            if model:
+                self._document.open(model.project, path if is_project else None)
+        if path.exists():
+            _note_recent(path)
+
+    def save(self) -> bool:
+        return self._save_to(self._document.path) if self._document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggestion = title_of(self._document) + project_file.SUFFIX
+        path = ask_to_save(self._window, "Save the project", PROJECTS, suggestion)
+        return path is not None and self._save_to(path)
+
+    def may_discard(self) -> bool:
+        """Offer to save unsaved work. False if the user would rather keep it open."""
+        if not self._document.has_unsaved_work:
+            return True
+        self._document.pause()
+        choice = QMessageBox.StandardButton
+        box = message_box(self._window, f"Save your changes to “{title_of(self._document)}”?")
+        box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
+        box.button(choice.Discard).setText("&Don’t save")
+        box.setDefaultButton(choice.Save)
+        answer = box.exec()
+        return answer == choice.Discard or (answer == choice.Save and self.save())
+
+    def _save_to(self, path: Path) -> bool:
+        document = self._document
+        project = document.settle() if document.training else document.work
+
+        def write(_: object) -> bool:
+            Model(project).save(path)
+            return True
+
+        if not run_with_progress(self._window, f"Saving {path.name}", write):
+            return False
+        document.mark_saved(project, path)
+        document.said.emit(f"Saved {path.name}")
+        _note_recent(path)
+        return True

@@ -1,0 +1,46 @@
+"""Starting the application."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from neuropad.engine.examples import FIRST, example
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.recovery import ErrorReporter, offer_back
+from neuropad.gui.window import Window
+from neuropad.resources import FOLDER
+
+
+def launch(path: Path | None = None, example_name: str | None = None) -> int:
+    project = Project() if path and not example_name else example(example_name or FIRST)
+    app = QApplication(["neuropad"])
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(FOLDER / "icons" / "neuropad.svg")))
+    theme.apply()
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.is_presenting()))
+    sys.excepthook = ErrorReporter()
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
+    # The window and the training thread each need the GIL briefly and often.
+    sys.setswitchinterval(0.001)
+    # Collecting on a worker thread could free a Qt object there, which crashes.
+    _collector = GarbageCollector()
+
+    window = Window(project)
+    window.welcome.setVisible(not path and not example_name)
+    window.show()
+    gc.freeze()  # what start-up made lives on, and need not be searched again
+
+    def begin() -> None:
+        if path:
+            window.files.open(path)
+        offer_back(window)
+
+    QTimer.singleShot(0, window, begin)
+    return app.exec()

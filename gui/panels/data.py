@@ -1,0 +1,168 @@
+"""Which table is open, and what each of its columns is used for."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
+
+from neuropad.engine.choices import with_kind, with_role, without_formula
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.samples import SHAPES
+from neuropad.engine.examples import EXAMPLES, example_name, with_example
+from neuropad.engine.formatting import counted
+from neuropad.engine.project import Project
+from neuropad.gui import mime, theme
+from neuropad.gui.dialogs.derived_input import add_derived_input
+from neuropad.gui.dialogs.sample import resample
+from neuropad.gui.document import Document
+from neuropad.gui.panel import Panel
+from neuropad.gui.text import caption, rich
+from neuropad.gui.widgets import button, column, label
+
+ROWS_SHOWN = 7
+ROLES = {
+    Role.INPUT: "Use as an input",
+    Role.TARGET: "Use as the target",
+    Role.WEIGHT: "Use as row weights",
+    Role.IGNORED: "Leave out",
+}
+
+
+class ColumnList(QTreeWidget):
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setData(mime.COLUMN, items[0].text(0).encode())
+        return data
+
+
+class DataPanel(Panel):
+    def __init__(self, document: Document, open_table: Callable[[], object]) -> None:
+        super().__init__(document)
+        self._shown: Dataset | None = None
+        self.chooser = button("", look="chooser", tip="Open your own table, or pick built-in data")
+        self.chooser.setObjectName("choose data")
+        self.chooser.setAccessibleName("Choose data")
+        menu = QMenu(self.chooser)
+        menu.addAction("Open my table…", open_table)
+        menu.addSeparator()
+        for name, example in EXAMPLES.items():
+            menu.addAction(caption(example.title), partial(self.use_example, name))
+        menu.addSeparator()
+        self._resample = menu.addAction("Rows, noise and seed…", partial(resample, document, self))
+        self.chooser.setMenu(menu)
+
+        self.columns = ColumnList(columnCount=2)
+        self.columns.setHeaderHidden(True)
+        self.columns.setRootIsDecorated(False)
+        self.columns.setObjectName("columns")
+        self.columns.setAccessibleName("Columns")
+        self.columns.setDragEnabled(True)
+        self.columns.setUniformRowHeights(True)
+        self.columns.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.columns.header().setStretchLastSection(False)
+        self.columns.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.columns.customContextMenuRequested.connect(self._offer_choices)
+        self.columns.itemClicked.connect(self._offer_choices)
+        self.columns.itemActivated.connect(self._offer_choices)
+        self._menu = QMenu(self, toolTipsVisible=True)
+        self._derive = button(
+            "+ Derived input…", partial(add_derived_input, document, self), "link"
+        )
+        self._derive.setObjectName("derived input")
+        self.setLayout(
+            column(label("Data", "heading"), self.chooser, self.columns, self._derive, spacing=4)
+        )
+
+    def use_example(self, name: str) -> None:
+        own = not self.document.project.data.table.empty and not example_name(self.document.project)
+        self.document.edit("Change data", lambda project: with_example(project, name), play=not own)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self._shown = None
+
+    def refresh(self, project: Project) -> None:
+        data, before = project.data, self._shown
+        if data is before:
+            return
+        self._shown, colours = data, theme.current()
+        self._resample.setVisible(example_name(project) in SHAPES)
+        self._derive.setVisible(not data.table.empty)
+        rows = f" · {counted(len(data.table), 'row')}"
+        metrics = self.chooser.fontMetrics()
+        room = colours.px(148) - metrics.horizontalAdvance(rows)
+        name = metrics.elidedText(data.name, Qt.TextElideMode.ElideRight, room)
+        self.chooser.setText("Choose a table" if data.table.empty else caption(name + rows))
+        if before and before.columns == data.columns:
+            return
+
+        scrolled = self.columns.verticalScrollBar().value()
+        self.columns.clear()
+        for each in data.columns:
+            item = QTreeWidgetItem(self.columns, [each.name, _role_word(each)])
+            tip = f"{each.name} ({each.kind})\n{each.reason}".strip()
+            for place in (0, 1):
+                item.setToolTip(
+                    place, rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
+                )
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setForeground(
+                1, QColor(colours.link if each.role is Role.TARGET else colours.muted)
+            )
+            item.setForeground(
+                0, QColor(colours.muted if each.role is Role.IGNORED else colours.text)
+            )
+        self.columns.setVisible(bool(data.columns))
+        self.columns.setFixedHeight(
+            max(self.columns.sizeHintForRow(0), 0) * min(len(data.columns), ROWS_SHOWN) + 2
+        )
+        self.columns.doItemsLayout()
+        self.columns.verticalScrollBar().setValue(scrolled)
+
+    def _offer_choices(self) -> None:
+        item, project = self.columns.currentItem(), self.document.project
+        if item is None or project.data.table.empty:
+            return
+        chosen = project.data.encoding[item.text(0)].column
+        self._menu.clear()
+
+        def offer(
+            text: str, change: Callable[[Project], Sequence[Column]], on: bool = False
+        ) -> None:
+            action = self._menu.addAction(
+                text, lambda: self.document.edit(text, lambda p: p.with_columns(change(p)))
+            )
+            action.setCheckable(on)
+            action.setChecked(on)
+
+        derived = chosen.kind is ColumnKind.FORMULA
+        for role in (Role.INPUT, Role.IGNORED) if derived else ROLES:
+            offer(ROLES[role], partial(with_role, name=chosen.name, role=role), role is chosen.role)
+        targets = project.data.encoding.targets
+        if chosen not in targets and {c.kind for c in (chosen, *targets)} == {ColumnKind.NUMBER}:
+            offer(
+                "Add as another target",
+                partial(with_role, name=chosen.name, role=Role.TARGET, also=True),
+            )
+        self._menu.addSeparator()
+        if derived:
+            offer("Remove", partial(without_formula, name=chosen.name))
+        elif project.data.table[chosen.name].dtype.kind in "if":
+            for kind, text in ((ColumnKind.NUMBER, "numbers"), (ColumnKind.CATEGORY, "categories")):
+                offer(
+                    f"Read as {text}",
+                    partial(with_kind, name=chosen.name, kind=kind),
+                    kind is chosen.kind,
+                )
+        corner = self.columns.visualItemRect(item).bottomLeft() + QPoint(24, 0)
+        self._menu.popup(self.columns.viewport().mapToGlobal(corner))
+        self.columns.clearSelection()
+
+
+def _role_word(column: Column) -> str:
+    return "left out" if column.role is Role.IGNORED else column.role.value

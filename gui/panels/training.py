@@ -1,0 +1,128 @@
+"""The training settings, as a form made from their declarations."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSizePolicy, QWidget
+
+from neuropad.engine.errors import SettingError
+from neuropad.engine.formatting import number, typed_number
+from neuropad.engine.project import Project
+from neuropad.engine.training.settings import DECLARATIONS, Settings
+from neuropad.gui.document import Document
+from neuropad.gui.panel import Panel
+from neuropad.gui.text import rich
+from neuropad.gui.widgets import button, column, label
+
+FIRST = ("optimizer", "rate", "batch", "decay")
+Field = QCheckBox | QComboBox | QLineEdit
+
+
+class TrainingPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.fields: dict[str, Field] = {}
+        self._shown: tuple[Settings, Settings | None] | None = None
+        self._more = self._form(name for name in DECLARATIONS if name not in FIRST)
+        self._more.hide()
+        self._toggle = button("More settings", self._toggle_more, "link")
+        self._toggle.setObjectName("more settings")
+        self.setLayout(
+            column(label("Training", "heading"), self._form(FIRST), self._toggle, self._more)
+        )
+
+    def refresh(self, project: Project) -> None:
+        if self._shown == (project.settings, project.run.recipe):
+            return
+        settings, recipe = self._shown = project.settings, project.run.recipe
+        for name, field in self.fields.items():
+            value, chosen = getattr(settings, name), getattr(recipe, name, None)
+            if isinstance(field, QCheckBox):
+                field.setChecked(value)
+            elif isinstance(field, QComboBox):
+                if field.itemData(0) is None:
+                    picked = DECLARATIONS[name].choices.get(str(chosen)) if value is None else ""
+                    field.setItemText(0, f"auto: {picked}" if picked else "auto")
+                field.setCurrentIndex(max(field.findData(value), 0))
+            else:
+                if not field.isModified():
+                    field.setText("" if value is None else number(value, 10))
+                known = value is None and chosen is not None
+                field.setPlaceholderText(
+                    f"auto: {number(chosen, 2)}" if known and chosen else "auto"
+                )
+            why_not = _why_unused(name, recipe or settings)
+            field.setEnabled(not why_not)
+            field.setToolTip(rich(why_not or DECLARATIONS[name].help))
+
+    def _toggle_more(self) -> None:
+        self._more.setVisible(self._more.isHidden())
+        self._toggle.setText("More settings" if self._more.isHidden() else "Fewer settings")
+
+    def _form(self, names: Iterable[str]) -> QWidget:
+        holder = QWidget()
+        form = QFormLayout(holder, horizontalSpacing=8, verticalSpacing=5)
+        form.setContentsMargins(0, 0, 0, 0)
+        for name in names:
+            declared = DECLARATIONS[name]
+            self.fields[name] = field = self._field(name)
+            field.setObjectName(f"setting {name}")
+            field.setAccessibleName(declared.label)
+            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            if isinstance(field, QCheckBox):
+                form.addRow(field)
+            else:
+                title = label(declared.label, "muted", wrap=" " in declared.label)
+                title.setToolTip(rich(declared.help))
+                form.addRow(title, field)
+        return holder
+
+    def _field(self, name: str) -> Field:
+        declared = DECLARATIONS[name]
+        if declared.type is bool:
+            box = QCheckBox(declared.label)
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            box.clicked.connect(lambda checked: self._set(name, checked))
+            return box
+        if declared.choices:
+            choice = QComboBox()
+            choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            if getattr(Settings(), name) is None:
+                choice.addItem("auto", None)
+            for value, text in declared.choices.items():
+                choice.addItem(text, value)
+            choice.view().setMinimumWidth(choice.sizeHint().width() + 20)
+            choice.activated.connect(lambda: self._set(name, choice.currentData()))
+            return choice
+        line = QLineEdit()
+        line.editingFinished.connect(lambda: self._typed(name, line))
+        line.returnPressed.connect(line.clearFocus)  # so that Space trains
+        return line
+
+    def _typed(self, name: str, line: QLineEdit) -> None:
+        if not line.isModified():
+            return
+        line.setModified(False)
+        text = line.text().strip()
+        try:
+            value = getattr(Settings(), name) if text in ("", "auto") else typed_number(text)
+        except SettingError as error:
+            self.document.refused.emit(str(error))
+        else:
+            self._set(name, int(value) if value is not None and value == int(value) else value)
+        self._shown = None
+        self.invalidate()
+
+    def _set(self, name: str, value: object) -> None:
+        label = f"Change {DECLARATIONS[name].label.lower()}"
+        self.document.edit(label, lambda project: project.with_settings(**{name: value}))
+
+
+def _why_unused(name: str, settings: Settings) -> str:
+    if name in ("rate", "batch", "shuffle") and settings.optimizer == "lbfgs":
+        return "L-BFGS looks at all rows at once and finds its own step size."
+    if name == "momentum" and settings.optimizer != "momentum":
+        return "Only the momentum method uses this."
+    if name == "start_range" and settings.start != "range":
+        return "Only used when the starting weights are in a range."
+    return ""

@@ -1,0 +1,99 @@
+"""Small controls in the house style. A `look` is one that resources/style.qss names."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from neuropad.gui.text import caption, rich
+
+Part = QWidget | QLayout | None
+"""In a row or column, None is stretchy space."""
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """A label that shows any text as it is."""
+    made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    made.setProperty("look", look)
+    return made
+
+
+class Line(QLabel):
+    """One line of plain text that ends in … where it does not fit."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = " ".join(self.text().split())
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), shown)
+
+
+def button(
+    text: str, pressed: Callable[[], object] | None = None, look: str = "", tip: str = ""
+) -> QPushButton:
+    made = QPushButton(caption(text), autoDefault=False)
+    made.setProperty("look", look)
+    made.setToolTip(rich(tip) if tip else "")
+    # A click leaves the focus where it was, so Space still starts and pauses training.
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if pressed:
+        made.clicked.connect(lambda: pressed())
+    return made
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().polish(widget)
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def message_box(parent: QWidget | None, text: str) -> QMessageBox:
+    """A box with no buttons yet, which shows any text as it is and deletes itself."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Neuropad", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.finished.connect(box.deleteLater)
+    return box
+
+
+def tell(parent: QWidget | None, text: str) -> None:
+    """Show a message that must not be missed, without waiting for it to be closed."""
+    message_box(parent, text).open()

@@ -1,0 +1,169 @@
+"""The main window: it puts the parts together and holds no logic of theirs."""
+
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QWidget
+
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.autosave import Autosave
+from neuropad.gui.background import Latest
+from neuropad.gui.canvas.palette import Palette
+from neuropad.gui.canvas.panel import CanvasPanel
+from neuropad.gui.dialogs.export import export_model
+from neuropad.gui.dialogs.import_table import import_text
+from neuropad.gui.document import Document
+from neuropad.gui.files import Files, title_of
+from neuropad.gui.header import Header
+from neuropad.gui.menus import fill_menus
+from neuropad.gui.panels.by_hand import ByHandPanel
+from neuropad.gui.panels.data import DataPanel
+from neuropad.gui.panels.explain import ExplainPanel
+from neuropad.gui.panels.inspector import InspectorPanel
+from neuropad.gui.panels.landscape import LandscapePanel
+from neuropad.gui.panels.lesson import LessonPanel
+from neuropad.gui.panels.loss import LossPanel
+from neuropad.gui.panels.results import ResultsPanel
+from neuropad.gui.panels.step_through import StepThroughPanel
+from neuropad.gui.panels.surface import SurfacePanel
+from neuropad.gui.panels.surface_3d import Surface3DPanel
+from neuropad.gui.panels.table import TablePanel
+from neuropad.gui.panels.training import TrainingPanel
+from neuropad.gui.panels.what_if import WhatIfPanel
+from neuropad.gui.status import Notice, Status
+from neuropad.gui.welcome import Welcome
+from neuropad.gui.widgets import column
+from neuropad.gui.workspace import SIDEBAR, Place, Workspace
+
+
+class Window(QMainWindow):
+    open_windows: ClassVar[list["Window"]] = []  # a window with no reference would vanish
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.open_windows.append(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAcceptDrops(True)
+        self.document = document = Document(project, self)
+        self.files = Files(document, self)
+        self.autosave = Autosave(document)
+        self.canvas = CanvasPanel(document)
+        self.workspace = Workspace(self._places())
+        self.header = Header(document, partial(export_model, document, self.workspace))
+        self.status = Status(document)
+        self.notice = Notice(self.workspace)
+        self.welcome = Welcome(
+            {
+                "Open my table": self.files.choose_table,
+                "Empty canvas": partial(self.files.start, Project()),
+                "Lessons": partial(self.workspace.reveal, "lesson"),
+            }
+        )
+        layout = column(self.header, self.welcome, self.workspace, self.status, spacing=0)
+        layout.setStretch(2, 1)
+        central = QWidget()
+        central.setLayout(layout)
+        self.setCentralWidget(central)
+        fill_menus(self)
+
+        document.refused.connect(self.notice.say)
+        document.edited.connect(self._show_title)
+        self._show_title()
+        self.workspace.fit_theme()
+        self.workspace.recall(theme.preferences())
+        geometry = theme.preferences().value("layout/window")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 880)))
+        self.canvas.setFocus()
+
+    def _places(self) -> list[Place]:
+        document = self.document
+        return [
+            Place("palette", "Palette", SIDEBAR, partial(Palette, document, self.canvas)),
+            Place("data", "Data", SIDEBAR, partial(DataPanel, document, self.files.choose_table)),
+            Place("training", "Training", SIDEBAR, partial(TrainingPanel, document)),
+            Place("network", "Network", "centre", lambda: self.canvas),
+            Place("table", "Table", "centre", partial(TablePanel, document)),
+            Place("results", "Results", "centre", partial(ResultsPanel, document)),
+            Place("explain", "Explain", "centre", partial(ExplainPanel, document)),
+            Place("loss", "Loss", "below", partial(LossPanel, document)),
+            Place("step through", "Step through", "below", partial(StepThroughPanel, document)),
+            Place("inspector", "Inspector", "beside", partial(InspectorPanel, document)),
+            Place("by hand", "By hand", "beside", partial(ByHandPanel, document)),
+            Place("surface", "Surface 2D", "upper", partial(SurfacePanel, document)),
+            Place("what if", "What if", "upper", partial(WhatIfPanel, document)),
+            Place("surface 3d", "Surface 3D", "lower", partial(Surface3DPanel, document)),
+            Place("landscape", "Landscape", "lower", partial(LandscapePanel, document)),
+            Place("lesson", "Lessons", "lesson", self._lesson_panel, usual=False),
+        ]
+
+    def _lesson_panel(self) -> LessonPanel:
+        return LessonPanel(self.document, self.workspace, lambda: self.spare().workspace)
+
+    def spare(self) -> "Window":
+        """This window if it holds no unsaved work, and otherwise a new one."""
+        return self.another() if self.document.has_unsaved_work else self
+
+    def another(self) -> "Window":
+        window = Window(Project())
+        window.show()
+        return window
+
+    def paste(self) -> None:
+        """Neurons go to the canvas, files are opened, and other text is read as a table."""
+        data = QApplication.clipboard().mimeData()
+        if not self.canvas.paste(data):
+            self._receive(data)
+
+    def _receive(self, data: QMimeData) -> None:
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        # Later, so that the program the data came from is not kept waiting on a dialog.
+        if paths:
+            QTimer.singleShot(0, self, partial(self.files.open, paths[0]))
+        elif data.text().strip():
+            QTimer.singleShot(0, self, partial(import_text, self.document, self, data.text()))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self._receive(event.mimeData())
+
+    def event(self, event: QEvent) -> bool:
+        # Space presses a button that was reached with Tab. Anywhere else it starts training.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focus = self.focusWidget()
+            tabbed = self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+            if event.key() == Qt.Key.Key_Space and tabbed and isinstance(focus, QAbstractButton):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self.isVisible():
+            self.workspace.fit_theme()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.workspace.remember(theme.preferences())
+        theme.preferences().setValue("layout/window", self.saveGeometry())
+        self.document.close()
+        for worker in self.findChildren(Latest):
+            worker.close()
+        self.autosave.close()
+        self.open_windows.remove(self)
+
+    def _show_title(self) -> None:
+        unsaved = " •" if self.document.has_unsaved_work else ""
+        self.setWindowTitle(
+            f"{title_of(self.document)}{unsaved} – Neuropad".replace("[*]", "[*][*]")
+        )

@@ -1,0 +1,193 @@
+"""The cards that hold the panels, and how they are arranged and remembered."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
+from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QTabBar, QWidget
+
+from neuropad.gui import theme
+from neuropad.gui.panel import Panel
+from neuropad.gui.widgets import button, column, row
+from neuropad.resources import FOLDER
+
+GAP = 7
+SIDEBAR = "sidebar"
+SIDEBAR_WIDTH = 204
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    title: str
+    card: str
+    make: Callable[[], Panel]  # called when the panel is first needed
+    usual: bool = True  # offered in the usual layout
+
+
+class Card(QFrame):
+    """Panels behind tabs."""
+
+    enlarged = Signal()
+
+    def __init__(self, places: Sequence[Place], panel: Callable[[str], Panel]) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.names = [place.name for place in places]
+        self._panel = panel
+        self._shown: Panel | None = None
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.setAccessibleName(", ".join(place.title for place in places))
+        for place in places:
+            self.tabs.addTab(place.title)
+        self.tabs.currentChanged.connect(self._show_current)
+        self.tabs.tabBarDoubleClicked.connect(self.enlarged)
+        self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
+        self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / "enlarge.svg")))
+        self.enlarge.setAccessibleName("Enlarge panel")
+        self._tools, self._body = row(), column()
+        header = row(self.tabs, None, self._tools, self.enlarge, spacing=0)
+        header.setContentsMargins(10, 2, 2, 0)
+        layout = column(header, spacing=2, margin=3)
+        layout.addLayout(self._body, 1)
+        self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_current()
+
+    def _show_current(self) -> None:
+        if not self.isVisible() or self.tabs.currentIndex() < 0:
+            return
+        panel = self._panel(self.names[self.tabs.currentIndex()])
+        if self._shown and self._shown is not panel:
+            self._shown.hide()
+            self._shown.tools.hide()
+        if self._body.indexOf(panel) < 0:
+            # The splitters size the cards, so that changing tabs never moves them.
+            panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self._body.addWidget(panel)
+            self._tools.addWidget(panel.tools)
+        self._shown = panel
+        panel.show()
+        panel.tools.show()
+
+
+class Workspace(QWidget):
+    rearranged = Signal()
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        super().__init__()
+        self.setObjectName("workspace")
+        self.places = {place.name: place for place in places}
+        self.offered: frozenset[str] = frozenset()
+        self._panels: dict[str, Panel] = {}
+        self._enlarged: Card | None = None
+        self._cards = {
+            name: Card([place for place in places if place.card == name], self.panel)
+            for name in ("lesson", "centre", "below", "beside", "upper", "lower")
+        }
+        for card in self._cards.values():
+            card.enlarged.connect(partial(self._enlarge, card))
+            card.setMinimumHeight(120)
+        self._sidebar = self._make_sidebar()
+        cards = self._cards
+        bottom = _split(Qt.Orientation.Horizontal, cards["below"], cards["beside"])
+        middle = _split(Qt.Orientation.Vertical, cards["centre"], bottom)
+        right = _split(Qt.Orientation.Vertical, cards["upper"], cards["lower"])
+        whole = _split(Qt.Orientation.Horizontal, cards["lesson"], middle, right)
+        self._splitters = {bottom: (58, 42), middle: (70, 30), right: (56, 44), whole: (27, 64, 36)}
+        self.setLayout(row(self._sidebar, whole, spacing=GAP, margin=GAP))
+        self.reset()
+
+    def panel(self, name: str) -> Panel:
+        if name not in self._panels:
+            self._panels[name] = panel = self.places[name].make()
+            panel.setObjectName(name)
+            panel.setAccessibleName(self.places[name].title)
+            panel.setParent(self)
+        return self._panels[name]
+
+    def offer(self, names: Collection[str]) -> None:
+        """Make just these panels available. A card with none is hidden."""
+        self.offered, self._enlarged = frozenset(names), None
+        self._arrange()
+
+    def reveal(self, name: str) -> Panel:
+        """Bring a panel to the front, offering it if need be."""
+        card = self._cards.get(self.places[name].card)
+        if name not in self.offered or self._enlarged not in (None, card):
+            self.offer(self.offered | {name})
+        if card:
+            card.tabs.setCurrentIndex(card.names.index(name))
+        return self.panel(name)
+
+    def reset(self) -> None:
+        self.offer([name for name, place in self.places.items() if place.usual])
+        for splitter, shares in self._splitters.items():
+            splitter.setSizes([100 * share for share in shares])
+        for card in self._cards.values():
+            card.tabs.setCurrentIndex(0)
+
+    def remember(self, settings: QSettings) -> None:
+        if "lesson" not in self.offered and not self._enlarged:  # those layouts are passing
+            settings.setValue("layout/hidden", " ".join(self.places.keys() - self.offered))
+            for number, splitter in enumerate(self._splitters):
+                settings.setValue(f"layout/splitter{number}", splitter.saveState())
+
+    def recall(self, settings: QSettings) -> None:
+        if settings.contains("layout/hidden"):
+            self.offer(self.places.keys() - str(settings.value("layout/hidden")).split())
+        for number, splitter in enumerate(self._splitters):
+            if isinstance(state := settings.value(f"layout/splitter{number}"), QByteArray):
+                splitter.restoreState(state)
+
+    def fit_theme(self) -> None:
+        self._sidebar.setFixedWidth(theme.current().px(SIDEBAR_WIDTH))
+        self._cards["lesson"].setMinimumWidth(theme.current().px(270))
+
+    def _make_sidebar(self) -> QFrame:
+        sections = [
+            self.panel(name) for name, place in self.places.items() if place.card == SIDEBAR
+        ]
+        content = QWidget()
+        content.setLayout(column(*sections, None, spacing=14, margin=10))
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(content)
+        sidebar = QFrame()
+        sidebar.setProperty("look", "card")
+        sidebar.setLayout(column(scroller))
+        return sidebar
+
+    def _enlarge(self, card: Card) -> None:
+        self._enlarged = None if self._enlarged else card
+        self._arrange()
+
+    def _arrange(self) -> None:
+        sections = [name for name, place in self.places.items() if place.card == SIDEBAR]
+        for name in sections:
+            self.panel(name).setVisible(name in self.offered)
+        self._sidebar.setVisible(not self._enlarged and not self.offered.isdisjoint(sections))
+        for card in self._cards.values():
+            offered = [place for place, name in enumerate(card.names) if name in self.offered]
+            for place in range(len(card.names)):
+                card.tabs.setTabVisible(place, place in offered)
+            if offered and card.tabs.currentIndex() not in offered:
+                card.tabs.setCurrentIndex(offered[0])
+            card.setVisible(bool(offered) and self._enlarged in (None, card))
+        for splitter in self._splitters:  # the inner ones come first
+            parts = (splitter.widget(place) for place in range(splitter.count()))
+            splitter.setHidden(all(part is None or part.isHidden() for part in parts))
+        self.rearranged.emit()
+
+
+def _split(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=GAP, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter

@@ -1,0 +1,21 @@
+"""Driving a window in tests."""
+
+from PySide6.QtWidgets import QApplication
+
+from neuropad.gui.background import Latest
+
+
+def train(qtbot, window, epochs=None):
+    """Train for so many epochs, or until training stops by itself."""
+    window.document.train(epochs)
+    qtbot.waitUntil(lambda: not window.document.training, timeout=60_000)
+
+
+def caught_up(qtbot, window):
+    """Wait until every visible panel shows the document."""
+
+    def idle():
+        QApplication.processEvents()
+        return not any(worker.busy for worker in window.findChildren(Latest))
+
+    qtbot.waitUntil(lambda: idle() and idle(), timeout=60_000)
