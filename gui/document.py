@@ -63,6 +63,10 @@ class Document(QObject):
         self.edited.emit()
 
     @property
+    def title(self) -> str:
+        return (self.path or Path(self.project.data.name)).stem or "Untitled"
+
+    @property
     def work(self) -> Project:
         """What to save: the project on screen, or the whole run while a past epoch is shown."""
         return self.project if self.training else self.settled

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from neuropad.engine.model import Model, load
 from neuropad.engine.project import Project
@@ -11,38 +11,12 @@ from neuropad.gui import theme
 from neuropad.gui.background import run_with_progress
 from neuropad.gui.dialogs.import_table import import_file
 from neuropad.gui.document import Document
+from neuropad.gui.file_dialogs import TABLE_PATTERNS, TABLES, ask_to_open, ask_to_save
 from neuropad.gui.widgets import message_box
 
 RECENT_FILES = 8
 PROJECTS = f"Neuropad projects (*{project_file.SUFFIX})"
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx *.xlsm *.xls *.ods *.arff"
-TABLES = f"Tables ({TABLE_PATTERNS});;All files (*)"
 ANYTHING = f"Projects and tables (*{project_file.SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
-
-
-def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, _last_folder(), kinds)
-    return _remember_folder(Path(name)) if name else None
-
-
-def ask_to_save(parent: QWidget, title: str, kinds: str, suggestion: str) -> Path | None:
-    """A name typed with no extension gets the suggestion's, before the question of overwriting."""
-    dialog = QFileDialog(parent, title, _last_folder(), kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(suggestion).suffix)
-    dialog.selectFile(suggestion)
-    path = _remember_folder(Path(dialog.selectedFiles()[0])) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
-
-
-def _last_folder() -> str:
-    return str(theme.preferences().value("folder", ""))
-
-
-def _remember_folder(path: Path) -> Path:
-    theme.preferences().setValue("folder", str(path.parent))
-    return path
 
 
 def recent_files() -> list[Path]:
@@ -52,12 +26,6 @@ def recent_files() -> list[Path]:
 def _note_recent(path: Path) -> None:
     paths = list(dict.fromkeys([path.resolve(), *recent_files()]))[:RECENT_FILES]
     theme.preferences().setValue("recent", "\n".join(map(str, paths)))
-
-
-def title_of(document: Document) -> str:
-    return (
-        document.path.stem if document.path else Path(document.project.data.name).stem or "Untitled"
-    )
 
 
 class Files:
@@ -91,7 +59,7 @@ class Files:
         return self._save_to(self._document.path) if self._document.path else self.save_as()
 
     def save_as(self) -> bool:
-        suggestion = title_of(self._document) + project_file.SUFFIX
+        suggestion = self._document.title + project_file.SUFFIX
         path = ask_to_save(self._window, "Save the project", PROJECTS, suggestion)
         return path is not None and self._save_to(path)
 
@@ -101,7 +69,7 @@ class Files:
             return True
         self._document.pause()
         choice = QMessageBox.StandardButton
-        box = message_box(self._window, f"Save your changes to “{title_of(self._document)}”?")
+        box = message_box(self._window, f"Save your changes to “{self._document.title}”?")
         box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
         box.button(choice.Discard).setText("&Don’t save")
         box.setDefaultButton(choice.Save)

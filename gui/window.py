@@ -17,7 +17,7 @@ from neuropad.gui.canvas.panel import CanvasPanel
 from neuropad.gui.dialogs.export import export_model
 from neuropad.gui.dialogs.import_table import import_text
 from neuropad.gui.document import Document
-from neuropad.gui.files import Files, title_of
+from neuropad.gui.files import Files
 from neuropad.gui.header import Header
 from neuropad.gui.menus import fill_menus
 from neuropad.gui.panels.by_hand import ByHandPanel
@@ -164,6 +164,4 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         unsaved = " •" if self.document.has_unsaved_work else ""
-        self.setWindowTitle(
-            f"{title_of(self.document)}{unsaved} – Neuropad".replace("[*]", "[*][*]")
-        )
+        self.setWindowTitle(f"{self.document.title}{unsaved} – Neuropad".replace("[*]", "[*][*]"))
