@@ -94,10 +94,10 @@ class History:
 
     def _thinned(self) -> "History":
         latest = int(self.epochs[-1])
-        points = _is_kept(self.epochs, CURVE_DIGITS) | (self.epochs == latest)
+        points = is_kept(self.epochs, CURVE_DIGITS) | (self.epochs == latest)
         points |= np.isin(self.epochs, [epoch for epoch, _ in self.marks])
         digits = checkpoint_digits(latest, self.checkpoints.shape[1])
-        stored = _is_kept(self.checkpoint_epochs, digits) | (self.checkpoint_epochs == latest)
+        stored = is_kept(self.checkpoint_epochs, digits) | (self.checkpoint_epochs == latest)
         return self._only(points, stored)
 
     def _only(self, points: Flags, stored: Flags) -> "History":
@@ -128,9 +128,10 @@ def check_array(name: str, array: Floats, *shape: int) -> None:
         raise ValueError(f"the run's array “{name}” does not fit the network")
 
 
-def _is_kept(epochs: Ints, digits: int) -> Flags:
-    lowest_bit = epochs & -epochs
-    return epochs >> digits < np.maximum(lowest_bit, 1)
+def is_kept(epoch: Any, digits: int) -> Any:
+    """Whether an epoch, or each of an array, has at most so many significant binary digits."""
+    lowest_bit = epoch & -epoch
+    return (epoch == 0) | (epoch >> digits < lowest_bit)
 
 
 def _joined(earlier: Floats, later: Floats, points: int) -> Floats:

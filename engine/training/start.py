@@ -1,5 +1,7 @@
 """Where the weights begin."""
 
+from typing import Any
+
 import numpy as np
 
 from neuropad.engine.arrays import Floats, Ints
@@ -34,9 +36,13 @@ def _uniform(seed: int, draw: int, sources: Ints, targets: Ints) -> Floats:
     """Numbers from -1 to 1, each a hash of its own key, so wiring order makes no difference."""
     bits = np.zeros(len(targets), np.uint64)
     for part in (seed, draw, sources, targets):
-        # One round of SplitMix64.
-        bits = bits + np.asarray(part).astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-        bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        bits ^= bits >> np.uint64(31)
+        bits = mix(bits + np.asarray(part).astype(np.uint64))
     return (bits >> np.uint64(11)).astype(np.float64) / 2.0**52 - 1
+
+
+def mix(bits: Any) -> Any:
+    """SplitMix64's hash of an unsigned number, or of each in an array."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

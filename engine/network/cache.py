@@ -1,0 +1,112 @@
+"""Compiles the kernels when they are first needed, and keeps the machine code for next time.
+
+`python -m neuropad.engine.network.cache` compiles them all.
+"""
+
+import hashlib
+import platform
+import shutil
+import sys
+import tempfile
+import threading
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+MODULES = {"evaluate": "neuropad.engine.network.kernel", "train": "neuropad.engine.training.loop"}
+KERNELS = (("evaluate", "float64"), ("train", "float64"), ("train", "float32"))
+# Numba notices a change only in a kernel's own file, not in the files that it calls into.
+SOURCES = (
+    *(f"network/{name}.py" for name in ("functions", "kernel", "lanes", "neuron", "plan")),
+    *(f"training/{name}.py" for name in ("descent", "history", "lbfgs", "loop", "start", "state")),
+)
+
+_loaded: dict[tuple[str, str], Any] = {}
+_loading = threading.Lock()
+
+
+def run_kernel(name: str, dtype: str, *arguments: object) -> Any:
+    """Calls a kernel without the GIL. Its arguments must be of the same types each time."""
+    if (name, dtype) not in _loaded:
+        with _loading:
+            if (name, dtype) not in _loaded:
+                _loaded[name, dtype] = _load(name, dtype, arguments)
+    return _loaded[name, dtype](*arguments)
+
+
+def is_warm() -> bool:
+    """Whether every kernel can be had without compiling."""
+    return all(each in _loaded or any(_folder(*each).glob("*/*.nbc")) for each in KERNELS)
+
+
+def warm_up() -> None:
+    """Loads every kernel, compiling those that are not in the cache."""
+    from neuropad.engine.data.features import Feature, FeatureKind
+    from neuropad.engine.network.evaluate import outputs
+    from neuropad.engine.network.layered import layered
+    from neuropad.engine.training.examples import Examples
+    from neuropad.engine.training.settings import Settings
+    from neuropad.engine.training.trainer import SINGLE_PRECISION_FROM, Trainer
+
+    number = [Feature(FeatureKind.NUMBER, "x")]
+    row = Examples(np.ones((1, 1)), np.ones((1, 1)), np.ones(1))
+    for size in (1, SINGLE_PRECISION_FROM):
+        network = layered(number, [size], number)
+        weights = np.zeros(len(network.parameters))
+        outputs(network, weights, row.inputs)
+        Trainer(network, weights, Settings(optimizer="sgd", rate=0.1), row).advance(epochs=1)
+
+
+def _load(name: str, dtype: str, arguments: tuple[object, ...]) -> Any:
+    folder = _folder(name, dtype)
+    for _ in range(2):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return _compile(name, arguments, folder)
+        except Exception:  # a damaged file can raise anything; a real fault is raised again below
+            shutil.rmtree(folder, ignore_errors=True)
+    return _compile(name, arguments, None)
+
+
+def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> Any:
+    import numba
+
+    from neuropad.engine.network.lanes import OPTIONS
+
+    function = getattr(import_module(MODULES[name]), name)
+    kernel = numba.njit(nogil=True, **OPTIONS)(function)
+    if folder:
+        config: Any = numba.config
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            kernel.enable_caching()
+        finally:
+            config.CACHE_DIR = usual
+    kernel.compile(tuple(map(numba.typeof, arguments)))
+    kernel.disable_compile()
+    return kernel
+
+
+def _folder(name: str, dtype: str) -> Path:
+    """One for each kernel: Numba's index is not safe when two processes add different entries."""
+    return user_cache_path("neuropad", appauthor=False) / "kernels" / _key() / f"{name}-{dtype}"
+
+
+@cache
+def _key() -> str:
+    engine = Path(__file__).parents[1]
+    facts = [engine, sys.version, platform.machine(), *map(version, ("numba", "llvmlite", "numpy"))]
+    digest = hashlib.sha256(repr(facts).encode())
+    for source in SOURCES:
+        digest.update((engine / source).read_bytes())
+    return digest.hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    warm_up()

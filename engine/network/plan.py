@@ -1,0 +1,186 @@
+"""A network lowered to arrays of numbers, which is all that the kernels see of it.
+
+Wiring is data, so rewiring never recompiles. Each neuron has a slot for its value: slot 0 always
+holds 1, which makes a bias one more weight. Neurons with the same sources and activation form a
+block with one matrix of weights. A full layer is one block, and a sparse graph is many small ones,
+so time and memory follow the number of connections.
+"""
+
+import weakref
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuropad.engine.arrays import Flags, Floats, Ints
+from neuropad.engine.errors import NetworkError
+from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
+
+Reals = NDArray[Any]  # float32 or float64
+
+CODES = {activation: code for code, activation in enumerate(Activation)}
+LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX = CODES.values()
+MUTED = len(CODES)
+
+MAX_PACKS = 8  # how many packs of rows go through the network between sums over the rows
+
+BLOCK = np.dtype(
+    [
+        ("activation", np.int64),
+        ("is_output", np.int64),
+        ("members", np.int64),  # where the slots of its neurons start in `Wiring.slots`
+        ("size", np.int64),
+        ("sources", np.int64),  # where the slots of its sources start
+        ("fan_in", np.int64),
+        ("given", np.int64),  # so many sources come first and need no delta: the bias and inputs
+        ("weights", np.int64),  # where its (size, fan_in) matrix starts among the weights
+    ]
+)
+
+
+class Wiring(NamedTuple):
+    blocks: Any  # BLOCK records, each after all that feed it
+    slots: Ints
+    inputs: Ints  # the slot for each column of inputs
+    outputs: Ints
+    softmax: bool
+    classes: bool  # whether the outputs are classes, so that an answer is right or wrong
+
+
+class Signals(NamedTuple):
+    """Working space. A pack is as many rows as there are lanes."""
+
+    values: Reals  # (packs, slots, lanes)
+    deltas: Reals  # (packs, slots, lanes): d loss / d sum
+    sums: Reals  # (slots, lanes), of the latest pack
+    slopes: Reals  # (slots, lanes)
+    targets: Reals  # (outputs + 1, lanes): the last holds how much each row counts
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    wiring: Wiring
+    slot_count: int
+    places: Ints  # for each of the network's parameters, where the kernels keep it
+    live: Flags  # parameters that can affect an output
+    free: Flags  # those of them that are not frozen
+    is_bias: Flags
+
+    def lowered(self, numbers: NDArray[Any], dtype: str = "float64") -> Reals:
+        """From (..., parameters) in the network's order to the kernels' order and padding."""
+        if numbers.shape[-1:] != self.places.shape:
+            raise ValueError(f"expected {len(self.places)} weights, not {numbers.shape}")
+        laid = self.vectors(*numbers.shape[:-1], dtype=dtype)
+        laid[..., self.places] = numbers
+        return laid
+
+    def raised(self, laid: Reals) -> Floats:
+        """The reverse of `lowered`, as a new array."""
+        return laid.take(self.places, axis=-1).astype(np.float64, copy=False)
+
+    def vectors(self, *shape: int, dtype: str = "float64") -> Reals:
+        """Zeros, with room for a number per parameter along the last axis."""
+        lanes = lane_count(dtype)
+        return aligned((*shape, (len(self.places) // lanes + 1) * lanes), dtype)
+
+    def signals(self, packs: int, dtype: str = "float64") -> Signals:
+        shape = (self.slot_count | 1, lane_count(dtype))  # odd, so packs share no cache sets
+        values, deltas = aligned((2, packs, *shape), dtype)
+        values[:, BIAS] = 1
+        sums, slopes = aligned((2, *shape), dtype)
+        targets = aligned((len(self.wiring.outputs) + 1, shape[1]), dtype)
+        return Signals(values, deltas, sums, slopes, targets)
+
+
+@cache
+def lane_count(dtype: str) -> int:
+    """Enough numbers to fill two vector registers."""
+    from llvmlite.binding import get_host_cpu_features
+
+    wide = get_host_cpu_features().get("avx512f", False)
+    return (128 if wide else 64) // np.dtype(dtype).itemsize
+
+
+def aligned(shape: tuple[int, ...], dtype: str) -> Reals:
+    """Zeros that start where lanes may be read from."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 128, np.uint8)
+    start = -room.ctypes.data % 128
+    return room[start : start + size].view(dtype).reshape(shape)
+
+
+_plans: dict[int, Plan] = {}  # by identity, since hashing a network reads all of it
+
+
+def plan_of(network: Network) -> Plan:
+    plan = _plans.get(id(network))
+    if plan is None:
+        plan = _plans[id(network)] = _lower(network)
+        weakref.finalize(network, _plans.pop, id(network), None)
+    return plan
+
+
+def _lower(network: Network) -> Plan:
+    ordered = list(chain.from_iterable(network.layers))
+    given = 1 + len(network.layers[0])
+    slot = {neuron.id: place for place, neuron in enumerate(network.neurons, 1)}
+    slot_of_rank = np.array([BIAS, *(slot[neuron.id] for neuron in ordered)], np.int64)
+
+    # From here on a neuron is known by its rank: the bias, then `ordered`.
+    ids = np.array([BIAS, *(neuron.id for neuron in ordered)], np.int64)
+    by_id = np.argsort(ids)
+    sources, targets = by_id[np.searchsorted(ids[by_id], network.ends)].T
+    by_target = np.argsort(targets * len(ids) + sources)
+    feeds = sources[by_target]
+    spans = list(pairwise(np.searchsorted(targets[by_target], np.arange(len(ids) + 1)).tolist()))
+
+    # A block's first member comes after all of its sources, so the blocks are in order too.
+    groups: dict[tuple[int, bool, bytes], list[int]] = {}
+    for rank, neuron in enumerate(ordered, 1):
+        if neuron.kind is not Kind.INPUT or neuron.muted:
+            is_output = neuron.kind is Kind.OUTPUT and neuron.feature is not None
+            key = (_code(neuron), is_output, feeds[slice(*spans[rank])].tobytes())
+            groups.setdefault(key, []).append(rank)
+
+    blocks, ranks, order = [], list[int](), list[int]()
+    for (code, is_output, _), members in groups.items():
+        feed = feeds[slice(*spans[members[0]])].tolist()
+        start, size, fixed = len(ranks), len(members), sum(rank < given for rank in feed)
+        blocks.append((code, is_output, start, size, start + size, len(feed), fixed, len(order)))
+        ranks += members + feed
+        for member in members:
+            order += range(*spans[member])
+    places = np.empty(len(order), np.int64)
+    places[by_target[order]] = np.arange(len(order))
+
+    is_live = np.array([True, *(neuron.id in network.live for neuron in ordered)])
+    live = is_live[sources] & is_live[targets]
+    free = live.copy()
+    free[[network.index[key] for key in network.frozen]] = False
+    wiring = Wiring(
+        np.array(blocks, BLOCK),
+        slot_of_rank[ranks],
+        np.array([slot[neuron.id] for neuron in network.inputs], np.int64),
+        np.array([slot[neuron.id] for neuron in network.outputs], np.int64),
+        _is_softmax(network),
+        bool(network.outputs) and all(feature.is_flag for feature in network.output_features),
+    )
+    return Plan(wiring, len(ids), places, live, free, sources == BIAS)
+
+
+def _code(neuron: Neuron) -> int:
+    if neuron.kind is not Kind.OUTPUT:
+        return MUTED if neuron.muted else CODES[neuron.activation]
+    left_out = neuron.activation is Activation.SOFTMAX and not neuron.feature
+    return MUTED if left_out else CODES[neuron.activation]
+
+
+def _is_softmax(network: Network) -> bool:
+    shared = {neuron.activation is Activation.SOFTMAX for neuron in network.outputs}
+    if len(shared) > 1:
+        raise NetworkError("Softmax is shared by all the outputs: give it to all of them or none.")
+    return True in shared

@@ -1,0 +1,73 @@
+"""One step of gradient descent, momentum or Adam, and what they share with L-BFGS."""
+
+from math import sqrt as root
+
+from neuropad.engine.network.lanes import Lanes, full_like, inline, lanes_at, sqrt, total, where
+from neuropad.engine.network.plan import Reals, lane_count
+from neuropad.engine.training.state import ADAM, MOMENTUM, State, Vectors
+
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
+FADED = 1e-30  # averages below this become 0: left to fade, they reach numbers that are slow
+LANE_BYTES = 8 * lane_count("float64")
+
+
+@inline
+def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
+    """Follows `scale` times the summed gradient, plus `share` of the decay, and clears the sum."""
+    weights, summed = lanes_at(vectors.weights, 0), lanes_at(vectors.gradient, 0)
+    free, l2, l1 = lanes_at(vectors.free, 0), lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
+    first, second = lanes_at(vectors.first, 0), lanes_at(vectors.second, 0)
+    method, rate, momentum, epsilon = state.method, state.rate, state.momentum, EPSILON
+    if method == ADAM:  # the averages start at 0, so the first steps are scaled up to make it good
+        state.first_share = BETA1 * state.first_share + (1 - BETA1)
+        state.second_share = BETA2 * state.second_share + (1 - BETA2)
+        rate *= root(state.second_share) / state.first_share
+        epsilon *= root(state.second_share)
+
+    for i in range(spans(vectors.weights)):
+        weight = weights[i]
+        decay = 2.0 * l2[i] * weight + l1[i] * sign(weight)
+        step = where(free[i] > 0.0, scale * summed[i] + share * decay, 0.0)
+        if method == MOMENTUM:
+            step = first[i] = unless_faded(momentum * first[i] + step)
+        elif method == ADAM:
+            mean = first[i] = unless_faded(BETA1 * first[i] + (1 - BETA1) * step)
+            square = second[i] = unless_faded(BETA2 * second[i] + (1 - BETA2) * step * step)
+            step = mean / (sqrt(square) + epsilon)
+        weights[i] = unless_faded(weight - rate * step)
+        summed[i] = full_like(weight, 0.0)
+
+
+@inline
+def penalty(vectors: Vectors) -> tuple[float, float]:
+    """What decay adds to the loss, and the summed size of the weights that may change."""
+    weights, free = lanes_at(vectors.weights, 0), lanes_at(vectors.free, 0)
+    l2, l1 = lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
+    added = sizes = full_like(weights[0], 0.0)
+    for i in range(spans(vectors.weights)):
+        size = where(free[i] > 0.0, abs(weights[i]), 0.0)
+        added += size * (l2[i] * size + l1[i])
+        sizes += size
+    return total(added), total(sizes)
+
+
+@inline
+def copy(into: Reals, place: int, source: Reals) -> None:
+    for i in range(spans(source)):
+        lanes_at(into, place)[i] = lanes_at(source, 0)[i]
+
+
+@inline
+def spans(vector: Reals) -> int:
+    """How many lanes' worth of numbers a vector holds."""
+    return len(vector) * vector.itemsize // LANE_BYTES
+
+
+@inline
+def sign(x: Lanes) -> Lanes:
+    return where(x > 0.0, 1.0, where(x < 0.0, -1.0, full_like(x, 0.0)))
+
+
+@inline
+def unless_faded(x: Lanes) -> Lanes:
+    return where(abs(x) < FADED, 0.0, x)

@@ -1,0 +1,140 @@
+"""L-BFGS, cut into pieces so that it can pause between any two passes over the rows.
+
+An epoch is `aim`, then one pass and one `review` for each step length tried. The direction is
+Nocedal's two-loop recursion. With L1 decay no step crosses zero (OWL-QN), so weights reach it.
+"""
+
+from math import inf, sqrt
+
+from neuropad.engine.network.lanes import Pointer, full_like, inline, lanes_at, total, where
+from neuropad.engine.training.descent import copy, penalty, sign, spans
+from neuropad.engine.training.state import CONVERGED, Search, State, Vectors
+
+ENOUGH_GAIN, FLAT_ENOUGH = 1e-4, 0.9  # Wolfe's two conditions
+ROUNDING = 1e-11  # objectives this close are told apart by their slopes (Hager and Zhang)
+MAX_TRIALS = 40
+
+
+@inline
+def aim(state: State, vectors: Vectors, search: Search) -> None:
+    """Chooses the direction and a first step along it."""
+    count, ring = spans(vectors.weights), len(search.curvatures)
+    settled, l1 = lanes_at(vectors.settled, 0), lanes_at(vectors.l1, 0)
+    steepest, direction = lanes_at(search.steepest, 0), lanes_at(search.direction, 0)
+    for i in range(count):
+        slope = lanes_at(search.gradient, 0)[i]
+        at_zero = where(abs(slope) > l1[i], slope - l1[i] * sign(slope), 0.0)
+        steepest[i] = where(abs(settled[i]) > 0.0, slope + l1[i] * sign(settled[i]), at_zero)
+        direction[i] = -steepest[i]
+
+    for age in range(state.pairs):
+        pair = (state.newest - age) % ring
+        share = dot(lanes_at(search.moves, pair), direction, count) / search.curvatures[pair]
+        add(direction, -share, lanes_at(search.turns, pair), count)
+        search.shares[pair] = share
+    if state.pairs:
+        turn = lanes_at(search.turns, state.newest)
+        scale = search.curvatures[state.newest] / dot(turn, turn, count)
+    else:
+        scale = 1 / max(sqrt(dot(steepest, steepest, count)), 1e-100)
+    for i in range(count):
+        direction[i] *= scale
+    for age in range(state.pairs - 1, -1, -1):
+        pair = (state.newest - age) % ring
+        back = dot(lanes_at(search.turns, pair), direction, count) / search.curvatures[pair]
+        add(direction, search.shares[pair] - back, lanes_at(search.moves, pair), count)
+
+    if state.has_l1:
+        for i in range(count):
+            uphill = l1[i] * sign(direction[i]) * sign(steepest[i]) > 0.0
+            direction[i] = where(
+                abs(settled[i]) > 0.0, direction[i], where(uphill, 0.0, direction[i])
+            )
+    state.slope = dot(steepest, direction, count)
+    state.step, state.too_short, state.too_long = 1.0, 0.0, inf
+
+
+@inline
+def try_step(state: State, vectors: Vectors, search: Search) -> None:
+    weights, settled = lanes_at(vectors.weights, 0), lanes_at(vectors.settled, 0)
+    for i in range(spans(vectors.weights)):
+        moved = settled[i] + state.step * lanes_at(search.direction, 0)[i]
+        crossed = lanes_at(vectors.l1, 0)[i] * sign(moved) * settled[i] < 0.0
+        weights[i] = where(crossed, 0.0, moved)
+
+
+@inline
+def review(state: State, vectors: Vectors, search: Search, loss: float) -> bool:
+    """Whether the step just tried ends the epoch. If not, chooses another length."""
+    count = spans(vectors.weights)
+    weights, gradient = lanes_at(vectors.weights, 0), lanes_at(vectors.gradient, 0)
+    l2, l1 = lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
+    slopes = full_like(weights[0], 0.0)
+    for i in range(count):
+        smooth = state.scales[0] * gradient[i] + 2.0 * l2[i] * weights[i]
+        gradient[i] = where(lanes_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
+        slopes += (gradient[i] + l1[i] * sign(weights[i])) * lanes_at(search.direction, 0)[i]
+    objective, slope = loss + penalty(vectors)[0], total(slopes)
+
+    if state.started:
+        state.trials += 1
+        rise, foreseen = objective - state.objective, state.step * state.slope
+        level = rise <= ROUNDING * state.objective and abs(slope) < -FLAT_ENOUGH * state.slope
+        gained = state.slope < 0 and (rise < ENOUGH_GAIN * foreseen or level) and abs(slope) < inf
+        steep = slope < FLAT_ENOUGH * state.slope and not state.has_l1
+        if (steep or not gained) and state.slope < 0 and state.trials < MAX_TRIALS:
+            choose_step(state, gained, rise, foreseen)
+            return False
+        state.trials = 0
+        if not gained:  # try once more, straight downhill, before giving up
+            copy(vectors.weights, 0, vectors.settled)
+            state.stop = state.stop if state.pairs else CONVERGED
+            state.pairs = 0
+            return True
+        remember(state, vectors, search)
+    copy(search.gradient, 0, vectors.gradient)
+    state.objective, state.losses[0], state.rights[0] = objective, loss, state.right
+    return True
+
+
+@inline
+def choose_step(state: State, too_short: bool, rise: float, foreseen: float) -> None:
+    if too_short:
+        state.too_short = state.step
+    else:
+        state.too_long = state.step
+    if state.too_long == inf:
+        state.step *= 4
+    elif state.too_short:
+        state.step = (state.too_short + state.too_long) / 2
+    else:  # to the bottom of the parabola through what is known
+        share = foreseen / (2 * (foreseen - rise))
+        state.step *= min(share, 0.5) if share > 0.1 else 0.1
+
+
+@inline
+def remember(state: State, vectors: Vectors, search: Search) -> None:
+    """Keeps the step and how it changed the gradient, if the objective curved upwards along it."""
+    count, ring = spans(vectors.weights), len(search.curvatures)
+    spare = (state.newest + 1) % ring
+    move, turn = lanes_at(search.moves, spare), lanes_at(search.turns, spare)
+    for i in range(count):
+        move[i] = lanes_at(vectors.weights, 0)[i] - lanes_at(vectors.settled, 0)[i]
+        turn[i] = lanes_at(vectors.gradient, 0)[i] - lanes_at(search.gradient, 0)[i]
+    search.curvatures[spare] = dot(move, turn, count)
+    if 1e-140 < search.curvatures[spare] < inf:
+        state.newest, state.pairs = spare, min(state.pairs + 1, ring - 1)
+
+
+@inline
+def dot(a: Pointer, b: Pointer, count: int) -> float:
+    products = full_like(a[0], 0.0)
+    for i in range(count):
+        products += a[i] * b[i]
+    return float(total(products))
+
+
+@inline
+def add(into: Pointer, factor: float, vector: Pointer, count: int) -> None:
+    for i in range(count):
+        into[i] += factor * vector[i]

@@ -1,0 +1,212 @@
+"""The training loop. It runs without the GIL, and can pause after any few hundred rows.
+
+An epoch is a pass that learns from the training rows, then a pass over the validation rows, a
+decision whether to stop and, if the epoch is to be recorded, passes that measure the rest.
+"""
+
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from neuropad.engine.arrays import Ints
+from neuropad.engine.network.kernel import sweep
+from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_at
+from neuropad.engine.network.objective import Rows
+from neuropad.engine.network.plan import Signals, Wiring
+from neuropad.engine.training.descent import copy, descend, penalty, spans
+from neuropad.engine.training.history import is_kept
+from neuropad.engine.training.lbfgs import aim, review, try_step
+from neuropad.engine.training.start import mix
+from neuropad.engine.training.state import (
+    CONVERGED,
+    DIVERGED,
+    EPOCH_LIMIT,
+    LBFGS,
+    LEARNING,
+    NO_GAIN,
+    TEST,
+    TRAINING,
+    VALIDATION,
+    Log,
+    Search,
+    State,
+    Vectors,
+)
+
+RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
+LARGEST_WEIGHTS = 1e30
+BETTER = 1 - 1e-4  # a validation loss must fall below this share of the best to count as a gain
+
+inline(is_kept)
+inline(mix)
+
+
+def train(
+    wiring: Wiring,
+    signals: Signals,
+    tables: tuple[Rows, Rows, Rows],
+    order: Ints,
+    vectors: Vectors,
+    search: Search,
+    log: Log,
+    states: Any,
+) -> bool:
+    """Trains until `budget` rows are spent, or epoch `until`, or a stop.
+
+    True means that it returns at the end of an epoch, the last in `log`. False means that the
+    budget ran out before any epoch ended.
+    """
+    state = states[0]
+    chunk = signals.values.shape[0] * signals.values.shape[2]
+    may_pause = True
+    while state.budget > 0 or not may_pause:
+        learning = state.phase == LEARNING
+        rows = tables[TRAINING if learning else state.phase]
+        count = len(rows.inputs)
+        descending = learning and state.started and state.method != LBFGS
+        if state.row == 0:
+            begin_pass(state, vectors, search)
+
+        start = state.row
+        end = min(state.batch_start + state.batch, count) if descending else count
+        stop = min(start + chunk, end)
+        shuffled = order[: count if descending and state.shuffle else 0]
+        if len(shuffled):
+            shuffle(shuffled, start, stop, state.seed, state.epoch)
+        loss, right = sweep(
+            wiring, signals, vectors.weights, vectors.gradient, rows, shuffled, start, stop,
+            state.cross_entropy, descending or (learning and state.method == LBFGS),
+        )  # fmt: skip
+        state.loss, state.right = state.loss + loss, state.right + right
+        state.row, state.budget = stop, state.budget - (stop - start)
+
+        if descending and stop == end:
+            share = (end - state.batch_start) / count
+            if state.is_mean:  # each batch stands for all the rows
+                descend(state, vectors, state.scales[TRAINING] / share, 1.0)
+            else:
+                descend(state, vectors, state.scales[TRAINING], share)
+            state.batch_start = end
+        if stop == count and end_pass(state, tables, vectors, search, log):
+            if state.leaving:
+                return True
+            may_pause = False
+    return False
+
+
+@inline
+def begin_pass(state: State, vectors: Vectors, search: Search) -> None:
+    state.loss, state.right, state.batch_start = 0.0, 0.0, 0
+    if state.phase == LEARNING and state.method == LBFGS:
+        gradient = lanes_at(vectors.gradient, 0)
+        for i in range(spans(vectors.gradient)):
+            gradient[i] = full_like(gradient[i], 0.0)
+        if state.started:
+            if not state.trials:
+                aim(state, vectors, search)
+            try_step(state, vectors, search)
+
+
+@inline
+def end_pass(
+    state: State, tables: tuple[Rows, Rows, Rows], vectors: Vectors, search: Search, log: Log
+) -> bool:
+    """Takes in what a pass found, and chooses the next. True if that ends the epoch."""
+    phase, state.row = state.phase, 0
+    if phase == LEARNING:
+        loss = state.scales[TRAINING] * state.loss
+        if state.method != LBFGS:
+            settle(state, vectors, loss)
+        elif review(state, vectors, search, loss):
+            state.epoch += state.started
+        else:
+            return False
+        copy(vectors.settled, 0, vectors.weights)
+        if not state.started and state.starting_loss == inf:
+            state.starting_loss = loss
+        if len(tables[VALIDATION].inputs):
+            state.phase = VALIDATION
+            return False
+    else:
+        state.losses[phase], state.rights[phase] = state.scales[phase] * state.loss, state.right
+
+    if phase == LEARNING or phase == VALIDATION:  # noqa: SIM109 (plain tests compile best)
+        judge(state, vectors)
+        cost = 2 * len(tables[TRAINING].inputs) + len(tables[1].inputs) + len(tables[2].inputs)
+        full = state.points + 1 == len(log.epochs) or state.checkpoints + 1 == len(log.checkpoints)
+        due = state.epoch >= state.until or state.budget <= cost
+        state.leaving = state.stop or full or due or not state.started
+        if not (state.leaving or is_kept(state.epoch, state.curve_digits)):
+            state.phase = LEARNING
+            return True
+        if state.exact and state.started:
+            state.phase = TRAINING
+            return False
+    if phase != TEST and len(tables[TEST].inputs):
+        state.phase = TEST
+        return False
+    record(state, vectors, log)
+    state.phase, state.started = LEARNING, 1
+    return True
+
+
+@inline
+def settle(state: State, vectors: Vectors, loss: float) -> None:
+    """Accepts an epoch of descent or, if it ran away, goes back to the weights before it."""
+    added, size = penalty(vectors)
+    sound = loss <= RUNAWAY * max(state.starting_loss, state.baseline) and size < LARGEST_WEIGHTS
+    if sound or not state.started:
+        state.epoch += state.started
+        state.objective = loss + added
+        state.losses[TRAINING], state.rights[TRAINING] = loss, state.right
+    else:
+        copy(vectors.weights, 0, vectors.settled)
+        state.stop = DIVERGED
+
+
+@inline
+def judge(state: State, vectors: Vectors) -> None:
+    """Decides whether to stop."""
+    if not state.started or state.stop == DIVERGED:
+        return
+    epoch, checked = state.epoch, state.losses[VALIDATION]
+    if state.watching and checked < state.best_loss * BETTER:
+        state.best_loss, state.best_epoch = checked, epoch
+        copy(vectors.best, 0, vectors.weights)
+    if state.objective < state.lowest * (1 - state.tolerance) - state.floor:
+        state.lowest, state.lowest_epoch = state.objective, epoch
+
+    if state.watching and epoch - state.best_epoch >= state.patience:
+        state.stop = NO_GAIN
+    elif state.window and epoch - state.lowest_epoch >= state.window:
+        state.stop = CONVERGED
+    elif epoch >= state.limit:
+        state.stop = EPOCH_LIMIT
+
+
+@inline
+def record(state: State, vectors: Vectors, log: Log) -> None:
+    log.epochs[state.points] = state.epoch
+    for k in range(3):
+        log.scores[state.points, k] = state.losses[k]
+        log.scores[state.points, 3 + k] = state.rights[k]
+    state.points += 1
+    if state.leaving or is_kept(state.epoch, state.checkpoint_digits):
+        log.checkpoint_epochs[state.checkpoints] = state.epoch
+        copy(log.checkpoints, state.checkpoints, vectors.weights)
+        state.checkpoints += 1
+
+
+@inline
+def shuffle(order: Ints, start: int, stop: int, seed: int, epoch: int) -> None:
+    """Draws the rows for places `start` to `stop` (Fisher and Yates), by seed and epoch alone."""
+    places = numbers_at(order, 0)
+    if start == 0:
+        for i in range(len(order)):
+            places[i] = i
+    stream = mix(mix(np.uint64(seed)) + np.uint64(epoch))
+    for i in range(start, stop):
+        chance = mix(stream + np.uint64(i)) >> np.uint64(32)
+        j = i + np.int64((chance * np.uint64(len(order) - i)) >> np.uint64(32))
+        places[i], places[j] = places[j], places[i]

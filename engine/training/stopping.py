@@ -1,0 +1,69 @@
+"""When training stops by itself, and what it then says."""
+
+from dataclasses import dataclass
+
+from neuropad.engine.network.graph import Network
+from neuropad.engine.training.run import Reason, Run, Stop
+from neuropad.engine.training.settings import Settings
+
+PATIENCE = 20  # epochs, if the recipe leaves it open
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Training has converged if the objective has not fallen by enough for `window` epochs."""
+
+    window: int
+    tolerance: float  # enough is this share of the objective,
+    floor: float  # plus this share of the loss of a network that knows nothing
+    cap: int  # the epoch limit, if none is given
+
+
+def convergence_rule(network: Network, recipe: Settings, steps_per_epoch: int) -> Rule:
+    if recipe.optimizer != "lbfgs":
+        # Counted in steps, so that a plateau such as XOR's is not taken for the end.
+        return Rule(max(10, 1000 // steps_per_epoch), 1e-4, 1e-5, 10_000)
+    if network.hidden:
+        return Rule(10, 1e-5, 1e-9, 2_000)
+    # With no hidden neuron there is one best answer, and people read its digits.
+    return Rule(20, 1e-13, 1e-24, 2_000)
+
+
+def epoch_limit(run: Run, recipe: Settings, rule: Rule) -> int:
+    """A run that has reached its limit may go on to the next multiple of it."""
+    if recipe.epochs == 0:
+        return run.epoch + (run.stop is not None)
+    span = recipe.epochs or rule.cap
+    return (run.epoch // span + 1) * span
+
+
+def explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Settings) -> Stop:
+    epochs = "1 epoch" if epoch == 1 else f"{epoch:,} epochs"
+    match reason:
+        case Reason.EPOCH_LIMIT:
+            message = f"Stopped at the limit of {epochs}."
+        case Reason.CONVERGED:
+            message = f"Converged after {epochs}: the loss has stopped falling."
+        case Reason.NO_GAIN:
+            message = f"Stopped after {epochs}: the validation rows show no more gain."
+        case Reason.DIVERGED:
+            message = (
+                f"Training diverged after {epochs}: the loss grew instead of falling. "
+                f"The last finite weights were kept. {_remedy(recipe)}"
+            )
+    if best_epoch is not None:
+        message += f" The weights are those of epoch {best_epoch:,}, the best on validation rows."
+    return Stop(reason, message, best_epoch)
+
+
+def cannot_start() -> Stop:
+    return Stop(
+        Reason.DIVERGED,
+        "Training cannot start: the loss is too large to work out. "
+        "Start from smaller weights, or turn on “Scale numbers”.",
+    )
+
+
+def _remedy(recipe: Settings) -> str:
+    smaller = f"Try a smaller rate, such as {(recipe.rate or 0) / 100:.1g}"
+    return f"{smaller}." if recipe.scaling else f"{smaller}, or turn on “Scale numbers”."
