@@ -30,7 +30,7 @@ class Example:
 
 
 EXAMPLES: Mapping[str, Example] = {
-    "rings": Example("Rings", (5, 3)),
+    "rings": Example("Rings", (5, 3), rate=0.005),
     "xor": Example("XOR", (4,)),
     "spiral": Example("Spirals", (8, 8), rows=500),
     "blobs": Example("Blobs", (3,)),

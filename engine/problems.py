@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 from neuropad.engine import binding
 from neuropad.engine.errors import NetworkError
-from neuropad.engine.network.graph import reach
+from neuropad.engine.network.graph import Network, reach
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
 
@@ -58,7 +58,7 @@ def network_problem(project: Project) -> Problem | None:
     if any(neuron.muted for neuron in network.outputs):
         return Problem("An output is muted.", outputs, "Unmute the outputs", _unmuted)
     if not any(neuron.id in network.live for neuron in network.inputs):
-        if reach((neuron.id for neuron in network.inputs), network.targets).intersection(outputs):
+        if _has_path(network):
             message = "Every path from an input to an output runs through a muted neuron."
             return Problem(message, outputs, "Unmute all neurons", _unmuted)
         message = "No path leads from an input to an output. Connect them."
@@ -108,7 +108,13 @@ def _completed(project: Project, kind: Kind) -> Project:
     for neuron in network.neurons:
         if features and neuron.kind is kind and not neuron.feature:
             network = network.change([neuron.id], feature=features.pop(0))
-    return project.with_network(binding.add_alike(network, kind, features))
+    completed = project.with_network(binding.add_alike(network, kind, features))
+    return completed if _has_path(completed.network) else connect_layers(completed)
+
+
+def _has_path(network: Network) -> bool:
+    reached = reach((neuron.id for neuron in network.inputs), network.targets)
+    return any(neuron.id in reached for neuron in network.outputs)
 
 
 def _unmuted(project: Project) -> Project:

@@ -14,7 +14,14 @@ from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.values import as_categories, as_dates, as_numbers, match_categories
 from neuropad.engine.errors import TableError
 
-DATE_PARTS = ("year", "month", "day", "weekday", "hour")  # Monday is weekday 0
+# Each part, and pandas' name for it. Monday is weekday 0.
+DATE_PARTS = {
+    "year": "year",
+    "month": "month",
+    "day": "day",
+    "weekday": "day_of_week",
+    "hour": "hour",
+}
 MAX_CATEGORIES = 50  # per column; the rest are pooled
 MAX_CLASSES = 200
 LARGEST = 1e150  # beyond this a square overflows
@@ -154,8 +161,8 @@ def _numbers(
     if column.kind is ColumnKind.DATE:
         dates = as_dates(table[name], column).dt
         return {
-            Feature(FeatureKind.DATE_PART, name, part): getattr(dates, part).to_numpy(np.float64)
-            for part in DATE_PARTS
+            Feature(FeatureKind.DATE_PART, name, part): getattr(dates, field).to_numpy(np.float64)
+            for part, field in DATE_PARTS.items()
         }
     if column.kind is ColumnKind.FORMULA:
         expression = formula.parse(name)

@@ -107,7 +107,7 @@ def save(project: Project, path: str | Path) -> None:
                 np.lib.format.write_array(member, value, allow_pickle=False)
             return name
 
-        archive.writestr(DOCUMENT, msgspec.json.encode(stored, enc_hook=put, order="deterministic"))
+        archive.writestr(DOCUMENT, msgspec.json.encode(stored, enc_hook=put))
 
 
 def load(path: str | Path) -> Project:

@@ -1,0 +1,46 @@
+import pytest
+
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.errors import NetworkError
+from neuropad.engine.network.graph import BIAS
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Kind
+
+X, Y = (Feature(FeatureKind.NUMBER, name) for name in "xy")
+CHAIN = layered([X], [1, 1], [Y])  # 1 → 2 → 3 → 4
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "reason"),
+    [(3, 2, "close a loop"), (2, 2, "feed itself"), (2, 1, "is an input"), (4, 3, "is an output")],
+)
+def test_bad_connections_are_refused_with_the_reason(source, target, reason):
+    assert reason in CHAIN.refusal(source, target)
+    with pytest.raises(NetworkError, match=reason):
+        CHAIN.connect([(source, target)])
+
+
+def test_a_skip_link_is_allowed_once():
+    assert CHAIN.refusal(1, 4) is None
+    linked = CHAIN.connect([(1, 4), (1, 4)])
+    assert linked.connections.count((1, 4)) == 1
+    assert "already" in linked.refusal(1, 4)
+    assert [len(layer) for layer in linked.layers] == [1, 1, 1, 1]
+
+
+def test_strays_and_what_lies_behind_a_muted_neuron_are_not_live():
+    assert CHAIN.add(Kind.HIDDEN).connect([(1, 5)]).live == {1, 2, 3, 4}
+    assert CHAIN.change([2], muted=True).live == {3, 4}
+
+
+def test_removing_a_neuron_takes_its_parameters_and_never_frees_its_id():
+    smaller = CHAIN.freeze([(2, 3), (1, 2)]).remove([3])
+    assert smaller.parameters == ((1, 2), (BIAS, 2), (BIAS, 4))
+    assert smaller.frozen == {(1, 2)}
+    assert smaller.origins(CHAIN).tolist() == [0, 3, 5]
+    assert smaller.remove([4]).add(Kind.HIDDEN).neurons[-1].id == 5
+
+
+def test_an_oversized_network_is_refused_before_it_is_built():
+    with pytest.raises(NetworkError, match="limits"):
+        layered([X], [10**9, 10**9], [Y])

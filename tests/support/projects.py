@@ -1,0 +1,39 @@
+"""Small projects for tests."""
+
+import numpy as np
+
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.values import tidy
+from neuropad.engine.project import Project
+from neuropad.engine.training.job import prepare, snapshot
+from neuropad.engine.training.settings import Settings
+
+
+def project_on(table, target, hidden=(3,), **settings):
+    table, chosen = tidy(table), Settings(**settings)
+    data = Dataset.of(table, suggest_columns(table, [target]), chosen, "table.csv")
+    return Project(data=data, settings=chosen).built(hidden)
+
+
+def after(project, epochs):
+    trainer = prepare(project)
+    trainer.advance(epochs)
+    return snapshot(project, trainer)
+
+
+def estimates(project, table=None):
+    return project.predictor.estimates(project.data.table if table is None else table)
+
+
+def assert_same(one, other):
+    """Everything that a file must bring back."""
+    for name in ("network", "positions", "settings", "cutoff", "draw", "by_hand", "drawn"):
+        assert getattr(one, name) == getattr(other, name), name
+    assert one.data.encoding == other.data.encoding
+    assert one.data.table.equals(other.data.table)
+    assert (one.run.epoch, one.run.recipe) == (other.run.epoch, other.run.recipe)
+    np.testing.assert_array_equal(one.data.is_test, other.data.is_test)
+    np.testing.assert_array_equal(one.weights, other.weights)
+    np.testing.assert_array_equal(one.start, other.start)
+    np.testing.assert_equal(vars(one.run.history), vars(other.run.history))
