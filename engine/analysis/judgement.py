@@ -1,0 +1,116 @@
+"""How good a network is on rows that it never saw, beside two baselines, in figures and words."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from neuropad.engine.analysis.baselines import guesses, linear_model
+from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.scores import ClassScores, Scores, lead
+from neuropad.engine.formatting import counted
+from neuropad.engine.problems import problem, require_none
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+
+FEWEST_TO_JUDGE = 20  # test rows
+MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
+OVERFITTING_GAP = 0.05  # a smaller gap between training and test scores is not worth a warning
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """With no test rows, `test`, `guess` and `linear` are None."""
+
+    targets: tuple[str, ...]
+    classes: tuple[str, ...]  # empty for numbers
+    cutoff: float
+    training: Scores
+    test: Scores | None = None
+    guess: Scores | None = None  # of always guessing the commonest class or the average
+    linear: Scores | None = None
+    rows_name: str = "test row"
+
+    @property
+    def test_rows(self) -> int:
+        return len(self.test.weights) if self.test else 0
+
+    @property
+    def guess_name(self) -> str:
+        if isinstance(self.guess, ClassScores) and len(set(self.guess.predicted.tolist())) == 1:
+            return f"always guessing “{self.classes[self.guess.predicted[0]]}”"
+        return "always guessing the " + ("commonest" if self.classes else "average")
+
+    @property
+    def is_overfitting(self) -> bool:
+        test, learned = self.test, self.training.score
+        if not test or test.score is None or learned is None or self.test_rows < FEWEST_TO_JUDGE:
+            return False
+        return learned > max(test.likely[1], test.score + OVERFITTING_GAP)
+
+    @cached_property
+    def verdict(self) -> str:
+        """One plain sentence."""
+        test, guess, linear = self.test, self.guess, self.linear
+        rows = counted(self.test_rows, self.rows_name)
+        if not (test and guess and linear):
+            return (
+                "No rows were kept for a test, so nothing shows how well it does on new ones: "
+                f"its {self.training.measure} of {self.training.written(self.training.score)} "
+                "is on the rows that it learned from."
+            )
+        if test.score is None:
+            return f"The target does not vary over the {rows}, so they cannot judge the network."
+        found = f"{test.measure} is {test.written(test.score)}"
+        if len(self.classes) == 2 and self.cutoff != 0.5:
+            found += f" at a cut-off of {self.cutoff:.3g}"
+        if self.test_rows < FEWEST_TO_JUDGE:
+            return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
+
+        low, high = map(test.written, test.likely)
+        over_guess, over_linear = lead(test, guess), lead(test, linear)
+        words = {1: "better than", 0: "not clearly better than", -1: "worse than"}
+        sentence = (
+            f"On {rows}, {found} (likely {low} to {high}): {words[over_guess]} {self.guess_name}"
+        )
+        if over_guess == over_linear:
+            sentence += f" {'and' if over_guess else 'or'} a linear model"
+        else:
+            joint = "but" if 1 in (over_guess, over_linear) else "and"
+            sentence += f", {joint} {words[over_linear]} a linear model"
+        if self.is_overfitting:
+            learned = test.written(self.training.score)
+            sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
+        return sentence + "."
+
+    def figures(self) -> dict[str, object]:
+        """Plain values for JSON. A figure that has no meaning on these rows is None."""
+        parts = {name: getattr(self, name) for name in ("test", "guess", "linear", "training")}
+        judged = self.test and self.test.score is not None
+        return {
+            "verdict": self.verdict,
+            "measure": "accuracy" if self.classes else "r2",
+            "score": self.test.score if self.test else None,
+            "likely": list(self.test.likely) if self.test and judged else None,
+            "test_rows": self.test_rows,
+            "overfitting": self.is_overfitting,
+            "classes": list(self.classes),
+            "cutoff": self.cutoff if len(self.classes) == 2 else None,
+            **{name: scores and scores.figures() for name, scores in parts.items()},
+        }
+
+
+def judge(project: Project, report: Report = silent) -> Judgement:
+    require_none(problem(project))
+    data, predictor = project.data, project.predictor
+    report(0, "Scoring the network")
+    training = Cases(data, at_most(MOST_TRAINING_ROWS, data.training_rows)).scores(predictor)
+    facts = (predictor.targets, predictor.classes, project.cutoff, training)
+    if not len(data.test_rows):
+        return Judgement(*facts)
+    test = Cases(data, data.test_rows)
+    linear = linear_model(project, report)
+    return Judgement(
+        *facts,
+        test=test.scores(predictor),
+        guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
+        linear=test.scores(predictor, linear.estimates(test.table)),
+    )
