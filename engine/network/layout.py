@@ -1,31 +1,97 @@
-"""Where neurons stand on the canvas when nobody has placed them."""
+"""Where neurons stand on the canvas.
 
-from collections.abc import Mapping, Sequence
+Neurons of one kind that stand on the very same spot are a fold, and are drawn as one. So folding
+is only moving: it is saved, undone and animated as any other move is.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import ceil, sqrt
 
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 
 Point = tuple[float, float]
 Positions = Mapping[int, Point]
+Pile = tuple[Neuron, ...]
+"""A fold, or a neuron that stands alone."""
 
+NEURON_SIZE = 54.0
+CELL = 20.0  # one neuron inside a block
 COLUMN_GAP = 200.0
 ROW_GAP = 90.0
+MANY_INPUTS = 12  # past this, each category's inputs fold
+TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
 
 
-def stack(neurons: Sequence[Neuron], x: float, middle: float = 0.0) -> dict[int, Point]:
-    top = middle - ROW_GAP * (len(neurons) - 1) / 2
-    return {neuron.id: (x, top + ROW_GAP * row) for row, neuron in enumerate(neurons)}
+def piles(neurons: Iterable[Neuron], positions: Positions) -> list[Pile]:
+    """The neurons as they are drawn, from top to bottom."""
+    found: dict[tuple[Kind, Point], list[Neuron]] = {}
+    for neuron in neurons:
+        found.setdefault((neuron.kind, positions[neuron.id]), []).append(neuron)
+    return sorted(map(tuple, found.values()), key=lambda pile: positions[pile[0].id][1])
 
 
-def tidy(network: Network) -> dict[int, Point]:
-    """One column for each layer, left to right."""
-    tallest = max(map(len, network.layers))
-    gap = max(COLUMN_GAP, ROW_GAP * tallest / len(network.layers))
+def by_column(neurons: Iterable[Neuron]) -> list[Pile]:
+    """The inputs that read one column of the table together, and other neurons alone."""
+    found: dict[str | int, list[Neuron]] = {}
+    for neuron in neurons:
+        column = neuron.feature.column if neuron.feature and neuron.kind is Kind.INPUT else None
+        found.setdefault(neuron.id if column is None else column, []).append(neuron)
+    return list(map(tuple, found.values()))
+
+
+def usual_piles(layer: Sequence[Neuron]) -> list[Pile]:
+    """A layer, folded as far as it must be to stay legible."""
+    found = by_column(layer) if len(layer) > MANY_INPUTS else [(neuron,) for neuron in layer]
+    return [tuple(layer)] if layer and len(found) > TALLEST[layer[0].kind] else found
+
+
+def grid(pile: Pile) -> tuple[int, int] | None:
+    """A block's cells across and down. None for a pile that takes the room of one neuron."""
+    if len(pile) == 1 or len(by_column(pile)) == 1:
+        return None
+    across = max(2, ceil(sqrt(len(pile) / 5)))
+    return across, max(2, ceil(len(pile) / across))
+
+
+def extent(pile: Pile) -> Point:
+    cells = grid(pile)
+    return (CELL * (cells[0] + 0.5), CELL * (cells[1] + 0.5)) if cells else (NEURON_SIZE,) * 2
+
+
+def stack(column: Sequence[Pile], x: float, middle: float = 0.0) -> dict[int, Point]:
+    heights = [extent(pile)[1] + ROW_GAP - NEURON_SIZE for pile in column]
+    top, placed = middle - sum(heights) / 2, {}
+    for pile, height in zip(column, heights, strict=True):
+        placed |= {neuron.id: (x, top + height / 2) for neuron in pile}
+        top += height
+    return placed
+
+
+def centre(points: Iterable[Point]) -> Point:
+    """The middle of the box around the points."""
+    xs, ys = zip(*points, strict=True)
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def side_by_side(columns: Sequence[Sequence[Pile]]) -> dict[int, Point]:
+    """Tall columns stand further apart, so that the whole keeps the shape of a screen."""
+    columns = [column for column in columns if column]
+    height = max((sum(extent(p)[1] + ROW_GAP - NEURON_SIZE for p in c) for c in columns), default=0)
+    widest = max((extent(pile)[0] for column in columns for pile in column), default=0)
+    gap = max(COLUMN_GAP - NEURON_SIZE + widest, round(1.1 * height / max(len(columns) - 1, 1)))
     return {
         neuron_id: point
-        for depth, layer in enumerate(network.layers)
-        for neuron_id, point in stack(layer, depth * gap).items()
+        for depth, column in enumerate(columns)
+        for neuron_id, point in stack(column, depth * gap).items()
     }
+
+
+def tidy(network: Network, fold: bool = True) -> dict[int, Point]:
+    """One column for each layer, left to right. Without `fold`, no two neurons share a spot."""
+    return side_by_side(
+        [usual_piles(layer) if fold else [(n,) for n in layer] for layer in network.layers]
+    )
 
 
 def completed(network: Network, positions: Positions) -> Positions:
@@ -40,5 +106,5 @@ def completed(network: Network, positions: Positions) -> Positions:
         known = [result[neuron.id] for neuron in layer if neuron.id in result]
         x = max((x for x, _ in known), default=x + COLUMN_GAP)
         if len(known) < len(layer):
-            result |= stack(layer, x, sum(y for _, y in known) / max(len(known), 1))
+            result |= stack(usual_piles(layer), x, centre(known)[1] if known else 0.0)
     return result

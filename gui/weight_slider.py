@@ -1,0 +1,174 @@
+"""A slider with a number beside it, for one weight or bias."""
+
+from math import ceil, floor, log10
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.formatting import number, typed_number
+from neuropad.engine.network.graph import Key
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.document import Document
+from neuropad.gui.widgets import row
+
+STEPS = 500  # on each side of zero
+SCALED_REACH = 3.0
+
+
+def shown_weight(document: Document, key: Key) -> float:
+    """In the units that the user has asked for."""
+    project = document.project
+    weights = project.original_weights if document.view.original_units else project.weights
+    return float(weights[project.network.index[key]])
+
+
+def useful_reach(project: Project, key: Key, original: bool) -> float:
+    """How far from zero this parameter is worth sliding, going by the table's own numbers."""
+    network, summaries = project.network, project.data.encoding.summaries
+
+    def size(neuron_id: int) -> float:
+        neuron = network.by_id.get(neuron_id)
+        if not neuron or not neuron.feature or neuron.feature.is_flag:
+            return 1.0
+        if neuron_id in project.scaling.by_neuron and not original:
+            return 1.0
+        summary = summaries[neuron.feature]
+        return summary.spread or abs(summary.mean) or 1.0
+
+    return SCALED_REACH * size(key[1]) / size(key[0])
+
+
+def _round_up(size: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** floor(log10(size))
+    return next(step for step in (1, 2, 5, 10) if step >= ceil(size / power - 1e-9)) * power
+
+
+class SignedSlider(QSlider):
+    """Filled from zero in the colour of its sign. A press anywhere takes hold of the handle."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal, minimum=-STEPS, maximum=STEPS)
+        self.setSingleStep(5)
+        self.setPageStep(50)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(48, theme.current().px(20))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, y = theme.current(), self.height() / 2
+        radius = colours.px(7)
+        half = self.width() / 2 - radius - 1
+        zero = QPointF(self.width() / 2, y)
+        handle = zero + QPointF(half * self.value() / STEPS, 0)
+        tint = colours.positive if self.value() >= 0 else colours.negative
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.4)
+            painter.setPen(QPen(QColor(colours.line), 4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(zero - QPointF(half, 0), zero + QPointF(half, 0))
+            painter.setPen(QPen(QColor(tint), 4, c=Qt.PenCapStyle.FlatCap))
+            painter.drawLine(zero, handle)
+            painter.setPen(QPen(QColor(colours.accent if self.hasFocus() else colours.text), 1.5))
+            painter.setBrush(QColor(colours.hover if self.hasFocus() else colours.card))
+            painter.drawEllipse(handle, radius, radius)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            half = self.width() / 2 - theme.current().px(7) - 1
+            self.setSliderPosition(round(STEPS * (event.position().x() - self.width() / 2) / half))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a list of sliders must not change the weights under the pointer
+
+
+class NumberField(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
+
+class WeightSlider(QWidget):
+    """Sets the parameters `keys` of the document, all to one value. Call `refresh` to follow it."""
+
+    def __init__(self, document: Document, keys: list[Key], name: str) -> None:
+        super().__init__()
+        self.document, self.keys = document, keys
+        self.reach = SCALED_REACH
+        self._usual = 0.0
+        self._drag: object = None
+        self.slider = SignedSlider()
+        self.slider.setAccessibleName(name)
+        self.slider.sliderPressed.connect(self._take_hold)
+        self.slider.sliderReleased.connect(self._let_go)
+        self.slider.valueChanged.connect(self._slide)
+        self.field = NumberField(alignment=Qt.AlignmentFlag.AlignRight, placeholderText="mixed")
+        self.field.setAccessibleName(f"{name}, as a number")
+        self.field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        self.field.editingFinished.connect(self._type)
+        self.setLayout(row(self.slider, self.field))
+        self.setFocusProxy(self.field)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self._exists():
+            return
+        values = {shown_weight(self.document, key) for key in self.keys[:200]}
+        value = sum(values) / len(values)
+        if not self.slider.isSliderDown():
+            project, original = self.document.project, self.document.view.original_units
+            usual = useful_reach(project, self.keys[0], original)
+            # The range only widens, so that the handle does not leap about.
+            if usual != self._usual or abs(value) >= self.reach:
+                self._usual, self.reach = usual, _round_up(max(usual, min(1.2 * abs(value), 1e300)))
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(STEPS * max(-1, min(value / self.reach, 1))))
+            self.slider.blockSignals(False)
+        if not self.field.isModified():
+            text = number(value, 4 if abs(value) >= 1 else 3) if len(values) == 1 else ""
+            if text != self.field.text():
+                self.field.setText(text)
+            self.field.setFixedWidth(theme.current().px(88 if self.reach > 1e4 else 68))
+
+    def set_value(self, value: float, gesture: object = None) -> None:
+        if self._exists():
+            values, original = dict.fromkeys(self.keys, value), self.document.view.original_units
+            self.document.edit("Set weight", lambda p: p.with_weights(values, original), gesture)
+            self.refresh()
+
+    def _exists(self) -> bool:
+        index = self.document.project.network.index
+        return all(key in index for key in self.keys)
+
+    def _take_hold(self) -> None:
+        self._drag = object()
+
+    def _let_go(self) -> None:
+        self._drag = None
+        self.refresh()
+
+    def _slide(self, step: int) -> None:
+        self.set_value(self.reach * step / STEPS, self._drag)
+
+    def _type(self) -> None:
+        if self.field.isModified():
+            self.field.setModified(False)
+            try:
+                self.set_value(typed_number(self.field.text()))
+            except NeuropadError as error:
+                self.document.refused.emit(str(error))
+        self.refresh()
