@@ -1,0 +1,192 @@
+"""A pyqtgraph plot in the house style: named axes, a legend, a read-out and an empty state."""
+
+from collections.abc import Callable, Sequence
+from math import floor, log10
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QFontMetrics, QMouseEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from neuropad.engine.formatting import number
+from neuropad.gui import theme
+from neuropad.gui.text import rich
+from neuropad.gui.views.legend import Entry, Legend, small_font
+from neuropad.gui.widgets import column, label
+
+
+def round_ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
+    """About `most` values at most, in steps of 1, 2 or 5 times a power of ten."""
+    rough = (high - low) / max(most, 2)
+    if not 0 < rough < float("inf"):
+        return []
+    unit = 10.0 ** floor(log10(rough))
+    step = max(next(k * unit for k in (1, 2, 5, 10) if k * unit >= rough), int(whole))
+    return [k * step for k in range(-floor(-low / step), floor(high / step) + 1)]
+
+
+def tick_text(value: float, spacing: float) -> str:
+    """With enough digits to tell it from neighbours `spacing` away."""
+    needed = floor(log10(abs(value))) - floor(log10(spacing)) + 1 if value else 1
+    return number(value, min(max(needed, 3), 15))
+
+
+class Axis(pg.AxisItem):
+    """Round numbers as people write them, or names at 0, 1, 2 and so on."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=0)
+        self.title = ""
+        self.names: tuple[str, ...] = ()
+        self.whole = False  # ticks only at whole numbers
+        self.wording: Callable[[float], str] | None = None
+        self.enableAutoSIPrefix(False)
+        self.setStyle(hideOverlappingLabels=False, tickTextOffset=3, maxTextLevel=0)
+        self.label.document().setDocumentMargin(1)
+
+    def name(self, title: str, names: Sequence[str] = ()) -> None:
+        if (title, tuple(names)) != (self.title, self.names):
+            self.title, self.names = title, tuple(names)
+            self.write_title()
+
+    def write_title(self) -> None:
+        title = " ".join(self.title.split())
+        self.setLabel(rich(title if len(title) <= 44 else title[:43] + "…") if title else None)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        apart = theme.current().px(26 if self.orientation == "left" else 50)
+        if self.names:
+            step = int(len(self.names) * apart / 2 / max(size, 1)) + 1
+            return [(step, [k for k in range(0, len(self.names), step) if low <= k <= high])]
+        ticks = round_ticks(
+            low, high, size / apart, self.whole or (self.logMode and high > low + 2)
+        )
+        return [(ticks[1] - ticks[0] if len(ticks) > 1 else high - low or 1.0, ticks)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.names:
+            room = 72 if self.orientation == "left" else self.width() / max(len(values), 1) - 4
+            metrics, cut = QFontMetrics(self.style["tickFont"]), Qt.TextElideMode.ElideRight
+            return [metrics.elidedText(self.names[int(k)], cut, int(room)) for k in values]
+        if self.wording:
+            return [self.wording(value) for value in values]
+        if self.logMode:
+            return [number(10**value, 2 if spacing > 0.05 else 4) for value in values]
+        return [tick_text(value, spacing) for value in values]
+
+
+class Chart(QWidget):
+    """A pyqtgraph view under a legend, or in their place a message that says what to do next."""
+
+    def __init__(self, name: str, graphics: pg.GraphicsView) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName(name)
+        self.graphics = graphics
+        self.legend = Legend()
+        self.message = label(look="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(12)
+        self.message.hide()
+        graphics.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        graphics.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        layout = column(self.legend, graphics, self.message, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_legend(self, entries: Sequence[Entry]) -> None:
+        self.legend.show_entries(entries)
+
+    def show_message(self, text: str) -> None:
+        """Show `text` in place of the plot, or with "" the plot again."""
+        if text != self.message.text():
+            self.message.setText(text)
+            self.message.setVisible(bool(text))
+            self.legend.setHidden(bool(text))
+            self.graphics.setHidden(bool(text))
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self.graphics.setBackground(colours.card)
+        self.legend.updateGeometry()
+
+
+class Plot(Chart):
+    """Add pyqtgraph items to `item`, set ranges on `box`, and call `restyle` from the panel's.
+
+    `describe(x, y)` gives the read-out for the place under the pointer.
+    """
+
+    def __init__(self, name: str, grid: bool = True, box: Any = None) -> None:
+        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
+        self.box = box or pg.ViewBox(enableMouse=False, enableMenu=False)
+        axes = {"bottom": self.x_axis, "left": self.y_axis}
+        self.item = pg.PlotItem(viewBox=self.box, axisItems=axes, enableMenu=False)
+        self.item.hideButtons()
+        self.item.layout.setContentsMargins(5, 6, 14, 4)
+        graphics = pg.GraphicsView()
+        graphics.setCentralItem(self.item)
+        super().__init__(name, graphics)
+        self.y_axis.setGrid(255 if grid else False)
+        for axis in axes.values():
+            axis.setStyle(tickAlpha=255)
+        self.describe: Callable[[float, float], str] | None = None
+        self.pointer: QPointF | None = None  # in the plot's units
+        self.readout = label(look="small")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        self._pixel = QPoint()
+        graphics.viewport().installEventFilter(self)
+        self.restyle(theme.current())
+
+    def name_axes(
+        self, x: str, y: str, x_names: Sequence[str] = (), y_names: Sequence[str] = ()
+    ) -> None:
+        """An axis that is given names shows them at 0, 1, 2 and so on, in place of numbers."""
+        self.x_axis.name(x, x_names)
+        self.y_axis.name(y, y_names)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        super().restyle(colours)
+        for axis in (self.x_axis, self.y_axis):
+            axis.setPen(colours.line if axis is self.x_axis else None)
+            axis.setTickPen(colours.grid)
+            axis.setTextPen(colours.muted)
+            axis.setTickFont(small_font(self))
+            axis.label.setFont(small_font(self))
+            axis.write_title()
+        self.readout.setStyleSheet(
+            f"background: {colours.card}; color: {colours.text}; padding: 3px;"
+            f"border: 1px solid {colours.line}; border-radius: 4px"
+        )
+
+    def show_readout(self) -> None:
+        """Bring the read-out up to date, as after the plot has changed under a still pointer."""
+        at = self.pointer
+        text = self.describe(at.x(), at.y()) if at is not None and self.describe else ""
+        self.readout.setVisible(bool(text))
+        if text:
+            self.readout.setText(text)
+            self.readout.adjustSize()
+            size, pointer = self.readout.size(), self._pixel + self.graphics.pos()
+            left, top = pointer.x() + 14, pointer.y() - size.height() - 10
+            if left + size.width() > self.width():
+                left = max(pointer.x() - size.width() - 14, 0)
+            if top < 0:
+                top = min(pointer.y() + 18, self.height() - size.height())
+            self.readout.move(left, top)
+            self.readout.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
+            self._pixel = event.position().toPoint()
+            place = self.graphics.mapToScene(self._pixel)
+            inside = self.box.sceneBoundingRect().contains(place) and not event.buttons()
+            self.pointer = self.box.mapSceneToView(place) if inside else None
+            self.show_readout()
+        elif event.type() == QEvent.Type.Leave:
+            self.pointer = None
+            self.show_readout()
+        return False
