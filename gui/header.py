@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from neuropad.engine.formatting import number
+from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.document import Document
@@ -55,13 +56,9 @@ class Header(Panel):
         self.figures = [Figure() for _ in range(4)]
         self.controls = {
             "train": self.train,
-            "step": button("Step", lambda: document.train(1), tip="Train for one epoch"),
-            "rewind": button(
-                "Rewind", lambda: rewind(document), tip="Go back to the same starting weights"
-            ),
-            "randomise": button(
-                "Randomise", lambda: randomise(document), tip="Start again from other weights"
-            ),
+            "step": button("Step", lambda: document.train(1), tip=define("step")),
+            "rewind": button("Rewind", lambda: rewind(document), tip=define("rewind")),
+            "randomise": button("Randomise", lambda: randomise(document), tip=define("randomise")),
             "pace": self.pace,
             "export": button("Export…", export, tip="Write the model for use in other programs"),
         }
@@ -70,7 +67,9 @@ class Header(Panel):
 
         layout = row(*list(self.controls.values())[:4])
         layout.addSpacing(12)
-        layout.addLayout(row(label("Pace", "muted"), self.pace))
+        pace = label("Pace", "muted")
+        pace.setToolTip(rich(define("pace")))
+        layout.addLayout(row(pace, self.pace))
         layout.addSpacing(28)
         for figure in self.figures:
             layout.addWidget(figure, 100)
@@ -91,7 +90,9 @@ class Header(Panel):
             self.train.setText(" Pause" if self._training else " Train")
             self.train.setIcon(self._icons["pause" if self._training else "play"])
         for figure, (name, value) in zip(self.figures, _figures(project), strict=True):
-            figure.name.setText(name)
+            if figure.name.text() != name:
+                figure.name.setText(name)
+                figure.setToolTip(rich(define(name)) if name else "")
             figure.value.setText(value)
 
     def _set_pace(self, notch: int) -> None:

@@ -133,13 +133,13 @@ class Workspace(QWidget):
 
     def remember(self, settings: QSettings) -> None:
         if "lesson" not in self.offered and not self._enlarged:  # those layouts are passing
-            settings.setValue("layout/hidden", " ".join(self.places.keys() - self.offered))
+            settings.setValue("layout/hidden", ",".join(self.places.keys() - self.offered))
             for number, splitter in enumerate(self._splitters):
                 settings.setValue(f"layout/splitter{number}", splitter.saveState())
 
     def recall(self, settings: QSettings) -> None:
         if settings.contains("layout/hidden"):
-            self.offer(self.places.keys() - str(settings.value("layout/hidden")).split())
+            self.offer(self.places.keys() - str(settings.value("layout/hidden")).split(","))
         for number, splitter in enumerate(self._splitters):
             if isinstance(state := settings.value(f"layout/splitter{number}"), QByteArray):
                 splitter.restoreState(state)

@@ -97,7 +97,9 @@ def test_an_edit_that_blocks_training_pauses_it_with_the_reason(qtbot, window):
 
 def test_a_refused_edit_changes_nothing(window):
     before = window.document.project
-    assert not window.document.edit("Connect", lambda p: p.with_network(p.network.connect([(8, 3)])))
+    assert not window.document.edit(
+        "Connect", lambda p: p.with_network(p.network.connect([(8, 3)]))
+    )
     assert window.document.project is before
     assert "loop" in window.notice.text.text()
 

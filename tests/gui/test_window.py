@@ -30,7 +30,9 @@ def type_into(qtbot, field, text):
     qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
-@pytest.mark.parametrize(("typed", "rate"), [("0.5", 0.5), ("0,03", 0.03), ("1e-3", 0.001), ("", None)])
+@pytest.mark.parametrize(
+    ("typed", "rate"), [("0.5", 0.5), ("0,03", 0.03), ("1e-3", 0.001), ("", None)]
+)
 def test_a_typed_setting_is_taken(qtbot, window, typed, rate):
     type_into(qtbot, window.findChild(QLineEdit, "setting rate"), typed)
     assert window.document.project.settings.rate == rate
