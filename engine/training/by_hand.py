@@ -1,0 +1,70 @@
+"""Plain gradient descent in a few steps, whatever the project's own method, and its error."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from neuropad.engine.arrays import Ints
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+from neuropad.engine.training.job import prepare, snapshot
+from neuropad.engine.training.recipe import usual_loss
+from neuropad.engine.training.settings import DECLARATIONS, Settings
+
+USUAL_RATE = 0.1
+NO_LIMIT = int(DECLARATIONS["epochs"].high)
+
+
+def plain_descent(project: Project) -> Settings:
+    """The project's loss, decay and rate, for gradient descent on all rows at once."""
+    settings = project.settings
+    return (project.run.recipe or settings).changed(
+        optimizer="sgd",
+        rate=_safe_rate(project) if settings.rate is None else settings.rate,
+        batch=0,
+        epochs=NO_LIMIT,
+        loss=settings.loss or usual_loss(project.network),
+    )
+
+
+def _safe_rate(project: Project) -> float:
+    """The more numbers a neuron adds up, the further one step moves its sum."""
+    widest = max(map(len, project.network.sources.values()), default=0)
+    rows = 1 if project.settings.reduction == "mean" else max(len(project.data.training_rows), 1)
+    return float(f"{min(USUAL_RATE, 0.5 / (widest + 1)) / rows:.1g}")
+
+
+def descended(project: Project, steps: int, report: Report = silent) -> Project:
+    """After so many steps. Each looks at all the training rows, so each is an epoch."""
+    run = project.run
+    trainer = prepare(replace(project, run=replace(run, recipe=plain_descent(project))), report)
+    while (done := trainer.epoch - run.epoch) < steps:
+        report(done / steps, f"Step {done:,} of {steps:,}")
+        trainer.advance(steps - done, seconds=0.1)
+        if trainer.run.stop:
+            break
+    after = snapshot(project, trainer)
+    return replace(after, run=replace(after.run, recipe=run.recipe))
+
+
+def mean_squared_error(project: Project, rows: Ints) -> float:
+    """In the squared units of the number targets."""
+    data = project.data
+    table = data.table.iloc[rows]
+    features = project.network.output_features
+    misses = project.predictor.estimates(table) - data.encoding.values(table, features)
+    with np.errstate(over="ignore"):
+        return float(np.average((misses**2).mean(axis=1), weights=data.row_weights[rows]))
+
+
+def accuracy(project: Project, rows: Ints) -> float:
+    """The share of right answers. A number is right if it rounds to the target, such as 0 or 1."""
+    data, predictor = project.data, project.predictor
+    table = data.table.iloc[rows]
+    estimates = predictor.estimates(table)
+    if predictor.classes:
+        right = predictor.decide(estimates) == data.labels[rows]
+    else:
+        targets = data.encoding.values(table, project.network.output_features)
+        right = (np.abs(estimates - targets) < 0.5).all(axis=1)
+    return float(np.average(right, weights=data.row_weights[rows]))
