@@ -112,7 +112,7 @@ class Narrator:
 
     def _sum(self, neuron: int) -> Page:
         walk, n, name = self._walk, self._n, self._name(neuron)
-        activation, keys = self._network[neuron].activation, self._keys(neuron)
+        activation, keys = self._network[neuron].activation, walk.keys(neuron)
         total, value = walk.sum(neuron), walk.value(neuron)
         flows = {key: walk.value(key[0]) * walk.weight(key) for key in keys}
         lines = [
@@ -129,7 +129,9 @@ class Narrator:
         adding = "Σ value × weight" + " + bias" * self._network[neuron].has_bias
         sentence = f"“{name}” adds up what arrives and gets {n(total)}"
         if activation is Activation.SOFTMAX:
-            return Page(f"{sentence}, which waits for softmax.", f"sum = {adding}", headings, lines, flows)
+            return Page(
+                f"{sentence}, which waits for softmax.", f"sum = {adding}", headings, lines, flows
+            )
         if activation is Activation.LINEAR:
             sentence, formula = f"{sentence}, which it passes on as it is.", f"value = {adding}"
         else:
@@ -161,7 +163,9 @@ class Narrator:
             chosen = int(predictor.decide(estimates)[0])
             rule = "answer = the class with the highest probability"
             if len(classes) == 2 and predictor.cutoff != 0.5:
-                rule = f"“{classes[predictor.positive]}” from the cut-off, {n(predictor.cutoff)}, up"
+                rule = (
+                    f"“{classes[predictor.positive]}” from the cut-off, {n(predictor.cutoff)}, up"
+                )
             lines = [
                 Line([name, n(share)], total=place == chosen)
                 for place, (name, share) in enumerate(zip(classes, estimates[0], strict=True))
@@ -209,15 +213,25 @@ class Narrator:
 
     def _blame(self, neuron: int) -> Page:
         walk, n, name = self._walk, self._n, self._name(neuron)
-        blame, slope, activation = walk.blame(neuron), walk.slope(neuron), self._network[neuron].activation
-        point = None if self._is_softmax(neuron) else (activation, walk.sum(neuron), walk.value(neuron))
-        sentence = f"Raising the sum of “{name}” changes the loss {n(blame)} times as much: its blame."
+        blame, slope, activation = (
+            walk.blame(neuron),
+            walk.slope(neuron),
+            self._network[neuron].activation,
+        )
+        point = (
+            None if self._is_softmax(neuron) else (activation, walk.sum(neuron), walk.value(neuron))
+        )
+        sentence = (
+            f"Raising the sum of “{name}” changes the loss {n(blame)} times as much: its blame."
+        )
         result = Line(["blame", "", n(blame)], total=True)
         sloped = Line(["× slope", f"of {activation.label} at {n(walk.sum(neuron))}", n(slope)])
         if self._network[neuron].kind is Kind.HIDDEN:
             flows = self._returning(neuron)
             lines = [
-                Line([self._name(key[1]), self._times(walk.blame(key[1]), walk.weight(key)), n(part)])
+                Line(
+                    [self._name(key[1]), self._times(walk.blame(key[1]), walk.weight(key)), n(part)]
+                )
                 for key, part in flows.items()
             ]
             lines += [Line(["error", "added up", n(sum(flows.values()))]), sloped, result]
@@ -242,7 +256,7 @@ class Narrator:
         blame, rate, error = walk.blame(neuron), walk.recipe.rate or 0.0, self._error(neuron)
         decays = bool(walk.recipe.decay or walk.recipe.l1)
         lines = []
-        for key in self._keys(neuron):
+        for key in walk.keys(neuron):
             gradient, value, old = walk.gradient(key), walk.value(key[0]), walk.weight(key)
             chain = self._times(blame, value)
             if decays and not isclose(gradient, blame * value):
@@ -268,7 +282,9 @@ class Narrator:
     def _step(self) -> Page:
         walk, project = self._walk, self._walk.project
         moved = counted(int((walk.new_weights != project.weights).sum()), "number")
-        before, after = (number(each, self._digits + 2) for each in (walk.trace.loss, walk.new_loss))
+        before, after = (
+            number(each, self._digits + 2) for each in (walk.trace.loss, walk.new_loss)
+        )
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."
         if walk.new_loss > walk.trace.loss:
             sentence += " A smaller rate would not overshoot."
@@ -293,10 +309,6 @@ class Narrator:
         if walk.recipe.loss == "squared" and not self._is_softmax(neuron):
             return 2 * walk.factor * (walk.value(neuron) - walk.target(neuron))
         return None
-
-    def _keys(self, neuron: int) -> list[Key]:
-        keys = ((source, neuron) for source in (*self._network.sources[neuron], BIAS))
-        return [key for key in keys if key in self._network.index]
 
     def _is_softmax(self, neuron: int) -> bool:
         return self._network[neuron].activation is Activation.SOFTMAX

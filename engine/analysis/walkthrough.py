@@ -11,6 +11,7 @@ import pandas as pd
 
 from neuropad.engine.arrays import Floats
 from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.edits import parameters_of
 from neuropad.engine.errors import TrainingError
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Activation
@@ -168,6 +169,10 @@ class Walkthrough:
     def target(self, neuron: int) -> float:
         network = self.project.network
         return float(self.example.targets[0, network.outputs.index(network[neuron])])
+
+    def keys(self, neuron: int) -> list[Key]:
+        """The weights into a neuron, then its bias."""
+        return parameters_of(self.project.network, [neuron])
 
     def weight(self, key: Key) -> float:
         return float(self.project.weights[self.project.network.index[key]])

@@ -1,10 +1,7 @@
-"""Plain gradient descent in a few steps, whatever the project's own method, and its error."""
+"""Plain gradient descent in a few steps, whatever the project's own method."""
 
 from dataclasses import replace
 
-import numpy as np
-
-from neuropad.engine.arrays import Ints
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
 from neuropad.engine.training.job import prepare, snapshot
@@ -45,26 +42,3 @@ def descended(project: Project, steps: int, report: Report = silent) -> Project:
             break
     after = snapshot(project, trainer)
     return replace(after, run=replace(after.run, recipe=run.recipe))
-
-
-def mean_squared_error(project: Project, rows: Ints) -> float:
-    """In the squared units of the number targets."""
-    data = project.data
-    table = data.table.iloc[rows]
-    features = project.network.output_features
-    misses = project.predictor.estimates(table) - data.encoding.values(table, features)
-    with np.errstate(over="ignore"):
-        return float(np.average((misses**2).mean(axis=1), weights=data.row_weights[rows]))
-
-
-def accuracy(project: Project, rows: Ints) -> float:
-    """The share of right answers. A number is right if it rounds to the target, such as 0 or 1."""
-    data, predictor = project.data, project.predictor
-    table = data.table.iloc[rows]
-    estimates = predictor.estimates(table)
-    if predictor.classes:
-        right = predictor.decide(estimates) == data.labels[rows]
-    else:
-        targets = data.encoding.values(table, project.network.output_features)
-        right = (np.abs(estimates - targets) < 0.5).all(axis=1)
-    return float(np.average(right, weights=data.row_weights[rows]))

@@ -1,9 +1,167 @@
-"""To be written by lessons."""
+"""Training by hand: a slider for every weight, the error, and a few steps of gradient descent."""
 
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QWidget
+
+from neuropad.engine import edits
+from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.scores import NumberScores, percent
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.formatting import counted, number
+from neuropad.engine.glossary import define
+from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.problems import problem
+from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
+from neuropad.engine.training.by_hand import descended, plain_descent
+from neuropad.engine.training.run import Reason
+from neuropad.gui import theme
+from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.text import rich
+from neuropad.gui.weight_slider import WeightSlider
+from neuropad.gui.widgets import Line, button, column, label, row
+
+STEPS = (1, 10, 100)
+AT_ONCE = 40  # sliders; making more would keep the window waiting
+MOST_ROWS = 20_000
 
 
 class ByHandPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.sliders: dict[Key, WeightSlider] = {}
+        self._network: Network | None = None
+        self._first = 0
+        self._scored: Project | None = None
+        self._worker = Latest(self, self._show_error, self._fail)
+
+        self.error = Line(look="heading")
+        self.error.setObjectName("error")
+        self.error.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.units = QCheckBox("Original units", toolTip=rich(define("original units")))
+        self.units.setObjectName("original units")
+        self.units.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.units.clicked.connect(lambda on: document.look(original_units=on))
+        self.steps = {count: button(str(count), partial(self.descend, count)) for count in STEPS}
+        for count, each in self.steps.items():
+            each.setObjectName(counted(count, "step"))
+            each.setAccessibleName(f"Take {counted(count, 'step')} of gradient descent")
+            each.setStyleSheet("padding: 2px 8px")
+        title = label("Steps", "muted")
+        title.setToolTip(rich(define("gradient descent")))
+        self._list = QScrollArea(widgetResizable=True)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        foot = row(title, *self.steps.values(), None, self.units, spacing=4)
+        layout = column(self.error, self._list, foot, spacing=3)
+        layout.setContentsMargins(8, 2, 6, 3)
+        self.setLayout(layout)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self._network = None
+
     def refresh(self, project: Project) -> None:
-        pass
+        if project.network is not self._network:
+            self._lay_out(project.network)
+        for slider in self.sliders.values():
+            slider.refresh()
+        self.units.setChecked(self.document.view.original_units)
+        if project is self._scored:
+            return
+        self._scored, found = project, problem(project)
+        rate = "" if found else number(plain_descent(project).rate or 0)
+        for count, each in self.steps.items():
+            words = f"Take {counted(count, 'step')} of gradient descent from here, at rate {rate}"
+            each.setEnabled(not found)
+            each.setToolTip(rich(found.message if found else words))
+        if found:
+            self._worker.cancel()
+            self._show_error((found.message, found.message))
+        else:
+            self._worker.request(partial(_error, project))
+
+    def descend(self, steps: int) -> None:
+        self.document.pause()
+        name, job = counted(steps, "step"), partial(descended, self.document.project, steps)
+        if new := run_with_progress(self, f"Taking {name}", job, kernels=True):
+            self.document.edit(f"Take {name}", lambda _: new, play=True)
+            if new.run.stop and new.run.stop.reason is Reason.DIVERGED:
+                self.document.refused.emit(new.run.stop.message)
+
+    def _show_error(self, words: tuple[str, str]) -> None:
+        self.error.setText(words[0])
+        self.error.setToolTip(rich(words[1]))
+
+    def _fail(self, error: NeuropadError) -> None:
+        self._show_error((str(error), str(error)))
+
+    def _turn_to(self, first: int) -> None:
+        self._first = first
+        self._lay_out(self.document.project.network)
+        self._list.verticalScrollBar().setValue(0)
+
+    def _lay_out(self, network: Network) -> None:
+        self._network, self.sliders = network, {}
+        neurons = [neuron for layer in network.layers[1:] for neuron in layer]
+        keys = [(source, n.id) for n in neurons for source in (*network.sources[n.id], BIAS)]
+        self._first = first = self._first if self._first < len(keys) else 0
+        holder = QWidget()
+        grid = QGridLayout(holder)
+        grid.setContentsMargins(0, 0, 2, 0)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(1, 1)
+        for line, key in enumerate(keys[first : first + AT_ONCE]):
+            source, target = "bias" if key[0] == BIAS else network[key[0]].label, network[key[1]]
+            full = f"{source} → {target.label}"
+            if key in network.index:
+                name = Line(full if len(neurons) > 1 else source, "muted")
+                name.setMaximumWidth(theme.current().px(110))
+                name.setToolTip(rich(f"{full}\n{define('bias' if key[0] == BIAS else 'weight')}"))
+                self.sliders[key] = slider = WeightSlider(self.document, [key], full)
+                slider.setObjectName(f"{source} > {target.label}")
+                grid.addWidget(name, line, 0)
+                grid.addWidget(slider, line, 1)
+            else:
+                words = "+ Add a bias" + f" to {target.label}" * (len(neurons) > 1)
+                add = button(words, partial(self._add_bias, target.id), "link", define("bias"))
+                add.setObjectName("add a bias")
+                grid.addWidget(add, line, 0, 1, 2, Qt.AlignmentFlag.AlignLeft)
+        if len(keys) > AT_ONCE:
+            last = min(first + AT_ONCE, len(keys))
+            earlier = button("Earlier", partial(self._turn_to, max(first - AT_ONCE, 0)), "link")
+            earlier.setEnabled(first > 0)
+            later = button("Later", partial(self._turn_to, last), "link")
+            later.setEnabled(last < len(keys))
+            count = label(f"{first + 1:,} to {last:,} of {len(keys):,}", "muted")
+            grid.addLayout(row(earlier, None, count, None, later), AT_ONCE, 0, 1, 2)
+        grid.setRowStretch(grid.rowCount(), 1)
+        if old := self._list.takeWidget():
+            old.deleteLater()  # later, because one of its buttons may have asked for this
+        self._list.setWidget(holder)
+
+    def _add_bias(self, neuron: int) -> None:
+        self.document.edit("Add a bias", lambda p: edits.changed(p, [neuron], has_bias=True))
+
+
+def _error(project: Project, report: Report) -> tuple[str, str]:
+    """How wrong the network is on the training rows, in short and at length."""
+    rows = at_most(MOST_ROWS, project.data.training_rows)
+    scores = Cases(project.data, rows).scores(project.predictor)
+    where = f"On {counted(len(rows), 'training row')}."
+    if not isinstance(scores, NumberScores):
+        sure = scores.probabilities[range(len(rows)), scores.actual] @ scores.weights
+        return (
+            f"{percent(scores.score)} right · {percent(sure / scores.weights.sum())} sure",
+            f"{where} Right: {define('accuracy')}\nSure: the average probability that is given "
+            "to the right class.",
+        )
+    squared = sum(each**2 for each in scores.rmse) / len(scores.rmse)
+    return (
+        f"Error {number(squared, 4)} · typical miss {number(squared**0.5)}",
+        f"{where} The error is the mean squared error. {define('mean squared error')}\n"
+        "The typical miss is its square root, in the target’s own units.",
+    )

@@ -1,0 +1,79 @@
+"""Typing one row, with its target, to step through."""
+
+import pandas as pd
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.values import as_dates
+from neuropad.engine.errors import NeuropadError, TableError
+from neuropad.engine.formatting import number, typed_number
+from neuropad.engine.project import Project
+from neuropad.gui.widgets import column, label
+
+
+class TypedRow(QDialog):
+    """Once accepted, `row` holds what was typed. The fields begin as the row `like` has them."""
+
+    def __init__(self, parent: QWidget, project: Project, like: pd.DataFrame) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Type a row")
+        self.row = like
+        self.fields: dict[str, QComboBox | QLineEdit] = {}
+        self._encoding = encoding = project.data.encoding
+        holder = QWidget()
+        form = QFormLayout(holder)
+        needed = encoding.sources(project.network.input_features + encoding.outputs)
+        for name in needed:
+            self.fields[name] = field = self._field(name, like)
+            field.setAccessibleName(name)
+            is_target = encoding[name].column in encoding.targets
+            form.addRow(label(name + " (target)" * is_target), field)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setWidget(holder)
+        self.fault = label(look="danger", wrap=True)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        hint = label("Leave the target empty to go forward only.", "muted")
+        self.setLayout(column(scroller, hint, self.fault, buttons, margin=12))
+        self.finished.connect(self.deleteLater)
+
+    def accept(self) -> None:
+        try:
+            self.row = pd.DataFrame({name: self._cell(name) for name in self.fields})
+        except NeuropadError as error:
+            self.fault.setText(str(error))
+        else:
+            super().accept()
+
+    def _field(self, name: str, like: pd.DataFrame) -> QComboBox | QLineEdit:
+        coding = self._encoding[name]
+        given = name in like and not pd.isna(like[name].iloc[0])
+        if coding.categories:
+            choice = QComboBox()
+            choice.addItems(list(dict.fromkeys([*coding.categories, ""])))
+            choice.setCurrentIndex(max(int(coding.codes(like)[0]), 0) if given else 0)
+            return choice
+        cell = like[name].iloc[0] if given else ""
+        return QLineEdit(number(cell, 12) if isinstance(cell, float) else str(cell))
+
+    def _cell(self, name: str) -> pd.Series:
+        field, declared = self.fields[name], self._encoding[name].column
+        if isinstance(field, QComboBox):
+            return pd.Series([field.currentText() or None], dtype="str")
+        text = field.text().strip()
+        if declared.kind is not ColumnKind.DATE:
+            return pd.Series([typed_number(text) if text else None], dtype=float)
+        dates = as_dates(pd.Series([text or None], dtype="str"), declared)
+        if text and dates.isna().any():
+            raise TableError(f"“{text}” is not a date. Write it as 2024-12-31.")
+        return dates
