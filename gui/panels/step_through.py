@@ -60,7 +60,8 @@ class StepThroughPanel(Panel):
         self._player = QTimer(self, interval=PLAY_MS)
         self._player.timeout.connect(partial(self.move_by, 1))
 
-        self.row = QSpinBox(prefix="Row ", specialValueText="Typed", keyboardTracking=False)
+        self.row = QSpinBox(prefix="Row ")
+        self.row.setKeyboardTracking(False)
         self.row.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
         self.row.setToolTip(rich("The row to follow. You can also click one in the table."))
         self.row.valueChanged.connect(lambda place: document.look(row=max(place - 1, 0)))
@@ -90,7 +91,8 @@ class StepThroughPanel(Panel):
         bar.addLayout(row(self.nudge, self.apply))
         self._bar.setLayout(bar)
 
-        self.text = QTextBrowser(frameShape=QFrame.Shape.NoFrame, openLinks=False)
+        self.text = QTextBrowser(openLinks=False)
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.document().setDocumentMargin(1)
         self.text.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.text.anchorClicked.connect(self._follow_link)

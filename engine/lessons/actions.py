@@ -1,0 +1,123 @@
+"""What a lesson's actions do to the project."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from neuropad.engine import edits
+from neuropad.engine.choices import with_role
+from neuropad.engine.data.columns import Role
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.reading import read_table
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.examples import EXAMPLES, example_table
+from neuropad.engine.lessons.format import Actions, Lesson
+from neuropad.engine.lessons.names import ends_named, key_named, neuron_named
+from neuropad.engine.network import layout
+from neuropad.engine.network.graph import BIAS
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+from neuropad.engine.training.by_hand import descended
+from neuropad.engine.training.settings import Settings
+from neuropad.resources import FOLDER
+
+
+def table_file(lesson: Lesson, name: str) -> Path:
+    """A bundled table, or a file in the lesson's own folder. Links cannot lead out of it."""
+    if name in EXAMPLES and (bundled := FOLDER / "data" / f"{name}.csv").is_file():
+        return bundled
+    folder = lesson.path.resolve().parent
+    try:
+        path = (folder / name).resolve()
+        if path.is_relative_to(folder) and path.is_file():
+            return path
+    except (OSError, RuntimeError, ValueError):  # a name that no file could have
+        pass
+    raise FileError(f"The table “{name}” is not in the lesson’s own folder. Put it there.")
+
+
+def table_title(name: str) -> str:
+    return EXAMPLES[name].title if name in EXAMPLES else Path(name).name
+
+
+def settings_in(actions: Actions) -> dict[str, object]:
+    return {name: None if value == "auto" else value for name, value in actions.settings.items()}
+
+
+def applied(project: Project, actions: Actions, lesson: Lesson, report: Report = silent) -> Project:
+    if actions.table:
+        project = _on_table(project.settings.changed(**settings_in(actions)), actions, lesson)
+    _require_columns(project.data.table.columns, actions.ignore + actions.use + actions.targets)
+    for name in () if actions.table else actions.targets:
+        also = name != actions.targets[0]
+        project = project.with_columns(with_role(project, name, Role.TARGET, also))
+    for name in actions.ignore:
+        project = project.with_columns(with_role(project, name, Role.IGNORED))
+    for name in actions.use:
+        network = project.network
+        if all(f.column != name for f in network.input_features + network.output_features):
+            project = edits.with_column(project, name)
+    project = project.with_settings(**settings_in(actions))
+    if actions.hidden is not None:
+        project = _built(project, actions)
+    project = _rewired(project, actions)
+    if actions.restart:
+        project = replace(project, draw=0).reset()
+    if actions.weights:
+        values = {key_named(project.network, name): w for name, w in actions.weights.items()}
+        project = project.with_weights(values, original=True)
+    if actions.freeze:
+        keys = [key_named(project.network, name) for name in actions.freeze]
+        project = edits.frozen(project, keys, True)
+    return descended(project, actions.descend, report) if actions.descend else project
+
+
+def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
+    name = actions.table
+    table = example_table(name) if name in EXAMPLES else read_table(table_file(lesson, name))
+    targets = actions.targets or (table.columns[-1],)
+    _require_columns(table.columns, targets)
+    # The lesson's author has chosen the columns, so even a constant one is an input.
+    columns = [
+        column if column.name in targets else replace(column, role=Role.INPUT, reason="")
+        for column in suggest_columns(table, targets, "regression" if actions.regression else None)
+    ]
+    return Project(data=Dataset.of(table, columns, settings, table_title(name)), settings=settings)
+
+
+def _require_columns(columns: Collection[str], names: Collection[str]) -> None:
+    for name in set(names).difference(columns):
+        raise TableError(f"The lesson needs a column called “{name}”, and the table has none.")
+
+
+def _built(project: Project, actions: Actions) -> Project:
+    project = replace(project, draw=0).built(actions.hidden, actions.activation)
+    network, encoding = project.network, project.data.encoding
+    if actions.outputs:
+        offered = {feature.detail or feature.column: feature for feature in encoding.outputs}
+        for name in set(actions.outputs) - offered.keys():
+            raise TableError(f"The lesson needs an output for “{name}”, which is not a class.")
+        outputs = [offered[name] for name in dict.fromkeys(actions.outputs)]
+        activation = actions.activation or Activation.TANH
+        network = layered(encoding.inputs, actions.hidden or (), outputs, activation)
+    for neuron, name in zip(network.hidden + network.outputs, actions.names, strict=False):
+        network = network.change([neuron.id], name=name)
+    return replace(project, network=network, positions=layout.tidy(network)).reset()
+
+
+def _rewired(project: Project, actions: Actions) -> Project:
+    network = project.network
+    for name, activation in actions.activations.items():
+        network = network.change([neuron_named(network, name)], activation=activation)
+    for names, wanted in ((actions.connect, True), (actions.cut, False)):
+        for source, target in [ends_named(network, name) for name in names]:
+            if source == BIAS:
+                network = network.change([target], has_bias=wanted)
+            elif wanted:
+                network = network.connect([(source, target)])
+            else:
+                network = network.remove(connections=[(source, target)])
+    return project if network == project.network else project.with_network(network)

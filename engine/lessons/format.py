@@ -1,0 +1,82 @@
+"""What a lesson file may hold. docs/lessons.md describes each field."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from neuropad.engine.network.neuron import Activation
+
+Cell = float | str
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+
+
+class Part(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt field is an error, not something to pass over."""
+
+
+class Actions(Part, frozen=True):
+    """Things to do, in the order in which they are declared here."""
+
+    # To the project:
+    table: str = ""  # a new project, on a file beside the lesson or on built-in data
+    targets: tuple[str, ...] = ()
+    regression: bool = False
+    ignore: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
+    settings: dict[str, bool | int | float | str] = field(default_factory=dict)
+    hidden: tuple[Count, ...] | None = None  # a new, fully connected network
+    activation: Activation | None = None
+    outputs: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    activations: dict[str, Activation] = field(default_factory=dict)
+    connect: tuple[str, ...] = ()
+    cut: tuple[str, ...] = ()
+    restart: bool = False
+    weights: dict[str, float] = field(default_factory=dict)
+    freeze: tuple[str, ...] = ()
+    descend: Count | None = None
+    # To the window:
+    original_units: bool | None = None
+    select: str | None = None
+    row: Count | None = None
+    what_if: dict[str, Cell] = field(default_factory=dict)
+    show: str = ""
+    controls: dict[str, bool | str] = field(default_factory=dict, name="set")
+    press: str = ""
+    open: str = ""
+    train: bool = False
+
+
+class Figure(Part, frozen=True):
+    """One measure of the project, such as the prediction for a row."""
+
+    measure: str
+    of: str = ""
+    row: Count | dict[str, Cell] = 1
+
+
+class Step(Part, frozen=True):
+    title: str
+    text: str
+    task: str = ""
+    until: tuple[str, ...] = ()  # conditions, all of which must hold
+    then: str = ""
+    point_at: tuple[str, ...] = ()  # the first of them that can be seen
+    panels: tuple[str, ...] = ()  # as in the step before, if none are named
+    setup: Actions = Actions()
+    show_me: Actions = Actions()
+    remember: dict[str, str] = field(default_factory=dict)  # name: formula
+
+
+class Script(Part, frozen=True):
+    title: str
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=100)] = field(name="step")
+    summary: str = ""
+    ending: str = ""
+    figures: dict[str, Figure] = field(default_factory=dict)
+
+
+class Lesson(Struct, frozen=True):
+    script: Script
+    path: Path

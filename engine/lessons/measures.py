@@ -1,0 +1,181 @@
+"""Everything that a lesson can measure, for its figures and its checks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.importance import permutation_importance
+from neuropad.engine.analysis.judgement import Judgement, judge
+from neuropad.engine.analysis.scores import NumberScores, Scores
+from neuropad.engine.analysis.walkthrough import Walkthrough
+from neuropad.engine.arrays import Ints
+from neuropad.engine.data.values import tidy
+from neuropad.engine.errors import TableError
+from neuropad.engine.lessons.format import Figure
+from neuropad.engine.lessons.names import key_named, neuron_named
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.problems import problem, require_none
+from neuropad.engine.project import Project
+from neuropad.engine.training.run import Reason
+from neuropad.engine.training.settings import DECLARATIONS
+
+Value = float | str | None  # None where there is nothing to measure
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The project, and what the learner has done with the window."""
+
+    project: Project
+    selected: frozenset[int] = frozenset()
+    row: int | None = None
+    what_if: Mapping[str, object] = field(default_factory=dict)
+    controls: Mapping[str, Value] = field(default_factory=dict)
+
+    @cached_property
+    def training(self) -> Scores:
+        return self._scores(self.project.data.training_rows)
+
+    @cached_property
+    def test(self) -> Scores:
+        return self._scores(self.project.data.test_rows)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return judge(self.project)
+
+    @cached_property
+    def importances(self) -> dict[str, float]:
+        return {each.column: each.fall for each in permutation_importance(self.project)}
+
+    def walk(self, figure: Figure) -> Walkthrough:
+        require_none(problem(self.project))
+        table = self.project.data.table
+        if isinstance(figure.row, int):
+            if figure.row > len(table):
+                raise TableError(f"The table has no row {figure.row}.")
+            return Walkthrough(self.project, figure.row - 1)
+        typed = {name: [figure.row.get(name, np.nan)] for name in table.columns}
+        return Walkthrough(self.project, tidy(pd.DataFrame(typed)))
+
+    def _scores(self, rows: Ints) -> Scores:
+        require_none(problem(self.project))
+        if not len(rows):
+            raise TableError("There are no rows to score.")
+        return Cases(self.project.data, at_most(MOST_ROWS, rows)).scores(self.project.predictor)
+
+
+def _error(scores: Scores) -> Value:
+    return float(np.mean(np.square(scores.rmse))) if isinstance(scores, NumberScores) else None
+
+
+def _accuracy(scores: Scores) -> Value:
+    """A number is right if it rounds to its target, such as 0 or 1."""
+    if isinstance(scores, NumberScores):
+        return float(np.average((abs(scores.residuals) < 0.5).all(axis=1), weights=scores.weights))
+    return scores.score
+
+
+def _last(curve: np.ndarray) -> Value:
+    return float(curve[-1]) if len(curve) else None
+
+
+def _live(scene: Scene, kind: Kind) -> int:
+    network = scene.project.network
+    return sum(network[each].kind is kind for each in network.live)
+
+
+def _selected(scene: Scene) -> str:
+    return ", ".join(scene.project.network[each].label for each in sorted(scene.selected))
+
+
+def _stopped(scene: Scene, diverged: bool) -> bool:
+    stop = scene.project.run.stop
+    return stop is not None and (stop.reason is Reason.DIVERGED) == diverged
+
+
+def _setting(name: str) -> Callable[[Scene], Value]:
+    return lambda scene: getattr(scene.project.settings, name)
+
+
+PLAIN: Mapping[str, Callable[[Scene], Value]] = {
+    **{name: _setting(name) for name in DECLARATIONS},
+    "epoch": lambda s: s.project.run.epoch,
+    "finished": lambda s: _stopped(s, diverged=False),
+    "diverged": lambda s: _stopped(s, diverged=True),
+    "ready": lambda s: problem(s.project) is None,
+    "training_loss": lambda s: _last(s.project.run.history.training_loss),
+    "test_loss": lambda s: _last(s.project.run.history.test_loss),
+    "error": lambda s: _error(s.training),
+    "test_error": lambda s: _error(s.test),
+    "accuracy": lambda s: _accuracy(s.training),
+    "test_accuracy": lambda s: _accuracy(s.test),
+    "baseline": lambda s: s.judgement.guess and s.judgement.guess.score,
+    "verdict": lambda s: s.judgement.verdict,
+    "rows": lambda s: len(s.project.data.table),
+    "test_rows": lambda s: len(s.project.data.test_rows),
+    "target": lambda s: ", ".join(column.name for column in s.project.data.encoding.targets),
+    "inputs": lambda s: len(s.project.network.inputs),
+    "hidden": lambda s: _live(s, Kind.HIDDEN),
+    "outputs": lambda s: len(s.project.network.outputs),
+    "connections": lambda s: len(s.project.network.connections),
+    "parameters": lambda s: len(s.project.network.parameters),
+    "selected": _selected,
+    "row": lambda s: None if s.row is None else s.row + 1,
+}
+"""Measures that need no declaring: their names are figures in every lesson."""
+
+Measure = Callable[[Scene, Figure], Value]
+
+
+def _of_neuron(read: Callable[[Walkthrough, int], float]) -> Measure:
+    return lambda s, f: read(s.walk(f), neuron_named(s.project.network, f.of))
+
+
+def _place(scene: Scene, figure: Figure) -> int:
+    network = scene.project.network
+    return network.index[key_named(network, figure.of)]
+
+
+def _prediction(scene: Scene, figure: Figure) -> Value:
+    """The number or the class; with `of`, that target's number or that class's probability."""
+    predictor = scene.project.predictor
+    estimates = predictor.estimates(scene.walk(figure).cells)
+    names = predictor.classes or predictor.targets
+    if figure.of:
+        return float(estimates[0, names.index(figure.of)]) if figure.of in names else None
+    return names[predictor.decide(estimates)[0]] if predictor.classes else float(estimates[0, 0])
+
+
+def _activation(scene: Scene, figure: Figure) -> Value:
+    network = scene.project.network
+    return network[neuron_named(network, figure.of)].activation.value
+
+
+def _what_if(scene: Scene, figure: Figure) -> Value:
+    held = scene.what_if.get(figure.of)
+    return held if isinstance(held, int | float | str) else None
+
+
+MEASURES: Mapping[str, Measure] = {
+    "weight": lambda s, f: float(s.project.original_weights[_place(s, f)]),
+    "gradient": lambda s, f: float(s.walk(f).trace.gradient[_place(s, f)]),
+    "new_weight": lambda s, f: float(s.walk(f).new_weights[_place(s, f)]),
+    "sum": _of_neuron(Walkthrough.sum),
+    "value": _of_neuron(Walkthrough.value),
+    "slope": _of_neuron(Walkthrough.slope),
+    "blame": _of_neuron(Walkthrough.blame),
+    "activation": _activation,
+    "loss": lambda s, f: s.walk(f).trace.loss,
+    "prediction": _prediction,
+    "warning": lambda s, f: s.project.predictor.warnings(s.walk(f).cells)[0],
+    "uses": lambda s, f: f.of in s.project.predictor.columns,
+    "importance": lambda s, f: s.importances.get(f.of),
+    "what_if": _what_if,
+    "control": lambda s, f: s.controls.get(f.of),
+}
