@@ -1,0 +1,254 @@
+"""The canvas's commands, as actions for the menu bar, the keys and the context menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from neuropad.engine import arranging, copying, edits
+from neuropad.engine.network.graph import Key
+from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Kind
+from neuropad.engine.problems import connect_layers
+from neuropad.engine.project import Project
+from neuropad.gui.canvas.drops import PIECES, add_piece
+from neuropad.gui.canvas.renaming import NameField
+from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.dialogs.build import build_network
+from neuropad.gui.dialogs.prune import prune
+from neuropad.gui.text import caption
+
+Standard = QKeySequence.StandardKey
+NEURONS = "application/x-neuropad-neurons"  # what `copying.copied` gives, in UTF-8
+ZOOM_STEP = 1.25
+MOST_LISTED = 200
+
+
+class Commands:
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.document = stage, stage.document
+        self.actions: dict[str, QAction] = {}
+        self._menu = QMenu(stage.widget)
+        add, chosen = self._action, self._on_selection
+        self.edit = [
+            chosen("Cu&t", self.cut, Standard.Cut),
+            chosen("&Copy", self.copy, Standard.Copy),
+            chosen("Dup&licate", self.duplicate, "Ctrl+D"),
+            chosen("&Delete", self.delete, "Del", "Backspace", connections=True),
+            chosen("Re&name", self.rename, "F2"),
+            self._separator(),
+            add(
+                "Select &all", lambda: stage.select(stage.project.network.by_id), Standard.SelectAll
+            ),
+            chosen("Select la&yer", self.select_layer, "A"),
+        ]
+        self.network = [
+            add(
+                "&Build a network…",
+                partial(build_network, self.document, stage.widget),
+                "Ctrl+B",
+                everywhere=True,
+            ),
+            add("&Connect layers", self.connect_layers, "Ctrl+L", everywhere=True),
+            add("&Prune weak connections…", partial(prune, self.document, stage.widget)),
+            self._separator(),
+            *(
+                add(f"Add {name}", partial(add_piece, stage, name), p.key)
+                for name, p in PIECES.items()
+            ),
+            chosen("&Grow layer", partial(self._resize_selected, 1), "+", "="),
+            chosen("&Shrink layer", partial(self._resize_selected, -1), "-"),
+            self._separator(),
+            chosen("Free&ze or thaw", self.freeze, "Z", connections=True),
+            chosen("&Mute or unmute", self.mute, "M"),
+            self._separator(),
+            chosen("F&old or unfold", self.fold, "G"),
+            chosen("Align in a col&umn", partial(self.align, 0), "V"),
+            chosen("Align in a &row", partial(self.align, 1), "Shift+V"),
+            add("&Tidy", self.tidy, "T"),
+        ]
+        self.view = [
+            add("Zoom &in", partial(stage.zoom, ZOOM_STEP), "Ctrl++", "Ctrl+="),
+            add("Zoom o&ut", partial(stage.zoom, 1 / ZOOM_STEP), "Ctrl+-"),
+            add("Zoom to &fit", stage.fit, "F", "Ctrl+0"),
+            self._separator(),
+            add("&Weight labels", stage.widget.update, "W"),
+            add("Gra&dients in place of weights", stage.widget.update, "D"),
+        ]
+        self.labels, self.gradients = self.view[-2:]
+        self.labels.setCheckable(True)
+        self.gradients.setCheckable(True)
+
+    def copy(self) -> None:
+        data = QMimeData()
+        data.setData(NEURONS, copying.copied(self.stage.project, self.stage.selected).encode())
+        QApplication.clipboard().setMimeData(data)
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
+
+    def paste(self, data: QMimeData | None) -> bool:
+        if data is None or not data.hasFormat(NEURONS):
+            return False
+        text = bytes(data.data(NEURONS).data()).decode(errors="replace")
+        self.stage.edit("Paste", lambda project: copying.pasted(project, text))
+        return True
+
+    def duplicate(self) -> None:
+        self.stage.edit("Duplicate", lambda p: copying.duplicated(p, self.stage.selected))
+
+    def delete(self) -> None:
+        view = self.document.view
+        self.stage.edit("Delete", lambda p: edits.removed(p, view.neurons, view.connections))
+
+    def rename(self) -> None:
+        if len(self.stage.selected) == 1:
+            NameField(self.stage, min(self.stage.selected))
+        else:
+            self.document.refused.emit("Select just one neuron to rename it.")
+
+    def select_layer(self) -> None:
+        layers = (layer for layer in self.stage.layers if not self.stage.selected.isdisjoint(layer))
+        self.stage.select({each for layer in layers for each in layer})
+
+    def connect_layers(self) -> None:
+        def connected(project: Project) -> Project:
+            result = connect_layers(project)
+            return project if result.network == project.network else result
+
+        before = self.stage.project
+        if self.stage.edit("Connect layers", connected) and self.stage.project is before:
+            self.document.said.emit("There are no layers left to connect.")
+
+    def resize(self, layer: list[int], by: int) -> None:
+        """A layer that was selected whole stays so."""
+        whole, before = self.stage.selected.issuperset(layer), self.stage.selected
+        label, change = ("Grow layer", edits.grown) if by > 0 else ("Shrink layer", edits.shrunk)
+        if self.stage.edit(label, lambda project: change(project, layer)):
+            present = self.stage.project.network.by_id.keys()
+            now = self.stage.layer_of(min(present & set(layer)))
+            self.stage.select(now if whole else present & before or now[-1:] * bool(before))
+
+    def freeze(self) -> None:
+        keys = self._parameters()
+        on = not self.stage.project.network.frozen.issuperset(keys)
+        self.stage.edit("Freeze" if on else "Thaw", lambda p: edits.frozen(p, keys, on))
+
+    def mute(self) -> None:
+        ids = self.stage.selected
+        on = not all(self.stage.project.network[each].muted for each in ids)
+        self.stage.edit("Mute" if on else "Unmute", lambda p: edits.changed(p, ids, muted=on))
+
+    def fold(self) -> None:
+        stage, ids = self.stage, self.stage.selected
+        nodes = stage.diagram.nodes_of(ids)
+        if all(node.is_fold for node in nodes):
+            stage.edit("Unfold", lambda p: arranging.unfolded(p, {n.id for n in nodes}))
+        elif stage.edit("Fold", lambda project: arranging.folded(project, ids)):
+            stage.select({each for node in stage.diagram.nodes_of(ids) for each in node.ids})
+        if stage.fitted:
+            stage.fit()
+
+    def align(self, axis: int) -> None:
+        self.stage.edit("Align", lambda p: arranging.aligned(p, self.stage.selected, axis))
+
+    def tidy(self) -> None:
+        self.stage.edit("Tidy", arranging.tidied)
+        self.stage.fit()
+
+    def offer_menu(self, pixel: QPointF) -> None:
+        stage, menu, view = self.stage, self._menu, self.document.view
+        menu.clear()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        if view.neurons:
+            self._add_choices(menu)
+            names = (
+                "Rename|Duplicate|Copy|Delete||Grow layer|Shrink layer|Select layer|Fold or unfold"
+            )
+            names += "|Align in a column|Align in a row" * (len(view.neurons) > 1)
+            names += "||Freeze or thaw|Mute or unmute"
+        elif view.connections:
+            names = "Delete|Freeze or thaw||Prune weak connections…"
+        else:
+            at = stage.camera.under(pixel)
+            for name in PIECES:
+                menu.addAction(f"Add {name}", partial(add_piece, stage, name, (at.x(), at.y())))
+            paste = menu.addAction("Paste", lambda: self.paste(QApplication.clipboard().mimeData()))
+            data = QApplication.clipboard().mimeData()
+            paste.setEnabled(data is not None and data.hasFormat(NEURONS))
+            names = "|Connect layers|Build a network…|Prune weak connections…||Tidy|Zoom to fit"
+            names += "|Weight labels|Gradients in place of weights"
+        for name in names.split("|"):
+            menu.addAction(self.actions[name]) if name else menu.addSeparator()
+        menu.popup(stage.widget.mapToGlobal(pixel.toPoint()))
+
+    def _add_choices(self, menu: QMenu) -> None:
+        """The activations of hidden neurons, or what one input or output can stand for."""
+        stage, ids = self.stage, self.stage.selected
+        neurons, encoding = [stage.project.network[e] for e in ids], stage.project.data.encoding
+        choices: list[tuple[str, bool, Callable[[Project], Project]]] = []
+        if all(neuron.kind is Kind.HIDDEN for neuron in neurons):
+            title, used = "Activation", {neuron.activation for neuron in neurons}
+            for each in HIDDEN_ACTIVATIONS:
+                change = partial(edits.changed, ids=ids, activation=each)
+                choices.append((each.label, used == {each}, change))
+        elif len(neurons) == 1:
+            only, reads = neurons[0], neurons[0].kind is Kind.INPUT
+            title = "Reads" if reads else "Predicts"
+            for feature in (encoding.inputs if reads else encoding.outputs)[:MOST_LISTED]:
+                change = partial(edits.rebound, neuron_id=only.id, feature=feature)
+                choices.append((feature.label, feature == only.feature, change))
+        if not choices:
+            return
+        submenu = menu.addMenu(title)
+        for text, current, chosen in choices:
+            action = submenu.addAction(
+                caption(text), partial(stage.edit, f"{title}: {text}", chosen)
+            )
+            action.setCheckable(True)
+            action.setChecked(current)
+
+    def _resize_selected(self, by: int) -> None:
+        self.resize(self.stage.layer_of(max(self.stage.selected)), by)
+
+    def _parameters(self) -> list[Key]:
+        view = self.document.view
+        return edits.parameters_of(self.stage.project.network, view.neurons, view.connections)
+
+    def _on_selection(
+        self, text: str, run: Callable[[], object], *keys: str | Standard, connections: bool = False
+    ) -> QAction:
+        """An action that needs a selection, and says so if there is none."""
+
+        def guarded() -> None:
+            view = self.document.view
+            if view.neurons or (connections and view.connections):
+                self.stage.catch_up()
+                run()
+            else:
+                wanted = "neurons or connections" if connections else "neurons"
+                self.document.said.emit(f"First select {wanted} on the canvas.")
+
+        return self._action(text, guarded, *keys)
+
+    def _action(
+        self, text: str, run: Callable[[], object], *keys: str | Standard, everywhere: bool = False
+    ) -> QAction:
+        """Its keys work only while the canvas has the focus, so they are free in any field."""
+        action = QAction(text, self.stage.widget)
+        action.setObjectName(name := text.replace("&", ""))
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.triggered.connect(lambda: run())
+        if not everywhere:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.stage.widget.addAction(action)
+        self.actions[name] = action
+        return action
+
+    def _separator(self) -> QAction:
+        action = QAction(self.stage.widget)
+        action.setSeparator(True)
+        return action

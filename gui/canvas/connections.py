@@ -1,0 +1,155 @@
+"""Painting connections: colour for the sign, thickness for the size."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainterPath, QPen
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.formatting import number
+from neuropad.gui.canvas.diagram import Diagram, along
+from neuropad.gui.canvas.frame import LEFT, RIGHT, Frame, brief, tint
+
+MOST_DRAWN = 2_000  # past this, only the strongest are drawn
+STRONGEST = 900
+MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
+MOST_LABELS = 120
+LEVELS = 12
+TAG_SHARES = np.array([0.5, 0.62, 0.38, 0.72, 0.28, 0.8, 0.2, 0.56, 0.44, 0.87, 0.13])
+
+
+@dataclass(frozen=True)
+class Strengths:
+    """What the connections show: their weights, or their gradients."""
+
+    name: str
+    values: Floats  # one for each connection
+    limit: float  # the size that is drawn thickest
+
+    @classmethod
+    def of(cls, name: str, values: Floats, least: float) -> "Strengths":
+        values = np.nan_to_num(values, nan=0.0, posinf=0.0, neginf=0.0)
+        return cls(name, values, max(float(np.abs(values).max(initial=0)), least))
+
+
+def worth_drawing(diagram: Diagram, strengths: Strengths) -> Ints:
+    """All connections or, of very many, the strongest into each layer."""
+    count = len(diagram.keys)
+    if count <= MOST_DRAWN:
+        return np.arange(count)
+    depths = np.zeros(diagram.network.next_id, np.int64)
+    for depth, layer in enumerate(diagram.network.layers):
+        depths[[neuron.id for neuron in layer]] = depth
+    into, chosen = depths[diagram.keys[:, 1]], []
+    each = max(STRONGEST // int(into.max()), 1)
+    for depth in range(1, int(into.max()) + 1):
+        places = np.flatnonzero(into == depth)
+        if len(places) > each:
+            places = places[np.argpartition(-np.abs(strengths.values[places]), each)[:each]]
+        chosen.append(places)
+    return np.concatenate(chosen)
+
+
+def touching(diagram: Diagram, ids: Collection[int]) -> Ints:
+    chosen = np.zeros(diagram.network.next_id, bool)
+    chosen[list(ids)] = True
+    return np.flatnonzero(chosen[diagram.keys[:, 0]] | chosen[diagram.keys[:, 1]])
+
+
+def curve_path(controls: list[list[float]]) -> QPainterPath:
+    start, first, second, end = controls
+    path = QPainterPath(QPointF(*start))
+    path.cubicTo(*first, *second, *end)
+    return path
+
+
+def thickness(frame: Frame, share: float) -> float:
+    count = len(frame.diagram.keys)
+    widest = 6.5 if count <= 60 else 4.5 if frame.diagram.curved else 2.6
+    return 0.9 + (widest * min(max(frame.zoom, 0.6), 1.5) - 0.9) * share * frame.colours.scale
+
+
+def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0) -> None:
+    """The weak first, so that the strong lie on top. Those that look alike share a pen."""
+    network, diagram = frame.diagram.network, frame.diagram
+    values = strengths.values[places]
+    levels = np.rint(np.abs(values) / strengths.limit * LEVELS).astype(np.int64)
+    silent, frozen = np.zeros(network.next_id, bool), np.zeros(len(network.parameters), bool)
+    silent[[neuron.id for neuron in network.neurons if neuron.muted]] = True
+    frozen[[network.index[key] for key in network.frozen]] = True
+    signs = np.where(silent[diagram.keys[places, 0]], 0, np.sign(values)).astype(np.int64)
+    styles = (levels * 3 + signs + 1) * 2 + frozen[places]
+    crowded = len(places) > MOST_THICK and not diagram.curved
+    thin = np.sort(levels)[-MOST_THICK] if crowded else -1
+    faintest = 0.4 if diagram.curved or not crowded else 0.12
+    colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
+    for style in np.unique(styles).tolist():
+        level, sign = divmod(style // 2, 3)
+        share = level / LEVELS
+        alpha = opacity * (faintest + (0.9 - faintest) * min(1.4 * share, 1))
+        pen = QPen(tint(colours[sign], alpha), 0 if level <= thin else thickness(frame, share))
+        if style % 2:
+            pen.setDashPattern(
+                [max(5 / max(pen.widthF(), 1), 1.5), max(3 / max(pen.widthF(), 1), 0.7)]
+            )
+        stroke(frame, places[styles == style], pen)
+
+
+def stroke(frame: Frame, places: Ints, pen: QPen) -> None:
+    painter, controls = frame.painter, frame.camera.points(frame.diagram.controls(places))
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if frame.diagram.curved:
+        for each in controls.tolist():
+            painter.drawPath(curve_path(each))
+    else:
+        painter.drawLines([QLineF(*ends) for ends in controls[:, ::3].reshape(-1, 4).tolist()])
+
+
+def highlight(frame: Frame, places: Collection[int], colour: str) -> None:
+    """A halo, to go under these connections."""
+    few = len(places) <= MOST_THICK
+    pen = QPen(tint(colour, 0.4 if few else 0.7), thickness(frame, 1) + 4 if few else 0)
+    stroke(frame, np.array(sorted(places), np.int64)[:MOST_DRAWN], pen)
+
+
+def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:
+    """Numbers on the strongest connections, wherever there is room."""
+    order = places[np.argsort(-np.abs(strengths.values[places]))][:MOST_LABELS]
+    spots = frame.camera.points(along(frame.diagram.controls(order), TAG_SHARES)).tolist()
+    for place, centres in zip(order.tolist(), spots, strict=True):
+        weights = strengths.name == "weight"
+        value = frame.shown_weight(place) if weights else float(strengths.values[place])
+        text = brief(value)
+        if rect := frame.free_rect(text, (QPointF(*centre) for centre in centres), 10):
+            frame.tag(rect, text, frame.sign(value), 10)
+
+
+def paint_legend(frame: Frame, strengths: Strengths, drawn: int) -> None:
+    colours, px = frame.colours, frame.colours.px
+    area = QRectF(px(14), frame.area.bottom() - px(38), px(170), px(34))
+    frame.style(None, fill=tint(colours.card, 0.9))
+    frame.painter.drawRoundedRect(area.adjusted(-6, 0, 6, 0), 6, 6)
+    step, y = area.width() / 5, area.top() + px(9)
+    for place, share in enumerate((-1, -0.5, 0, 0.5, 1)):
+        colour = frame.sign(share) if share else colours.muted
+        frame.painter.setPen(
+            QPen(tint(colour, 0.9), thickness(frame, abs(share)), c=Qt.PenCapStyle.FlatCap)
+        )
+        left = area.left() + place * step
+        frame.painter.drawLine(QLineF(left + 2, y, left + step - 2, y))
+    words = area.adjusted(2, px(16), -2, 0)
+    scaled = frame.view.original_units and frame.project.scaling.by_neuron
+    name = f"scaled {strengths.name}" if scaled else strengths.name
+    frame.write(words, number(-strengths.limit, 2), 11, colours.muted, LEFT)
+    frame.write(words, name, 11, colours.muted)
+    frame.write(words, number(strengths.limit, 2, signed=True), 11, colours.muted, RIGHT)
+    frame.taken.append(area)
+    if drawn < len(strengths.values):
+        beside = QRectF(area.right() + px(16), area.top(), frame.area.width() - px(400), px(17))
+        frame.write(beside, f"Showing the strongest {drawn:,}", 11, colours.muted, LEFT)
+        total = f"of {len(strengths.values):,} connections"
+        frame.write(beside.translated(0, px(16)), total, 11, colours.muted, LEFT)

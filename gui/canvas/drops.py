@@ -1,0 +1,114 @@
+"""What happens when a tile of the palette, or a column of the data list, is let go on the canvas."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QMimeData, QPointF, QRectF
+
+from neuropad.engine import edits
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.network.layout import Point
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project import Project
+from neuropad.gui import mime
+from neuropad.gui.canvas.diagram import Diagram
+from neuropad.gui.canvas.feedback import Feedback
+from neuropad.gui.canvas.gestures import Gesture, say_spliced, snap, splice_feedback
+from neuropad.gui.canvas.stage import Stage
+
+PIECE = "application/x-neuropad-piece"  # a key of PIECES
+
+
+@dataclass(frozen=True)
+class Piece:
+    title: str
+    kind: Kind
+    many: bool
+    key: str  # adds one from the keyboard
+    tip: str
+
+    def add(self, project: Project, at: Point | None = None) -> Project:
+        return edits.added(project, self.kind, at, self.many)
+
+
+PIECES = {
+    piece.title.lower(): piece
+    for piece in (
+        Piece("Input", Kind.INPUT, False, "I", "Reads the next unused column of the table."),
+        Piece("All inputs", Kind.INPUT, True, "Shift+I", "One input for every unused column."),
+        Piece(
+            "Hidden neuron", Kind.HIDDEN, False, "H", "Adds up what it is fed, and bends the sum."
+        ),
+        Piece(
+            "Hidden layer", Kind.HIDDEN, True, "L", "Four hidden neurons. Resize it with + and −."
+        ),
+        Piece("Output", Kind.OUTPUT, False, "O", "Predicts the target, or its next unused class."),
+        Piece("All outputs", Kind.OUTPUT, True, "Shift+O", "Every output that the target needs."),
+    )
+}
+
+
+def add_piece(stage: Stage, name: str, at: Point | None = None) -> None:
+    piece = PIECES[name]
+    if stage.edit(f"Add {name}", lambda project: piece.add(project, at)):
+        last = stage.project.network.neurons[-1]
+        if last.kind is not Kind.HIDDEN and not last.feature:
+            stage.document.said.emit(f"No column is left for this {last.kind}, so it stands idle.")
+
+
+class Drop(Gesture):
+    def __init__(self, stage: Stage, data: QMimeData) -> None:
+        super().__init__(stage, QPointF())
+        self._piece, self._column = (
+            bytes(data.data(kind).data()).decode(errors="replace") for kind in (PIECE, mime.COLUMN)
+        )
+        self._at, self._splice = (0.0, 0.0), -1
+        self._ghosts: list[tuple[Kind, QRectF]] = []
+        self._note, self._refused = "", False
+        self._rehearse()
+
+    @staticmethod
+    def takes(data: QMimeData) -> bool:
+        return data.hasFormat(mime.COLUMN) or bytes(data.data(PIECE).data()) in map(
+            str.encode, PIECES
+        )
+
+    def move(self, point: QPointF) -> None:
+        centre, guides = snap(self.stage, point)
+        self._at = (centre.x(), centre.y())
+        feedback = Feedback(note=self._note, note_at=centre, refused=self._refused)
+        place = self.stage.connection_at(point) if self._piece == "hidden neuron" else None
+        self._splice = -1 if place is None else place
+        if place is not None:
+            feedback = splice_feedback(self.stage, place, centre)
+        ghosts = [(kind, rect.translated(centre)) for kind, rect in self._ghosts]
+        self.stage.show(replace(feedback, ghosts=ghosts, guides=guides if ghosts else ()))
+
+    def finish(self) -> None:
+        stage, network = self.stage, self.stage.project.network
+        if self._splice >= 0:
+            key, new = network.connections[self._splice], network.next_id
+            if stage.edit("Splice neuron", lambda p: edits.spliced(self._add(p), key, new)):
+                say_spliced(stage)
+        elif self._piece:
+            add_piece(stage, self._piece, self._at)
+        else:
+            stage.edit("Add column", self._add)
+
+    def _add(self, project: Project) -> Project:
+        if self._piece:
+            return PIECES[self._piece].add(project, self._at)
+        return edits.with_column(project, self._column, self._at)
+
+    def _rehearse(self) -> None:
+        """Try the edit, to show what it would add or why it would be refused."""
+        project = self.stage.project
+        try:
+            result = self._add(project)
+        except NeuropadError as error:
+            self._note, self._refused = str(error), True
+            return
+        nodes = Diagram(result.network, result.positions).nodes
+        new = [node for node in nodes if node.id not in project.network.by_id]
+        self._ghosts = [(node.kind, node.rect) for node in new]
+        if len(new) == 1 and new[0].pile[0].feature:
+            self._note = new[0].label

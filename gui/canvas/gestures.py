@@ -1,0 +1,221 @@
+"""The drags of the mouse. Each shows its result as it goes, and edits once, when it finishes."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice, product
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtWidgets import QApplication
+
+from neuropad.engine import edits
+from neuropad.engine.arranging import shifted
+from neuropad.engine.formatting import counted
+from neuropad.engine.network.graph import Key
+from neuropad.engine.network.layout import NEURON_SIZE, Positions
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project import Project
+from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.feedback import Feedback
+from neuropad.gui.canvas.frame import padded
+from neuropad.gui.canvas.snapping import snapped
+from neuropad.gui.canvas.stage import Stage
+
+MOST_PREVIEWED = 200  # connections
+
+
+def snap(
+    stage: Stage, point: QPointF, moving: Collection[int] = ()
+) -> tuple[QPointF, list[QLineF]]:
+    if QApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier:
+        return point, []
+    others = [node.rect.center() for node in stage.diagram.nodes if node.id not in moving]
+    return snapped(point, others, stage.slack(8))
+
+
+def neuron_rect(centre: QPointF) -> QRectF:
+    return padded(QRectF(centre, centre), NEURON_SIZE / 2)
+
+
+def splice_feedback(stage: Stage, place: int, centre: QPointF) -> Feedback:
+    source, target = (
+        stage.diagram.node_of[end] for end in stage.diagram.network.connections[place]
+    )
+    half = QPointF(NEURON_SIZE / 2, 0)
+    return Feedback(
+        wires=[QLineF(source.port, centre - half), QLineF(centre + half, target.inlet)],
+        doomed=[place],
+        note=f"Splice in between {source.label} and {target.label}",
+        note_at=centre,
+    )
+
+
+def say_spliced(stage: Stage) -> None:
+    if not stage.project.is_fresh:
+        stage.document.said.emit(
+            "It starts linear, so the output is unchanged. The inspector offers curves."
+        )
+
+
+class Gesture:
+    """Points are the canvas's own. A gesture that is dropped unfinished changes nothing."""
+
+    def __init__(self, stage: Stage, start: QPointF) -> None:
+        self.stage, self.start = stage, start
+
+    def move(self, point: QPointF) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """The button was let go after a drag."""
+
+
+class Pan(Gesture):
+    def move(self, point: QPointF) -> None:
+        camera = self.stage.camera
+        self.stage.look_through(camera.panned((point - self.start) * camera.zoom))
+
+
+class Band(Gesture):
+    def __init__(self, stage: Stage, start: QPointF) -> None:
+        super().__init__(stage, start)
+        self._before = stage.document.view
+
+    def move(self, point: QPointF) -> None:
+        band = padded(QRectF(self.start, point).normalized(), 0.5)
+        inside = (node.ids for node in self.stage.diagram.nodes if band.intersects(node.rect))
+        self.stage.select(self._before.neurons.union(*inside), self._before.connections)
+        self.stage.show(Feedback(band=band))
+
+
+class Cut(Gesture):
+    def __init__(self, stage: Stage, start: QPointF) -> None:
+        super().__init__(stage, start)
+        self._stroke = [start]
+        self._cut: set[int] = set()
+
+    def move(self, point: QPointF) -> None:
+        self._cut.update(self.stage.diagram.crossed(self._stroke[-1], point).tolist())
+        self._stroke.append(point)
+        note = f"Cut {counted(len(self._cut), 'connection')}"
+        self.stage.show(Feedback(stroke=self._stroke, doomed=self._cut, note=note, note_at=point))
+
+    def finish(self) -> None:
+        keys = [self.stage.project.network.connections[place] for place in self._cut]
+        self.stage.edit("Cut connections", lambda project: edits.removed(project, cut=keys))
+
+
+class Move(Gesture):
+    """Moves the selection. A lone unconnected hidden neuron can be spliced into a connection."""
+
+    def __init__(self, stage: Stage, start: QPointF, held: Node) -> None:
+        super().__init__(stage, start)
+        self._held, self._ids = held, stage.selected
+        self._positions: Positions = {}
+        self._splice: Key | None = None
+
+    def move(self, point: QPointF) -> None:
+        stage, origin, network = self.stage, self._held.rect.center(), self.stage.project.network
+        centre, guides = snap(stage, origin + point - self.start, self._ids)
+        by = (centre.x() - origin.x(), centre.y() - origin.y())
+        self._positions = shifted(stage.project.positions, self._ids, by)
+        feedback, self._splice, only = Feedback(), None, self._held.id
+        loose = not network.sources[only] and not network.targets[only]
+        if loose and len(self._ids) == 1 and self._held.kind is Kind.HIDDEN:
+            if (place := stage.connection_at(point)) is not None:
+                feedback = splice_feedback(stage, place, centre)
+                self._splice = network.connections[place]
+        stage.hold(self._positions)
+        stage.show(replace(feedback, guides=guides))
+
+    def finish(self) -> None:
+        def moved(project: Project) -> Project:
+            project = project.moved(self._positions)
+            return edits.spliced(project, self._splice, self._held.id) if self._splice else project
+
+        self.stage.fitted = False  # the view must not shift under what was just put in place
+        if self.stage.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
+            say_spliced(self.stage)
+
+
+class Wire(Gesture):
+    """From one neuron, a fold or a layer; or from all that are selected in a neuron's layer."""
+
+    def __init__(self, stage: Stage, start: QPointF, held: Collection[int]) -> None:
+        super().__init__(stage, start)
+        self._layer = stage.layer_of(min(held))
+        chosen = stage.selected.issuperset(held)
+        self.sources = stage.selected.intersection(self._layer) if chosen else frozenset(held)
+        self._partners = stage.selected - self.sources if chosen else frozenset()
+        self.open = edits.open_targets(stage.project.network, self.sources)
+        self.targets: Collection[int] = ()
+        self._new: QPointF | None = None
+        self._plain = Feedback(lit=self.open, sources=self.sources)
+
+    def move(self, point: QPointF) -> None:
+        stage = self.stage
+        node, layer = stage.diagram.node_at(point, stage.slack(6)), self._layer_at(point)
+        self.targets, self._new = (), None
+        if (point - self.start).manhattanLength() < stage.slack(24):
+            stage.show(replace(self._plain, wires=self._wires([point])))
+        elif node:
+            self.aim(self._partners if node.ids <= self._partners else node.ids, point)
+        elif layer:
+            self.aim(layer, point, whole=True)
+        elif QRectF(stage.widget.rect()).contains(stage.camera.point(point)):
+            self._new, guides = snap(stage, point)
+            rect = neuron_rect(self._new)
+            stage.show(
+                replace(
+                    self._plain,
+                    wires=self._wires([QPointF(rect.left(), self._new.y())]),
+                    ghosts=[(Kind.HIDDEN, rect)],
+                    guides=guides,
+                    note="New hidden neuron",
+                    note_at=point,
+                )
+            )
+        else:
+            stage.show(self._plain)
+
+    def aim(self, targets: Collection[int], point: QPointF, whole: bool = False) -> None:
+        diagram, network = self.stage.diagram, self.stage.project.network
+        self.targets = targets
+        reason = (
+            None
+            if self.open.intersection(targets)
+            else edits.wiring_refusal(network, self.sources, targets)
+        )
+        reached = targets if reason else self.open.intersection(targets)
+        count = sum(len(self.sources.difference(network.sources[each])) for each in reached)
+        self.stage.show(
+            replace(
+                self._plain,
+                wires=self._wires([node.inlet for node in diagram.nodes_of(reached)]),
+                aimed=reached,
+                band=padded(diagram.box(targets), 14) if whole else None,
+                note=reason or (f"Add {count:,} connections" if count > 1 else ""),
+                note_at=point,
+                refused=bool(reason),
+            )
+        )
+
+    def finish(self) -> None:
+        sources, targets, new = self.sources, self.targets, self._new
+        if targets:
+            self.stage.edit("Connect", lambda project: edits.wired(project, sources, targets))
+        elif new is not None:
+            self.stage.edit("Add neuron", lambda p: edits.extended(p, sources, (new.x(), new.y())))
+
+    def _layer_at(self, point: QPointF) -> list[int] | None:
+        """Another layer, if the point is between its neurons or on its caption."""
+        stage = self.stage
+        if found := stage.caption_at(stage.camera.point(point)):
+            return found.layer
+        for layer in stage.layers:
+            if layer != self._layer and padded(stage.diagram.box(layer), 14).contains(point):
+                return layer
+        return None
+
+    def _wires(self, ends: list[QPointF]) -> list[QLineF]:
+        pairs = product(self.stage.diagram.nodes_of(self.sources), ends)
+        return [QLineF(node.port, end) for node, end in islice(pairs, MOST_PREVIEWED)]

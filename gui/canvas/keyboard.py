@@ -1,0 +1,107 @@
+"""Walking, nudging and wiring the network with the keys alone."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from neuropad.engine.arranging import shifted
+from neuropad.engine.network.neuron import Kind
+from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.gestures import Wire
+from neuropad.gui.canvas.mouse import Mouse
+from neuropad.gui.canvas.stage import Stage
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+DIRECTIONS: dict[int, QPointF] = {
+    Key.Key_Left: QPointF(-1, 0),
+    Key.Key_Right: QPointF(1, 0),
+    Key.Key_Up: QPointF(0, -1),
+    Key.Key_Down: QPointF(0, 1),
+}
+NUDGE = 10.0
+
+
+class Keyboard:
+    def __init__(self, stage: Stage, mouse: Mouse) -> None:
+        self.stage, self.mouse = stage, mouse
+        self._cursor = 0  # the neuron that the arrows last reached
+        self._nudging: tuple[frozenset[int], object] = (frozenset(), None)
+
+    def press(self, event: QKeyEvent) -> bool:
+        """Whether the key meant something here."""
+        self.mouse.drop_if_stale()
+        key, shift = event.key(), bool(event.modifiers() & Modifier.ShiftModifier)
+        wire = self.mouse.gesture if isinstance(self.mouse.gesture, Wire) else None
+        if key == Key.Key_Escape:
+            self.mouse.begin(None) if self.mouse.gesture else self.stage.select()
+        elif key in DIRECTIONS and event.modifiers() & Modifier.AltModifier:
+            self._nudge(DIRECTIONS[key] * NUDGE)
+        elif key in DIRECTIONS:
+            self._walk(DIRECTIONS[key], shift, wire)
+        elif key in (Key.Key_Return, Key.Key_Enter):
+            self._connect(wire, shift)
+        elif key in (Key.Key_BracketLeft, Key.Key_BracketRight):
+            self._next_connection(1 if key == Key.Key_BracketRight else -1)
+        else:
+            return False
+        return True
+
+    def _current(self) -> Node | None:
+        view, nodes = self.stage.document.view, self.stage.diagram.node_of
+        ends = view.neurons or {end for key in view.connections for end in key}
+        return nodes.get(self._cursor if self._cursor in ends else max(ends, default=0))
+
+    def _walk(self, direction: QPointF, adding: bool, wire: Wire | None) -> None:
+        stage, diagram = self.stage, self.stage.diagram
+        here = diagram.node_of.get(self._cursor) if wire else self._current()
+        first = min(diagram.nodes, key=lambda node: node.rect.left(), default=None)
+        node = (diagram.neighbour(here, direction) or here) if here else first
+        if not node:
+            return
+        self._cursor = node.id
+        stage.reveal(node)
+        if wire:
+            wire.aim(node.ids, node.port)
+        else:
+            stage.select(stage.selected | node.ids if adding else node.ids)
+
+    def _nudge(self, by: QPointF) -> None:
+        ids = self.stage.selected
+        if ids != self._nudging[0]:
+            self._nudging = (ids, object())
+        if ids:
+            self.stage.document.edit(
+                "Move",
+                lambda p: p.moved(shifted(p.positions, ids, (by.x(), by.y()))),
+                self._nudging[1],
+            )
+
+    def _connect(self, wire: Wire | None, whole_layer: bool) -> None:
+        stage, node = self.stage, self._current()
+        if wire:
+            if whole_layer and wire.targets:
+                wire.targets = stage.layer_of(min(wire.targets))
+            self.mouse.finish()
+        elif node and node.kind is Kind.OUTPUT:
+            stage.document.refused.emit(
+                f"{node.label} is an output. Start from what should feed it."
+            )
+        elif node:
+            wire = Wire(stage, node.port, node.ids)
+            self.mouse.begin(wire)
+            self._cursor = node.id
+            self._walk(DIRECTIONS[Key.Key_Right], False, wire)
+            stage.document.said.emit(
+                "Arrows choose, Enter connects, Shift+Enter takes the whole layer"
+            )
+
+    def _next_connection(self, step: int) -> None:
+        """Through the connections of the neuron that was last selected."""
+        stage, node = self.stage, self._current()
+        if not node:
+            return
+        self._cursor = node.id
+        keys = [key for key in stage.project.network.connections if not node.ids.isdisjoint(key)]
+        chosen = stage.document.view.connections
+        place = next((n + step for n, key in enumerate(keys) if key in chosen), min(step, 0))
+        if keys:
+            stage.select((), [keys[place % len(keys)]])

@@ -1,0 +1,165 @@
+"""The whole picture: what is painted over what, and what the pointer and the user's options add."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.formatting import counted, number
+from neuropad.engine.network.graph import BIAS, Key
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.problems import Problem
+from neuropad.gui.canvas import captions, connections, neurons, overlays
+from neuropad.gui.canvas.connections import Strengths
+from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.frame import Frame, padded
+from neuropad.gui.views.pictures import NeuronPictures
+
+AILMENTS = {
+    "dead": "Dead: it gives 0 on every row",
+    "saturated": "Saturated: too flat to learn much",
+}
+
+
+@dataclass(frozen=True)
+class Hover:
+    """What the pointer rests on."""
+
+    neuron: int | None = None
+    connection: Key | None = None
+    port: bool = False  # the neuron's dot, which a card would cover
+
+
+@dataclass
+class Scene:
+    pictures: NeuronPictures
+    labels: bool = False  # numbers on the connections
+    gradients: bool = False  # in place of weights
+    pointer: QPointF | None = None
+    hover: Hover = field(default_factory=Hover)
+    dwelling: bool = False  # the pointer has rested long enough for a card
+    progress: float = 1.0  # of the spotlight's travelling numbers
+    problem: Problem | None = None
+
+    def paint(self, frame: Frame, layers: list[list[int]]) -> Ints:
+        """Returns the places of the connections that were drawn."""
+        diagram, spotlight = frame.diagram, frame.view.spotlight
+        if frame.on_screen:
+            overlays.paint_dots(frame)
+        if not diagram.nodes and not frame.feedback.ghosts:
+            overlays.paint_invitation(frame)
+        hovered = diagram.node_of.get(self.hover.neuron or 0)
+        strengths = self._strengths(frame)
+        drawn = connections.worth_drawing(diagram, strengths)
+        focus = self._paint_connections(frame, strengths, drawn, hovered)
+
+        bright = None
+        if frame.feedback.lit is not None:
+            bright = {*frame.feedback.lit, *frame.feedback.aimed, *frame.feedback.sources}
+        elif spotlight and spotlight.neuron is not None:
+            bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
+        neurons.paint(frame, self.pictures, bright, hovered)
+        captions.paint(frame, captions.captions(diagram, frame.camera, layers), self.pointer)
+        if self.problem:
+            overlays.paint_problem(frame, self.problem.neurons)
+        elif len(drawn):
+            connections.paint_legend(frame, strengths, len(drawn))
+        if spotlight:
+            overlays.paint_flows(frame, self.progress)
+        if self.labels:
+            connections.paint_labels(frame, strengths, focus)
+        overlays.paint_feedback(frame)
+        if self.dwelling:
+            self._paint_card(frame, hovered)
+        return drawn
+
+    def _gradient(self, frame: Frame) -> Floats | None:
+        known = self.pictures.gradient
+        same = known and known[0].parameters == frame.diagram.network.parameters
+        return known[1] if known and same else None
+
+    def _strengths(self, frame: Frame) -> Strengths:
+        count = len(frame.diagram.keys)
+        if self.gradients and (gradient := self._gradient(frame)) is not None:
+            return Strengths.of("gradient", gradient[:count], 1e-9)
+        return Strengths.of(
+            "weight", frame.project.weights[:count], 1.0 if frame.diagram.curved else 0.1
+        )
+
+    def _paint_connections(
+        self, frame: Frame, strengths: Strengths, drawn: Ints, hovered: Node | None
+    ) -> Ints:
+        """Returns those that stand out: all, or the spotlit, or those of the hovered neuron."""
+        network, spotlight, count = (
+            frame.diagram.network,
+            frame.view.spotlight,
+            len(frame.diagram.keys),
+        )
+
+        def places(keys: Iterable[Key]) -> list[int]:
+            return [place for key in keys if (place := network.index.get(key, count)) < count]
+
+        focus = drawn
+        if spotlight and spotlight.neuron is not None:
+            focus = np.array(places(spotlight.flows), np.int64)
+        elif hovered and self.dwelling and not hovered.cells:
+            focus = connections.touching(frame.diagram, hovered.ids)[: connections.MOST_DRAWN]
+        if focus is not drawn:
+            connections.paint(frame, strengths, drawn, opacity=0.22)
+        connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
+        if self.hover.connection:
+            connections.highlight(frame, places([self.hover.connection]), frame.colours.muted)
+        connections.paint(frame, strengths, focus)
+        connections.highlight(frame, frame.feedback.doomed, frame.colours.danger)
+        return focus
+
+    def _paint_card(self, frame: Frame, hovered: Node | None) -> None:
+        network = frame.diagram.network
+        if hovered:
+            large = self.pictures.large
+            picture = (
+                large[1]
+                if large and large[0] == hovered.id
+                else self.pictures.images.get(hovered.id)
+            )
+            about = frame.camera.rect(hovered.rect)
+            overlays.paint_card(
+                frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
+            )
+        elif self.pointer and self.hover.connection in network.index:
+            key = self.hover.connection
+            place, gradient = network.index[key], self._gradient(frame)
+            frozen = " (frozen)" * (key in network.frozen)
+            lines = [
+                f"{network[key[0]].label} → {network[key[1]].label}",
+                f"weight {number(frame.shown_weight(place), 4, signed=True)}{frozen}",
+            ]
+            if gradient is not None and np.isfinite(gradient[place]):
+                scaled = " (scaled)" * frame.view.original_units
+                lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
+            overlays.paint_card(frame, padded(QRectF(self.pointer, self.pointer), 2), lines, None)
+
+    def about(self, frame: Frame, node: Node) -> list[str]:
+        first, network = node.pile[0], frame.diagram.network
+        if node.is_fold:
+            ailments = [self.pictures.ailments.get(each) for each in node.ids]
+            lines = [f"{ailments.count(a)} {a}" for a in AILMENTS if a in ailments]
+            if not node.cells:
+                lines = [counted(len(node.pile), "input neuron")]
+            return [node.label, *lines, "Double-click to unfold"]
+        lines = [first.label]
+        if first.kind is not Kind.HIDDEN and not first.feature:
+            lines.append("Stands for no column yet")
+        if first.kind is not Kind.INPUT:
+            place = network.index.get((BIAS, first.id))
+            bias = (
+                "no bias" if place is None else f"bias {number(frame.shown_weight(place), 3, True)}"
+            )
+            lines.append(f"{first.activation.label} · {bias}")
+        if ailment := self.pictures.ailments.get(first.id):
+            lines.append(AILMENTS[ailment])
+        if first.id not in network.live and not first.muted:
+            lines.append("No path leads to an output")
+        return lines

@@ -1,0 +1,180 @@
+"""The canvas's own state: its diagram, its camera and the moves between one picture and the next."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
+from PySide6.QtWidgets import QWidget
+
+from neuropad.engine.arrays import Ints
+from neuropad.engine.network.graph import Key
+from neuropad.engine.network.layout import COLUMN_GAP, ROW_GAP, Positions
+from neuropad.engine.problems import columns_on_canvas
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.canvas.camera import Camera
+from neuropad.gui.canvas.captions import Caption, captions
+from neuropad.gui.canvas.diagram import Diagram, Node
+from neuropad.gui.canvas.feedback import Feedback
+from neuropad.gui.canvas.neurons import label_margins
+from neuropad.gui.document import Document
+
+GLIDE_MS = 260
+MOST_GLIDING = 600  # neurons
+TOP, FOOT = 46, 46  # the room kept for the captions and the legend
+BLANK = QRectF(-0.5 * COLUMN_GAP, -2 * ROW_GAP, 3 * COLUMN_GAP, 4 * ROW_GAP)
+
+
+class Stage:
+    """`diagram` and `camera` are the truth, which the mouse meets. `picture` may lag behind it."""
+
+    def __init__(self, document: Document, widget: QWidget) -> None:
+        self.document, self.widget = document, widget
+        self.camera = Camera()
+        self.fitted = True  # the user has not panned or zoomed, so the whole is kept in view
+        self.steady = False
+        self.layers: list[list[int]] = columns_on_canvas(document.project)
+        self.drawn: Ints = np.zeros(0, np.int64)  # places of the connections last painted
+        self.feedback = Feedback()
+        self._diagram = Diagram(document.project.network, document.project.positions)
+        self._held: Diagram | None = None
+        self._from: tuple[Positions, Camera] = ({}, self.camera)
+        self._glide = QVariantAnimation(widget, duration=GLIDE_MS, startValue=0.0, endValue=1.0)
+        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._glide.valueChanged.connect(lambda: widget.update())
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+    @property
+    def diagram(self) -> Diagram:
+        self.catch_up()
+        return self._diagram
+
+    def catch_up(self) -> None:
+        project, old = self.project, self._diagram
+        if project.network is old.network and project.positions is old.positions:
+            return
+        document = self.document
+        opened = not document.undo_steps and not document.redo_steps
+        rebuilt = project.network is not old.network and not project.drawn
+        if opened or rebuilt:
+            self._glide.stop()
+        else:
+            self._start_glide()
+        self._diagram, self._held = Diagram(project.network, project.positions), None
+        self.layers = columns_on_canvas(project)
+        if project.network is not old.network:
+            self.drawn = self.drawn[:0]
+        if opened or rebuilt or not project.network.neurons:
+            self.fit(glide=False)
+        else:
+            self.keep_in_view()
+
+    def picture(self) -> tuple[Diagram, Camera]:
+        """What to paint just now."""
+        diagram = self.diagram
+        if self._held or self._glide.state() != QVariantAnimation.State.Running:
+            return self._held or diagram, self.camera
+        (before, camera), share = self._from, self._glide.currentValue()
+        if before is not diagram.positions and len(before) <= MOST_GLIDING:
+            between = {}
+            for each, (x, y) in diagram.positions.items():
+                old_x, old_y = before.get(each, (x, y))
+                between[each] = (old_x + (x - old_x) * share, old_y + (y - old_y) * share)
+            diagram = Diagram(diagram.network, between)
+        return diagram, camera.towards(self.camera, share)
+
+    def hold(self, positions: Positions | None) -> None:
+        """Show neurons where a drag has them, without telling the document yet."""
+        diagram = self.diagram
+        self._held = (
+            Diagram(diagram.network, {**diagram.positions, **positions}) if positions else None
+        )
+        self.widget.update()
+
+    def show(self, feedback: Feedback) -> None:
+        self.feedback = feedback
+        self.widget.update()
+
+    def slack(self, pixels: float) -> float:
+        """So many pixels as a length on the canvas."""
+        return theme.current().px(pixels) / self.camera.zoom
+
+    def layer_of(self, neuron_id: int) -> list[int]:
+        self.catch_up()
+        return next(layer for layer in self.layers if neuron_id in layer)
+
+    def connection_at(self, point: QPointF) -> int | None:
+        return self.diagram.connection_at(point, self.drawn, self.slack(6))
+
+    def caption_at(self, pixel: QPointF) -> Caption | None:
+        if pixel.y() > theme.current().px(TOP):
+            return None
+        shown = captions(self.diagram, self.camera, self.layers)
+        return next((caption for caption in shown if caption.part_at(pixel)), None)
+
+    @property
+    def selected(self) -> frozenset[int]:
+        return self.document.view.neurons
+
+    def select(self, neurons: Collection[int] = (), connections: Collection[Key] = ()) -> None:
+        self.document.look(neurons=frozenset(neurons), connections=frozenset(connections))
+
+    def edit(self, label: str, change: Callable[[Project], Project]) -> bool:
+        """Make an edit, and select any neurons that it adds."""
+        before = self.project.network.by_id.keys()
+        done = self.document.edit(label, change)
+        if new := self.project.network.by_id.keys() - before:
+            self.select(new)
+        self.catch_up()
+        return done
+
+    def look_through(self, camera: Camera) -> None:
+        self._glide.stop()
+        self.camera, self.fitted = camera, False
+        self.widget.update()
+
+    def zoom(self, factor: float) -> None:
+        self._start_glide()
+        self.camera, self.fitted = self.camera.zoomed(factor, self._room().center()), False
+
+    def fit(self, glide: bool = True) -> None:
+        if glide:
+            self._start_glide()
+        shown = self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
+        most = 1.15 * theme.current().scale
+        self.camera, self.fitted = Camera.framing(shown, self._room(), most), True
+        self.widget.update()
+
+    def keep_in_view(self) -> None:
+        """After an edit the picture stays still, unless something has left the view."""
+        room = self._room().adjusted(-6, -10, 6, 10)
+        inside = room.contains(self.camera.rect(self._diagram.bounds))
+        if self.fitted and not self.steady and not inside and self._diagram.nodes:
+            self.fit(glide=self._glide.state() != QVariantAnimation.State.Running)
+
+    def hold_steady(self, steady: bool) -> None:
+        """While the pointer is on a layer's buttons, they must not move from under it."""
+        was, self.steady = self.steady, steady
+        if was and not steady:
+            self.keep_in_view()
+
+    def reveal(self, node: Node) -> None:
+        rect, room = self.camera.rect(node.rect), self._room()
+        if not room.adjusted(-20, -20, 20, 20).contains(rect.center()):
+            self._start_glide()
+            self.camera, self.fitted = self.camera.panned(room.center() - rect.center()), False
+
+    def _room(self) -> QRectF:
+        colours, whole = theme.current(), QRectF(self.widget.rect())
+        left, right = label_margins(self._diagram, whole.width())
+        room = whole.adjusted(left, colours.px(TOP), -right, -colours.px(FOOT))
+        return room if min(room.width(), room.height()) > 40 else whole
+
+    def _start_glide(self) -> None:
+        if self.widget.isVisible():
+            self._from = ((self._held or self._diagram).positions, self.camera)
+            self._glide.stop()
+            self._glide.start()

@@ -1,0 +1,57 @@
+"""Removing weak connections. Those that would go are shown on the canvas as the selection."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSlider, QWidget
+
+from neuropad.engine import edits
+from neuropad.engine.formatting import counted, number
+from neuropad.gui import theme
+from neuropad.gui.document import Document
+from neuropad.gui.widgets import column, label
+
+USUAL_PERCENT = 20
+
+
+def prune(document: Document, parent: QWidget) -> None:
+    if edits.weakest(document.project, 1.0):
+        PruneDialog(document, parent).open()
+    else:
+        document.refused.emit("There is nothing to prune: no neuron has a connection to spare.")
+
+
+class PruneDialog(QDialog):
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.setWindowTitle("Prune weak connections")
+        self.setMinimumWidth(theme.current().px(380))
+        self.share = QSlider(Qt.Orientation.Horizontal, maximum=100, value=USUAL_PERCENT)
+        self.share.setAccessibleName("Per cent of the connections to remove")
+        self.summary = label(look="heading")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Prune", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        note = label(
+            "Frozen connections, and the strongest into each neuron, are kept.", "muted", True
+        )
+        self.setLayout(column(self.summary, self.share, note, buttons, spacing=10, margin=14))
+        self.share.valueChanged.connect(self._preview)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self._finish)
+        self._preview()
+
+    def _preview(self) -> None:
+        project = self.document.project
+        keys = edits.weakest(project, self.share.value() / 100)
+        self.document.look(neurons=frozenset(), connections=frozenset(keys))
+        words = f"Remove {len(keys):,} of {counted(len(project.network.connections), 'connection')}"
+        if keys:
+            words += f", of size up to {number(abs(project.weights[project.network.index[keys[-1]]]), 2)}"
+        self.summary.setText(words)
+
+    def _finish(self, accepted: int) -> None:
+        keys = self.document.view.connections
+        if accepted:
+            self.document.edit("Prune", lambda project: edits.removed(project, cut=keys))
+        self.document.look(connections=frozenset())
+        self.deleteLater()
