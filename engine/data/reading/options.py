@@ -1,7 +1,7 @@
 """What a user can tell the reader, and what the reader tells the user."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -61,6 +61,7 @@ class Note:
 @dataclass(frozen=True, eq=False)
 class Reading:
     table: pd.DataFrame
-    notes: tuple[Note, ...] = ()
-    found: ReadOptions = field(default_factory=ReadOptions)  # sheet, header and so on, as used
-    sheets: tuple[str, ...] = ()
+    notes: tuple[Note, ...]
+    found: ReadOptions  # the sheet, header, encoding, separator and missing markers that were used
+    sheets: tuple[str, ...]
+    verbatim: Callable[[], pd.DataFrame]  # the same rows and columns, each cell as it was saved

@@ -1,0 +1,32 @@
+"""How a file wrote its columns. It travels with the DataFrame, in its `attrs`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+_KEY = "neuropad.notation"
+
+
+@dataclass(frozen=True)
+class Notation:
+    """The fields that `Column` shares, and whether `day_first` was only a guess."""
+
+    missing: tuple[str, ...] = ()
+    decimal: str = ""
+    day_first: bool | None = None
+    unit: str = ""
+    order_guessed: bool = False
+
+
+def remember(table: pd.DataFrame, notations: Mapping[str, Notation]) -> None:
+    # One string, because pandas deep-copies `attrs` at every step.
+    table.attrs[_KEY] = json.dumps({name: asdict(each) for name, each in notations.items()})
+
+
+def recall(data: pd.DataFrame | pd.Series) -> dict[str, Notation]:
+    return {
+        name: Notation(**fields | {"missing": tuple(fields["missing"])})
+        for name, fields in json.loads(data.attrs.get(_KEY, "{}")).items()
+    }

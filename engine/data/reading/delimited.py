@@ -1,0 +1,277 @@
+"""Cuts CSV, TSV and space-aligned text into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.data.cell_text import MISSING_NUMBER, counted
+from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.number_text import EITHER, written_number
+from neuropad.engine.data.reading import limits
+from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
+from neuropad.engine.data.reading.layout import TOP_ROWS, Layout, find_layout
+from neuropad.engine.data.reading.options import Note, ReadOptions
+from neuropad.engine.data.reading.separators import SPACES, aligned_to_tabs, find_separator
+from neuropad.engine.errors import TableError
+from neuropad.engine.progress import Report, silent
+
+_CHUNK_CELLS = 500_000
+_TOP_BYTES = 4_000_000
+_PLAIN = {
+    mark: re.compile(rf"[-+]?(?!0[0-9]{{2}})[0-9]{{0,15}}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
+    for mark in ".,"
+}
+_GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"]
+
+
+def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+    """`data` is UTF-8, with "\\n" between lines."""
+    csv.field_size_limit(limits.MAX_BYTES)
+    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    if lines > limits.MAX_ROWS and b'"' not in data:
+        limits.check_rows(lines - TOP_ROWS)
+    separator = options.separator
+    if stated := re.match(rb'"?sep=([!-~\t])"?\n', data):  # a first line meant for Excel
+        separator, data = separator or stated[1].decode(), data[stated.end() - 1 :]
+    top_lines = io.StringIO(data[:_TOP_BYTES].decode(errors="ignore"))
+    separator = separator or find_separator([line[:20_000] for line in islice(top_lines, TOP_ROWS)])
+    if separator == SPACES:
+        data = "\n".join(aligned_to_tabs(data.decode().split("\n"), TOP_ROWS)).encode()
+    cut = "\t" if separator == SPACES else separator
+    text = _Text(data, cut, padded=b'"' in data and f'{cut} "'.encode() in data)
+
+    top = list(islice(text.records(), TOP_ROWS + (options.header or 0)))
+    layout = find_layout([record.cells for record in top], options)
+    if layout.start == len(top) and top[-1].end == len(data):
+        raise TableError("It has a header but no rows of data. Choose a file with rows in it.")
+    body = _Body(text, top, layout)
+    plain = body.plain_columns(options) if top[-1].end < len(data) else {}
+    columns = body.columns(plain, report)
+    notes = layout.notes + body.check(columns, lines)
+    header = 0 if layout.header is None else layout.header + 1
+    return Grid(
+        names=body.names,
+        columns=columns,
+        verbatim=lambda: list(body.read(range(body.width), {}, silent).values()),
+        found=ReadOptions(header=header, separator=separator),
+        notes=notes,
+        headings=layout.headings,
+    )
+
+
+@dataclass(frozen=True)
+class _Record:
+    cells: list[str]
+    line: int  # the first, counted from 1
+    start: int  # in bytes
+    end: int
+
+
+@dataclass(frozen=True)
+class _Text:
+    data: bytes
+    separator: str
+    padded: bool  # spaces stand between a separator and a quotation mark
+
+    def records(self, start: int = 0) -> Iterator[_Record]:
+        """Row by row, which is slow but knows about lines."""
+        stream = io.BytesIO(self.data)
+        stream.seek(start)
+        lines = map(bytes.decode, stream)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded)
+        line = first = self.data.count(b"\n", 0, start) + 1
+        for cells in reader:
+            record = _Record(cells, line, start, stream.tell())
+            if first + reader.line_num > line + 1 or record.end == len(self.data):
+                self._check_quotes(record)
+            yield record
+            line, start = first + reader.line_num, record.end
+
+    def _check_quotes(self, record: _Record) -> None:
+        """A stray quotation mark swallows the lines after it."""
+        text = self.data[record.start : record.end].decode()
+        if not any("\n" in cell for cell in record.cells) and text.count('"') % 2 == 0:
+            return
+        lines = io.StringIO(re.sub(r'" +', '"', text))
+        try:
+            list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise TableError(
+                f"A quotation mark on line {record.line:,} is never closed. Close or remove it."
+            ) from None
+
+
+class _Body:
+    """The rows under the header."""
+
+    def __init__(self, text: _Text, top: list[_Record], layout: Layout) -> None:
+        self.text = text
+        self.start = top[layout.start - 1].end if layout.start else 0
+        self.sample = [record.cells for record in top[layout.start :]]
+        lengths = [len(cells) for cells in self.sample if any(cells)] or [1]
+        self.names = list(layout.names)
+        self.notes: tuple[Note, ...] = ()
+        self.expected = max(set(lengths), key=lengths.count)  # cells in a row
+        if layout.header is not None:
+            self.expected = len(top[layout.header].cells)
+            if self._has_row_names(lengths):
+                self.names.insert(0, "")
+                self.expected += 1
+                text_ = "The header is one name short, so the first column was taken as row names."
+                self.notes = (Note(text_, doubt=True),)
+        self._widen(max(self.expected, *map(len, self.sample), 1))
+
+    def plain_columns(self, options: ReadOptions) -> dict[int, Numbers]:
+        """The columns that start with plain numbers, which pandas can read by itself."""
+        samples = [
+            {row[at].strip() for row in self.sample if at < len(row)} for at in range(self.width)
+        ]
+        filled = [
+            [cell for cell in cells if cell.lower() not in MISSING_NUMBER] for cells in samples
+        ]
+        shown = [
+            {number.decimal for number in map(written_number, sorted(cells)[:40]) if number}
+            for cells in filled
+        ]
+        is_csv = self.text.separator == ","
+        has_commas = not is_csv and any("," in marks for marks in shown)
+        mark = options.decimal or ("," if has_commas else ".")
+        as_text = {name for name, kind in options.kinds.items() if kind != ColumnKind.NUMBER}
+        as_text |= {each.name for each in options.like if each.kind == ColumnKind.CATEGORY}
+        return {
+            at: Numbers(
+                np.empty(0),
+                decimal=mark if mark in shown[at] else "",
+                markers=tuple(sorted(samples[at] - {"", *cells})),
+            )
+            for at, cells in enumerate(filled)
+            if cells
+            and all(map(_PLAIN[mark].fullmatch, cells))
+            and (EITHER not in shown[at] or mark in shown[at] or (is_csv and mark == "."))
+            and (self.names[at] or f"column {at + 1}") not in as_text
+            and not (is_csv and mark == ",")
+        }
+
+    def columns(self, plain: Mapping[int, Numbers], report: Report) -> list[Cells | Numbers]:
+        try:
+            arrays = self.read(None, plain, report)
+        except pd.errors.ParserError:
+            self._widen(self._scan()[0])  # the scan names a faulty line, if there is one
+            arrays = self.read(None, plain, report)
+        numbers = {
+            at: replace(plain[at], values=arrays[at])
+            for at in plain
+            if self._stayed_plain(arrays[at], plain[at])
+        }
+        if others := [at for at in plain if at not in numbers]:
+            arrays |= self.read(others, {}, report)
+        columns: list[Cells | Numbers] = []
+        for at in range(self.width):
+            report(0.7 + 0.15 * at / self.width, "Sorting out the columns")
+            columns.append(numbers[at] if at in numbers else Cells.of(arrays.pop(at)))
+        return columns
+
+    def read(
+        self, wanted: Sequence[int] | None, plain: Mapping[int, Numbers], report: Report
+    ) -> dict[int, Any]:
+        """The wanted columns (or all): floats where plain, otherwise each cell's text."""
+        stream = io.BytesIO(self.text.data)
+        stream.seek(self.start)
+        places = range(self.width) if wanted is None else wanted
+        pieces: dict[int, list[Objects]] = {at: [] for at in places}
+        chunks = pd.read_csv(
+            stream,
+            sep=self.text.separator,
+            header=None,
+            names=range(self.width),
+            dtype={at: object for at in range(self.width) if at not in plain},
+            decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
+            keep_default_na=False,
+            na_values={at: [*_GAPS, *each.markers] for at, each in plain.items()},
+            skipinitialspace=self.text.padded,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=max(1000, _CHUNK_CELLS // self.width),
+        )
+        rows = 0
+        with chunks:
+            for chunk in chunks:
+                rows += len(chunk)
+                limits.check_rows(rows - TOP_ROWS)
+                report(0.7 * stream.tell() / len(self.text.data), f"Read {rows:,} rows")
+                for at in places:
+                    cells = chunk[at].to_numpy()
+                    pieces[at].append(
+                        cells.astype(float if cells.dtype.kind in "if" else object, copy=False)
+                    )
+        return {at: np.concatenate(pieces.pop(at)) for at in places}
+
+    def check(self, columns: list[Cells | Numbers], lines: int) -> tuple[Note, ...]:
+        """Look for rows with too many or too few cells, if the columns give any sign of them."""
+        every = np.arange(len(columns[0]))
+        gaps = [len(column.holding("", every)) for column in columns[self.expected - 1 :]]
+        spilled = any(count < len(every) for count in gaps[1:])
+        merged = len(every) < lines - self.text.data.count(b"\n", 0, self.start)
+        if not (spilled or merged or (gaps[0] and self._lacks_separators(len(every)))):
+            return self.notes
+        short = self._scan()[1]
+        text = (
+            f"{counted(len(short), 'line')} had fewer cells than the others, the first on line "
+            f"{short[0] if short else 0:,}. The last columns were left empty there."
+        )
+        return self.notes + (Note(text, doubt=True),) * bool(short)
+
+    def _lacks_separators(self, rows: int) -> bool:
+        data = self.text.data
+        count = data.count(self.text.separator.encode(), self.start)
+        return count != rows * (self.expected - 1)
+
+    def _scan(self) -> tuple[int, list[int]]:
+        """The most cells in a row, and the lines that are short. Raises if one is too long."""
+        width, short = self.width, []
+        for record in self.text.records(self.start):
+            cells = record.cells
+            width = max(width, len(cells))
+            if 1 < len(cells) < self.expected and any(
+                self.names[len(cells) :] or [not any(self.names)]
+            ):
+                short += [record.line] * any(map(str.strip, cells))
+            elif len(cells) > self.expected and any(map(str.strip, cells[self.expected :])):
+                raise TableError(
+                    f"Line {record.line:,} has {len(cells):,} cells, but the table has "
+                    f"{counted(self.expected, 'column')}. If a value on it holds a "
+                    f"“{self.text.separator}”, put quotation marks around that value."
+                )
+        return width, short
+
+    def _widen(self, width: int) -> None:
+        limits.check_columns(width - 20_000 if width > 20_000 + limits.MAX_COLUMNS else 0)
+        self.width = width
+        self.names = (self.names + [""] * width)[:width]
+
+    def _has_row_names(self, lengths: list[int]) -> bool:
+        """R writes no name over its row names."""
+        rows = [cells for cells in self.sample if any(cells)]
+        if set(lengths) != {self.expected + 1} or not any(cells[-1].strip() for cells in rows):
+            return False
+        firsts = [cells[0] for cells in rows]
+        is_quoted = self.text.data[self.start : self.start + 1] == b'"'
+        is_counted = firsts == [str(number) for number in range(1, len(rows) + 1)]
+        are_names = is_quoted or is_counted or not any(map(written_number, firsts))
+        return are_names and len(set(firsts)) == len(firsts)
+
+    def _stayed_plain(self, values: Any, sample: Numbers) -> bool:
+        if values.dtype != np.float64:
+            return False
+        if sample.decimal:
+            return not np.isinf(values).any()
+        # After whole numbers, 1.234 may have a thousands mark; very long ones are codes.
+        could_be_grouped = self.text.separator != "," and (values % 1 > 0).any()
+        return not (could_be_grouped or (np.abs(values) >= 1e15).any())

@@ -1,0 +1,96 @@
+"""A table's cells, cut out of their file but not yet read as numbers, dates or categories."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.data.cell_text import cell_text
+from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.number_text import read_numbers
+from neuropad.engine.data.reading.options import Note, ReadOptions
+from neuropad.engine.data.values import distinct
+
+Objects = NDArray[np.object_]
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column as its different texts, so that each is looked at once."""
+
+    texts: list[str]
+    codes: Ints  # each row's place in `texts`
+    stored: Floats  # for each text, the number that a workbook holds for it, or NaN
+
+    @classmethod
+    def of(cls, cells: Objects, typed: bool = False) -> Self:
+        codes, found = distinct(cells)
+        stored = np.full(len(found), np.nan)
+        if typed:
+            stored[:] = [cell if type(cell) in (float, int) else np.nan for cell in found]
+        return cls(list(map(cell_text, found)), codes, stored)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def text(self, row: int) -> str:
+        return self.texts[self.codes[row]]
+
+    def take(self, rows: Ints) -> Self:
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.texts)) > 0
+        texts = np.array(self.texts, dtype=object)[used].tolist()
+        return type(self)(texts, (np.cumsum(used) - 1)[codes], self.stored[used])
+
+    def holding(self, text: str, rows: Ints) -> Ints:
+        """Those of `rows` whose cell is `text`."""
+        if len(rows) < len(self.texts) / 10:
+            return rows[np.array([self.text(row) == text for row in rows], dtype=bool)]
+        if text not in self.texts:
+            return rows[:0]
+        return rows[(np.array(self.texts, dtype=object) == text)[self.codes[rows]]]
+
+    def numbers(self, decimal: str = "", unit: str = "") -> Floats:
+        """The value of each different text."""
+        numbers = self.stored.copy()
+        written = np.isnan(numbers)
+        texts = np.array(self.texts, dtype=object)[written].tolist()
+        numbers[written] = read_numbers(texts, decimal, unit)
+        return numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column that holds nothing but plain numbers and gaps, and so needs no looking at."""
+
+    values: Floats
+    decimal: str = ""
+    markers: tuple[str, ...] = ()  # how gaps were seen to be written
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def text(self, row: int) -> str:
+        return cell_text(self.values[row])
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.values[rows], self.decimal, self.markers)
+
+    def holding(self, text: str, rows: Ints) -> Ints:
+        values = self.values if len(rows) == len(self) else self.values[rows]
+        return rows[values == read_numbers([text])[0] if text else np.isnan(values)]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    names: Sequence[str]  # as long as `columns`; "" where there is none
+    columns: Sequence[Cells | Numbers]
+    verbatim: Callable[[], Sequence[Objects]]  # the same columns, with each cell as it was saved
+    found: ReadOptions
+    notes: tuple[Note, ...] = ()
+    headings: tuple[list[str], ...] = ()
+    sheets: tuple[str, ...] = ()
+    kinds: Mapping[str, ColumnKind] = field(default_factory=dict)  # where the file states them

@@ -1,0 +1,157 @@
+"""Takes out what is no part of the data: blank rows and columns, repeated headers, totals."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from neuropad.engine.arrays import Ints
+from neuropad.engine.data.cell_text import cell_text, counted, quoted
+from neuropad.engine.data.number_text import written_number
+from neuropad.engine.data.reading.grid import Cells, Grid, Numbers
+from neuropad.engine.data.reading.layout import RULE, is_value
+from neuropad.engine.data.reading.limits import check_columns, check_rows
+from neuropad.engine.data.reading.options import Note
+from neuropad.engine.data.values import unique_names
+from neuropad.engine.errors import TableError
+
+_TOTAL = re.compile(r"(grand )?totals?|sum(me)?|gesamt|totaal|average|mean", re.IGNORECASE)
+_REMARK = re.compile(r"#.*|\(\d+ rows?\)|(notes?|sources?) ?:.*", re.IGNORECASE | re.DOTALL)
+_FOOTER_ROWS = 20
+
+
+def trim(grid: Grid) -> Grid:
+    """The grid with only rows of data, and a unique name for each column."""
+    notes = list(grid.notes)
+    every = np.arange(len(grid.columns[0]))
+    keep = np.ones(len(every), dtype=bool)
+
+    def drop(rows: Ints, what: str) -> None:
+        rows = rows[keep[rows]]
+        keep[rows] = False
+        if len(rows):
+            notes.append(Note(f"Skipped {counted(len(rows), what)}."))
+
+    drop(_blank_rows(grid, every), "blank row")
+    for heading in grid.headings:
+        drop(_rows_like(grid, heading, every), "repeated header row")
+    if len(remarks := _remarks(grid, every[keep])):
+        keep[remarks] = False
+        texts = quoted(_row_text(grid, row) for row in remarks)
+        notes.append(Note(f"Skipped {counted(len(remarks), 'line')} of remarks: {texts}."))
+    while keep.any() and _ends_with_total(grid, every[keep]):
+        last = every[keep][-1]
+        keep[last] = False
+        notes.append(Note(f"Skipped a row of totals: {quoted([_row_text(grid, last)])}."))
+
+    rows = every[keep]
+    if not len(rows):
+        raise TableError("It has a header but no rows of data. Choose a file with rows in it.")
+    check_rows(len(rows))
+    columns = grid.columns if keep.all() else [column.take(rows) for column in grid.columns]
+    used = [at for at, column in enumerate(columns) if grid.names[at] or not _is_empty(column)]
+    if not used:
+        raise TableError("It holds no values. Choose a file that holds a table.")
+    check_columns(len(used))
+    if len(used) < len(columns):
+        notes.append(Note(f"Skipped {counted(len(columns) - len(used), 'blank column')}."))
+    names = unique_names(grid.names[at] for at in used)
+    for at, name in zip(used, names, strict=True):
+        if grid.names[at] not in ("", name):
+            text = f"Several columns are called “{grid.names[at]}”, so one is now “{name}”."
+            notes.append(Note(text, name))
+
+    def verbatim() -> list[np.ndarray]:
+        cells = grid.verbatim()
+        return [cells[at][rows] for at in used]
+
+    kept = [columns[at] for at in used]
+    return replace(grid, names=names, columns=kept, verbatim=verbatim, notes=tuple(notes))
+
+
+def _is_empty(column: Cells | Numbers) -> bool:
+    if isinstance(column, Numbers):
+        return not column.markers and bool(np.isnan(column.values).all())
+    return not any(column.texts)
+
+
+def _row_text(grid: Grid, row: int) -> str:
+    return " ".join(filter(None, (column.text(row) for column in grid.columns)))
+
+
+def _rows_like(grid: Grid, cells: list[str], rows: Ints, first: int = 0) -> Ints:
+    """Those of `rows` that hold just `cells`, from the column `first` on."""
+    pairs = zip(grid.columns[first:], cells + [""] * len(grid.columns), strict=False)
+    for column, text in sorted(pairs, key=lambda pair: isinstance(pair[0], Cells)):  # quick first
+        if len(rows):
+            rows = column.holding(text, rows)
+    return rows
+
+
+def _blank_rows(grid: Grid, every: Ints) -> Ints:
+    rows = _rows_like(grid, [], every)
+    if len(rows) and any(isinstance(each, Numbers) and each.markers for each in grid.columns):
+        for cells in grid.verbatim():  # a row of "NA" is a row
+            rows = rows[np.array([not cell_text(cell) for cell in cells[rows]], dtype=bool)]
+    return rows
+
+
+def _remarks(grid: Grid, rows: Ints) -> Ints:
+    """Rows with words in their first cell alone: comments anywhere, and notes at the foot."""
+    at = next((at for at, column in enumerate(grid.columns) if not _is_empty(column)), 0)
+    first = grid.columns[at]
+    if isinstance(first, Numbers) or at + 1 == len(grid.columns):
+        return rows[:0]
+    alone = _rows_like(grid, [], rows, first=at + 1)
+    if len(alone) > max(_FOOTER_ROWS, len(rows) / 2) or len(alone) == len(rows):
+        return rows[:0]
+    others = np.setdiff1d(rows[: len(alone) + 50], alone)
+    usual = [first.text(row) for row in others]
+    holds_values = sum(map(is_value, usual)) > len(usual) / 2
+    longest = max(len(text.split()) for text in usual)
+
+    def is_remark(row: int, at_foot: bool) -> bool:
+        text = first.text(row)
+        if RULE.fullmatch(text) or (_REMARK.fullmatch(text) and not usual[0].startswith("#")):
+            return not text.startswith("#N")  # #N/A
+        is_sentence = len(text.split()) > longest + (0 if holds_values else 1)
+        return at_foot and is_sentence and not is_value(text)
+
+    last_full = np.setdiff1d(rows[-len(alone) - 1 :], alone)[-1]
+    return alone[np.array([is_remark(row, row > last_full) for row in alone], dtype=bool)]
+
+
+def _ends_with_total(grid: Grid, rows: Ints) -> bool:
+    """A label is not enough, since Total may be a brand: the row must also look or add up so."""
+    last, above = rows[-1], rows[:-1]
+    cells = [column.text(last) for column in grid.columns]
+    is_labelled = any(_TOTAL.fullmatch(cell.rstrip(": ")) for cell in cells)
+    has_odd_gap = any(
+        not cell and not len(column.holding("", above))
+        for cell, column in zip(cells, grid.columns, strict=True)
+    )
+    if len(above) < (2 if is_labelled else 4) or not (is_labelled or has_odd_gap):
+        return False
+    sums = [
+        _is_sum(column, rows)
+        for cell, column in zip(cells, grid.columns, strict=True)
+        if written_number(cell)
+    ]
+    if is_labelled:
+        label = next(at for at, cell in enumerate(cells) if _TOTAL.fullmatch(cell.rstrip(": ")))
+        is_new = not len(grid.columns[label].holding(cells[label], above))
+        return is_new and (has_odd_gap or any(sums) or is_value(grid.columns[label].text(rows[0])))
+    return bool(sums) and all(sums) and len(sums) == len(list(filter(None, cells)))
+
+
+def _is_sum(column: Cells | Numbers, rows: Ints) -> bool:
+    if isinstance(column, Numbers):
+        readings = [column.values[rows]]
+    else:
+        readings = [column.numbers(decimal)[column.codes[rows]] for decimal in ".,"]
+    with np.errstate(all="ignore"):
+        return any(
+            np.count_nonzero(np.nan_to_num(numbers)) > 2
+            and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3, atol=0)
+            for numbers in readings
+        )

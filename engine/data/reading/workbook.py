@@ -1,0 +1,155 @@
+"""Cuts a sheet of an xlsx, xls or ods workbook into cells."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+
+from neuropad.engine.data.cell_text import quoted
+from neuropad.engine.data.reading import limits
+from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
+from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout
+from neuropad.engine.data.reading.options import Note, ReadOptions
+from neuropad.engine.errors import TableError
+from neuropad.engine.progress import Report
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)([0-9]+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_OFFICE))
+
+
+def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    report(0.0, "Opening the workbook")
+    try:
+        if data.startswith(_ZIP):
+            _check_size(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            sheet, notes = _choose_sheet(book, options.sheet)
+            sheets = tuple(book.sheet_names)
+    except PasswordError:
+        raise TableError("It is locked with a password. Save a copy without one.") from None
+    except BaseException as error:
+        damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+        # Rust's panics arrive as an exception that cannot be imported.
+        if isinstance(error, damage) or type(error).__name__ == "PanicException":
+            raise TableError(
+                "It is damaged, or is not a workbook. Save it again as .xlsx or .csv; if it is a "
+                "zip archive, unpack it first."
+            ) from None
+        raise
+
+    rows = _rows(sheet, report)
+    layout = find_layout(rows[: TOP_ROWS + (options.header or 0)], options)
+    body = np.empty((len(rows) - layout.start, sheet.width), dtype=object)
+    for at, row in enumerate(rows[layout.start :]):
+        body[at, : len(row)] = row
+    return Grid(
+        names=layout.names or [""] * sheet.width,
+        columns=[_column(cells) for cells in body.T],
+        verbatim=lambda: list(body.T),
+        found=ReadOptions(sheet.name, header=0 if layout.header is None else layout.header + 1),
+        notes=notes + layout.notes,
+        headings=layout.headings,
+        sheets=sheets,
+    )
+
+
+def _choose_sheet(
+    book: "CalamineWorkbook", wanted: str | None
+) -> tuple["CalamineSheet", tuple[Note, ...]]:
+    """The sheet asked for, or else the first one that is not dwarfed by another, as a cover is."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if wanted is not None and wanted not in book.sheet_names:
+        names = quoted(book.sheet_names, most=10)
+        raise TableError(f"It has no sheet called “{wanted}”. Choose among {names}.")
+    visible = [
+        each.name
+        for each in book.sheets_metadata
+        if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
+    ]
+    loaded = [
+        book.get_sheet_by_name(name, load_merged_cells=False)
+        for name in (visible if wanted is None else [wanted])
+    ]
+    sizes = {sheet: sheet.height * sheet.width for sheet in loaded if sheet.height}
+    if not sizes:
+        which = "Its sheets are" if wanted is None else f"Its sheet “{wanted}” is"
+        raise TableError(f"{which} empty. Choose one that holds a table.")
+    largest = max(sizes.values())
+    chosen = next(
+        sheet
+        for sheet, size in sizes.items()
+        if size == largest or (size >= largest / 4 and sheet.width > 1)
+    )
+    others = [sheet.name for sheet in sizes if sheet is not chosen]
+    note = Note(f"Read the sheet “{chosen.name}”, and not {quoted(others)}.", doubt=True)
+    return chosen, (note,) if others else ()
+
+
+def _rows(sheet: "CalamineSheet", report: Report) -> list[Sequence[object]]:
+    """From the sheet's first row, so that row numbers are those that the user sees."""
+    limits.check_rows(sheet.height - TOP_ROWS)
+    rows: list[Sequence[object]] = []
+    for row in sheet.iter_rows(preserve_errors=True):
+        rows.append(row[-sheet.width :])
+        if len(rows) % 2000 == 0:
+            report(0.3 + 0.5 * len(rows) / (sheet.total_height + 1), f"Read {len(rows):,} rows")
+    return rows
+
+
+def _column(cells: Objects) -> Cells | Numbers:
+    from python_calamine import CellError
+
+    types = set(map(type, cells))
+    if types <= {float, int}:
+        return Numbers(cells.astype(np.float64))
+    if types & {CellError, bool}:  # True must not be taken for 1
+        for at, cell in enumerate(cells):
+            if isinstance(cell, CellError | bool):
+                cells[at] = cell.value if isinstance(cell, CellError) else str(cell).upper()
+    return Cells.of(cells, typed=True)
+
+
+def _check_size(data: bytes) -> None:
+    """Refuse before unpacking: one stray far cell makes a small sheet fill the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                with archive.open(name) as sheet:
+                    limits.check_cells(*_extent(sheet))
+
+
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """The last row and column with a value."""
+    piece = sheet.read(1 << 20)
+    if stated := _EXTENT.search(piece):
+        rows, columns = int(stated[2]), _column_number(stated[1])
+        if 1 < rows * columns <= limits.MAX_SHEET_CELLS:
+            return rows, columns
+    rows = columns = 0  # the stated extent takes in cells that only have a colour
+    while piece:
+        if cells := _FILLED_CELL.findall(piece):
+            rows = max(rows, int(cells[-1][1]))
+            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+        more = sheet.read(1 << 20)
+        piece = more and piece[-200:] + more
+    return rows, columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
