@@ -46,6 +46,7 @@ def cell_text(cell: object) -> str:
 
 def category_key(text: str) -> str:
     """The same for spellings that people mean alike: "Yes", " YES" and "yes.", or 1 and 1.0."""
+    text = re.sub(r"^'(?=[-=+@])", "", text)  # as a scored file marks text
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     whole, _, fraction = key.partition(".")
     if (whole.removeprefix("-") + fraction).isdecimal():
@@ -66,7 +67,3 @@ def quoted(texts: Iterable[str], most: int = 3) -> str:
     if len(every) > most:
         shown.append(f"{len(every) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -40,7 +40,8 @@ _MONTHS = {
 }
 _DAY_AND_TIME = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>.+?)"
-    r"(?:(?:,? +(?:at )?|t)(?P<time>[0-9]{1,2}(?::[0-9:.,]+|\.[0-9]{2}\.[0-9]{2})(?: ?[ap]\.?m\.?)?)"
+    r"(?:(?:,? +(?:at )?|t)"
+    r"(?P<time>[0-9]{1,2}(?::[0-9:.,]+|\.[0-9]{2}\.[0-9]{2})(?: ?[ap]\.?m\.?)?)"
     r" ?(?:z|[a-z]{2,3}t|utc)?(?:[-+][0-9:]{2,5})?)?"
 )
 _THREE_NUMBERS = re.compile(r"([0-9]{1,4})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{1,4})\.?")
@@ -61,7 +62,7 @@ def read_dates(texts: Sequence[str], day_first: bool) -> Dates:
         dates[:] = pd.to_datetime(cells, format=pattern, errors="coerce")
         dates[np.isin(cells, ("now", "today"))] = np.datetime64("NaT")  # pandas reads the clock
     rest = np.isnat(dates)
-    dates[rest] = pd.array([read_date(text, day_first) for text in cells[rest]], dtype=DATE_TYPE)
+    dates[rest] = pd.DatetimeIndex([read_date(text, day_first) for text in cells[rest]])
     return dates
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ class Notation:
 
 def remember(table: pd.DataFrame, notations: Mapping[str, Notation]) -> None:
     # One string, because pandas deep-copies `attrs` at every step.
-    table.attrs[_KEY] = json.dumps({name: asdict(each) for name, each in notations.items()})
+    table.attrs[_KEY] = json.dumps({name: vars(each) for name, each in notations.items()})
 
 
 def recall(data: pd.DataFrame | pd.Series) -> dict[str, Notation]:

@@ -17,10 +17,11 @@ from neuropad.engine.data.date_text import (
     read_dates,
     shown_day_first,
 )
-from neuropad.engine.data.notation import recall
+from neuropad.engine.data.notation import Notation, recall, remember
 from neuropad.engine.data.number_text import read_numbers
 
-_TRUTH = {"true": 1.0, "false": 0.0}
+TRUTH = "true or false"  # the unit of a column of bools
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
@@ -39,6 +40,13 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
         dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
     )
     table.attrs = frame.attrs
+    # Columns that were declared as categories or truth values stay so, though now they are text.
+    declared = {
+        name: Notation(unit=TRUTH if dtype.kind == "b" else "")
+        for name, dtype in zip(names, frame.dtypes, strict=True)
+        if dtype.kind == "b" or isinstance(dtype, pd.CategoricalDtype)
+    }
+    remember(table, recall(frame) | declared)
     return table
 
 
@@ -141,8 +149,8 @@ def _cell_numbers(cells: list[object], column: Column) -> Floats:
     for at, cell in enumerate(cells):
         if not isinstance(cell, str) and isinstance(cell, Real | Decimal):
             numbers[at] = float(cell)  # 1.234 is no text to be read with a decimal comma
-    for at in np.flatnonzero(np.isnan(numbers)):
-        numbers[at] = _TRUTH.get(texts[at].lower(), np.nan)
+    for at in np.flatnonzero(np.isnan(numbers)).tolist():
+        numbers[at] = _TRUTH_VALUES.get(texts[at].lower(), np.nan)
     return numbers
 
 
@@ -153,7 +161,7 @@ def _in_order_of(column: Column, dates: pd.Series) -> pd.Series:
         return dates
     parts = pd.DataFrame({"year": dates.dt.year, "month": dates.dt.day, "day": dates.dt.month})
     swapped = pd.to_datetime(parts, errors="coerce") + (dates - dates.dt.normalize())
-    return swapped.fillna(dates).astype(DATE_TYPE).rename(dates.name)
+    return pd.Series(swapped.fillna(dates), dtype=DATE_TYPE, name=dates.name)
 
 
 def _is_tidy(dtype: object) -> bool:
@@ -171,13 +179,13 @@ def _tidy_column(series: pd.Series) -> pd.Series:
         series = series.dt.to_timestamp()
     kind = series.dtype.kind
     if kind == "M":
-        return series.dt.tz_localize(None).astype(DATE_TYPE)
+        return pd.Series(series.dt.tz_localize(None), dtype=DATE_TYPE)
     if kind in "iu" and not series.hasnans and not (series > np.iinfo(np.int64).max).any():
         return series.astype(np.int64)
     if kind in "iuf":
         return pd.Series(series.to_numpy(np.float64, na_value=np.nan), series.index)
     if kind == "m":
-        return series.dt.total_seconds() / 60
+        return pd.Series(series.dt.total_seconds() / 60)
     codes, cells = distinct(series)
     is_number = (cell is None or isinstance(cell, Real | Decimal) for cell in cells)
     if series.dtype == object and all(is_number) and not any(type(c) is bool for c in cells):

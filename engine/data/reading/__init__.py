@@ -24,14 +24,9 @@ from neuropad.engine.data.reading.workbook import is_workbook, workbook_grid
 from neuropad.engine.errors import TableError
 from neuropad.engine.progress import Report, silent
 
-__all__ = ["TABLE_SUFFIXES", "Note", "ReadOptions", "Reading", "read", "read_table", "read_text"]
+__all__ = ["Note", "ReadOptions", "Reading", "read", "read_table", "read_text"]
 
-# For file dialogs. The reader itself goes by what a file holds.
-TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".gz"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff"),
-)
-_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _OTHER_FORMATS = {
     "JSON": re.compile(rb'\s*(\[\s*[\[{]|\{\s*")'),
     "a web page or XML": re.compile(rb"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE),
@@ -113,7 +108,7 @@ def _encoding_of(data: bytes) -> str:
     )
     if found["encoding"] is None:
         raise TableError(f"It is neither text nor a workbook. {_SAVE_AGAIN}")
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def _grid(data: bytes, options: ReadOptions, report: Report) -> Grid:

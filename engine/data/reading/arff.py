@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from neuropad.engine.data.cell_text import counted
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.reading import limits
 from neuropad.engine.data.reading.grid import Cells, Grid
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -48,7 +48,8 @@ def arff_grid(data: bytes, report: Report) -> Grid:
         ):
             kinds[names[-1]] = known
 
-    rows, weighted = [], 0
+    rows: list[list[str]] = []
+    weighted = 0
     for at in range(start + 1, len(lines)):
         if at % 5000 == 0:
             report(0.8 * at / len(lines), f"Read {len(rows):,} rows")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.data.cell_text import MISSING_NUMBER, counted
+from neuropad.engine.data.cell_text import MISSING_NUMBER
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import EITHER, written_number
 from neuropad.engine.data.reading import limits
@@ -20,6 +20,7 @@ from neuropad.engine.data.reading.layout import TOP_ROWS, Layout, find_layout
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.data.reading.separators import SPACES, aligned_to_tabs, find_separator
 from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report, silent
 
 _CHUNK_CELLS = 500_000
@@ -190,11 +191,11 @@ class _Body:
             stream,
             sep=self.text.separator,
             header=None,
-            names=range(self.width),
-            dtype={at: object for at in range(self.width) if at not in plain},
+            names=list(map(str, range(self.width))),
+            dtype={str(at): object for at in range(self.width) if at not in plain},
             decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
             keep_default_na=False,
-            na_values={at: [*_GAPS, *each.markers] for at, each in plain.items()},
+            na_values={str(at): [*_GAPS, *each.markers] for at, each in plain.items()},
             skipinitialspace=self.text.padded,
             skip_blank_lines=False,
             low_memory=False,
@@ -207,7 +208,7 @@ class _Body:
                 limits.check_rows(rows - TOP_ROWS)
                 report(0.7 * stream.tell() / len(self.text.data), f"Read {rows:,} rows")
                 for at in places:
-                    cells = chunk[at].to_numpy()
+                    cells = chunk[str(at)].to_numpy()
                     pieces[at].append(
                         cells.astype(float if cells.dtype.kind in "if" else object, copy=False)
                     )
@@ -273,5 +274,5 @@ class _Body:
         if sample.decimal:
             return not np.isinf(values).any()
         # After whole numbers, 1.234 may have a thousands mark; very long ones are codes.
-        could_be_grouped = self.text.separator != "," and (values % 1 > 0).any()
+        could_be_grouped = self.text.separator != "," and (values > np.floor(values)).any()
         return not (could_be_grouped or (np.abs(values) >= 1e15).any())

@@ -37,7 +37,7 @@ class Cells:
         return len(self.codes)
 
     def text(self, row: int) -> str:
-        return self.texts[self.codes[row]]
+        return self.texts[int(self.codes[row])]
 
     def take(self, rows: Ints) -> Self:
         codes = self.codes[rows]
@@ -48,10 +48,10 @@ class Cells:
     def holding(self, text: str, rows: Ints) -> Ints:
         """Those of `rows` whose cell is `text`."""
         if len(rows) < len(self.texts) / 10:
-            return rows[np.array([self.text(row) == text for row in rows], dtype=bool)]
+            return rows.compress([self.text(row) == text for row in rows])
         if text not in self.texts:
             return rows[:0]
-        return rows[(np.array(self.texts, dtype=object) == text)[self.codes[rows]]]
+        return rows.compress((np.array(self.texts, dtype=object) == text)[self.codes[rows]])
 
     def numbers(self, decimal: str = "", unit: str = "") -> Floats:
         """The value of each different text."""

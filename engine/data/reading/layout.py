@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from neuropad.engine.data.cell_text import MISSING_NUMBER, cell_text, counted, quoted
+from neuropad.engine.data.cell_text import MISSING_NUMBER, cell_text, quoted
 from neuropad.engine.data.date_text import read_date
 from neuropad.engine.data.number_text import UNITS, hours, minutes, written_number
 from neuropad.engine.data.reading.limits import check_columns
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import counted
 
 TOP_ROWS = 200  # the header is looked for among these
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
@@ -83,6 +84,10 @@ def _is_word(text: str) -> bool:
     return text.lower() not in MISSING_NUMBER and not is_value(text)
 
 
+def _are_units(row: Row) -> bool:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in row) > _filled(row) / 2
+
+
 def _filled(row: Row) -> int:
     cells = list(filter(None, row))
     is_rule = all(map(RULE.fullmatch, cells))
@@ -117,9 +122,9 @@ class _Top:
         best = max(hits, key=hits.__getitem__)
         if hits[best] > len(expected) / 2:
             return best
-        if expected and all(re.fullmatch(r"column \d+", name) for name in expected):
-            return None
-        return self._header_over_values() if self.valued else self._header_over_words()
+        if self.valued:
+            return self._header_over_values()
+        return None if "column 1" in expected else self._header_over_words()
 
     def is_heading(self, at: int) -> bool:
         return any(_is_word(self.rows[at][column]) for column in self.valued)
@@ -175,22 +180,18 @@ class _Top:
 
     def _likeliness(self, at: int) -> tuple[bool, int, int, int]:
         cells = list(filter(None, self.rows[at]))
-        is_units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2
         follows_heading = at - 1 in self.wide and self.filled[at - 1] >= len(cells)
         blanks_above = self.filled[:at].count(0)
-        return not (is_units and follows_heading), len(set(cells)), blanks_above, -at
+        return not (follows_heading and _are_units(cells)), len(set(cells)), blanks_above, -at
 
     def _is_remark(self, at: int) -> bool:
-        """A comment or a "Label:" line, unless the data starts right under it."""
+        """A comment or a "Label:" line, unless the data or its units start right under it."""
         first = self.rows[at][0]
         following = next((row for row in self.wide if row > at), None)
-        is_marked = first.startswith("#") or first.endswith(":")
-        return (
-            is_marked
-            and following is not None
-            and (self.is_heading(following) or self.rows[following][0].endswith(":"))
-            and not (self.is_subheading(following) and self.filled[at] > 2)
-        )
+        if following is None or not (first.startswith("#") or first.endswith(":")):
+            return False
+        more_heading = self.is_heading(following) and not _are_units(self.rows[following])
+        return more_heading or self.rows[following][0].endswith(":")
 
     def _is_detail(self, at: int) -> bool:
         """Whether "Exported, 2024-01-31" is in a block above the table, and no row of data."""

@@ -19,7 +19,7 @@ Splitter = Callable[[str], list[str]]
 _WORDS = re.compile(r'"[^"]*"|\S+')
 _PHRASES = re.compile(r'"[^"]*"|\S+(?: \S+)*')
 # What is left in a cell when a line is cut at the wrong character.
-_UNCUT = re.compile(r'[\t;|]|,\S|^"|"$|(?:^|\s)[-0-9.,]*[0-9]\.?\s+[-0-9.,]+(?:\s|$)')
+_UNCUT = re.compile(r'[\t;|]|,\S|^"[^"]*$|^[^"]*"$|(?:^|\s)[-0-9.,]*[0-9]\.?\s+[-0-9.,]+(?:\s|$)')
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -44,6 +44,9 @@ def aligned_to_tabs(lines: Sequence[str], top: int) -> list[str]:
     sample = _content(lines[:top])
     split = max(_SPLITTERS, key=lambda split: _score(list(map(split, sample))))
     rows = list(map(split, lines))
+    for row in rows[:top]:
+        if len(row) > 1 and row[0] == "#":  # a comment, or numpy.savetxt's header
+            row[:2] = [f"# {row[1]}"]
     widths = np.array(
         [len(row) * (not RULE.fullmatch(line)) for row, line in zip(rows, lines, strict=True)]
     )
@@ -59,7 +62,10 @@ def aligned_to_tabs(lines: Sequence[str], top: int) -> list[str]:
         if widths[at] and (at <= full[-1] or any(map(is_value, rows[at][1:])))
     ]
     odd = [at for at in table if widths[at] != usual and not lines[at].startswith("#")]
-    spans = _spans([lines[at] for at in table]) if odd else []
+    has_row_names = odd == [first] and widths[first] == usual - 1 and lines[first][0] != " "
+    spans = _spans([lines[at] for at in table]) if odd and not has_row_names else []
+    for at in range(full[0] - has_row_names):
+        rows[at] = [" ".join(rows[at])]  # a title, unless it lines up with the columns
     if len(spans) >= usual:
         for at in table:
             rows[at] = [lines[at].expandtabs()[start:end].strip() for start, end in spans]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neuropad.engine.arrays import Ints
-from neuropad.engine.data.cell_text import cell_text, counted, quoted
+from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.number_text import written_number
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers
 from neuropad.engine.data.reading.layout import RULE, is_value
@@ -14,6 +14,7 @@ from neuropad.engine.data.reading.limits import check_columns, check_rows
 from neuropad.engine.data.reading.options import Note
 from neuropad.engine.data.values import unique_names
 from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import counted
 
 _TOTAL = re.compile(r"(grand )?totals?|sum(me)?|gesamt|totaal|average|mean", re.IGNORECASE)
 _REMARK = re.compile(r"#.*|\(\d+ rows?\)|(notes?|sources?) ?:.*", re.IGNORECASE | re.DOTALL)
@@ -118,7 +119,7 @@ def _remarks(grid: Grid, rows: Ints) -> Ints:
         return at_foot and is_sentence and not is_value(text)
 
     last_full = np.setdiff1d(rows[-len(alone) - 1 :], alone)[-1]
-    return alone[np.array([is_remark(row, row > last_full) for row in alone], dtype=bool)]
+    return alone.compress([is_remark(row, row > last_full) for row in alone])
 
 
 def _ends_with_total(grid: Grid, rows: Ints) -> bool:

@@ -1,0 +1,202 @@
+"""Scoring a file: its own rows and cells, with a model's answers beside them."""
+
+import csv
+import datetime as dt
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from neuropad.engine.data.cell_text import cell_text, quoted
+from neuropad.engine.data.notation import recall
+from neuropad.engine.data.number_text import written_number
+from neuropad.engine.data.reading import Note, Reading, ReadOptions, read
+from neuropad.engine.data.values import unique_names
+from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.formatting import counted
+from neuropad.engine.problems import network_problem, require_none
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+from neuropad.engine.storage.atomic import atomic, require_folder, require_other_file
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+SHEET_ROWS, CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
+_CHUNK_CELLS = 100_000
+_FORMULA_STARTS = frozenset("=+-@\t\r ＝＋－＠")
+_SIGNED_NUMBER = re.compile(r" *[-+]?[0-9]+[.,]?[0-9]*(?:[eE][-+]?[0-9]+)?| *-?")
+
+
+@dataclass(frozen=True)
+class Scored:
+    path: Path
+    rows: int
+    warned: int  # rows with something in their `warning` column
+    notes: tuple[Note, ...]
+
+    def lines(self) -> list[str]:
+        warned = (
+            f"{counted(self.warned, 'row is', 'rows are')} unlike the training rows: "
+            "the “warning” column says how."
+        )
+        return [
+            f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”.",
+            *[warned] * bool(self.warned),
+            *map(str, self.notes),
+        ]
+
+
+def score_file(
+    project: Project,
+    source: str | Path,
+    output: str | Path,
+    options: ReadOptions | None = None,
+    report: Report = silent,
+) -> Scored:
+    """Write the table in `source` to `output`, with predictions, probabilities and warnings."""
+    source, output = Path(source), Path(output)
+    require_none(network_problem(project))
+    require_other_file(output, source)
+    require_folder(output)
+    if output.suffix.lower() not in SUFFIXES:
+        raise FileError(
+            f"Scores are saved as .csv, .tsv or .xlsx, and “{output.name}” is none of them."
+        )
+    predictor = project.predictor
+    options = replace(options or ReadOptions(), like=project.data.columns)
+    reading = read(source, options, lambda share, words: report(0.3 * share, words))
+    table = reading.table
+    if absent := [name for name in predictor.columns if name not in table.columns]:
+        raise TableError(
+            f"The model needs {quoted(absent, most=20)}, which “{source.name}” does not have. "
+            f"Its columns are {quoted(table.columns, most=8)}. Add or rename what is missing."
+        )
+    report(0.3, "Predicting")
+    answers = predictor.answers(table)
+    report(0.4, "Writing")
+    cells = reading.verbatim()
+    names = unique_names([*cells.columns, *answers.columns])
+    columns = [np.asarray(part[name]) for part in (cells, answers) for name in part.columns]
+    with atomic(output) as file:
+        if output.suffix.lower() == ".xlsx":
+            _write_workbook(file, names, columns, reading, report)
+        else:
+            _write_text(file, names, columns, _separator(output, reading), report)
+
+    # What was done to columns that the model does not use changes no answer.
+    notes = [
+        n for n in reading.notes if not n.column or (n.doubt and n.column in predictor.columns)
+    ]
+    if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
+        notes.append(Note(f"The file had such columns already, so the new are {quoted(renamed)}."))
+    return Scored(output, len(table), int((answers["warning"] != "").sum()), tuple(notes))
+
+
+def _separator(output: Path, reading: Reading) -> str:
+    """A file with decimal commas comes from a spreadsheet that wants them back, and semicolons."""
+    if output.suffix.lower() == ".tsv":
+        return "\t"
+    has_commas = any(each.decimal == "," for each in recall(reading.table).values())
+    return ";" if has_commas and reading.found.separator == ";" else ","
+
+
+def _chunks(columns: Sequence[np.ndarray], report: Report) -> Iterator[list[np.ndarray]]:
+    rows, size = len(columns[0]), _CHUNK_CELLS // len(columns) + 1
+    for first in range(0, rows, size):
+        report(0.45 + 0.55 * first / rows, f"Wrote {first:,} rows")
+        yield [cells[first : first + size] for cells in columns]
+
+
+def _write_text(
+    file: BinaryIO, names: list[str], columns: list[np.ndarray], separator: str, report: Report
+) -> None:
+    def lines(rows: Iterator[Sequence[str]] | list[list[str]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(rows)
+        return text.getvalue().encode()
+
+    def texts(cells: np.ndarray) -> list[str]:
+        if cells.dtype == np.float64:
+            numbers = list(map(repr, cells.tolist()))
+            return [text.replace(".", ",") for text in numbers] if separator == ";" else numbers
+        found = (cell if type(cell) is str else cell_text(cell) for cell in cells.tolist())
+        return [as_text(text) if text[:1] in _FORMULA_STARTS else text for text in found]
+
+    pieces = [lines([list(map(as_text, names))])]
+    pieces += (lines(zip(*map(texts, part), strict=True)) for part in _chunks(columns, report))
+    if not all(piece.isascii() for piece in pieces):
+        file.write(b"\xef\xbb\xbf")  # without it Excel garbles accents
+    file.writelines(pieces)
+
+
+def as_text(cell: str) -> str:
+    """A CSV cell that a spreadsheet will not take for a formula. Numbers stay as they are."""
+    start = cell.lstrip(" ")[:1]
+    if start not in _FORMULA_STARTS or _SIGNED_NUMBER.fullmatch(cell) or cell.strip() == "-":
+        return cell
+    return cell if written_number(cell.strip()) else f"'{cell}"
+
+
+def _write_workbook(
+    file: BinaryIO, names: list[str], columns: list[np.ndarray], reading: Reading, report: Report
+) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    if len(columns[0]) >= SHEET_ROWS:
+        raise FileError(f"A sheet holds at most {SHEET_ROWS - 1:,} rows. Save the scores as .csv.")
+    book = Workbook(file, {"constant_memory": True, "use_zip64": True})
+    sheet, bold = book.add_worksheet("Scored"), book.add_format({"bold": True})
+    formats: dict[type, object] = {
+        kind: book.add_format({"num_format": pattern})
+        for kind, pattern in (
+            (dt.date, "yyyy-mm-dd"),
+            (dt.datetime, "yyyy-mm-dd hh:mm:ss"),
+            (dt.time, "hh:mm:ss"),
+            (dt.timedelta, "[h]:mm:ss"),
+        )
+    }
+    sheet.freeze_panes(1, 0)
+    for place, name in enumerate(names):
+        sheet.set_column(place, place, min(max(len(name) + 3, 12), 40))
+        sheet.write_string(0, place, name, bold)
+    # A workbook's cells know their own types. In a text file, number columns become numbers.
+    notations = recall(reading.table)
+    decimals = {
+        place: notations[name].decimal if name in notations else ""
+        for place, (name, dtype) in enumerate(reading.table.dtypes.items())
+        if dtype.kind in "if" and not reading.sheets
+    }
+    row = 0
+    try:
+        for part in _chunks(columns, report):
+            for cells in zip(*(each.tolist() for each in part), strict=True):
+                row += 1
+                for place, cell in enumerate(cells):
+                    cell = _number_or_text(cell, decimals[place]) if place in decimals else cell
+                    if type(cell) in formats:
+                        sheet.write_datetime(row, place, cell, formats[type(cell)])
+                    elif not isinstance(cell, str):
+                        sheet.write_number(row, place, cell)
+                    elif len(cell) > CELL_LENGTH:
+                        raise FileError(
+                            f"Row {row:,} has more text than a cell holds. Save as .csv."
+                        )
+                    elif cell:
+                        sheet.write_string(row, place, cell)
+    finally:
+        try:
+            book.close()  # also when cancelled: it removes its temporary files
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _number_or_text(cell: str, decimal: str) -> float | str:
+    number = written_number(cell.strip())
+    if number is None or number.unit or re.match(r"0[0-9]|[0-9]{16}", number.digits):
+        return cell
+    value = number.value(decimal)
+    return value if np.isfinite(value) else cell

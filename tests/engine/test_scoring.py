@@ -1,0 +1,128 @@
+import csv
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+
+from neuropad.engine.data.reading import read_text
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.progress import Cancelled
+from neuropad.engine.project import Project
+from neuropad.engine.scoring import score_file
+
+SHOP = "size,colour,bought\n1.5,red,=yes\n2.5,blue,no\n3.5,red,no\n4.5,blue,=yes\n"
+
+
+def project_on(text, target):
+    """An untrained network will do: its answers still depend on every input."""
+    table = read_text(text).table
+    return Project().with_table(table, suggest_columns(table, [target]), "t").built([2])
+
+
+@pytest.fixture
+def score(tmp_path):
+    def scored(text, project=None, name="out.csv", **keywords):
+        (tmp_path / "in.csv").write_text(text, "utf-8")
+        project = project or project_on(SHOP, "bought")
+        return score_file(project, tmp_path / "in.csv", tmp_path / name, **keywords)
+
+    return scored
+
+
+def rows(scored, separator=","):
+    with scored.path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+def test_rows_order_and_cells_are_kept(score):
+    project = project_on(SHOP, "bought")
+    scored = score("zip,Colour,size\n00123,blue,2.50\n7,green,1.5\n8,RED,900\n9,red,big\n", project)
+    found = rows(scored)
+    assert list(found[0]) == [
+        *("zip", "Colour", "size"),
+        *("predicted bought", "probability =yes", "probability no", "warning"),
+    ]
+    assert [list(row.values())[:3] for row in found[::2]] == [
+        ["00123", "blue", "2.50"],
+        ["8", "RED", "900"],
+    ]
+    assert (
+        float(found[0]["probability no"]) == project.predictor.estimates(project.data.table)[1, 1]
+    )
+    warnings = [row["warning"] for row in found]
+    assert warnings[0] == ""
+    assert "colour" in warnings[1]
+    assert all("size" in warning and "colour" not in warning for warning in warnings[2:])
+    assert (scored.rows, scored.warned) == (4, 3)
+
+
+ODD = "size,colour,=1+1\n-2,red,=SUM(A1)\n2,red,@home\n2,red,-5%\n2,red,+x\n2,red,é\n2,red,007\n"
+
+
+def test_text_stays_text_in_a_csv(score):
+    scored = score(ODD)
+    found = rows(scored)
+    assert [row["'=1+1"] for row in found] == ["'=SUM(A1)", "'@home", "-5%", "'+x", "é", "007"]
+    assert found[0]["size"] == "-2"
+    assert {row["predicted bought"] for row in found} <= {"'=yes", "no"}
+    assert scored.path.read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_text_stays_text_in_a_workbook(score, tmp_path):
+    first = score(ODD, name="out.xlsx").path
+    again = score_file(project_on(SHOP, "bought"), first, tmp_path / "again.xlsx")
+    cells = (
+        CalamineWorkbook.from_path(again.path)
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
+    assert [row[2] for row in cells] == ["=1+1", "=SUM(A1)", "@home", "-5%", "+x", "é", "007"]
+    assert cells[1][0] == -2
+    assert cells[0][-1] == "warning (2)"
+    assert cells[1][3:7] == cells[1][7:]
+
+
+def test_a_second_file_is_read_as_the_first_was(score):
+    first = "day;a;b;c;y\n" + "".join(
+        f"{day};{a};{b};{b};{y}\n"
+        for day, a, b, y in [
+            ("25/01/2024", "1.200", "0,5", 1),
+            ("01/02/2024", "-200", "-200", 2),
+            ("03/05/2024", "1.500,5", "2,5", 4),
+        ]
+    )
+    project = project_on(first, "y")
+    expected = project.predictor.estimates(project.data.table)[:, 0]
+    for line, place in [("01/02/2024\t-200\t-200\t-200", 1), ("25/01/2024\t1.200\t0.5\t0.5", 0)]:
+        text = "day\ta\tb\tc\n" + line.replace("0.5", "5e-1")
+        assert float(rows(score(text, project))[0]["predicted y"]) == pytest.approx(expected[place])
+    found = rows(score(first, project), ";")
+    assert found[2]["a"] == "1.500,5"
+    assert float(found[2]["predicted y"].replace(",", ".")) == pytest.approx(expected[2])
+
+
+def test_a_file_with_no_header_may_lack_the_target(score):
+    project = project_on("9,1,5\n7,2,3\n4,3,8\n", "column 1")
+    expected = project.predictor.estimates(project.data.table)[:, 0]
+    found = [float(row["predicted column 1"]) for row in rows(score("1,5\n2,3\n3,8\n", project))]
+    np.testing.assert_allclose(found, expected)
+    with pytest.raises(TableError, match="no header and 1 column"):
+        score("1\n2\n", project)
+
+
+def test_refusals_write_nothing(score, tmp_path):
+    def cancel(share, words):
+        if words.startswith("Wrote"):
+            raise Cancelled
+
+    with pytest.raises(TableError, match=r"needs “colour”, which “in.csv” does not have"):
+        score("size,color\n1,red\n")
+    with pytest.raises(FileError, match="being read"):
+        score(SHOP, name="in.csv")
+    with pytest.raises(FileError, match=r"\.xlsx"):
+        score(SHOP, name="out.pdf")
+    for name in ("out.csv", "out.xlsx"):
+        with pytest.raises(Cancelled):
+            score(SHOP, name=name, report=cancel)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("in.csv", SHOP)]
