@@ -70,6 +70,23 @@ def rebound(project: Project, neuron_id: int, feature: Feature) -> Project:
     return project.with_network(swapped.change([neuron_id], feature=feature))
 
 
+def features_for(project: Project, kind: Kind) -> Sequence[Feature]:
+    """What a neuron of this kind can stand for."""
+    encoding = project.data.encoding
+    return {Kind.INPUT: encoding.inputs, Kind.OUTPUT: encoding.outputs}.get(kind, ())
+
+
+def activations_for(project: Project, ids: Collection[int]) -> list[Activation]:
+    """Those that all these neurons could take. An output's must suit its target."""
+    working = [each for each in ids if project.network[each].kind is not Kind.INPUT]
+
+    def holds(activation: Activation) -> bool:
+        tried = project.network.change(working, activation=activation)
+        return binding.settled(tried, project.data.encoding) is tried
+
+    return list(filter(holds, Activation)) if working else []
+
+
 def changed(project: Project, ids: Collection[int], **fields: Any) -> Project:
     network = project.network.change(ids, **fields)
     return project if network == project.network else project.with_network(network)

@@ -29,18 +29,17 @@ class ActivationCurve(QWidget):
         self._worker = Latest(self, self._keep)
 
     def show_curve(self, activation: Activation, point: tuple[float, float] | None = None) -> None:
-        """`point` is (sum, value). Softmax is drawn as it is against one rival whose sum is 0."""
+        """`point` is (sum, value)."""
         reach = REACH
         while point and reach < abs(point[0]) < 1e300:
             reach *= 2
-        drawn = Activation.SIGMOID if activation is Activation.SOFTMAX else activation
-        curve = (drawn, reach)
+        curve = (activation, reach)
         self.setAccessibleName(f"The curve of {activation.label}")
 
         def work(report: Report) -> tuple[Curve, Floats]:
             from neuropad.engine.network.evaluate import activate
 
-            return curve, activate(drawn, _sums(reach))
+            return curve, activate(activation, _sums(reach))
 
         if curve not in _curves and (curve != self.curve or not self._worker.busy):
             self._worker.request(work)

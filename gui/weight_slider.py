@@ -51,7 +51,8 @@ class SignedSlider(QSlider):
     """Filled from zero in the colour of its sign. A press anywhere takes hold of the handle."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, minimum=-STEPS, maximum=STEPS)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(-STEPS, STEPS)
         self.setSingleStep(5)
         self.setPageStep(50)
 

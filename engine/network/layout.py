@@ -42,7 +42,9 @@ def by_column(neurons: Iterable[Neuron]) -> list[Pile]:
 
 def usual_piles(layer: Sequence[Neuron]) -> list[Pile]:
     """A layer, folded as far as it must be to stay legible."""
-    found = by_column(layer) if len(layer) > MANY_INPUTS else [(neuron,) for neuron in layer]
+    found: list[Pile] = (
+        by_column(layer) if len(layer) > MANY_INPUTS else [(neuron,) for neuron in layer]
+    )
     return [tuple(layer)] if layer and len(found) > TALLEST[layer[0].kind] else found
 
 
@@ -61,7 +63,8 @@ def extent(pile: Pile) -> Point:
 
 def stack(column: Sequence[Pile], x: float, middle: float = 0.0) -> dict[int, Point]:
     heights = [extent(pile)[1] + ROW_GAP - NEURON_SIZE for pile in column]
-    top, placed = middle - sum(heights) / 2, {}
+    top = middle - sum(heights) / 2
+    placed: dict[int, Point] = {}
     for pile, height in zip(column, heights, strict=True):
         placed |= {neuron.id: (x, top + height / 2) for neuron in pile}
         top += height

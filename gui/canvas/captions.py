@@ -1,4 +1,4 @@
-"""The caption over each layer, which is also its handle: it selects, grows, shrinks and wires it."""
+"""The caption over each layer, which is also the handle that selects, resizes and wires it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from neuropad.engine import arranging, copying, edits
 from neuropad.engine.network.graph import Key
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import connect_layers
 from neuropad.engine.project import Project
 from neuropad.gui.canvas.drops import PIECES, add_piece
@@ -186,30 +186,28 @@ class Commands:
         menu.popup(stage.widget.mapToGlobal(pixel.toPoint()))
 
     def _add_choices(self, menu: QMenu) -> None:
-        """The activations of hidden neurons, or what one input or output can stand for."""
-        stage, ids = self.stage, self.stage.selected
-        neurons, encoding = [stage.project.network[e] for e in ids], stage.project.data.encoding
-        choices: list[tuple[str, bool, Callable[[Project], Project]]] = []
-        if all(neuron.kind is Kind.HIDDEN for neuron in neurons):
-            title, used = "Activation", {neuron.activation for neuron in neurons}
-            for each in HIDDEN_ACTIVATIONS:
-                change = partial(edits.changed, ids=ids, activation=each)
-                choices.append((each.label, used == {each}, change))
-        elif len(neurons) == 1:
-            only, reads = neurons[0], neurons[0].kind is Kind.INPUT
-            title = "Reads" if reads else "Predicts"
-            for feature in (encoding.inputs if reads else encoding.outputs)[:MOST_LISTED]:
-                change = partial(edits.rebound, neuron_id=only.id, feature=feature)
-                choices.append((feature.label, feature == only.feature, change))
-        if not choices:
-            return
-        submenu = menu.addMenu(title)
-        for text, current, chosen in choices:
-            action = submenu.addAction(
-                caption(text), partial(stage.edit, f"{title}: {text}", chosen)
-            )
+        """The selection's activations, and what one input or output can stand for."""
+        stage, project = self.stage, self.stage.project
+        neurons = [project.network[each] for each in stage.selected]
+        working = {n.id: n.activation for n in neurons if n.kind is not Kind.INPUT}
+
+        def add(
+            submenu: QMenu, text: str, ticked: bool, edit: Callable[[Project], Project]
+        ) -> None:
+            action = submenu.addAction(caption(text), partial(stage.edit, submenu.title(), edit))
             action.setCheckable(True)
-            action.setChecked(current)
+            action.setChecked(ticked)
+
+        if len(activations := edits.activations_for(project, working)) > 1:
+            submenu = menu.addMenu("Activation")
+            for each in activations:
+                change = partial(edits.changed, ids=working, activation=each)
+                add(submenu, each.label, set(working.values()) == {each}, change)
+        if len(neurons) == 1 and (features := edits.features_for(project, neurons[0].kind)):
+            submenu = menu.addMenu("Predicts" if working else "Reads")
+            for feature in features[:MOST_LISTED]:
+                change = partial(edits.rebound, neuron_id=neurons[0].id, feature=feature)
+                add(submenu, feature.label, feature == neurons[0].feature, change)
 
     def _resize_selected(self, by: int) -> None:
         self.resize(self.stage.layer_of(max(self.stage.selected)), by)

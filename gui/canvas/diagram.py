@@ -152,7 +152,8 @@ class Diagram:
         centres, bows = centres.reshape(-1, 2), np.zeros(len(starts))
         between = (starts[:, :1] < centres[:, 0]) & (centres[:, 0] < ends[:, :1])
         for place in np.flatnonzero(between.any(axis=1)):
-            tries = curves(*np.tile([[starts[place]], [ends[place]]], (len(BOWS), 1)), BOWS)
+            copies = np.full(len(BOWS), place)
+            tries = curves(starts[copies], ends[copies], BOWS)
             points = along(tries, np.linspace(0, 1, 25))[:, :, None] - centres[between[place]]
             clearance = np.hypot(points[..., 0], points[..., 1]).min(axis=(1, 2))
             bows[place] = BOWS[np.minimum(clearance, layout.NEURON_SIZE / 2 + 8).argmax()]

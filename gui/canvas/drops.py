@@ -1,4 +1,4 @@
-"""What happens when a tile of the palette, or a column of the data list, is let go on the canvas."""
+"""Dropping a tile of the palette, or a column of the data list, on the canvas."""
 
 from dataclasses import dataclass, replace
 
@@ -20,30 +20,21 @@ PIECE = "application/x-neuropad-piece"  # a key of PIECES
 
 @dataclass(frozen=True)
 class Piece:
-    title: str
     kind: Kind
     many: bool
     key: str  # adds one from the keyboard
-    tip: str
 
     def add(self, project: Project, at: Point | None = None) -> Project:
         return edits.added(project, self.kind, at, self.many)
 
 
 PIECES = {
-    piece.title.lower(): piece
-    for piece in (
-        Piece("Input", Kind.INPUT, False, "I", "Reads the next unused column of the table."),
-        Piece("All inputs", Kind.INPUT, True, "Shift+I", "One input for every unused column."),
-        Piece(
-            "Hidden neuron", Kind.HIDDEN, False, "H", "Adds up what it is fed, and bends the sum."
-        ),
-        Piece(
-            "Hidden layer", Kind.HIDDEN, True, "L", "Four hidden neurons. Resize it with + and −."
-        ),
-        Piece("Output", Kind.OUTPUT, False, "O", "Predicts the target, or its next unused class."),
-        Piece("All outputs", Kind.OUTPUT, True, "Shift+O", "Every output that the target needs."),
-    )
+    "input": Piece(Kind.INPUT, False, "I"),
+    "all inputs": Piece(Kind.INPUT, True, "Shift+I"),
+    "hidden neuron": Piece(Kind.HIDDEN, False, "H"),
+    "hidden layer": Piece(Kind.HIDDEN, True, "L"),
+    "output": Piece(Kind.OUTPUT, False, "O"),
+    "all outputs": Piece(Kind.OUTPUT, True, "Shift+O"),
 }
 
 

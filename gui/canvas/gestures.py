@@ -120,10 +120,10 @@ class Move(Gesture):
         self._positions = shifted(stage.project.positions, self._ids, by)
         feedback, self._splice, only = Feedback(), None, self._held.id
         loose = not network.sources[only] and not network.targets[only]
-        if loose and len(self._ids) == 1 and self._held.kind is Kind.HIDDEN:
-            if (place := stage.connection_at(point)) is not None:
-                feedback = splice_feedback(stage, place, centre)
-                self._splice = network.connections[place]
+        loose = loose and len(self._ids) == 1 and self._held.kind is Kind.HIDDEN
+        if loose and (place := stage.connection_at(point)) is not None:
+            feedback = splice_feedback(stage, place, centre)
+            self._splice = network.connections[place]
         stage.hold(self._positions)
         stage.show(replace(feedback, guides=guides))
 

@@ -25,8 +25,8 @@ def paint_dots(frame: Frame) -> None:
     gap *= 2 ** ceil(log2(20 * frame.colours.scale / gap))
     xs = np.arange(camera.x % gap, area.width(), gap).round() + 0.5
     ys = np.arange(camera.y % gap, area.height(), gap).round() + 0.5
-    frame.painter.setPen(QPen(tint(frame.colours.muted, 0.4), 1))
-    frame.painter.drawPointsNp(np.repeat(xs, len(ys)), np.tile(ys, len(xs)))
+    frame.painter.setPen(QPen(tint(frame.colours.muted, 0.45), 1))
+    frame.painter.drawPointsNp(np.repeat(xs, len(ys)), np.tile(ys, len(xs)))  # type: ignore[arg-type]
 
 
 def paint_invitation(frame: Frame) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy
 
+from neuropad.engine.glossary import define
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
 from neuropad.gui import theme
@@ -32,12 +33,13 @@ class Tile(QAbstractButton):
         self.name, self.piece, self._canvas = name, PIECES[name], canvas
         self._small = self.piece.many and self.piece.kind is not Kind.HIDDEN
         self._pressed = QPoint()
-        self.setText("All" if self._small else self.piece.title)
+        self.setText("All" if self._small else name.capitalize())
         self.setObjectName(f"palette {name}")
         self.setAccessibleName(f"Add {name}")
-        self.setToolTip(
-            rich(f"{self.piece.tip}\nDrag it, click it, or press {self.piece.key} on the canvas.")
-        )
+        kind = self.piece.kind
+        meaning = f"Every {kind} that is not yet on the canvas." if self._small else define(name)
+        how = f"Drag it, click it, or press {self.piece.key} on the canvas."
+        self.setToolTip(rich(f"{meaning}\n{how}"))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

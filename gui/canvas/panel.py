@@ -266,7 +266,7 @@ class CanvasPanel(Panel):
     def _describe(self, project: Project) -> None:
         """For screen readers."""
         network, chosen = project.network, sorted(self.document.view.neurons)
-        words = f"{counted(len(network.neurons), 'neuron')}, {counted(len(network.connections), 'connection')}."
+        words = f"{counted(len(network.neurons), 'neuron')}."
         if chosen:
             words += f" Selected: {', '.join(network[each].label for each in chosen[:8])}."
         if words != self.accessibleDescription():

@@ -128,8 +128,7 @@ class Scene:
             overlays.paint_card(
                 frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
             )
-        elif self.pointer and self.hover.connection in network.index:
-            key = self.hover.connection
+        elif self.pointer and (key := self.hover.connection) and key in network.index:
             place, gradient = network.index[key], self._gradient(frame)
             frozen = " (frozen)" * (key in network.frozen)
             lines = [

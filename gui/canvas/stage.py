@@ -1,4 +1,4 @@
-"""The canvas's own state: its diagram, its camera and the moves between one picture and the next."""
+"""The canvas's own state: its diagram, its camera and the glide from one picture to the next."""
 
 from collections.abc import Callable, Collection
 

@@ -25,7 +25,9 @@ class PruneDialog(QDialog):
         self.document = document
         self.setWindowTitle("Prune weak connections")
         self.setMinimumWidth(theme.current().px(380))
-        self.share = QSlider(Qt.Orientation.Horizontal, maximum=100, value=USUAL_PERCENT)
+        self.share = QSlider(Qt.Orientation.Horizontal)
+        self.share.setMaximum(100)
+        self.share.setValue(USUAL_PERCENT)
         self.share.setAccessibleName("Per cent of the connections to remove")
         self.summary = label(look="heading")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -46,7 +48,8 @@ class PruneDialog(QDialog):
         self.document.look(neurons=frozenset(), connections=frozenset(keys))
         words = f"Remove {len(keys):,} of {counted(len(project.network.connections), 'connection')}"
         if keys:
-            words += f", of size up to {number(abs(project.weights[project.network.index[keys[-1]]]), 2)}"
+            largest = abs(project.weights[project.network.index[keys[-1]]])
+            words += f", of size up to {number(largest, 2)}"
         self.summary.setText(words)
 
     def _finish(self, accepted: int) -> None:

@@ -1,9 +1,293 @@
-"""To be written by canvas."""
+"""The selection's numbers and switches: one neuron or connection, or many."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QSizePolicy, QWidget
+
+from neuropad.engine import edits
+from neuropad.engine.formatting import counted, number
+from neuropad.engine.glossary import define
+from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.activation_curve import ActivationCurve
+from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.text import rich
+from neuropad.gui.weight_slider import WeightSlider, shown_weight
+from neuropad.gui.widgets import Line, button, column, label, row
+
+MOST_TERMS = 4
+ROWS_AT_A_TIME = 10
+STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
+Rows = list[tuple[str, list[Key]]]
+
+
+class Chooser(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(placeholderText="mixed")
+        self.setObjectName(name)
+        self.setAccessibleName(name.capitalize())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setStyleSheet("QComboBox { padding-top: 1px; padding-bottom: 1px }")
+
+    def offer(self, labels: Sequence[str], current: int) -> None:
+        self.clear()
+        self.addItems(labels)
+        self.setCurrentIndex(current)
+        self.setVisible(bool(labels))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the panel
 
 
 class InspectorPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.sliders: dict[str, WeightSlider] = {}
+        self._shown: tuple[object, ...] = ()
+        self._rows: Rows = []
+        self._room = ROWS_AT_A_TIME
+        self._neurons: list[Neuron] = []
+        self._keys: list[Key] = []
+        self._activations: Sequence[Activation] = ()
+
+        self.title = Line(look="heading")
+        self.activation, self.feature = Chooser("activation"), Chooser("column")
+        self.activation.activated.connect(self._set_activation)
+        self.feature.activated.connect(self._rebind)
+        self.feature.setPlaceholderText("choose a column")
+        self.curve = ActivationCurve()
+        self.formula, self.note = Line(), label(look="small", wrap=True)
+        self.formula.setObjectName("formula")
+        self.frozen = _switch("Freeze", "freeze", "frozen", self._freeze)
+        self.muted = _switch("Mute", "mute", "muted", partial(self._change, "Mute", "muted"))
+        self.biased = _switch("Bias", "has bias", "bias", partial(self._change, "Bias", "has_bias"))
+        self.units = _switch(
+            "Original units",
+            "original units",
+            "original units",
+            lambda on: document.look(original_units=on),
+        )
+        self.more = button("Show more", self._show_more, "link")
+        self._list = column(spacing=2)
+        heading = row(self.title)
+        heading.addWidget(self.activation, 1)
+        top = row()
+        switches = row(self.frozen, self.muted, self.biased, None, spacing=10)
+        top.addLayout(column(heading, switches, spacing=3), 1)
+        top.addWidget(self.curve)
+        parts = (top, self.formula, self.note, self._list, self.more, self.feature, self.units)
+        layout = column(*parts, None, spacing=3)
+        layout.setContentsMargins(10, 2, 6, 4)
+        content = QWidget()
+        content.setLayout(layout)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._layout = layout
+        self.scroller = QScrollArea(widgetResizable=True)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setWidget(content)
+        self.hint = label(
+            "Click a neuron or a connection to see and set its numbers.", "muted", True
+        )
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(12)
+        self.setLayout(column(self.hint, self.scroller))
+        self.setFocusProxy(self.frozen)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self.curve.setFixedSize(colours.px(62), colours.px(44))
+        self._shown = ()
+        self._list_rows([])
+
     def refresh(self, project: Project) -> None:
-        pass
+        view = self.document.view
+        selection = (view.neurons, view.connections)
+        self.hint.setVisible(not any(selection))
+        self.scroller.setVisible(any(selection))
+        if not any(selection):
+            self._shown = ()
+            self._list_rows([])
+            return
+        # By identity, because comparing big networks at every frame would be slow.
+        shown = (selection, id(project.network), id(project.data), project.network, project.data)
+        if shown[:3] != self._shown[:3]:
+            if shown[:1] != self._shown[:1]:
+                self._room = ROWS_AT_A_TIME
+                self.scroller.verticalScrollBar().setValue(0)
+            self._shown = shown
+            self._show_selection(project)
+        self.units.setChecked(view.original_units)
+        self._show_formula(project.network)
+        for slider in self.sliders.values():
+            slider.refresh()
+
+    def _show_selection(self, project: Project) -> None:
+        network, view = project.network, self.document.view
+        self._neurons = neurons = [network[each] for each in sorted(view.neurons)]
+        self._keys = edits.parameters_of(network, view.neurons, view.connections)
+        self.title.setText(_title(network, neurons, view.connections))
+        self.title.setToolTip(rich(self.title.text()))
+        working = [neuron for neuron in neurons if neuron.kind is not Kind.INPUT]
+        _tick(self.frozen, [key in network.frozen for key in self._keys])
+        _tick(self.muted, [neuron.muted for neuron in neurons])
+        _tick(self.biased, [neuron.has_bias for neuron in working])
+
+        self._activations = edits.activations_for(project, view.neurons)
+        used = {neuron.activation for neuron in working}
+        only = next(iter(used)) if len(used) == 1 else None
+        current = self._activations.index(only) if only in self._activations else -1
+        self.activation.offer([each.label for each in self._activations], current)
+        self.activation.setToolTip(rich(define(only or "activation")))
+        self.curve.setVisible(only is not None)
+        if only:
+            self.curve.show_curve(only)
+        self.note.setText(STAND_IN)
+        self.note.setVisible(Activation.THRESHOLD in used)
+
+        features = edits.features_for(project, neurons[0].kind) if len(neurons) == 1 else ()
+        bound = features.index(neurons[0].feature) if features and neurons[0].feature else -1
+        verb = "Predicts" if working else "Reads"
+        self.feature.offer([f"{verb} {feature.label}" for feature in features], bound)
+        self._layout.removeWidget(self.feature)
+        self._layout.insertWidget(5 if working else 1, self.feature)
+        self.units.setVisible(bool(project.scaling.by_neuron))
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        rows = _rows(self.document.project.network, self._neurons, self._keys, self._room + 1)
+        self.more.setVisible(len(rows) > self._room)
+        self._list_rows(rows[: self._room])
+
+    def _list_rows(self, rows: Rows) -> None:
+        if rows == self._rows:
+            return
+        for slider in self.sliders.values():
+            if line := slider.parentWidget():
+                line.hide()
+                line.deleteLater()
+        self._rows, self.sliders = rows, {}
+        before: QWidget = self.biased
+        for text, keys in rows:
+            name, slider, line = (
+                Line(text, "muted"),
+                WeightSlider(self.document, keys, text),
+                QWidget(),
+            )
+            name.setFixedWidth(theme.current().px(56 if max(len(t) for t, _ in rows) < 9 else 108))
+            name.setToolTip(rich(f"{text}\n{define('bias' if keys[0][0] == BIAS else 'weight')}"))
+            slider.setObjectName(f"inspector {text}")
+            line.setLayout(row(name, slider, spacing=2))
+            self._list.addWidget(line)
+            self.sliders[text if text not in self.sliders else f"{text} {keys[0]}"] = slider
+            QWidget.setTabOrder(before, slider.slider)
+            QWidget.setTabOrder(slider.slider, before := slider.field)
+
+    def _show_formula(self, network: Network) -> None:
+        neurons = self._neurons
+        wanted = len(neurons) == 1 and neurons[0].kind is not Kind.INPUT
+        self.formula.setVisible(wanted)
+        if wanted:
+            text = formula(network, neurons[0], partial(shown_weight, self.document))
+            self.formula.setText(text)
+
+    def _show_more(self) -> None:
+        self._room += 2 * ROWS_AT_A_TIME
+        self._show_rows()
+
+    def _set_activation(self, place: int) -> None:
+        ids = [neuron.id for neuron in self._neurons if neuron.kind is not Kind.INPUT]
+        chosen = self._activations[place]
+        self.document.edit("Activation", lambda p: edits.changed(p, ids, activation=chosen))
+
+    def _rebind(self, place: int) -> None:
+        neuron = self._neurons[0]
+        feature = edits.features_for(self.document.project, neuron.kind)[place]
+        self.document.edit("Change column", lambda p: edits.rebound(p, neuron.id, feature))
+
+    def _freeze(self, on: bool) -> None:
+        self.document.edit("Freeze" if on else "Thaw", lambda p: edits.frozen(p, self._keys, on))
+
+    def _change(self, step: str, field: str, on: bool) -> None:
+        ids = self.document.view.neurons
+        self.document.edit(step, lambda project: edits.changed(project, ids, **{field: on}))
+
+
+def formula(network: Network, neuron: Neuron, weight: Callable[[Key], float]) -> str:
+    """Such as tanh(−0.8·x + 1.74·y − 1.37). Of many terms, the first few."""
+    sources = network.sources[neuron.id]
+    terms = [(weight((s, neuron.id)), f"·{_term(network[s].label)}") for s in sources[:MOST_TERMS]]
+    parts = [f"{'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms]
+    if len(sources) > MOST_TERMS:
+        parts.append(f"+ {len(sources) - MOST_TERMS:,} more")
+    if neuron.has_bias:
+        bias = weight((BIAS, neuron.id))
+        parts.append(f"{'−' if bias < 0 else '+'} {number(abs(bias))}")
+    total = " ".join(parts).removeprefix("+ ") or "0"
+    total = "−" + total[2:] if total.startswith("− ") else total
+    return (
+        total if neuron.activation is Activation.LINEAR else f"{neuron.activation.label}({total})"
+    )
+
+
+def _term(name: str) -> str:
+    return f"({name})" if any(sign in name for sign in "=+-−*/") else name
+
+
+def _title(network: Network, neurons: Sequence[Neuron], keys: frozenset[Key]) -> str:
+    if len(neurons) + len(keys) > 1:
+        parts = ((neurons, "neuron"), (keys, "connection"))
+        return ", ".join(counted(len(things), noun) for things, noun in parts if things)
+    return neurons[0].label if neurons else _arrow(network, min(keys))
+
+
+def _arrow(network: Network, key: Key) -> str:
+    return f"{network[key[0]].label} → {network[key[1]].label}"
+
+
+def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: int) -> Rows:
+    """A slider's name and what it sets. Several things get one for them all, then one each."""
+    weights = [key for key in keys if key[0] != BIAS]
+    biases = [key for key in keys if key[0] == BIAS]
+    if len(keys) == 1 and not neurons:
+        return [("weight", keys)]
+    only = neurons[0].id if len(neurons) == 1 else None
+
+    def name(key: Key) -> str:
+        if key[0] == BIAS:
+            return "bias" if key[1] == only else f"bias of {network[key[1]].label}"
+        if only in key:
+            return (
+                f"to {network[key[1]].label}" if key[0] == only else f"from {network[key[0]].label}"
+            )
+        return _arrow(network, key)
+
+    together = [] if only else [("all weights", weights), ("all biases", biases)]
+    # The bias comes last, as in the formula, unless that would put it out of sight.
+    each = weights + biases if len(keys) <= 3 else biases + weights
+    return [pair for pair in together if len(pair[1]) > 1] + [(name(k), [k]) for k in each[:most]]
+
+
+def _switch(text: str, name: str, term: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setObjectName(name)
+    box.setToolTip(rich(define(term)))
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(lambda: clicked(box.checkState() != Qt.CheckState.Unchecked))
+    return box
+
+
+def _tick(box: QCheckBox, states: Sequence[bool]) -> None:
+    """Half ticked where the selection disagrees, and hidden where it does not apply."""
+    box.setVisible(bool(states))
+    box.setTristate(False)
+    if any(states) and not all(states):
+        box.setCheckState(Qt.CheckState.PartiallyChecked)
+    else:
+        box.setCheckState(Qt.CheckState.Checked if any(states) else Qt.CheckState.Unchecked)
