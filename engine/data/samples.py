@@ -15,7 +15,7 @@ Shape = Callable[[int, Generator], tuple[Floats, pd.Series]]
 
 
 def _classes(name: str, labels: Sequence[str], codes: Ints) -> pd.Series:
-    return pd.Series(np.array(labels)[codes], name=name, dtype="str")
+    return pd.Series(np.array(list(labels))[codes], name=name, dtype="str")
 
 
 def _polar(radius: Floats, angle: Floats) -> Floats:

@@ -1,9 +1,185 @@
-"""To be written by views."""
+"""The loss over two weights or biases, with the path that descent took."""
 
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from neuropad.engine.analysis.boundary import zero_level
+from neuropad.engine.analysis.landscape import Landscape, landscape, most_moved, parameter_name
+from neuropad.engine.analysis.space import Range, padded
+from neuropad.engine.arrays import Floats
+from neuropad.engine.formatting import number
+from neuropad.engine.glossary import define
+from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
+from neuropad.engine.training.history import History
+from neuropad.gui import theme
+from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.text import caption
+from neuropad.gui.view import View
+from neuropad.gui.views.controls import add_choices, menu_button
+from neuropad.gui.views.flat import grid_picture
+from neuropad.gui.views.follower import Follower
+from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.views.legend import Entry
+from neuropad.gui.views.plot import Plot
+from neuropad.gui.views.shading import named, ramp, rgb, signed_share
+from neuropad.gui.views.sheet import Sheet
+from neuropad.gui.widgets import column, row
+
+CONTOURS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    land: Landscape
+    titles: list[str]
+    limits: tuple[Range, ...]
+    layers: list[Layer]
+    legend: list[Entry]
+
+
+def _draw(
+    project: Project,
+    whole: History,
+    keys: tuple[Key, ...],
+    original: bool,
+    zoom: tuple[Range, ...] | None,
+    colours: theme.Theme,
+) -> Drawn | str:
+    if found := problem(project):
+        return f"{define('loss landscape')}\n\n{found.message}"
+    land = landscape(project, keys, original, zoom and zoom[: len(keys)], whole)
+    titles = [parameter_name(project.network, key) for key in keys]
+    limits, path = land.limits, land.path
+    if len(keys) == 2:
+        layers, legend = _contour_map(land, colours)
+    else:
+        along = np.linspace(*limits[0], len(land.losses))
+        path = np.column_stack([path, np.interp(path[:, 0], along, land.losses)])
+        limits, titles = (*limits, padded(0, float(land.losses.max()), 0.04)), [*titles, "loss"]
+        layers = [Strokes(joined(np.column_stack([along, land.losses])), colours.good, 2)]
+        legend = [Entry("loss", colours.good)]
+    layers += [
+        Strokes(joined(path), colours.text, 1.3),
+        Marks(path[:-1], (("speck", colours.text),), 3.0),
+        Marks(path[:1], (("ring", colours.text),), 4.5),
+        Marks(path[-1:], (("dot", colours.selection),), 5.5),
+    ]
+    legend += [Entry("start", colours.text, "ring"), Entry("path", colours.text)]
+    legend.append(Entry("now", colours.selection, "dot"))
+    if len(project.weights) > len(keys):
+        legend.append(Entry("the other weights stay as they are now", shape="text"))
+    if land.rows < len(project.data.training_rows):
+        legend.append(Entry(f"on {land.rows:,} rows", shape="text"))
+    return Drawn(land, titles, limits, layers, legend)
+
+
+def _contour_map(land: Landscape, colours: theme.Theme) -> tuple[list[Layer], list[Entry]]:
+    """Shaded by the logarithm of the height, so that the valley floor shows its shape."""
+    low, high = float(land.losses.min()), float(land.losses.max())
+    depth = np.log(land.losses - low + ((high - low) / 100 or 1.0))
+    share = signed_share(depth, (float(depth.min()), float(depth.max())))
+    middle = named(0.45 * rgb(colours.good) + 0.55 * rgb(colours.neutral))
+    stops = (colours.good, middle, colours.neutral)
+    levels = np.linspace(-1, 1, CONTOURS + 2)[1:-1]
+    steps = np.concatenate([zero_level(share - level).corners for level in levels])
+    lows, highs = np.array(land.limits).T
+    contours = lows + steps * (highs - lows) / (len(share) - 1)
+    layers: list[Layer] = [
+        grid_picture(ramp(share, *stops), land.limits),
+        Strokes(contours, colours.text, opacity=0.18),
+    ]
+    return layers, [Entry(f"loss {number(low)}", stops, "ramp", number(high))]
 
 
 class LandscapePanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.sheet = Sheet(movable=True)
+        self.plot = Plot("landscape plot", grid=False, box=self.sheet)
+        self.plot.describe = self._describe
+        self.keys: tuple[Key, ...] = ()
+        self.land: Landscape | None = None
+        self._zoom: tuple[Range, ...] | None = None
+        self._view = View()
+        self._follower = Follower(self, self._present, 15, self._present)
+        self.sheet.sigRangeChangedManually.connect(self._keep_limits)
+        self.sheet.reset.connect(lambda: self.choose(self.keys))
+        tip = "Choose the weights to draw the loss over. Selecting them on the canvas works too."
+        self.tools.setLayout(row(menu_button("Axes", "landscape axes", tip, self._fill)))
+        self.setLayout(column(self.plot))
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self.plot.restyle(colours)
+
     def refresh(self, project: Project) -> None:
-        pass
+        network, view, was = project.network, self.document.view, self._view
+        self._view, keys = view, self.keys
+        if (view.connections, view.neurons) != (was.connections, was.neurons):
+            picked = [*sorted(view.connections), *((BIAS, each) for each in sorted(view.neurons))]
+            keys = (*picked, *reversed(keys)) if len(picked) <= 2 else keys
+        keys = tuple(key for key in dict.fromkeys(keys) if key in network.index)[:2]
+        if len(keys) < min(2, len(network.parameters)):
+            keys = tuple(dict.fromkeys(keys + most_moved(project)))[:2]
+        if keys != self.keys or view.original_units != was.original_units:
+            self.keys, self._zoom = keys, None
+        choices = (keys, view.original_units, self._zoom, theme.current())
+        whole = self.document.work.run.history
+        self._follower.follow(project, choices, partial(_draw, project, whole, *choices))
+
+    def choose(self, keys: tuple[Key, ...]) -> None:
+        self.keys, self._zoom = keys, None
+        self.invalidate()
+
+    def _present(self, drawn: Drawn | str | Exception) -> None:
+        self.plot.show_message("" if isinstance(drawn, Drawn) else str(drawn))
+        self.land = drawn.land if isinstance(drawn, Drawn) else None
+        if isinstance(drawn, Drawn):
+            if not self._zoom:
+                self.sheet.show_limits(drawn.limits)
+            self.plot.name_axes(drawn.titles[0], drawn.titles[1])
+            self.sheet.show_layers(drawn.layers)
+            self.plot.show_legend(drawn.legend)
+            self.plot.show_readout()
+
+    def _keep_limits(self) -> None:
+        self._zoom = self.sheet.limits
+        self.invalidate()
+
+    def _describe(self, x: float, y: float) -> str:
+        if not self.land:
+            return ""
+        steps, lines = [], []
+        titles = (self.plot.x_axis.title, self.plot.y_axis.title)
+        for limits, place, title in zip(self.land.limits, (x, y), titles, strict=False):
+            along: Floats = np.linspace(*limits, len(self.land.losses))
+            steps.append(np.abs(along - place).argmin())
+            lines.append(f"{title}: {number(along[steps[-1]])}")
+        return "\n".join([*lines, f"loss: {number(self.land.losses[tuple(steps)], 4)}"])
+
+    def _fill(self, menu: QMenu) -> None:
+        project = self.document.project
+        network = project.network
+        for place, key in enumerate(self.keys):
+            title = f"{('Across', 'Up')[place]}: {parameter_name(network, key)}"
+            inner = menu.addMenu(caption(title))
+            for neuron in network.hidden + network.outputs:
+                into = inner.addMenu(caption(neuron.label))
+                into.aboutToShow.connect(partial(self._list, into, network, neuron.id, place))
+        menu.addAction("The two that have moved most", partial(self.choose, ()))
+        menu.addAction("Fit to the path\tDouble-click", partial(self.choose, self.keys))
+
+    def _list(self, menu: QMenu, network: Network, neuron: int, place: int) -> None:
+        def choose(key: Key) -> None:
+            other = self.keys[place - 1] if key != self.keys[place - 1] else self.keys[place]
+            self.choose((other, key) if place else (key, other))
+
+        menu.clear()
+        keys = [(source, neuron) for source in (*network.sources[neuron], BIAS)]
+        names = {key: parameter_name(network, key) for key in keys if key in network.index}
+        add_choices(menu, names, self.keys[place], choose)

@@ -20,7 +20,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from neuropad.gui import theme
 from neuropad.gui.text import rich
 
-Shape = Literal["line", "dash", "dot", "ring", "cross", "speck", "box", "ramp", "text"]
+Shape = Literal[
+    "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text"
+]
 MAX_LINES = 2
 
 
@@ -47,19 +49,26 @@ def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radi
     if shape in ("line", "dash"):
         style = Qt.PenStyle.SolidLine if shape == "line" else Qt.PenStyle.DotLine
         painter.setPen(QPen(ink, 2, style, Qt.PenCapStyle.FlatCap))
-        painter.drawLine(at - 2 * across, at + 2 * across)
+        painter.drawLine(at - across * 2.0, at + across * 2.0)
     elif shape == "cross":
         painter.setPen(QPen(ink, 1.3))
         painter.drawLine(at - across - down, at + across + down)
         painter.drawLine(at - across + down, at + across - down)
     elif shape == "box":
-        painter.fillRect(QRectF(at - 1.3 * (across + down), at + 1.3 * (across + down)), ink)
+        painter.fillRect(QRectF(at - (across + down) * 1.3, at + (across + down) * 1.3), ink)
     elif shape != "text":
-        pens = {"dot": QPen(card, 0.9), "ring": QPen(ink, 1.4)}
-        painter.setPen(pens.get(shape, QPen(Qt.PenStyle.NoPen)))
-        painter.setBrush(card if shape == "ring" else ink)
-        radius *= {"speck": 0.65, "ring": 0.85}.get(shape, 1.0)
-        painter.drawEllipse(at, radius, radius)
+        edge = QPen(QColor(theme.current().text), 0.7)
+        pen, fill, size = {
+            "ring": (QPen(ink, 1.3), card, 0.8),
+            "bead": (edge, ink, 0.9),
+            "tile": (edge, ink, 0.8),
+            "halo": (QPen(ink, 2), QColor(0, 0, 0, 0), 1.0),
+            "speck": (QPen(Qt.PenStyle.NoPen), ink, 0.55),
+        }.get(shape, (QPen(card, 0.9), ink, 1.0))
+        painter.setPen(pen)
+        painter.setBrush(fill)
+        square = QRectF(at - (across + down) * size, at + (across + down) * size)
+        (painter.drawRect if shape == "tile" else painter.drawEllipse)(square)
 
 
 class Legend(QWidget):

@@ -41,6 +41,7 @@ class Axis(pg.AxisItem):
         self.names: tuple[str, ...] = ()
         self.whole = False  # ticks only at whole numbers
         self.wording: Callable[[float], str] | None = None
+        self.apart = 26 if side == "left" else 46  # the fewest pixels between ticks
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False, tickTextOffset=3, maxTextLevel=0)
         self.label.document().setDocumentMargin(1)
@@ -56,7 +57,7 @@ class Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        apart = theme.current().px(26 if self.orientation == "left" else 50)
+        apart = theme.current().px(self.apart)
         if self.names:
             step = int(len(self.names) * apart / 2 / max(size, 1)) + 1
             return [(step, [k for k in range(0, len(self.names), step) if low <= k <= high])]
@@ -131,6 +132,7 @@ class Plot(Chart):
         self.y_axis.setGrid(255 if grid else False)
         for axis in axes.values():
             axis.setStyle(tickAlpha=255)
+            axis.setZValue(self.box.zValue() - 1)  # the grid goes behind what is drawn
         self.describe: Callable[[float, float], str] | None = None
         self.pointer: QPointF | None = None  # in the plot's units
         self.readout = label(look="small")

@@ -1,0 +1,195 @@
+"""A table's input columns as directions to draw along, and the rows that are drawn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.data.columns import Column, ColumnKind
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.encoding import Coding
+from neuropad.engine.data.values import as_dates, as_numbers
+from neuropad.engine.formatting import number
+
+MAX_POINTS = 3_000
+FEW_ROWS = 30
+RANKING_ROWS = 1_000
+DAY = 86_400
+CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days
+
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """A place along it is a number, a date in days since 1970, or a category's position."""
+
+    coding: Coding
+    low: float = 0.0
+    high: float = 0.0
+    usual: float = 0.0  # the median, or the commonest category
+    margin: float = 0.0  # of the range, left free at each end
+
+    @property
+    def column(self) -> Column:
+        return self.coding.column
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_date(self) -> bool:
+        return self.column.kind is ColumnKind.DATE
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Its categories, with the rare ones pooled as the network pools them."""
+        if self.column.kind is not ColumnKind.CATEGORY:
+            return ()
+        return tuple(f.label.removeprefix(f"{self.name} = ") for f in self.coding.features)
+
+    @property
+    def limits(self) -> Range:
+        if self.names:
+            return -0.5, len(self.names) - 0.5
+        return padded(self.low, self.high, self.margin)
+
+    def places(self, table: pd.DataFrame) -> Floats:
+        """Where each row lies, or NaN if it has no place."""
+        if self.names:
+            codes = self.coding.codes(table)
+            return np.where(codes < 0, np.nan, np.minimum(codes, len(self.names) - 1))
+        if self.is_date:
+            dates = as_dates(table[self.name], self.column).to_numpy("datetime64[s]")
+            return np.asarray((dates - np.datetime64(0, "s")) / np.timedelta64(DAY, "s"))
+        return as_numbers(table[self.name], self.column)
+
+    def place_of(self, cell: object) -> float:
+        return float(self.places(pd.DataFrame({self.name: [cell]}))[0])
+
+    def cells(self, places: Floats) -> pd.Series:
+        """What a table would hold at these places."""
+        if self.names:
+            return pd.Series(self.coding.categories, dtype="str").take(self._codes(places))
+        if self.is_date:
+            seconds = np.rint(np.clip(places, *CALENDAR) * DAY)
+            return pd.Series(seconds.astype(np.int64).astype("datetime64[s]"))
+        return pd.Series(places)
+
+    def cell(self, place: float) -> object:
+        return self.cells(np.array([place])).iloc[0]
+
+    def words(self, place: float) -> str:
+        if np.isnan(place):
+            return "(empty)"
+        if self.names:
+            return self.names[self._codes(np.array([place])).item()]
+        if self.is_date:
+            moment = np.datetime64(round(np.clip(place, *CALENDAR) * DAY), "s")
+            return str(moment)[: 10 if self.high - self.low > 10 else 16].replace("T", " ")
+        return number(place, 4)
+
+    def _codes(self, places: Floats) -> Ints:
+        return np.clip(np.rint(places), 0, len(self.names) - 1).astype(np.int64)
+
+
+def padded(low: float, high: float, margin: float) -> Range:
+    """A range with room at both ends, even around a single value."""
+    spread = high - low
+    room = margin * spread if spread > 1e-12 * abs(high) else abs(high) or 1.0
+    return low - room, high + room
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    data: Dataset
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Every usable row, or of a large table a fixed random sample."""
+        return sampled(np.flatnonzero(self.data.usable), MAX_POINTS)
+
+    @property
+    def margin(self) -> float:
+        return 0.22 if len(self.rows) <= FEW_ROWS else 0.06
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.data.table.iloc[self.rows]
+
+    @cached_property
+    def truth(self) -> Floats:
+        """For each of `rows`: a 1 under its class, or the value of each target."""
+        encoding = self.data.encoding
+        if not len(self.rows):
+            return np.zeros((0, len(encoding.outputs)))
+        return encoding.values(self.table, encoding.outputs)
+
+    @cached_property
+    def dimensions(self) -> Mapping[str, Dimension]:
+        """The columns that inputs are worked out from, in the table's order."""
+        encoding = self.data.encoding
+        return {name: self._measured(encoding[name]) for name in encoding.sources(encoding.inputs)}
+
+    @cached_property
+    def ranking(self) -> tuple[str, ...]:
+        """The columns, from the one that says most about the target on the training rows."""
+        chosen = sampled(np.flatnonzero(~self.data.is_test[self.rows]), RANKING_ROWS)
+        if not len(chosen):
+            return tuple(self.dimensions)
+        table, truth = self.table.iloc[chosen], self.truth[chosen]
+        truth = (truth - truth.mean(axis=0)) / np.maximum(truth.std(axis=0), 1e-300)
+
+        def worth(name: str) -> float:
+            dimension = self.dimensions[name]
+            share = _explained(dimension.places(table), truth, len(dimension.names))
+            # Numbers make the better picture, so the others must say twice as much.
+            return share if dimension.column.kind is ColumnKind.NUMBER else share / 2
+
+        return tuple(sorted(self.dimensions, key=worth, reverse=True))
+
+    def target_range(self, target: int) -> Range:
+        encoding = self.data.encoding
+        summary = encoding.summaries[encoding.outputs[target]]
+        values = np.append(self.truth[:, target], [summary.low, summary.high])
+        return float(values.min()), float(values.max())
+
+    def _measured(self, coding: Coding) -> Dimension:
+        bare, summaries = Dimension(coding), coding.summaries
+        if bare.names:
+            commonest = np.argmax([summary.mean for summary in summaries])
+            return Dimension(coding, 0.0, len(summaries) - 1.0, float(commonest))
+        places = bare.places(self.table) if len(self.rows) else np.zeros(0)
+        known = np.sort(places[~np.isnan(places)])
+        if len(known):
+            low, high, usual = known[[0, -1, len(known) // 2]].tolist()
+        elif summaries and not bare.is_date:  # an imported model has no rows
+            low, high, usual = summaries[0].low, summaries[0].high, summaries[0].mean
+        else:
+            return bare
+        return Dimension(coding, low, high, usual, self.margin)
+
+
+@lru_cache(maxsize=2)
+def space_of(data: Dataset) -> Space:
+    return Space(data)
+
+
+def sampled(rows: Ints, most: int) -> Ints:
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def _explained(places: Floats, truth: Floats, categories: int) -> float:
+    """How much of the targets' variance lies between bands of a column, beyond what luck gives."""
+    places = np.nan_to_num(places, nan=-1.0)
+    eighths = np.searchsorted(np.sort(places), places) * 8 // len(places)
+    bands = np.unique(places if categories else eighths, return_inverse=True)[1]
+    counts = np.bincount(bands)
+    between = sum((np.bincount(bands, each) ** 2 / counts).sum() for each in truth.T)
+    return float(between - (len(counts) - 1) * truth.shape[1]) / len(places)

@@ -1,0 +1,79 @@
+"""Keeping a picture up to date without taking the processor from training."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic, thread_time
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer
+
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.progress import Report
+from neuropad.engine.project import Project
+from neuropad.gui.background import Latest
+
+SHARE = 0.15  # of one core: the most that a picture's jobs may take while training runs
+
+
+@dataclass(frozen=True, eq=False)
+class Same:
+    """Equal only to another around the very same object."""
+
+    thing: object
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.thing is self.thing
+
+
+class Follower(Latest):
+    """Works out a picture only if what it shows has changed, and in training only so often."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        deliver: Callable[[Any], object],
+        per_second: float,
+        failed: Callable[[NeuropadError], object] | None = None,
+    ) -> None:
+        super().__init__(parent, deliver, failed)
+        self._interval = 1 / per_second
+        self._facts: object = None
+        self._weights: object = None
+        self._job: Callable[[], object] = lambda: None
+        self._started = self._cost = 0.0
+        self._rest = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._rest.timeout.connect(self._begin)
+
+    @property
+    def busy(self) -> bool:
+        return super().busy or self._rest.isActive()
+
+    def follow(self, project: Project, choices: object, job: Callable[[], object]) -> None:
+        """`choices` is all that `job` depends on besides the project's network and data.
+
+        New weights alone wait their turn. Anything else is the user's doing, and is shown at once.
+        """
+        parts = (project.network, project.data, project.settings)
+        facts = (*map(Same, parts), project.cutoff, choices)
+        if facts == self._facts and project.weights is self._weights:
+            return
+        wait = self._started + max(self._interval, self._cost / SHARE) - monotonic()
+        urgent = facts != self._facts or project.run.epoch == 0
+        self._facts, self._weights, self._job = facts, project.weights, job
+        if urgent or wait < 0.004:
+            self._begin()
+        elif not self._rest.isActive():
+            self._rest.start(round(1000 * wait))
+
+    def _begin(self) -> None:
+        self._rest.stop()
+        self._started, job = monotonic(), self._job
+
+        def timed(report: Report) -> object:
+            before = thread_time()
+            result = job()
+            # One slow job, such as the first, must not hold up those after it.
+            self._cost = min(thread_time() - before, 2 * self._cost + 0.002)
+            return result
+
+        self.request(timed)

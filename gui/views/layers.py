@@ -1,0 +1,119 @@
+"""What a view draws, as plain values that a background job can make, each painted in one call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+
+from neuropad.engine.analysis.space import Range
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.gui import theme
+from neuropad.gui.views.legend import Shape, paint_symbol
+
+ToPixels = Callable[[Floats], Floats]  # for places of shape (..., 2)
+Style = tuple[Shape, str]
+FAR = 30_000  # pixels; Qt is slow with lines that reach far out of sight
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    image: QImage
+    limits: tuple[Range, ...]  # of its outer edges
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        (left, bottom), (right, top) = to_pixels(np.array(self.limits).T).tolist()
+        painter.drawImage(QRectF(left, top, right - left, bottom - top), self.image)
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    segments: Floats  # (segments, 2 ends, 2)
+    colour: str
+    width: float = 1.0
+    opacity: float = 1.0
+    dashed: bool = False
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        if not len(self.segments):
+            return
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(self.segments))
+        lines.ndarray()[:] = to_pixels(self.segments).reshape(-1, 4).clip(-FAR, FAR)
+        colour = QColor(self.colour)
+        colour.setAlphaF(self.opacity)
+        style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(colour, self.width * theme.current().scale, style))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.drawLines(*lines.drawargs())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def joined(places: Floats) -> Floats:
+    """The segments of a line through these places."""
+    return np.stack([places[:-1], places[1:]], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    places: Floats  # (marks, 2)
+    styles: tuple[Style, ...]
+    radius: float
+    kinds: Ints | int = 0  # each mark's position in `styles`
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        if not len(self.places):
+            return
+        density, colours = painter.device().devicePixelRatioF(), theme.current()
+        sheet = _stamps(self.styles, self.radius * colours.scale, density, colours)
+        size = sheet.height()
+        stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
+        stamps.resize(len(self.places))
+        fields = stamps.ndarray()  # centre, source rectangle, scale, rotation, opacity
+        fields[:] = (0, 0, 0, 0, size, size, 1 / density, 1 / density, 0, 1)
+        fields[:, :2] = np.rint(to_pixels(self.places).clip(-FAR, FAR) * density) / density
+        fields[:, 2] = size * self.kinds
+        painter.drawPixmapFragments(*stamps.drawargs(), sheet)  # type: ignore[call-arg]
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    text: str
+    place: Floats
+    colour: str
+    lean: tuple[float, float] = (0, 0)  # which way it lies from `place`: -1 is left or above
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        metrics, (x, y) = painter.fontMetrics(), to_pixels(self.place).tolist()
+        longest = theme.current().px(150)
+        text = metrics.elidedText(
+            " ".join(self.text.split()), Qt.TextElideMode.ElideMiddle, longest
+        )
+        width, height, room = metrics.horizontalAdvance(text), metrics.capHeight(), painter.window()
+        left = max(min(x + (self.lean[0] - 1) * width / 2, room.width() - width - 6), 2)
+        painter.setPen(QColor(self.colour))
+        painter.drawText(QPointF(left, y + (self.lean[1] + 1) * height / 2), text)
+
+
+Layer = Picture | Strokes | Marks | Words
+
+
+@lru_cache(maxsize=16)
+def _stamps(
+    styles: tuple[Style, ...], radius: float, density: float, colours: theme.Theme
+) -> QPixmap:
+    """One square for each style, side by side."""
+    size = 2 * ceil((radius + 1) * density)
+    sheet = QPixmap(size * len(styles), size)
+    sheet.fill(Qt.GlobalColor.transparent)
+    with QPainter(sheet) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(density, density)
+        for place, (shape, colour) in enumerate(styles):
+            centre = QPointF(place + 0.5, 0.5) * (size / density)
+            paint_symbol(painter, shape, colour, centre, radius)
+    return sheet
