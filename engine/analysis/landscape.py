@@ -88,6 +88,6 @@ def parameter_name(network: Network, key: Key) -> str:
 
 def _around(values: Floats, unit: float) -> Range:
     """Limits with room to spare, in whole steps so that they seldom move during training."""
-    low, high = padded(float(values.min()) - unit, float(values.max()) + unit, 0.15)
-    step = 2.0 ** np.floor(np.log2((high - low) / 3))
+    low, high = padded(float(values.min()) - unit / 2, float(values.max()) + unit / 2, 0.25)
+    step = 2.0 ** np.floor(np.log2((high - low) / 4))
     return float(np.floor(low / step) * step), float(np.ceil(high / step) * step)

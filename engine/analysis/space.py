@@ -45,6 +45,11 @@ class Dimension:
     def is_date(self) -> bool:
         return self.column.kind is ColumnKind.DATE
 
+    @property
+    def is_calendar(self) -> bool:
+        """Whether it holds dates, or what may be years, which take no thousands mark."""
+        return self.is_date or (self.low >= 1800 and self.high <= 2200)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """Its categories, with the rare ones pooled as the network pools them."""
@@ -91,7 +96,7 @@ class Dimension:
         if self.is_date:
             moment = np.datetime64(round(np.clip(place, *CALENDAR) * DAY), "s")
             return str(moment)[: 10 if self.high - self.low > 10 else 16].replace("T", " ")
-        return number(place, 4)
+        return number(place, 5).replace(",", "") if self.is_calendar else number(place, 4)
 
     def _codes(self, places: Floats) -> Ints:
         return np.clip(np.rint(places), 0, len(self.names) - 1).astype(np.int64)
@@ -157,6 +162,12 @@ class Space:
         summary = encoding.summaries[encoding.outputs[target]]
         values = np.append(self.truth[:, target], [summary.low, summary.high])
         return float(values.min()), float(values.max())
+
+    def shading_range(self, target: int) -> Range:
+        """From fully orange to fully blue. A target with both signs is neutral at 0."""
+        low, high = self.target_range(target)
+        reach = max(-low, high)
+        return (-reach, reach) if min(-low, high) > reach / 4 else (low, high)
 
     def _measured(self, coding: Coding) -> Dimension:
         bare, summaries = Dimension(coding), coding.summaries

@@ -64,6 +64,10 @@ class Surface:
         return self.slice.space.target_range(self.target) if self.target_name else (0.0, 0.0)
 
     @property
+    def shading_range(self) -> Range:
+        return self.slice.space.shading_range(self.target)
+
+    @property
     def mistakes(self) -> Flags:
         if self.answers is None or not self.classes:
             return np.zeros(len(self.truth), dtype=bool)

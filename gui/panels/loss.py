@@ -152,7 +152,6 @@ class LossPanel(Panel):
             legend.append(Entry("your change", colours.muted, "dash"))
         if len(history.epochs) and epoch < history.epochs[-1]:
             layers.append(Strokes(curves.uprights([epoch], up), colours.selection, 2))
-            legend.append(Entry("shown now", colours.selection))
         self.sheet.show_layers(layers)
         plot.show_legend(legend)
         plot.show_readout()

@@ -52,7 +52,7 @@ def _draw(project: Project, request: Request, zoom: Zoom | None, residuals: bool
 class SurfacePanel(SlicePanel):
     def __init__(self, document: Document) -> None:
         self.sheet = Sheet(movable=True)
-        self.plot = Plot("surface plot", grid=False, box=self.sheet)
+        self.plot = Plot("surface plot", box=self.sheet)
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None
@@ -88,7 +88,7 @@ class SurfacePanel(SlicePanel):
         self.plot.name_axes(axes[0].name, result.up, *(axis.names for axis in axes))
         self.plot.y_axis.wording = _probability if result.surface.classes else None
         for axis, dimension in zip((self.plot.x_axis, self.plot.y_axis), axes, strict=False):
-            axis.wording = dimension.words if dimension.is_date else None
+            axis.wording = dimension.words if dimension.is_calendar else None
         self.plot.x_axis.apart = 100 if axes[0].is_date else 46
         self.sheet.show_layers(result.layers)
         self.plot.show_legend(result.legend)

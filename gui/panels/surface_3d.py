@@ -25,6 +25,7 @@ from neuropad.gui.widgets import Line, row
 
 SIDES = {2: (41, 71), 3: (17, 29)}  # of the grid, in training and at rest
 DEGREES = 0.55  # for each pixel that the mouse moves
+ONE_INPUT = "A surface needs two input columns.\nThe curve over one is in Surface 2D."
 ARROWS = {
     Qt.Key.Key_Left: (-10, 0),
     Qt.Key.Key_Right: (10, 0),
@@ -37,11 +38,7 @@ def _build(project: Project, request: Request, count: int | None) -> Solid | str
     """Left to itself, it shows classes among three columns and a number over two."""
     cut = request.slice(project, count or (3 if project.data.encoding.classes else 2))
     if len(cut.axes) < 2:
-        return (
-            "A surface needs two input columns. With one, see Surface 2D."
-            if cut.axes
-            else NO_INPUTS
-        )
+        return ONE_INPUT if cut.axes else NO_INPUTS
     return solidify(*request.survey(project, cut, cut.limits, SIDES[len(cut.axes)]))
 
 

@@ -18,13 +18,13 @@ from neuropad.gui.views.solid import Edge, Solid
 TALL = 0.72  # the box's height, as a share of its width
 LIGHT = np.array([-0.45, -0.62, -0.64])  # from the left, from above and from in front
 MAX_PIXELS = 900_000
-SUNK = 0.1  # a point this little behind a skin still counts as lying on it
+SUNK = 0.3  # a point this little behind a skin still counts as lying on it
 
 
 @dataclass(frozen=True)
 class Camera:
     turn: float = 32.0  # degrees around the upright axis
-    tilt: float = 26.0  # degrees above the floor
+    tilt: float = 30.0  # degrees above the floor
     zoom: float = 1.0
 
     def turned(self, across: float, down: float) -> "Camera":
@@ -111,7 +111,7 @@ def _skins(solid: Solid, lens: Lens, fine: float) -> tuple[Pixels, Depths]:
         facing = np.abs((normals * LIGHT).sum(axis=1)) / (np.linalg.norm(normals, axis=1) + 1e-12)
         around = skin.faces.ravel()
         lit = np.bincount(around, np.repeat(facing, 4), len(seen))
-        lit = 0.62 + 0.42 * lit / np.maximum(np.bincount(around, minlength=len(seen)), 1)
+        lit = 0.7 + 0.34 * lit / np.maximum(np.bincount(around, minlength=len(seen)), 1)
         opacity = np.full(len(seen), skin.opacity)
         shaded = np.minimum(skin.colours * lit[:, None], 1)
         vertices.append(np.column_stack([lens.pixels(seen) * fine, seen[:, 2], shaded, opacity]))

@@ -74,7 +74,7 @@ def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range
 
 def curve_layers(curves: Sequence[Curve], log: bool, epochs_per_pixel: float) -> list[Layer]:
     layers: list[Layer] = []
-    for curve in reversed(curves):
+    for curve in sorted(curves, key=lambda each: each.opacity):
         kept = outline((curve.epochs / (BAND * epochs_per_pixel)).astype(np.int64), curve.values)
         places = np.column_stack([curve.epochs[kept], heights(curve.values[kept], log)])
         places = places if len(places) > 1 else np.vstack([places, places + np.array([0.03, 0])])

@@ -47,7 +47,8 @@ class Strokes:
         colour = QColor(self.colour)
         colour.setAlphaF(self.opacity)
         style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(colour, self.width * theme.current().scale, style))
+        width = self.width * theme.current().scale
+        painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.drawLines(*lines.drawargs())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -123,7 +123,7 @@ def _answer(
     own = encoding.outputs.index(neuron.feature)
     if not encoding.classes:
         real = project.scaling.unscaled([neuron], given[..., None])[..., 0]
-        return signed_share(real, cut.space.target_range(own)), sign_stops(colours)
+        return signed_share(real, cut.space.shading_range(own)), sign_stops(colours)
     inks = class_inks(len(encoding.classes), colours)
     if len(inks) == 2:
         return 2 * given - 1, (inks[1 - own], colours.neutral, inks[own])

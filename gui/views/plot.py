@@ -5,7 +5,7 @@ from math import floor, log10
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -54,6 +54,11 @@ class Axis(pg.AxisItem):
     def write_title(self) -> None:
         title = " ".join(self.title.split())
         self.setLabel(rich(title if len(title) <= 44 else title[:43] + "…") if title else None)
+
+    def boundingRect(self) -> QRectF:
+        """With room for a tick at either end, which pyqtgraph would otherwise leave out."""
+        rect: QRectF = super().boundingRect()
+        return rect.adjusted(0, -8, 0, 8) if self.orientation == "left" else rect
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -125,7 +130,7 @@ class Plot(Chart):
         axes = {"bottom": self.x_axis, "left": self.y_axis}
         self.item = pg.PlotItem(viewBox=self.box, axisItems=axes, enableMenu=False)
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(5, 6, 14, 4)
+        self.item.layout.setContentsMargins(5, 6, 16, 4)
         graphics = pg.GraphicsView()
         graphics.setCentralItem(self.item)
         super().__init__(name, graphics)

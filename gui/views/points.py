@@ -11,6 +11,7 @@ from neuropad.gui.views.layers import Layer, Marks, Style
 from neuropad.gui.views.legend import Entry, Shape
 from neuropad.gui.views.shading import class_inks, diverging, named, sign_stops, signed_share
 
+MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
 LEVELS = 17  # of colour, for the points of a number target
 
 
@@ -40,10 +41,14 @@ def point_layers(
 def point_legend(surface: Surface, colours: Theme, coarse: bool) -> list[Entry]:
     entries = []
     if surface.classes:
-        inks = class_inks(len(surface.classes), colours)
-        entries += [Entry(*each, "dot") for each in zip(surface.classes, inks, strict=True)]
+        classes, inks = surface.classes, class_inks(MAX_LISTED, colours)
+        if max(map(len, classes)) < 5:  # “0” and “1” do not explain themselves
+            entries.append(Entry(f"{surface.target_name}:", shape="text"))
+        entries += [Entry(*each, "dot") for each in zip(classes, inks, strict=False)]
+        if len(classes) > MAX_LISTED:
+            entries.append(Entry(f"and {len(classes) - MAX_LISTED} more", shape="text"))
     elif _is_heat(surface):
-        low, high = map(number, surface.target_range)
+        low, high = map(number, surface.shading_range)
         entries.append(Entry(f"{surface.target_name}: {low}", sign_stops(colours), "ramp", high))
     training, test, off = _shapes(surface)
     grey = colours.muted if surface.classes else colours.neutral
@@ -105,6 +110,6 @@ def _inks(surface: Surface, colours: Theme) -> tuple[tuple[str, ...], Ints]:
         return class_inks(len(surface.classes), colours), surface.truth.astype(np.int64)
     if not _is_heat(surface):
         return (colours.positive,), np.zeros(len(surface.truth), np.int64)
-    share = signed_share(surface.truth, surface.target_range)
+    share = signed_share(surface.truth, surface.shading_range)
     inks = tuple(map(named, diverging(np.linspace(-1, 1, LEVELS), colours)))
     return inks, np.rint((share + 1) * (LEVELS - 1) / 2).astype(np.int64)

@@ -55,7 +55,7 @@ def surface_colours(surface: Surface, colours: Theme, strength: float = 1.0) -> 
     """A heat map, or each class's colour fading to neutral as its lead shrinks."""
     assert surface.estimates is not None
     if surface.scores is None:
-        share = signed_share(surface.estimates[..., 0], surface.target_range)
+        share = signed_share(surface.estimates[..., 0], surface.shading_range)
         return diverging(strength * share.clip(-1, 1), colours)
     rivals = np.moveaxis(surface.scores, -1, 0)
     best, second = rivals[0], np.full(surface.grid.shape, -np.inf)

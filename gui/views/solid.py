@@ -1,7 +1,7 @@
 """A surface laid out in 3D: the output over two columns, or a boundary among three."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from neuropad.engine.analysis.space import Range
 from neuropad.engine.analysis.surface import Surface, placed
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
+from neuropad.gui.theme import LIGHT
 from neuropad.gui.views.flat import Look, height_axis
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.points import point_legend
@@ -46,10 +47,13 @@ class Solid:
 
 
 def solidify(surface: Surface, look: Look) -> Solid:
+    look = replace(
+        look, colours=replace(look.colours, neutral=LIGHT.neutral)
+    )  # shading needs light
     colours, places = look.colours, surface.points.places
     legend = point_legend(surface, colours, look.coarse)
     edges = [
-        Edge(axis.name, limits, axis.names, axis.words if axis.is_date else None)
+        Edge(axis.name, limits, axis.names, axis.words if axis.is_calendar else None)
         for axis, limits in zip(surface.slice.axes, surface.grid.limits, strict=True)
     ]
     skins = []
@@ -57,7 +61,8 @@ def solidify(surface: Surface, look: Look) -> Solid:
         title, limits, heights = height_axis(surface)
         if len(surface.classes) > 2:
             title, heights = "P(likeliest class)", np.ones(len(places))
-        edges.append(Edge(title, (0.0, 1.0) if surface.classes else limits))
+            limits = (1 / len(surface.classes), 1.0)
+        edges.append(Edge(title, (0.0, 1.0) if len(surface.classes) == 2 else limits))
         places = np.column_stack([places, heights])
         if surface.estimates is not None:
             skins.append(_relief(surface, look, edges[2].limits))
