@@ -152,8 +152,8 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     with progress("Reading") as report:
         table = source if is_project_file(source) else read_table(source, **reading)
         model = modelling.train(table, hidden=_sizes(hidden), report=report, **_given(options))
+        found = describe_training(model.project, report)
         model.save(output)
-        found = describe_training(model.project)
     if as_json:
         say_json(asdict(found))
     else:
@@ -171,14 +171,36 @@ def _sizes(hidden: str | None) -> list[int] | None:
 
 @neuropad.command()
 @click.argument("model", type=FILE)
+@click.argument("table", type=FILE)
+@click.option("-o", "--output", type=FILE, required=True, help="A .csv, .tsv or .xlsx to write.")
+@reading_options
+def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
+    """Write TABLE again with MODEL's predictions beside its rows."""
+    from neuropad.engine.model import load
+    from neuropad.engine.scoring import score_file
+    from neuropad.engine.tables import read_options
+
+    reading = read_options(**_take_reading(options))
+    with progress("Reading") as report:
+        scored = score_file(load(model).project, table, output, reading, report)
+    say("\n".join(scored.lines()))
+
+
+@neuropad.command()
+@click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
-def export(model: Path, file: Path) -> None:
+@click.option("--rows", is_flag=True, help="Put the table's rows in a .xlsx, .html or .gif.")
+@click.option("--history", is_flag=True, help="Make a .csv hold the loss history, not the weights.")
+@click.option("--table", metavar="NAME", help="The table that a .sql reads, if not “data”.")
+@click.option("--keep", metavar="COLUMN", multiple=True, help="A column that a .sql passes on.")
+def export(model: Path, file: Path, **options: Any) -> None:
     """Write MODEL in the format that FILE's extension names."""
     from neuropad.engine.model import load
     from neuropad.engine.storage.atomic import require_other_file
 
     require_other_file(file, model)
-    load(model).export(file)
+    with progress("Writing") as report:
+        load(model).export(file, report=report, **options)
     say(f"Wrote {file}")
 
 

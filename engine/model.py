@@ -1,12 +1,16 @@
 """A trained project as the Python API hands it out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.analysis.cross_validation import cross_validate
+from neuropad.engine.analysis.importance import permutation_importance
+from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.data.values import TRUTH
 from neuropad.engine.errors import FileError, NetworkError, SettingError
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.predictor import Predictor
@@ -77,6 +81,18 @@ class Model:
             index=pd.Index(history.epochs, name="epoch"),
         )
 
+    def scores(self) -> dict[str, object]:
+        """The scores on the test rows beside two baselines, with a verdict in plain words."""
+        return judge(self.project).figures()
+
+    def cross_validate(self, folds: int = 5) -> dict[str, object]:
+        """As `scores`, but training afresh on each fold."""
+        return cross_validate(self.project, folds).figures()
+
+    def importance(self) -> pd.DataFrame:
+        """For each column, how far the score falls when its values are shuffled."""
+        return pd.DataFrame(map(asdict, permutation_importance(self.project))).set_index("column")
+
     def with_cutoff(self, cutoff: float) -> "Model":
         """A model that chooses the second of two classes from this probability upwards."""
         if len(self.project.predictor.classes) != 2 or not 0 <= cutoff <= 1:
@@ -105,12 +121,13 @@ class Model:
     @property
     def _labels(self) -> np.ndarray:
         """The classes as the training table held them, so that they compare equal to it."""
-        predictor, table = self.project.predictor, self.project.data.table
-        kind = table[predictor.targets[0]].dtype.kind if len(table) else "O"
-        classes = np.array(predictor.classes, dtype=object)
-        if kind == "b":
+        data = self.project.data
+        (target,), classes = data.encoding.targets, np.array(data.encoding.classes, dtype=object)
+        if target.unit == TRUTH:
             return np.asarray(classes == "True")
-        return np.asarray(pd.to_numeric(classes)) if kind in "if" else classes
+        numbers = pd.to_numeric(classes, errors="coerce")
+        was_text = len(data.table) and data.table[target.name].dtype.kind not in "if"
+        return classes if was_text or np.isnan(numbers).any() else np.asarray(numbers)
 
 
 def require_project_name(path: str | Path) -> None:

@@ -71,14 +71,8 @@ def train(
         frame = as_table(table)
         targets = _listed(target) or (network.targets if network else [])
         columns = _columns(frame, targets, task, _listed(ignore), _listed(derive), row_weights)
-        if isinstance(table, pd.DataFrame):
-            frame = _with_booleans(frame, table, targets)
         chosen = Settings().changed(**settings)
-        name = (
-            table.attrs.get("name", "table")
-            if isinstance(table, pd.DataFrame)
-            else Path(table).name
-        )
+        name = frame.attrs.get("name", "table")
         data = Dataset.of(frame, network.columns(columns) if network else columns, chosen, name)
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
@@ -139,9 +133,3 @@ def _columns(
     ]
     formulas = dict.fromkeys(formula.parse(text, names).text for text in derive)
     return columns + [Column(text, ColumnKind.FORMULA) for text in formulas if text not in names]
-
-
-def _with_booleans(frame: pd.DataFrame, given: pd.DataFrame, targets: list[str]) -> pd.DataFrame:
-    """A True/False target stays one, so that its predictions are True and False too."""
-    kept = [name for name in targets if name in given and given.dtypes[name] == "bool"]
-    return frame.assign(**{name: given[name].to_numpy() for name in kept})

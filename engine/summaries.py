@@ -4,10 +4,12 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.data.columns import Column
 from neuropad.engine.data.reading import Reading
 from neuropad.engine.data.roles import cautions, suggest_columns
 from neuropad.engine.formatting import counted, number
+from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 
 EXAMPLE_VALUES = 8
@@ -72,6 +74,7 @@ class TrainingSummary:
     epochs: int
     stopped: str
     cautions: list[str]
+    scores: dict[str, object]
 
     def lines(self) -> list[str]:
         return [
@@ -81,10 +84,11 @@ class TrainingSummary:
             *(f"Left out “{name}”: {reason}" for name, reason in self.left_out.items() if reason),
             *self.cautions,
             self.stopped,
+            str(self.scores["verdict"]),
         ]
 
 
-def describe_training(project: Project) -> TrainingSummary:
+def describe_training(project: Project, report: Report) -> TrainingSummary:
     data, predictor, run = project.data, project.predictor, project.run
     return TrainingSummary(
         task="classification" if predictor.classes else "regression",
@@ -106,4 +110,5 @@ def describe_training(project: Project) -> TrainingSummary:
         epochs=run.epoch,
         stopped=run.stop.message if run.stop else "",
         cautions=cautions(data.table, data.columns),
+        scores=judge(project, report).figures(),
     )

@@ -30,6 +30,7 @@ class Step:
 class Document(QObject):
     changed = Signal()  # `project`, `view` or `training` is new
     edited = Signal()  # the undo steps or the file are new
+    opened = Signal()  # another project has taken this one's place
     said = Signal(str)  # something for the status bar
     refused = Signal(str)  # why something was not done, or went wrong
 
@@ -42,6 +43,7 @@ class Document(QObject):
         self.runner = Runner()
         self.undo_steps: deque[Step] = deque(maxlen=UNDO_STEPS)
         self.redo_steps: list[Step] = []
+        self.is_play: Callable[[Project], bool] | None = None  # a lesson's test for its own edits
         self._saved: Project | None = project
         self._only_played = True
         self._job: Job | None = None
@@ -54,9 +56,10 @@ class Document(QObject):
         self._work_on(None)
         self.undo_steps.clear()
         self.redo_steps.clear()
-        self.view, self.path = View(), path
+        self.view, self.path, self.is_play = View(), path, None
         self._saved, self._only_played = project if saved else None, saved
         self._settle_on(project)
+        self.opened.emit()
 
     def mark_saved(self, project: Project, path: Path) -> None:
         self._saved, self.path = project, path
@@ -110,7 +113,7 @@ class Document(QObject):
             self.settle()
             self.undo_steps.append(Step(label, old, new, gesture))
         self.redo_steps.clear()
-        self._only_played &= play
+        self._only_played &= play or bool(self.is_play and self.is_play(new))
         if self._job and not _trains_alike(old, new):
             self._work_on(self._job_on(new, None) if self._job.epochs is None else None)
         self._settle_on(new)

@@ -27,6 +27,13 @@ class Place:
     usual: bool = True  # offered in the usual layout
 
 
+@dataclass(frozen=True)
+class Arrangement:
+    offered: frozenset[str]
+    fronts: list[int]  # each card's current tab
+    splits: list[QByteArray]
+
+
 class Card(QFrame):
     """Panels behind tabs."""
 
@@ -130,6 +137,31 @@ class Workspace(QWidget):
             splitter.setSizes([100 * share for share in shares])
         for card in self._cards.values():
             card.tabs.setCurrentIndex(0)
+
+    def arrangement(self) -> Arrangement:
+        fronts = [card.tabs.currentIndex() for card in self._cards.values()]
+        return Arrangement(self.offered, fronts, [each.saveState() for each in self._splitters])
+
+    def restore(self, arrangement: Arrangement) -> None:
+        self.offer(arrangement.offered)
+        for card, front in zip(self._cards.values(), arrangement.fronts, strict=True):
+            card.tabs.setCurrentIndex(front)
+        for splitter, state in zip(self._splitters, arrangement.splits, strict=True):
+            splitter.restoreState(state)
+
+    def make_room(self, name: str, height: int) -> None:
+        """Grow a panel's card to so many pixels, if it can, at the cost of the card above it."""
+        card = self._cards[self.places[name].card]
+        for splitter in self._splitters:
+            lower = splitter.widget(1)
+            if (
+                splitter.orientation() == Qt.Orientation.Vertical
+                and lower
+                and lower.isAncestorOf(card)
+            ):
+                above, below = splitter.sizes()
+                gain = max(min(height, (above + below) * 3 // 5) - below, 0)
+                splitter.setSizes([above - gain, below + gain])
 
     def remember(self, settings: QSettings) -> None:
         if "lesson" not in self.offered and not self._enlarged:  # those layouts are passing

@@ -166,14 +166,14 @@ def _read(archive: ZipFile, path: str | Path) -> _Stored:
 
 
 def _stored(name: str, cells: pd.Series) -> _StoredColumn:
-    if cells.dtype.kind in "fibM":
+    if cells.dtype.kind in "fiM":
         return _StoredColumn(name, cells.to_numpy())
     places, texts = pd.factorize(cells)
     return _StoredColumn(name, places.astype(np.int32), texts.tolist())
 
 
 def _cells(column: _StoredColumn) -> pd.Series:
-    if column.cells.ndim != 1 or column.cells.dtype.kind not in "fibM":
+    if column.cells.ndim != 1 or column.cells.dtype.kind not in "fiM":
         raise ValueError(f"the column {column.name!r} holds neither numbers, dates nor text")
     if column.texts is None:
         return pd.Series(column.cells)
