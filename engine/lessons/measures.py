@@ -115,7 +115,7 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "test_error": lambda s: _error(s.test),
     "accuracy": lambda s: _accuracy(s.training),
     "test_accuracy": lambda s: _accuracy(s.test),
-    "baseline": lambda s: s.judgement.guess and s.judgement.guess.score,
+    "baseline": lambda s: s.judgement.guess.score if s.judgement.guess else None,
     "verdict": lambda s: s.judgement.verdict,
     "rows": lambda s: len(s.project.data.table),
     "test_rows": lambda s: len(s.project.data.test_rows),
