@@ -39,8 +39,15 @@ def table_file(lesson: Lesson, name: str) -> Path:
     raise FileError(f"The table “{name}” is not in the lesson’s own folder. Put it there.")
 
 
-def table_title(name: str) -> str:
+def _title(name: str) -> str:
     return EXAMPLES[name].title if name in EXAMPLES else Path(name).name
+
+
+def table_titles(lesson: Lesson) -> set[str]:
+    """The name of a project's data whenever it is on one of the lesson's tables."""
+    actions = [each for step in lesson.script.steps for each in (step.setup, step.show_me)]
+    opened = {table_file(lesson, each.open).name for each in actions if each.open}
+    return opened | {_title(each.table) for each in actions if each.table}
 
 
 def settings_in(actions: Actions) -> dict[str, object]:
@@ -85,7 +92,7 @@ def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
         column if column.name in targets else replace(column, role=Role.INPUT, reason="")
         for column in suggest_columns(table, targets, "regression" if actions.regression else None)
     ]
-    return Project(data=Dataset.of(table, columns, settings, table_title(name)), settings=settings)
+    return Project(data=Dataset.of(table, columns, settings, _title(name)), settings=settings)
 
 
 def _require_columns(columns: Collection[str], names: Collection[str]) -> None:

@@ -94,6 +94,11 @@ class Figures:
         return self._known[name]
 
 
+def without_figures(text: str) -> str:
+    """For the moment before they have been worked out."""
+    return PLACEHOLDER.sub("…", text)
+
+
 def parts_of(condition: str) -> tuple[str, str | None, str]:
     found = CONDITION.fullmatch(condition.strip())
     return (found[1], found[2], found[3]) if found else ("", None, "")
