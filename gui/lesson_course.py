@@ -116,7 +116,7 @@ class Course(QObject):
         self.controls.presses.clear()
         self.controls.point_at(())
         # What is made after the last step is the learner's own, and worth asking to save.
-        self.document.is_play = self._is_play if self.step else lambda _: False
+        self.document.is_play = self._is_play if self.step else None
         if self.step:
             self._arrange()
             self._perform(self.step.setup)
