@@ -190,7 +190,9 @@ class Course(QObject):
 
     def _read(self) -> dict[str, Value]:
         figures = self.lesson.script.figures.values() if self.lesson else ()
-        return {each.of: self.controls.read(each.of) for each in figures if each.measure == "control"}
+        return {
+            each.of: self.controls.read(each.of) for each in figures if each.measure == "control"
+        }
 
     def _judge(self) -> None:
         step, view = self.step, self.document.view

@@ -67,7 +67,9 @@ class Entry(QPushButton):
         self.mark = label(str(place), "muted")
         self.mark.setFixedWidth(theme.current().px(22))
         self.mark.setAlignment(Qt.AlignmentFlag.AlignTop)
-        words = column(Line(script.title, "heading"), label(script.summary, "small", True), spacing=0)
+        words = column(
+            Line(script.title, "heading"), label(script.summary, "small", True), spacing=0
+        )
         self.setLayout(row(self.mark, words, spacing=0, margin=5))
         self.setStyleSheet("QPushButton { padding: 0 }")
         policy = self.sizePolicy()
