@@ -1,9 +1,116 @@
-"""To be written by reader."""
+"""Adding an input that is worked out from other columns."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
 
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QLineEdit, QMenu, QWidget
+
+from neuropad.engine.data import formula
+from neuropad.engine.data.columns import Column, Role
+from neuropad.engine.data.editing import derived_column, derived_values, formula_sources
+from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import number
+from neuropad.gui import theme
+from neuropad.gui.data_edits import edit_data
 from neuropad.gui.document import Document
+from neuropad.gui.text import caption
+from neuropad.gui.widgets import button, column, label, row, set_look
+
+SAMPLE_ROWS = 20_000  # tried at every key press
+HELP = f"Use + − * / ^, brackets, and {', '.join(formula.FUNCTIONS)}."
 
 
 def add_derived_input(document: Document, parent: QWidget) -> None:
-    pass
+    data = document.project.data
+    if data.table.empty:
+        document.refused.emit("A derived input needs a table. Open one, or pick built-in data.")
+    elif not formula_sources(data.columns):
+        document.refused.emit("A derived input needs a number column that is not the target.")
+    else:
+        DerivedInputDialog(document, parent).open()
+
+
+class DerivedInputDialog(QDialog):
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, data = document, document.project.data
+        self._columns = data.columns
+        self._sample = data.table.iloc[:: len(data.table) // SAMPLE_ROWS + 1]
+        self._derived: Column | None = None
+
+        self.field = QLineEdit(placeholderText="such as x^2, x*y or log(x)")
+        self.field.setAccessibleName("Formula")
+        self.field.textChanged.connect(self._try)
+        self.verdict = label(wrap=True)
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.add_button = button("Add input", self.accept, "primary")
+        self.add_button.setDefault(True)
+        insert = button("Column", look="chooser", tip="Put a column’s name into the formula")
+        menu = QMenu(insert)
+        for name in formula_sources(data.columns):
+            menu.addAction(caption(name), partial(self.field.insert, formula.Variable(name).text))
+        insert.setMenu(menu)
+        ideas = (
+            button(self._short(text), partial(self.field.setText, text), tip=text)
+            for text in self._ideas()
+        )
+
+        self.setWindowTitle("Derived input")
+        self.setMinimumWidth(theme.current().px(480))
+        self.setLayout(
+            column(
+                label("A new input, worked out from other columns", "heading"),
+                row(self.field, insert),
+                row(*ideas, None),
+                self.verdict,
+                row(None, button("Cancel", self.reject), self.add_button),
+                spacing=10,
+                margin=16,
+            )
+        )
+        self.field.setFocus()
+        self.finished.connect(self.deleteLater)
+        self._try("")
+
+    def accept(self) -> None:
+        new = self._derived
+        if new and edit_data(
+            self._document, self, "Add a derived input", lambda d: d.with_columns([*d.columns, new])
+        ):
+            super().accept()
+
+    def _ideas(self) -> list[str]:
+        sources = formula_sources([c for c in self._columns if c.role is Role.INPUT])
+        names = [formula.Variable(name).text for name in sources[:2]]
+        ideas = [f"{name}²" for name in names] + ["·".join(names)] * (len(names) == 2)
+        ideas += [f"{function}({name})" for function in ("sin", "log") for name in names[:1]]
+        taken = {each.name for each in self._columns}
+        return [idea for idea in ideas if idea not in taken]
+
+    def _short(self, text: str) -> str:
+        room = theme.current().px(120)
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+    def _try(self, text: str) -> None:
+        self._derived, words, look = None, HELP, "muted"
+        try:
+            if text.strip():
+                derived = derived_column(text, self._columns)
+                self._derived, words, look = derived, self._describe(derived.name), ""
+        except TableError as error:
+            words, look = str(error), "danger"
+        self.verdict.setText(words)
+        set_look(self.verdict, look)
+        self.add_button.setEnabled(self._derived is not None)
+
+    def _describe(self, name: str) -> str:
+        values = derived_values(name, self._sample, self._columns)
+        known = values[~np.isnan(values)]
+        if not len(known):
+            raise TableError(f"{name} has no value in any row. Change the formula.")
+        words = f"{name} runs from {number(known.min())} to {number(known.max())}."
+        if gaps := 1 - len(known) / len(values):
+            words += f" In {number(100 * gaps, 2)}% of rows it has no value, and gets the average."
+        return words

@@ -1,15 +1,246 @@
-"""To be written by reader."""
+"""Bringing a table in: a preview of how it was read, with ways to correct it."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QListWidget,
+    QListWidgetItem,
+    QProgressBar,
+    QSplitter,
+    QWidget,
+)
 
+from neuropad.engine.data.columns import ColumnKind, Role
+from neuropad.engine.data.draft import Choices, Draft
+from neuropad.engine.data.reading import Reading, ReadOptions, read, read_text
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.examples import with_own_table
+from neuropad.engine.formatting import counted
+from neuropad.engine.progress import Report
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.dialogs.import_columns import ColumnChoices
+from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
 from neuropad.gui.document import Document
+from neuropad.gui.table_view import PlainTable, TableModel
+from neuropad.gui.widgets import Line, button, column, label, row, set_look
+
+Source = Callable[[ReadOptions, Report], Reading]
+MOST_NOTES = 200
+TASKS = {
+    ColumnKind.NUMBER: "The network will estimate a number.",
+    ColumnKind.CATEGORY: "The network will choose a class.",
+}
 
 
 def import_file(document: Document, parent: QWidget, path: Path) -> None:
-    pass
+    ImportDialog(document, parent, path.name, partial(read, path)).open()
 
 
 def import_text(document: Document, parent: QWidget, text: str) -> None:
-    pass
+    ImportDialog(document, parent, "Pasted cells", partial(read_text, text)).open()
+
+
+class ImportDialog(QDialog):
+    def __init__(self, document: Document, parent: QWidget, name: str, source: Source) -> None:
+        super().__init__(parent)
+        self._document, self._name, self._source = document, name, source
+        targets = document.project.data.encoding.targets
+        self._choices = Choices(
+            target=targets[0].name if targets and document.project.drawn else ""
+        )
+        self.draft: Draft | None = None
+        self._worker = Latest(self, self._show_draft, self._show_failure, kernels=False)
+        self._watch = QTimer(self, interval=50)
+        self._watch.timeout.connect(self._show_progress)
+
+        self.size_line = label(look="muted")
+        self.target = compact_box("Column to predict")
+        self.target.textActivated.connect(lambda chosen: self._choose_role(chosen, Role.TARGET))
+        self.task = label(look="muted", wrap=True)
+        self.options = OptionsForm()
+        self.options.changed.connect(self._correct)
+        self.columns = ColumnChoices()
+        self.columns.kind_chosen.connect(self._choose_kind)
+        self.columns.role_chosen.connect(self._choose_role)
+        self._cells = TableModel()
+        self.preview = PlainTable(self._cells, "Preview")
+        self.columns.selectionModel().currentRowChanged.connect(
+            lambda index: self.preview.scrollTo(
+                self._cells.index(max(self.preview.rowAt(0), 0), index.row())
+            )
+        )
+        self.notes = QListWidget()
+        self.notes.setWordWrap(True)
+        self.notes.setAccessibleName("Notes on the table")
+        self.notes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.notes.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.message = label(wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.progress = QProgressBar(maximum=1000)
+        self.progress_words = label(look="muted")
+        self.cancel_button = button("Cancel", self.reject)
+        self.use_button = button("Use this table", self.accept, "primary")
+        self.use_button.setDefault(True)
+        self._sections: dict[QWidget, QWidget] = {}
+        self._lay_out()
+        self._request(self._choices)
+
+    def _lay_out(self) -> None:
+        px = theme.current().px
+        self.setWindowTitle("Open a table")
+        side = QWidget()
+        side.setFixedWidth(px(236))
+        parts = (label("Column to predict", "heading"), self.target, self.task)
+        side.setLayout(
+            column(
+                column(*parts),
+                column(label("How it is read", "heading"), self.options),
+                None,
+                spacing=18,
+            )
+        )
+        self._views = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        for title, view in (
+            ("Columns", self.columns),
+            ("Preview", self.preview),
+            ("Notes", self.notes),
+        ):
+            section = self._sections[view] = QWidget()
+            section.setLayout(column(label(title, "heading"), view, spacing=4))
+            self._views.addWidget(section)
+        self._views.setSizes([px(225), px(185), px(115)])
+        self._views.hide()
+        self.progress.setFixedWidth(px(236))
+        middle = row(side, self.message, self._views, spacing=20)
+        middle.setStretch(1, 1)
+        middle.setStretch(2, 1)
+        top = row(Line(self._name, "title"), self.size_line, None, spacing=12)
+        foot = row(
+            self.progress,
+            self.progress_words,
+            None,
+            self.cancel_button,
+            self.use_button,
+            spacing=10,
+        )
+        layout = column(top, middle, foot, spacing=12, margin=16)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.resize(QSize(px(1080), px(760)).boundedTo(self.screen().availableSize() * 0.92))
+        self.target.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter in a field applies the field, and must not also take the table unseen.
+        in_field = self.focusWidget() in (self.options.missing, self.options.header)
+        if not (in_field and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
+    def accept(self) -> None:
+        self.options.commit()
+        draft = self.draft
+        if draft is None or self._worker.busy:
+            return
+        self._document.pause()
+        old = self._document.project
+
+        def bring_in(_: Report) -> Project:
+            columns = draft.with_formulas_of(old.data.columns)
+            return with_own_table(old, draft.reading.table, columns, self._name)
+
+        if new := run_with_progress(self, f"Preparing {self._name}", bring_in):
+            self._document.edit("Open table", lambda _: new)
+            super().accept()
+
+    def done(self, result: int) -> None:
+        """Close at once, and go for good when a cancelled reading has let go."""
+        super().done(result)
+        self._worker.cancel()
+        self._watch.timeout.connect(self._leave_if_idle)
+        self._watch.start()
+        self._leave_if_idle()
+
+    def _leave_if_idle(self) -> None:
+        if not self._worker.busy:
+            self.deleteLater()
+
+    def _correct(self, option: str, value: object) -> None:
+        self._request(self._choices.with_options(**{option: value}))
+
+    def _choose_kind(self, name: str, kind: ColumnKind) -> None:
+        self._request(self._choices.with_kind(name, kind))
+
+    def _choose_role(self, name: str, role: Role) -> None:
+        self._request(self._choices.with_role(name, role))
+
+    def _request(self, choices: Choices) -> None:
+        self._choices, source = choices, self._source
+        is_read = self.draft and self.draft.choices.options == choices.options
+        known = self.draft.reading if self.draft and is_read else None
+
+        def prepare(report: Report) -> Draft:
+            reading = known or source(choices.options, report)
+            report(1.0, "Looking at the columns")
+            return Draft.of(reading, choices)
+
+        self._worker.request(prepare, interrupt=True)
+        self.use_button.setEnabled(False)
+        self._show_message("" if self.draft else "Reading…", "muted")
+        self._watch.start()
+
+    def _show_progress(self) -> None:
+        share, words = self._worker.progress
+        self.progress.setVisible(self._worker.busy)
+        self.progress.setValue(round(1000 * share))
+        self.progress_words.setText(words[:60])
+        if not self._worker.busy:
+            self._watch.stop()
+
+    def _show_message(self, text: str, look: str = "") -> None:
+        self.message.setText(text)
+        set_look(self.message, look)
+        self.message.setVisible(bool(text))
+        self._views.setVisible(not text)
+
+    def _show_failure(self, error: NeuropadError) -> None:
+        if not self._worker.busy:
+            self.draft = None
+            self.size_line.clear()
+            self._show_message(str(error), "danger")
+
+    def _show_draft(self, draft: Draft) -> None:
+        if self._worker.busy:  # the user has chosen again since
+            return
+        self.draft, self._choices, table = draft, draft.choices, draft.reading.table
+        names = [each.name for each in draft.columns]
+        target = draft.columns[names.index(draft.choices.target)]
+        self.size_line.setText(f"{counted(len(table), 'row')} · {counted(len(names), 'column')}")
+        self.target.clear()
+        self.target.addItems(names)
+        self.target.setCurrentIndex(names.index(target.name))
+        self.task.setText(TASKS.get(target.kind, "A date cannot be predicted. Choose another."))
+        self.options.show_found(draft.reading, draft.choices.options)
+        self.columns.show_columns(draft.columns)
+        self._cells.show(table, names, {c.name for c in draft.columns if c.role is Role.IGNORED})
+        self.preview.fit_columns(self._cells)
+        self._show_notes(draft)
+        self._show_message("")
+        self._show_progress()
+        self.use_button.setEnabled(target.kind in TASKS)
+
+    def _show_notes(self, draft: Draft) -> None:
+        colours = theme.current()
+        self.notes.clear()
+        for note in draft.notes[:MOST_NOTES]:
+            item = QListWidgetItem(f"⚠ {note}" if note.doubt else str(note), self.notes)
+            item.setForeground(QColor(colours.text if note.doubt else colours.muted))
+        if len(draft.notes) > MOST_NOTES:
+            self.notes.addItem(f"And {counted(len(draft.notes) - MOST_NOTES, 'more note')}.")
+        self._sections[self.notes].setVisible(bool(draft.notes))

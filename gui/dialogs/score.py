@@ -1,9 +1,49 @@
-"""To be written by reader."""
+"""Scoring another file with the network on screen."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QMessageBox, QWidget
 
+from neuropad.engine import scoring
+from neuropad.engine.problems import network_problem
+from neuropad.gui.background import run_with_progress
 from neuropad.gui.document import Document
+from neuropad.gui.file_dialogs import TABLES, ask_to_open, ask_to_save
+from neuropad.gui.widgets import message_box
+
+SCORES = "Scored tables (*.csv *.tsv *.xlsx)"
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+MOST_LINES = 8
 
 
 def score_file(document: Document, parent: QWidget) -> None:
-    pass
+    document.pause()
+    project = document.project
+    if problem := network_problem(project):
+        document.refused.emit(problem.message)
+        return
+    if project.is_fresh:
+        document.refused.emit("The network has not learned anything yet. Train it, then score.")
+        return
+    source = ask_to_open(parent, "Choose a table to score", TABLES)
+    if source is None:
+        return
+    suffix = ".xlsx" if source.suffix.lower() in WORKBOOKS else ".csv"
+    output = ask_to_save(parent, "Save the scores", SCORES, f"{source.stem} scored{suffix}")
+    scored = output and run_with_progress(
+        parent,
+        f"Scoring {source.name}",
+        lambda report: scoring.score_file(project, source, output, report=report),
+        kernels=True,
+    )
+    if not scored:
+        return
+    lines = scored.lines()
+    document.said.emit(lines[0])
+    box = message_box(parent, "\n\n".join(lines[:MOST_LINES]))
+    box.setDetailedText("\n".join(lines[MOST_LINES:]))
+    address = QUrl.fromLocalFile(str(scored.path))
+    opening = box.addButton("Open it", QMessageBox.ButtonRole.ActionRole)
+    opening.clicked.connect(lambda: QDesktopServices.openUrl(address))
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
+    box.open()

@@ -1,0 +1,86 @@
+"""What the table view asks of the engine: typed cells, sorting and derived inputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.data import formula
+from neuropad.engine.data.cell_text import MISSING, MISSING_NUMBER, cell_text
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.date_text import read_date
+from neuropad.engine.data.number_text import read_numbers
+from neuropad.engine.data.values import as_numbers, distinct, match_categories
+from neuropad.engine.errors import TableError
+
+_PIECE = 20_000  # texts at a time, so that other threads get their turn
+
+
+def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: str) -> object:
+    """The value for `Dataset.with_cell`. `known` is the column's categories."""
+    text = cell_text(typed)
+    is_text = cells.dtype.kind == "O"
+    if text.lower() in (MISSING if is_text else MISSING_NUMBER) or text in column.missing:
+        return None
+    if is_text:
+        place = match_categories([text], known)[0]
+        return known[place] if place >= 0 else text
+    if cells.dtype.kind == "M":
+        day_first = column.day_first
+        readings = {read_date(text, order) for order in (True, False) if day_first in (None, order)}
+        dates = [date for date in readings if date]
+        if len(dates) != 1:
+            fault = "could be either of two dates" if dates else "is not a date"
+            raise TableError(f"“{text}” {fault}. Type it as year-month-day, such as 2024-01-31.")
+        return pd.Timestamp(dates[0])
+    # Cells are shown with a decimal point whatever the file had, so 1.234 is no thousand.
+    decimal = column.decimal if "," in text else "."
+    number = float(read_numbers([text], decimal, column.unit)[0])
+    if np.isnan(number):
+        raise TableError(f"“{text}” is not a number, and “{column.name}” holds numbers.")
+    return number
+
+
+def sorted_rows(cells: np.ndarray, descending: bool) -> Ints:
+    """The rows in order of their cells, with the gaps last either way."""
+    if cells.dtype.kind == "O":
+        codes, found = distinct(cells)
+        texts = np.empty(len(found), dtype=np.dtypes.StringDType())
+        for first in range(0, len(found), _PIECE):
+            piece = slice(first, first + _PIECE)
+            texts[piece] = [cell_text(cell).casefold() for cell in found[piece]]
+        ranks = np.empty(len(found))
+        ranks[np.argsort(texts, kind="stable")] = np.arange(len(found))
+        keys = np.where(texts == "", np.nan, ranks)[codes]
+    else:
+        keys = np.where(pd.isna(cells), np.nan, cells.astype(np.float64))
+    return np.argsort(-keys if descending else keys, kind="stable")
+
+
+def formula_sources(columns: Sequence[Column]) -> list[str]:
+    """The columns that a derived input may use: numbers, but never a target."""
+    return [c.name for c in columns if c.kind is ColumnKind.NUMBER and c.role is not Role.TARGET]
+
+
+def derived_column(text: str, columns: Sequence[Column]) -> Column:
+    """The derived input that `text` spells, if it is a new one that these columns allow."""
+    names = [column.name for column in columns if column.kind is not ColumnKind.FORMULA]
+    expression, sources = formula.parse(text, names), formula_sources(columns)
+    for column in columns:
+        if column.name in expression.columns and column.name not in sources:
+            why = (
+                "the target, which it would give away"
+                if column.role is Role.TARGET
+                else "not a number column"
+            )
+            raise TableError(f"“{column.name}” is {why}. Use other columns.")
+    if isinstance(expression, formula.Variable) or expression.text in {c.name for c in columns}:
+        raise TableError(f"“{expression.text}” is a column already. Do something with it.")
+    return Column(expression.text, ColumnKind.FORMULA, reason="You derived it from other columns.")
+
+
+def derived_values(name: str, table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
+    expression = formula.parse(name)
+    used = (column for column in columns if column.name in expression.columns)
+    return expression.evaluate({c.name: as_numbers(table[c.name], c) for c in used})

@@ -1,0 +1,140 @@
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit, QMessageBox
+
+from neuropad.engine.data.reading import read_text
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.project import Project
+from neuropad.gui.dialogs import score
+from neuropad.gui.dialogs.derived_input import DerivedInputDialog, add_derived_input
+from support.windows import caught_up, train
+
+TREES = "size,kind,day,age\n3,oak,2024-01-05,30\n,Fir,2024-03-01,10\n1,elm,2024-02-09,\n2,oak,2024-02-01,20\n"
+USE, SIZE, KIND, DAY = range(4)
+
+
+@pytest.fixture
+def panel(qtbot, window):
+    table = read_text(TREES).table
+    project = Project().with_table(table, suggest_columns(table, ["age"]), "trees").built([2])
+    window.document.open(project)
+    shown = window.workspace.reveal("table")
+    caught_up(qtbot, window)
+    return shown
+
+
+def texts(panel, column):
+    return [panel.model.index(row, column).data() for row in range(panel.model.rowCount())]
+
+
+def click_heading(qtbot, window, panel, column):
+    header = panel.view.horizontalHeader()
+    spot = QPoint(header.sectionViewportPosition(column) + 20, 8)
+    qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    caught_up(qtbot, window)
+
+
+def type_into(qtbot, window, panel, row, column, text):
+    index = panel.model.index(row, column)
+    panel.view.setCurrentIndex(index)
+    panel.view.edit(index)
+    editor = panel.view.findChildren(QLineEdit)[-1]
+    editor.setText(text)
+    qtbot.keyClick(editor, Qt.Key.Key_Return)
+    caught_up(qtbot, window)
+
+
+def test_sorting_keeps_gaps_last_and_the_table_as_it_is(qtbot, window, panel):
+    before = window.document.project
+    assert texts(panel, USE) == ["training", "training", "skipped", "training"]
+    for expected in (["1", "2", "3", ""], ["3", "2", "1", ""], ["3", "", "1", "2"]):
+        click_heading(qtbot, window, panel, SIZE)
+        assert texts(panel, SIZE) == expected
+    click_heading(qtbot, window, panel, KIND)
+    assert texts(panel, KIND) == ["elm", "Fir", "oak", "oak"]
+    assert panel.model.headerData(0, Qt.Orientation.Vertical) == "3"
+    assert window.document.project is before
+
+
+def test_an_edit_in_a_sorted_view_changes_the_right_row_and_is_undone(qtbot, window, panel):
+    document, before = window.document, window.document.project
+    click_heading(qtbot, window, panel, SIZE)
+    type_into(qtbot, window, panel, 0, SIZE, "7,5")
+    type_into(qtbot, window, panel, 0, KIND, " OAK")
+    type_into(qtbot, window, panel, 0, DAY, "31 Jan 2024")
+    assert document.project.data.table.iloc[2, :3].tolist() == [
+        7.5,
+        "oak",
+        pd.Timestamp("2024-01-31"),
+    ]
+    assert document.view.row == 2
+    for _ in range(3):
+        document.undo()
+    caught_up(qtbot, window)
+    assert document.project is before
+    assert texts(panel, SIZE)[0] == "1"
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "words"), [(SIZE, "big", "not a number"), (DAY, "1/2/2024", "either of two")]
+)
+def test_a_wrong_cell_is_refused(qtbot, window, panel, column, text, words):
+    before = window.document.project
+    with qtbot.waitSignal(window.document.refused) as refusal:
+        type_into(qtbot, window, panel, 0, column, text)
+    assert words in refusal.args[0]
+    assert window.document.project is before
+
+
+def test_emptying_a_cell_and_deleting_a_row(qtbot, window, panel):
+    commands = {action.text(): action for action in panel.view.actions()}
+    panel.view.setCurrentIndex(panel.model.index(0, SIZE))
+    commands["Empty the cell"].trigger()
+    caught_up(qtbot, window)
+    assert texts(panel, SIZE) == ["", "", "1", "2"]
+    commands["Delete the row"].trigger()
+    caught_up(qtbot, window)
+    assert texts(panel, KIND) == ["Fir", "elm", "oak"]
+
+
+def test_test_rows_are_shown_and_a_clicked_row_is_followed(qtbot, window):
+    panel = window.workspace.reveal("table")
+    window.document.look(row=300)
+    caught_up(qtbot, window)
+    shown = [row for row, use in enumerate(texts(panel, USE)) if use == "test"]
+    assert shown == window.document.project.data.test_rows.tolist() != []
+    assert panel.view.currentIndex().row() == 300
+
+
+def test_a_derived_input(qtbot, window, panel):
+    add_derived_input(window.document, window)
+    dialog = window.findChild(DerivedInputDialog)
+    refusals = {
+        "age*2": "the target",
+        "kind+1": "not a number",
+        "log(-size)": "no value",
+        "size": "already",
+    }
+    for text, words in refusals.items():
+        dialog.field.setText(text)
+        assert words in dialog.verdict.text()
+        assert not dialog.add_button.isEnabled()
+    qtbot.keyClicks(dialog.field, "^2")
+    assert "size² runs from 1 to 9" in dialog.verdict.text()
+    qtbot.keyClick(dialog.field, Qt.Key.Key_Return)
+    caught_up(qtbot, window)
+    assert texts(panel, 5) == ["9", "", "1", "4"]
+    assert "size²" in [each.label for each in window.document.project.network.input_features]
+
+
+def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
+    (tmp_path / "more.csv").write_text("day,kind,size\n2024-02-02,yew,2\n")
+    monkeypatch.setattr(score, "ask_to_open", lambda *_: tmp_path / "more.csv")
+    monkeypatch.setattr(score, "ask_to_save", lambda *asked: tmp_path / asked[-1])
+    with qtbot.waitSignal(window.document.refused):
+        score.score_file(window.document, window)
+    train(qtbot, window, 3)
+    score.score_file(window.document, window)
+    assert "1 row is unlike the training rows" in window.findChild(QMessageBox).text()
+    assert "predicted age" in pd.read_csv(tmp_path / "more scored.csv")
