@@ -10,7 +10,8 @@ from neuropad.gui.dialogs import score
 from neuropad.gui.dialogs.derived_input import DerivedInputDialog, add_derived_input
 from support.windows import caught_up, train
 
-TREES = "size,kind,day,age\n3,oak,2024-01-05,30\n,Fir,2024-03-01,10\n1,elm,2024-02-09,\n2,oak,2024-02-01,20\n"
+TREES = "size,kind,day,age\n"
+TREES += "3,oak,2024-01-05,30\n,Fir,2024-03-01,10\n1,elm,2024-02-09,\n2,oak,2024-02-01,20\n"
 USE, SIZE, KIND, DAY = range(4)
 
 
