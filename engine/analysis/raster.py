@@ -40,23 +40,26 @@ def draw(corners: Depths, pixels: Pixels, depths: Depths) -> None:
             continue
         left, right = max(int(min(x0, x1, x2) + 0.5), 0), min(int(max(x0, x1, x2) + 0.5), width)
         top, bottom = max(int(min(y0, y1, y2) + 0.5), 0), min(int(max(y0, y1, y2) + 0.5), height)
+        # How the shares of the second and third corner change along a row and down a column.
+        b_across, b_down = (y2 - y0) / area, (x0 - x2) / area
+        c_across, c_down = (y0 - y1) / area, (x1 - x0) / area
+        z0, z1, z2 = corners[t, 0, 2], corners[t, 1, 2], corners[t, 2, 2]
+        alpha = corners[t, 0, 6]
         for row in range(top, bottom):
             for column in range(left, right):
                 across, down = column + 0.5 - x0, row + 0.5 - y0
-                b = (across * (y2 - y0) - down * (x2 - x0)) / area
-                c = (down * (x1 - x0) - across * (y1 - y0)) / area
+                b, c = across * b_across + down * b_down, across * c_across + down * c_down
                 a = 1 - b - c
-                if min(a, b, c) < -1e-5:
+                if a < -1e-5 or b < -1e-5 or c < -1e-5:
                     continue
-                depth = a * corners[t, 0, 2] + b * corners[t, 1, 2] + c * corners[t, 2, 2]
+                depth = a * z0 + b * z1 + c * z2
                 if depth > depths[row, column] - 1e-5:  # also keeps a shared edge from doubling
                     continue
                 depths[row, column] = depth
-                alpha = corners[t, 0, 6]
-                for k in range(4):
-                    own = 1.0
-                    if k < 3:
-                        own = a * corners[t, 0, k + 3] + b * corners[t, 1, k + 3]
-                        own += c * corners[t, 2, k + 3]
-                    mixed = 255 * alpha * own + (1 - alpha) * pixels[row, column, k]
-                    pixels[row, column, k] = min(max(int(mixed + 0.5), 0), 255)
+                for k in range(3):
+                    own = a * corners[t, 0, k + 3] + b * corners[t, 1, k + 3]
+                    own = 255 * alpha * (own + c * corners[t, 2, k + 3])
+                    pixels[row, column, k] = int(own + (1 - alpha) * pixels[row, column, k])
+                pixels[row, column, 3] = int(
+                    255 * alpha + (1 - alpha) * pixels[row, column, 3] + 0.5
+                )

@@ -135,7 +135,9 @@ def first_layer(network: Network) -> list[int]:
 
 def finite(values: Floats) -> Floats:
     """Far beyond the data a network's sums can overflow, which must not reach a picture."""
-    return values if np.isfinite(values).all() else np.nan_to_num(values).clip(-LARGEST, LARGEST)
+    kept = values.clip(-LARGEST, LARGEST)
+    kept[np.isnan(kept)] = 0
+    return kept
 
 
 @lru_cache(maxsize=4)

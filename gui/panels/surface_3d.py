@@ -84,7 +84,8 @@ class Surface3DPanel(SlicePanel):
             self._subject = subject
             self._solid = cache(partial(_build, project, request, self.count))
         solid = self._solid
-        view = (self.camera, max(size.width(), 1), max(size.height(), 1), self.devicePixelRatioF())
+        fine = self.devicePixelRatioF() + (0.3 if request.training else 1.0)
+        view = (self.camera, max(size.width(), 1), max(size.height(), 1), fine)
 
         def job() -> Shot | str:
             built = solid()

@@ -17,7 +17,7 @@ from neuropad.gui.views.solid import Edge, Solid
 
 TALL = 0.72  # the box's height, as a share of its width
 LIGHT = np.array([-0.45, -0.62, -0.64])  # from the left, from above and from in front
-MAX_PIXELS = 900_000
+MAX_PIXELS = 2_000_000
 SUNK = 0.3  # a point this little behind a skin still counts as lying on it
 
 
@@ -72,11 +72,11 @@ class Shot:
     points: Floats
 
 
-def shoot(solid: Solid, camera: Camera, width: float, height: float, density: float) -> Shot:
+def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float) -> Shot:
+    """Drawn up to `fine` times as large as it is shown, which smooths its edges."""
     look = solid.look
     lens = Lens(camera, width, height, look.colours)
-    # Drawn larger than it is shown, which smooths its edges.
-    fine = min(2.0, max(sqrt(MAX_PIXELS / (width * height)), density / 2))
+    fine = min(fine, max(sqrt(MAX_PIXELS / (width * height)), 1.0))
     pixels, depths = _skins(solid, lens, fine)
     seen = lens.seen(in_box(solid.edges, solid.places))
     points = lens.pixels(seen)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from neuropad.engine.analysis import health
@@ -16,6 +16,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.document import FRAME_MS
 from neuropad.gui.view import View
 from neuropad.gui.views.follower import Follower
 from neuropad.gui.views.shading import (
@@ -48,9 +49,13 @@ class NeuronPictures(QObject):
         self._enlarger = Follower(self, partial(self._keep, "large"), 30)
         self._doctor = Follower(self, self._keep_ailments, 2)
         self._tracer = Follower(self, partial(self._keep, "gradient"), 30)
+        # In training the canvas is about to be painted anyway, so news waits for that frame.
+        self._untold = QTimer(self, singleShot=True, interval=FRAME_MS + 4)
+        self._untold.timeout.connect(self.changed)
 
     def follow(self, project: Project, view: View, large: int | None, gradient: bool) -> None:
-        """Catch up with the project. `large` is the neuron under the pointer."""
+        """Catch up with the project, before a paint. `large` is the neuron under the pointer."""
+        self._untold.stop()
         colours, network = theme.current(), project.network
         choices = (view.axes, dict(view.held), view.row, colours)
 
@@ -74,7 +79,8 @@ class NeuronPictures(QObject):
 
     def _keep(self, name: str, result: object) -> None:
         setattr(self, name, result)
-        self.changed.emit()
+        if not self._untold.isActive():
+            self._untold.start()
 
     def _keep_ailments(self, ailments: Mapping[int, str]) -> None:
         if ailments != self.ailments:
