@@ -73,9 +73,6 @@ class Dimension:
             return np.asarray((dates - np.datetime64(0, "s")) / np.timedelta64(DAY, "s"))
         return as_numbers(table[self.name], self.column)
 
-    def place_of(self, cell: object) -> float:
-        return float(self.places(pd.DataFrame({self.name: [cell]}))[0])
-
     def cells(self, places: Floats) -> pd.Series:
         """What a table would hold at these places."""
         if self.names:
@@ -96,10 +93,17 @@ class Dimension:
         if self.is_date:
             moment = np.datetime64(round(np.clip(place, *CALENDAR) * DAY), "s")
             return str(moment)[: 10 if self.high - self.low > 10 else 16].replace("T", " ")
-        return number(place, 5).replace(",", "") if self.is_calendar else number(place, 4)
+        # A narrow range far from 0, such as a town's latitudes, needs more digits.
+        digits = 4 + min(int(np.log10(max(abs(self.high) / (self.high - self.low or np.inf), 1))), 9)
+        return f"{place:.5g}" if self.is_calendar else number(place, digits)
 
     def _codes(self, places: Floats) -> Ints:
         return np.clip(np.rint(places), 0, len(self.names) - 1).astype(np.int64)
+
+
+@lru_cache(maxsize=256)
+def place_of(dimension: Dimension, cell: object) -> float:
+    return float(dimension.places(pd.DataFrame({dimension.name: [cell]}))[0])
 
 
 def padded(low: float, high: float, margin: float) -> Range:
@@ -142,20 +146,32 @@ class Space:
 
     @cached_property
     def ranking(self) -> tuple[str, ...]:
-        """The columns, from the one that says most about the target on the training rows."""
+        """The columns, from the one that says most about the target on the training rows.
+
+        The second and third are judged on what those before them leave unexplained, so that
+        two columns that say the same do not become the axes.
+        """
         chosen = sampled(np.flatnonzero(~self.data.is_test[self.rows]), RANKING_ROWS)
         if not len(chosen):
             return tuple(self.dimensions)
         table, truth = self.table.iloc[chosen], self.truth[chosen]
-        truth = (truth - truth.mean(axis=0)) / np.maximum(truth.std(axis=0), 1e-300)
+        left = (truth - truth.mean(axis=0)) / np.maximum(truth.std(axis=0), 1e-300)
+        bands = {name: _bands(each, table) for name, each in self.dimensions.items()}
 
         def worth(name: str) -> float:
-            dimension = self.dimensions[name]
-            share = _explained(dimension.places(table), truth, len(dimension.names))
+            counts = np.bincount(bands[name])
+            between = counts @ _band_means(bands[name], left) ** 2
+            beyond_luck = float((between - (len(counts) - 1) * left.var(axis=0)).sum())
             # Numbers make the better picture, so the others must say twice as much.
-            return share if dimension.column.kind is ColumnKind.NUMBER else share / 2
+            is_number = self.dimensions[name].column.kind is ColumnKind.NUMBER
+            return beyond_luck if is_number else min(beyond_luck, beyond_luck / 2)
 
-        return tuple(sorted(self.dimensions, key=worth, reverse=True))
+        ranked = list(self.dimensions)
+        for place in range(min(3, len(ranked))):
+            ranked[place:] = sorted(ranked[place:], key=worth, reverse=True)
+            best = bands[ranked[place]]
+            left = left - _band_means(best, left)[best]
+        return tuple(ranked)
 
     def target_range(self, target: int) -> Range:
         encoding = self.data.encoding
@@ -196,11 +212,15 @@ def sampled(rows: Ints, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _explained(places: Floats, truth: Floats, categories: int) -> float:
-    """How much of the targets' variance lies between bands of a column, beyond what luck gives."""
-    places = np.nan_to_num(places, nan=-1.0)
+def _bands(dimension: Dimension, table: pd.DataFrame) -> Ints:
+    """Each row's category, or which eighth of the rows it is in, numbered without gaps."""
+    places = np.nan_to_num(dimension.places(table), nan=-np.inf)
     eighths = np.searchsorted(np.sort(places), places) * 8 // len(places)
-    bands = np.unique(places if categories else eighths, return_inverse=True)[1]
+    return np.unique(places if dimension.names else eighths, return_inverse=True)[1]
+
+
+def _band_means(bands: Ints, values: Floats) -> Floats:
+    """Shape (bands, columns of `values`)."""
     counts = np.bincount(bands)
-    between = sum((np.bincount(bands, each) ** 2 / counts).sum() for each in truth.T)
-    return float(between - (len(counts) - 1) * truth.shape[1]) / len(places)
+    members = np.equal.outer(np.arange(len(counts)), bands)
+    return np.asarray(members @ values / counts[:, None])

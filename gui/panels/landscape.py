@@ -130,7 +130,8 @@ class LandscapePanel(Panel):
             self.keys, self._zoom = keys, None
         choices = (keys, view.original_units, self._zoom, theme.current())
         whole = self.document.work.run.history
-        self._follower.follow(project, choices, partial(_draw, project, whole, *choices))
+        job = partial(_draw, project, whole, *choices)
+        self._follower.follow(project, choices, job, self.document.training)
 
     def choose(self, keys: tuple[Key, ...]) -> None:
         self.keys, self._zoom = keys, None

@@ -35,7 +35,7 @@ class LossPanel(Panel):
         super().__init__(document)
         self.sheet = Sheet()
         self.plot = Plot("loss plot", box=self.sheet)
-        self.plot.x_axis.whole, self.plot.x_axis.apart = True, 56
+        self.plot.x_axis.whole = True
         self.plot.y_axis.apart = 20
         self.plot.describe = self._describe
         self.curves: list[curves.Curve] = []
@@ -147,8 +147,9 @@ class LossPanel(Panel):
         layers = curves.curve_layers(self.curves, log, across[1] / max(self.sheet.width(), 50))
         legend = curves.legend_of(self.curves)
         if history.marks:
-            marks = curves.uprights([at for at, _ in history.marks], up)
-            layers.insert(0, Strokes(marks, colours.muted, dashed=True))
+            apart = {at * 50 // across[1]: at for at, _ in history.marks}  # a stroke makes many
+            marks = curves.uprights(list(apart.values()), up)
+            layers.insert(0, Strokes(marks, colours.muted, opacity=0.7, dashed=True))
             legend.append(Entry("your change", colours.muted, "dash"))
         if len(history.epochs) and epoch < history.epochs[-1]:
             layers.append(Strokes(curves.uprights([epoch], up), colours.selection, 2))

@@ -74,7 +74,8 @@ class SurfacePanel(SlicePanel):
             self._few_rows = few_rows
             self.residuals.setChecked(few_rows)
         choices = (self.request(), self._zoom, self.residuals.isChecked())
-        self.follower.follow(project, choices, partial(_draw, project, *choices))
+        job = partial(_draw, project, *choices)
+        self.follower.follow(project, choices, job, self.document.training)
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Flat)
@@ -89,7 +90,6 @@ class SurfacePanel(SlicePanel):
         self.plot.y_axis.wording = _probability if result.surface.classes else None
         for axis, dimension in zip((self.plot.x_axis, self.plot.y_axis), axes, strict=False):
             axis.wording = dimension.words if dimension.is_calendar else None
-        self.plot.x_axis.apart = 100 if axes[0].is_date else 46
         self.sheet.show_layers(result.layers)
         self.plot.show_legend(result.legend)
         self.plot.show_readout()

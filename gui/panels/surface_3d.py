@@ -91,7 +91,7 @@ class Surface3DPanel(SlicePanel):
             built = solid()
             return built if isinstance(built, str) else shoot(built, *view)
 
-        self.follower.follow(project, (request, self.count, view), job)
+        self.follower.follow(project, (request, self.count, view), job, request.training)
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Shot)

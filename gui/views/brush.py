@@ -16,7 +16,8 @@ from neuropad.engine.formatting import number
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.views.controls import add_choices, menu_button
-from neuropad.gui.views.flat import Flat, Look, flatten
+from neuropad.gui.views.flat import Flat, flatten
+from neuropad.gui.views.points import Look
 from neuropad.gui.views.shading import class_inks
 from neuropad.gui.views.sheet import Sheet
 
@@ -47,7 +48,7 @@ class Brush:
     def choose(self, paint: Paint) -> None:
         self.paint = paint
         self.button.setChecked(paint is not None)
-        self.button.setText({None: "Paint", "erase": "Erasing"}.get(paint, "Painting"))  # type: ignore[arg-type]
+        self.button.setText("Erase" if paint == "erase" else "Paint")
         self._sheet.take_drags(None if paint is None else self.dab)
 
     def dab(self, pixel: Floats, first: bool) -> None:
@@ -59,6 +60,8 @@ class Brush:
         if not flat or paint is None or not self._sheet.rect().contains(*pixel.tolist()):
             return
         cut, document = flat.surface.slice, self._document
+        if cut.space.data.columns != document.project.data.columns:
+            return  # the picture is still of another table
         if cut.held:  # new rows must not change which columns are the most informative
             document.look(axes=document.view.axes or tuple(axis.name for axis in cut.axes))
         if paint == "erase":
@@ -94,6 +97,8 @@ class Brush:
                 swatch = QPixmap(12, 12)
                 swatch.fill(QColor(ink))
                 action.setIcon(QIcon(swatch))
+                if action.isChecked():  # its icon hides the tick, so it is written in bold
+                    menu.setDefaultAction(action)
             menu.addSeparator()
             rubber: dict[Paint, str] = {"erase": "Erase points"}
             add_choices(menu, rubber, self.paint, self.choose)

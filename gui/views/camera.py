@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import cos, radians, sin, sqrt
+from math import ceil, cos, radians, sin, sqrt
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float
     order = np.argsort(-seen[:, 2])
     hidden = (seen[:, 2] > depths[rows, columns] + SUNK)[order]
     behind, before = (
-        point_layers(solid.surface, points, each, look.colours, look.row, 0.75)
+        point_layers(solid.surface, points, each, look, 0.75)
         for each in (order[hidden], order[~hidden])
     )
     picture = Picture(image_of(pixels), ((0, width), (height, 0)))
@@ -111,7 +111,7 @@ def _skins(solid: Solid, lens: Lens, fine: float) -> tuple[Pixels, Depths]:
         facing = np.abs((normals * LIGHT).sum(axis=1)) / (np.linalg.norm(normals, axis=1) + 1e-12)
         around = skin.faces.ravel()
         lit = np.bincount(around, np.repeat(facing, 4), len(seen))
-        lit = 0.7 + 0.34 * lit / np.maximum(np.bincount(around, minlength=len(seen)), 1)
+        lit = 0.74 + 0.32 * lit / np.maximum(np.bincount(around, minlength=len(seen)), 1)
         opacity = np.full(len(seen), skin.opacity)
         shaded = np.minimum(skin.colours * lit[:, None], 1)
         vertices.append(np.column_stack([lens.pixels(seen) * fine, seen[:, 2], shaded, opacity]))
@@ -140,7 +140,11 @@ def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, list[Words]]:
         middle = leftmost if axis == 2 else np.array([-far[0], -far[1], -1.0]) * (1 - along)
         first, last = lens.pixels(lens.seen(np.array([middle - along, middle + along])))
         length = float(np.linalg.norm(last - first))
-        ticks = _ticks(edge, length / colours.px(22 if axis == 2 else 34))
+        ticks = _ticks(edge, max(length / colours.px(22 if axis == 2 else 34), 3))
+        widest = colours.px(6 * max(map(len, ticks.values()), default=0) + 4)
+        room = max(abs(last[0] - first[0]) / widest, abs(last[1] - first[1]) / colours.px(12))
+        if len(ticks) > room:
+            ticks = _ticks(edge, room)
         for step in (-1.0, 1.0, *ticks):
             corner = far * (1 - along) + step * along
             segments += [(corner, corner * (1 - 2 * unit[k])) for k in range(3) if k != axis]
@@ -164,10 +168,14 @@ def _ticks(edge: Edge, most: float) -> dict[float, str]:
     """The words at each place along an edge, which runs from -1 to 1."""
     low, high = edge.limits
     if edge.names:
-        every = int(len(edge.names) / max(most, 3)) + (len(edge.names) > max(most, 3)) or 1
-        texts = {float(k): edge.names[k][:12] for k in range(0, len(edge.names), every)}
+        every = ceil(len(edge.names) / max(most, 1))
+        texts = {float(k): _shortened(edge.names[k]) for k in range(0, len(edge.names), every)}
     else:
-        values = round_ticks(low, high, most / 2 if edge.wording else max(most, 3))
+        values = round_ticks(low, high, most)
         spacing = (high - low) / (len(values) + 1)
         texts = {v: edge.wording(v) if edge.wording else tick_text(v, spacing) for v in values}
     return {2 * (value - low) / (high - low) - 1: text for value, text in texts.items()}
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 11 else name[:10] + "…"

@@ -11,21 +11,10 @@ from neuropad.engine.formatting import number
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.layers import Layer, Picture, Strokes, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.points import point_layers, point_legend
+from neuropad.gui.views.points import Look, point_layers, point_legend
 from neuropad.gui.views.shading import class_inks, image_of, pixels_of, surface_colours
 
 LANES = 0.3  # the room under a probability axis for the rows of many classes
-
-
-@dataclass(frozen=True)
-class Look:
-    """What the user chose to see on a surface."""
-
-    colours: Theme
-    row: int | None = None
-    selected: frozenset[int] = frozenset()
-    residuals: bool = False
-    coarse: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +30,7 @@ class Flat:
 
 def flatten(surface: Surface, look: Look) -> Flat:
     colours, points = look.colours, surface.points
-    legend = point_legend(surface, colours, look.coarse)
+    legend = point_legend(surface, look)
     if len(surface.slice.axes) == 2:
         limits, up, places = surface.grid.limits, surface.slice.axes[1].name, points.places
         layers = _map(surface, colours)
@@ -64,7 +53,7 @@ def flatten(surface: Surface, look: Look) -> Flat:
         legend.append(Entry("neuron line", colours.selection))
     if surface.boundary:
         layers.append(Strokes(_segments(surface.boundary.corners), colours.text, 1.2))
-    layers += point_layers(surface, places, np.arange(len(places)), colours, look.row)
+    layers += point_layers(surface, places, np.arange(len(places)), look)
     return Flat(surface, limits, up, places, layers, legend, folds)
 
 

@@ -48,17 +48,19 @@ class Follower(Latest):
     def busy(self) -> bool:
         return super().busy or self._rest.isActive()
 
-    def follow(self, project: Project, choices: object, job: Callable[[], object]) -> None:
+    def follow(
+        self, project: Project, choices: object, job: Callable[[], object], paced: bool = True
+    ) -> None:
         """`choices` is all that `job` depends on besides the project's network and data.
 
-        New weights alone wait their turn. Anything else is the user's doing, and is shown at once.
+        If `paced`, new weights alone wait their turn. All else is shown at once.
         """
         parts = (project.network, project.data, project.settings)
         facts = (*map(Same, parts), project.cutoff, choices)
         if facts == self._facts and project.weights is self._weights:
             return
         wait = self._started + max(self._interval, self._cost / SHARE) - monotonic()
-        urgent = facts != self._facts or project.run.epoch == 0
+        urgent = facts != self._facts or not paced
         self._facts, self._weights, self._job = facts, project.weights, job
         if urgent or wait < 0.004:
             self._begin()

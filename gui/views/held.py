@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QSlider, QWidget
 
 from neuropad.engine.analysis.slices import Slice
-from neuropad.engine.analysis.space import Dimension
+from neuropad.engine.analysis.space import Dimension, place_of
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
@@ -48,7 +48,7 @@ class Held(QWidget):
 
     def _show(self) -> None:
         view = self._document.view
-        places = {each: each.place_of(cell) for each, cell in self._held[:MAX_SLIDERS]}
+        places = {each: place_of(each, cell) for each, cell in self._held[:MAX_SLIDERS]}
         words = ", ".join(f"{each.name} {each.words(place)}" for each, place in places.items())
         if len(self._held) > len(places):
             words += f" and {len(self._held) - len(places):,} more"

@@ -51,13 +51,15 @@ def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radi
         painter.setPen(QPen(ink, 2, style, Qt.PenCapStyle.FlatCap))
         painter.drawLine(at - across * 2.0, at + across * 2.0)
     elif shape == "cross":
-        painter.setPen(QPen(ink, 1.3))
+        painter.setPen(QPen(ink, 0.38 * radius))
         painter.drawLine(at - across - down, at + across + down)
         painter.drawLine(at - across + down, at + across - down)
     elif shape == "box":
         painter.fillRect(QRectF(at - (across + down) * 1.3, at + (across + down) * 1.3), ink)
     elif shape != "text":
-        edge = QPen(QColor(theme.current().text), 0.7)
+        faint = QColor(theme.current().text)
+        faint.setAlphaF(0.5)
+        edge = QPen(faint, 0.7)
         pen, fill, size = {
             "ring": (QPen(ink, 1.3), card, 0.8),
             "bead": (edge, ink, 0.9),

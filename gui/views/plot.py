@@ -66,6 +66,9 @@ class Axis(pg.AxisItem):
         if self.names:
             step = int(len(self.names) * apart / 2 / max(size, 1)) + 1
             return [(step, [k for k in range(0, len(self.names), step) if low <= k <= high])]
+        if self.orientation == "bottom":
+            texts = self.tickStrings(round_ticks(low, high, 4), 1, (high - low) / 4 or 1.0)
+            apart = max(apart, theme.current().px(7 * max(map(len, texts), default=0) + 16))
         ticks = round_ticks(
             low, high, size / apart, self.whole or (self.logMode and high > low + 2)
         )

@@ -1,5 +1,7 @@
 """How a table's rows look on a surface, in 2D and in 3D, and the legend that explains it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from neuropad.engine.analysis.space import FEW_ROWS
@@ -15,22 +17,30 @@ MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
 LEVELS = 17  # of colour, for the points of a number target
 
 
+@dataclass(frozen=True)
+class Look:
+    """How a surface is to be shown."""
+
+    colours: Theme
+    row: int | None = None  # the one that was clicked
+    selected: frozenset[int] = frozenset()
+    residuals: bool = False
+    coarse: bool = False
+    judged: bool = True  # weights drawn at random make mistakes that are not worth marking
+
+
 def point_layers(
-    surface: Surface,
-    places: Floats,
-    shown: Ints,
-    colours: Theme,
-    row: int | None,
-    size: float = 1.0,
+    surface: Surface, places: Floats, shown: Ints, look: Look, size: float = 1.0
 ) -> list[Layer]:
     """The points that `shown` picks, in its order. `places` has one for every point."""
-    count = len(surface.truth)
+    count, colours = len(surface.truth), look.colours
     radius = size * (6.0 if count <= FEW_ROWS else 3.7 if count <= 700 else 2.8)
     inks, levels = _inks(surface, colours)
     looks = np.where(_off_slice(surface), 2, surface.points.is_test)
     shapes = _shapes(surface)
     styles: tuple[Style, ...] = tuple((shape, ink) for shape in shapes for ink in inks)
-    wrong, clicked = shown[surface.mistakes[shown]], shown[surface.points.rows[shown] == row]
+    wrong = shown[surface.mistakes[shown] & look.judged]
+    clicked = shown[surface.points.rows[shown] == look.row]
     return [
         Marks(places[shown], styles, radius, (looks * len(inks) + levels)[shown]),
         Marks(places[wrong], (("cross", colours.text),), 0.62 * radius),
@@ -38,8 +48,8 @@ def point_layers(
     ]
 
 
-def point_legend(surface: Surface, colours: Theme, coarse: bool) -> list[Entry]:
-    entries = []
+def point_legend(surface: Surface, look: Look) -> list[Entry]:
+    entries, colours = [], look.colours
     if surface.classes:
         classes, inks = surface.classes, class_inks(MAX_LISTED, colours)
         if max(map(len, classes)) < 5:  # “0” and “1” do not explain themselves
@@ -51,21 +61,21 @@ def point_legend(surface: Surface, colours: Theme, coarse: bool) -> list[Entry]:
         low, high = map(number, surface.shading_range)
         entries.append(Entry(f"{surface.target_name}: {low}", sign_stops(colours), "ramp", high))
     training, test, off = _shapes(surface)
-    grey = colours.muted if surface.classes else colours.neutral
-    grey = grey if surface.classes or _is_heat(surface) else colours.positive
+    ink = colours.neutral if _is_heat(surface) else colours.positive
+    ink = colours.muted if surface.classes else ink
     if len(surface.truth) and not surface.classes:
-        entries.append(Entry("training", grey, training))
+        entries.append(Entry("training", ink, training))
     if surface.points.is_test.any():
-        entries.append(Entry("test row" if surface.classes else "test", grey, test))
+        entries.append(Entry("test row" if surface.classes else "test", ink, test))
     if surface.answers is not None and len(surface.truth):
-        if surface.classes:
+        if surface.classes and look.judged:
             entries.append(Entry("mistake", colours.text, "cross"))
         if surface.slice.held:
             entries.append(Entry("off this slice", colours.muted, off))
     usable = int(surface.slice.space.data.usable.sum())
     if len(surface.truth) < usable:
         entries.append(Entry(f"{len(surface.truth):,} of {usable:,} rows", shape="text"))
-    if coarse and surface.estimates is not None:
+    if look.coarse and surface.estimates is not None:
         entries.append(Entry("detail reduced", shape="text"))
     return entries
 

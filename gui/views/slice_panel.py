@@ -15,10 +15,10 @@ from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import caption
 from neuropad.gui.views.controls import add_choices, switch
-from neuropad.gui.views.flat import Look
 from neuropad.gui.views.follower import Follower
 from neuropad.gui.views.held import Held
 from neuropad.gui.views.plot import Chart
+from neuropad.gui.views.points import Look
 from neuropad.gui.widgets import column
 
 NO_INPUTS = "Open a table or pick built-in data to see its rows here, and the network’s answers."
@@ -48,7 +48,8 @@ class Request:
         side = affordable_side(network, count, sides[not self.training], 1 if self.training else 6)
         neurons = set(first_layer(network)) if self.all_folds else self.selected
         surface = survey(project.predictor, Grid(cut, limits, side), self.target, neurons)
-        return surface, Look(self.colours, self.row, self.selected, coarse=side < 0.7 * sides[0])
+        coarse, judged = side < 0.7 * sides[0], not project.is_fresh
+        return surface, Look(self.colours, self.row, self.selected, coarse=coarse, judged=judged)
 
 
 class SlicePanel(Panel):
@@ -96,7 +97,7 @@ class SlicePanel(Panel):
         """Cut through a point's row, or with None let go of it."""
         if point is None or not self.surface:
             self.document.look(row=None)
-        else:
+        elif self.surface.slice.space.data is self.document.project.data:  # else a frame behind
             self.document.look(row=int(self.surface.points.rows[point]), held={})
 
     def add_axis_menus(self, menu: QMenu, titles: Sequence[str]) -> list[QMenu]:

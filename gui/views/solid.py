@@ -12,9 +12,9 @@ from neuropad.engine.analysis.surface import Surface, placed
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
 from neuropad.gui.theme import LIGHT
-from neuropad.gui.views.flat import Look, height_axis
+from neuropad.gui.views.flat import height_axis
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.points import point_legend
+from neuropad.gui.views.points import Look, point_legend
 from neuropad.gui.views.shading import class_inks, rgb, surface_colours
 
 
@@ -51,7 +51,7 @@ def solidify(surface: Surface, look: Look) -> Solid:
         look, colours=replace(look.colours, neutral=LIGHT.neutral)
     )  # shading needs light
     colours, places = look.colours, surface.points.places
-    legend = point_legend(surface, colours, look.coarse)
+    legend = point_legend(surface, look)
     edges = [
         Edge(axis.name, limits, axis.names, axis.words if axis.is_calendar else None)
         for axis, limits in zip(surface.slice.axes, surface.grid.limits, strict=True)

@@ -57,6 +57,12 @@ def test_the_most_informative_columns_are_the_axes_and_the_rest_are_held():
     assert held == {"b": table["b"][5], "c": 9.0, "kind": table["kind"][5]}
 
 
+def test_two_columns_that_say_the_same_are_not_both_axes():
+    table = case("heat map").data.table
+    twins = drawn_on(table.assign(twin=2 * table["a"]), ["size"])
+    assert [axis.name for axis in slice_of(twins, 2).axes] == ["a", "b"]
+
+
 def test_a_row_off_the_slice_is_not_called_a_mistake():
     project = case("many inputs")
     model, table = Model(project), project.data.table
