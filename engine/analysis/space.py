@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from neuropad.engine.formatting import number
 MAX_POINTS = 3_000
 FEW_ROWS = 30
 RANKING_ROWS = 1_000
+ALIKE = 0.96  # the correlation past which two columns say the same
 DAY = 86_400
 CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days
 
@@ -94,7 +95,9 @@ class Dimension:
             moment = np.datetime64(round(np.clip(place, *CALENDAR) * DAY), "s")
             return str(moment)[: 10 if self.high - self.low > 10 else 16].replace("T", " ")
         # A narrow range far from 0, such as a town's latitudes, needs more digits.
-        digits = 4 + min(int(np.log10(max(abs(self.high) / (self.high - self.low or np.inf), 1))), 9)
+        digits = 4 + min(
+            int(np.log10(max(abs(self.high) / (self.high - self.low or np.inf), 1))), 9
+        )
         return f"{place:.5g}" if self.is_calendar else number(place, digits)
 
     def _codes(self, places: Floats) -> Ints:
@@ -148,29 +151,29 @@ class Space:
     def ranking(self) -> tuple[str, ...]:
         """The columns, from the one that says most about the target on the training rows.
 
-        The second and third are judged on what those before them leave unexplained, so that
-        two columns that say the same do not become the axes.
+        One that only repeats an earlier one goes last: the two would make a line, not a plane.
         """
         chosen = sampled(np.flatnonzero(~self.data.is_test[self.rows]), RANKING_ROWS)
         if not len(chosen):
             return tuple(self.dimensions)
-        table, truth = self.table.iloc[chosen], self.truth[chosen]
-        left = (truth - truth.mean(axis=0)) / np.maximum(truth.std(axis=0), 1e-300)
+        table, truth = self.table.iloc[chosen], _standard(self.truth[chosen])
         bands = {name: _bands(each, table) for name, each in self.dimensions.items()}
 
         def worth(name: str) -> float:
+            """The targets' variance between the column's bands, beyond what luck gives."""
             counts = np.bincount(bands[name])
-            between = counts @ _band_means(bands[name], left) ** 2
-            beyond_luck = float((between - (len(counts) - 1) * left.var(axis=0)).sum())
+            between = sum((np.bincount(bands[name], each) ** 2 / counts).sum() for each in truth.T)
+            gain = float(between - (len(counts) - 1) * truth.shape[1])
             # Numbers make the better picture, so the others must say twice as much.
             is_number = self.dimensions[name].column.kind is ColumnKind.NUMBER
-            return beyond_luck if is_number else min(beyond_luck, beyond_luck / 2)
+            return gain if is_number else min(gain, gain / 2)
 
-        ranked = list(self.dimensions)
-        for place in range(min(3, len(ranked))):
-            ranked[place:] = sorted(ranked[place:], key=worth, reverse=True)
-            best = bands[ranked[place]]
-            left = left - _band_means(best, left)[best]
+        def repeats(name: str, earlier: str) -> bool:
+            return bool(abs(np.mean(_standard(bands[name]) * _standard(bands[earlier]))) > ALIKE)
+
+        ranked = sorted(self.dimensions, key=worth, reverse=True)
+        for place in range(1, min(3, len(ranked))):
+            ranked[place:] = sorted(ranked[place:], key=partial(repeats, earlier=ranked[place - 1]))
         return tuple(ranked)
 
     def target_range(self, target: int) -> Range:
@@ -219,8 +222,5 @@ def _bands(dimension: Dimension, table: pd.DataFrame) -> Ints:
     return np.unique(places if dimension.names else eighths, return_inverse=True)[1]
 
 
-def _band_means(bands: Ints, values: Floats) -> Floats:
-    """Shape (bands, columns of `values`)."""
-    counts = np.bincount(bands)
-    members = np.equal.outer(np.arange(len(counts)), bands)
-    return np.asarray(members @ values / counts[:, None])
+def _standard(values: Floats | Ints) -> Floats:
+    return np.asarray((values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300))

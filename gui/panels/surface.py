@@ -13,6 +13,7 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
+from neuropad.gui.background import Latest, is_compiling
 from neuropad.gui.document import Document
 from neuropad.gui.views.brush import Brush
 from neuropad.gui.views.controls import menu_button, switch
@@ -56,6 +57,7 @@ class SurfacePanel(SlicePanel):
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None
+        self._early = Latest(self, self._receive, self._receive, kernels=False)
         self._few_rows: bool | None = None
         self.residuals = switch(self, "Residuals", define("residual"), self.invalidate)
         self.brush = Brush(document, self.sheet)
@@ -76,6 +78,8 @@ class SurfacePanel(SlicePanel):
         choices = (self.request(), self._zoom, self.residuals.isChecked())
         job = partial(_draw, project, *choices)
         self.follower.follow(project, choices, job, self.document.training)
+        if is_compiling():  # the rows alone need no kernel, so they need not wait for one
+            self._early.request(lambda report: _draw(Project(data=project.data), *choices))
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Flat)

@@ -1,5 +1,6 @@
 """The 3D view, which turns with the mouse."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QMenu
 from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
 from neuropad.engine.project import Project
+from neuropad.gui.background import is_compiling
 from neuropad.gui.document import Document
 from neuropad.gui.views.camera import Camera, Shot, shoot
 from neuropad.gui.views.controls import add_choices, menu_button
@@ -72,7 +74,7 @@ class Surface3DPanel(SlicePanel):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._grip = np.zeros(2)
         self._subject: object = None
-        self._solid = cache(lambda: _build(document.project, self.request(), None))
+        self._solid: Callable[[], Solid | str] = str
         options = menu_button("Show", "3d options", "Choose the axes and what is drawn", self._fill)
         self.tools.setLayout(row(Line("drag to turn", "small"), options))
 
@@ -92,6 +94,8 @@ class Surface3DPanel(SlicePanel):
             return built if isinstance(built, str) else shoot(built, *view)
 
         self.follower.follow(project, (request, self.count, view), job, request.training)
+        if is_compiling():
+            self.chart.show_message("Preparing the engine. This happens only once.")
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Shot)

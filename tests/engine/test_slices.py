@@ -61,6 +61,7 @@ def test_two_columns_that_say_the_same_are_not_both_axes():
     table = case("heat map").data.table
     twins = drawn_on(table.assign(twin=2 * table["a"]), ["size"])
     assert [axis.name for axis in slice_of(twins, 2).axes] == ["a", "b"]
+    assert all("petal" in axis.name for axis in slice_of(example("iris"), 2).axes)
 
 
 def test_a_row_off_the_slice_is_not_called_a_mistake():
