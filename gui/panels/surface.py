@@ -57,7 +57,7 @@ class SurfacePanel(SlicePanel):
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None
-        self._early = Latest(self, self._receive, self._receive, kernels=False)
+        self._early = Latest(self, self._receive_early, self._receive_early, kernels=False)
         self._few_rows: bool | None = None
         self.residuals = switch(self, "Residuals", define("residual"), self.invalidate)
         self.brush = Brush(document, self.sheet)
@@ -102,6 +102,10 @@ class SurfacePanel(SlicePanel):
     def reset_zoom(self) -> None:
         self._zoom = None
         self.invalidate()
+
+    def _receive_early(self, result: object) -> None:
+        if is_compiling():  # or else it could replace the whole surface
+            self._receive(result)
 
     def _shown_subject(self) -> object:
         names = [axis.name for axis in self.surface.slice.axes] if self.surface else []

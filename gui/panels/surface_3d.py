@@ -74,7 +74,7 @@ class Surface3DPanel(SlicePanel):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._grip = np.zeros(2)
         self._subject: object = None
-        self._solid: Callable[[], Solid | str] = str
+        self._solid: Callable[[], Solid | str] = lambda: NO_INPUTS
         options = menu_button("Show", "3d options", "Choose the axes and what is drawn", self._fill)
         self.tools.setLayout(row(Line("drag to turn", "small"), options))
 
