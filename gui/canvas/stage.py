@@ -22,7 +22,7 @@ from neuropad.gui.document import Document
 GLIDE_MS = 260
 MOST_GLIDING = 600  # neurons
 TOP, FOOT = 46, 46  # the room kept for the captions and the legend
-BLANK = QRectF(-0.5 * COLUMN_GAP, -2 * ROW_GAP, 3 * COLUMN_GAP, 4 * ROW_GAP)
+BLANK = QRectF(-0.5 * COLUMN_GAP, -2.5 * ROW_GAP, 3 * COLUMN_GAP, 5 * ROW_GAP)
 
 
 class Stage:

@@ -63,8 +63,9 @@ class InspectorPanel(Panel):
         self.feature.activated.connect(self._rebind)
         self.feature.setPlaceholderText("choose a column")
         self.curve = ActivationCurve()
-        self.formula, self.note = Line(), label(look="small", wrap=True)
+        self.formula, self.note = label(wrap=True), label(look="small", wrap=True)
         self.formula.setObjectName("formula")
+        self.formula.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.frozen = _switch("Freeze", "freeze", "frozen", self._freeze)
         self.muted = _switch("Mute", "mute", "muted", partial(self._change, "Mute", "muted"))
         self.biased = _switch("Bias", "has bias", "bias", partial(self._change, "Bias", "has_bias"))
@@ -130,6 +131,7 @@ class InspectorPanel(Panel):
 
     def _show_selection(self, project: Project) -> None:
         network, view = project.network, self.document.view
+        self.formula.setMinimumHeight(0)
         self._neurons = neurons = [network[each] for each in sorted(view.neurons)]
         self._keys = edits.parameters_of(network, view.neurons, view.connections)
         self.title.setText(_title(network, neurons, view.connections))
@@ -196,6 +198,8 @@ class InspectorPanel(Panel):
         if wanted:
             text = formula(network, neurons[0], partial(shown_weight, self.document))
             self.formula.setText(text)
+            # It only grows, or the sliders would hop as the numbers change their length.
+            self.formula.setMinimumHeight(self.formula.heightForWidth(self.width() - 26))
 
     def _show_more(self) -> None:
         self._room += 2 * ROWS_AT_A_TIME
