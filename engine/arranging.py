@@ -66,6 +66,7 @@ def aligned(project: Project, ids: Collection[int], axis: int) -> Project:
 
 def folded(project: Project, ids: Collection[int]) -> Project:
     """With the neurons of each layer as one block. One alone takes its category or its layer."""
+    was_tidy = tidied(project) is project
     for column in columns_on_canvas(project):
         chosen = [each for each in column if each in ids]
         if len(chosen) == 1:
@@ -76,11 +77,12 @@ def folded(project: Project, ids: Collection[int]) -> Project:
             middle = layout.centre(project.positions[each] for each in column)
             together = project.moved(dict.fromkeys(chosen, project.positions[chosen[0]]))
             project = project.moved(layout.stack(piles_of(together, column), *middle))
-    return project
+    return tidied(project) if was_tidy else project
 
 
 def unfolded(project: Project, ids: Collection[int]) -> Project:
     """With these folds opened: a block of inputs into its columns, anything else into neurons."""
+    was_tidy = tidied(project) is project
     for column in columns_on_canvas(project):
         before, after = piles_of(project, column), []
         for pile in before:
@@ -91,7 +93,20 @@ def unfolded(project: Project, ids: Collection[int]) -> Project:
         if len(after) > len(before):
             middle = layout.centre(project.positions[each] for each in column)
             project = project.moved(layout.stack(after, *middle))
-    return project
+    return tidied(project) if was_tidy else project
+
+
+def widened(before: Project, after: Project, x: float) -> Project:
+    """`after`, spread sideways about `x` in step with its height, so that it keeps its shape."""
+    (_, was), (width, height) = (
+        np.ptp(list(each.positions.values()), axis=0).tolist() for each in (before, after)
+    )
+    factor = min((height + ROW_GAP) / (was + ROW_GAP), layout.ASPECT * height / max(width, 1))
+    if factor <= 1:
+        return after
+    return after.moved(
+        {each: (x + (a - x) * factor, b) for each, (a, b) in after.positions.items()}
+    )
 
 
 def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> dict[int, Point]:

@@ -96,7 +96,7 @@ def _clear_of(project: Project, spots: dict[int, Point]) -> dict[int, Point]:
     columns = {x for x, _ in spots.values()}
     above = [y for x, y in project.positions.values() if any(abs(x - c) < ROW_GAP for c in columns)]
     taken = set(project.positions.values())
-    if taken.isdisjoint(spots.values()) and not any(
+    if not any(
         abs(x - a) < ROW_GAP / 2 and abs(y - b) < ROW_GAP / 2
         for x, y in set(spots.values())
         for a, b in taken

@@ -190,7 +190,8 @@ def grown(project: Project, layer: Sequence[int]) -> Project:
     network = network.connect(
         [(source, new) for source in sorted(sources)] + [(new, t) for t in sorted(targets)]
     )
-    return project.with_network(network, arranging.joining(project, layer, [network[new]]))
+    placed = arranging.joining(project, layer, [network[new]])
+    return arranging.widened(project, project.with_network(network, placed), placed[new][0])
 
 
 def shrunk(project: Project, layer: Sequence[int]) -> Project:

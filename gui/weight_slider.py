@@ -140,10 +140,14 @@ class WeightSlider(QWidget):
             self.slider.setValue(round(STEPS * max(-1, min(value / self.reach, 1))))
             self.slider.blockSignals(False)
         if not self.field.isModified():
-            text = number(value, 4 if abs(value) >= 1 else 3) if len(values) == 1 else ""
+            text = (
+                number(value, 2 + (abs(value) >= 0.1) + (abs(value) >= 1))
+                if len(values) == 1
+                else ""
+            )
             if text != self.field.text():
                 self.field.setText(text)
-            self.field.setFixedWidth(theme.current().px(88 if self.reach > 1e4 else 68))
+            self.field.setFixedWidth(theme.current().px(88 if self.reach > 1e4 else 64))
 
     def set_value(self, value: float, gesture: object = None) -> None:
         if self._exists():

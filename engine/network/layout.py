@@ -19,6 +19,8 @@ NEURON_SIZE = 54.0
 CELL = 20.0  # one neuron inside a block
 COLUMN_GAP = 200.0
 ROW_GAP = 90.0
+CLOSE_ROW_GAP = 72.0
+ASPECT = 1.2  # the least width of a tidy network, over its height
 MANY_INPUTS = 12  # past this, each category's inputs fold
 TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
 
@@ -61,8 +63,16 @@ def extent(pile: Pile) -> Point:
     return (CELL * (cells[0] + 0.5), CELL * (cells[1] + 0.5)) if cells else (NEURON_SIZE,) * 2
 
 
+def _heights(column: Sequence[Pile]) -> list[float]:
+    """The room that each pile takes. Inputs have no bias beneath them, so many can close up."""
+    close = len(column) > MANY_INPUTS and column[0][0].kind is Kind.INPUT
+    return [
+        extent(pile)[1] + (CLOSE_ROW_GAP if close else ROW_GAP) - NEURON_SIZE for pile in column
+    ]
+
+
 def stack(column: Sequence[Pile], x: float, middle: float = 0.0) -> dict[int, Point]:
-    heights = [extent(pile)[1] + ROW_GAP - NEURON_SIZE for pile in column]
+    heights = _heights(column)
     top = middle - sum(heights) / 2
     placed: dict[int, Point] = {}
     for pile, height in zip(column, heights, strict=True):
@@ -80,9 +90,9 @@ def centre(points: Iterable[Point]) -> Point:
 def side_by_side(columns: Sequence[Sequence[Pile]]) -> dict[int, Point]:
     """Tall columns stand further apart, so that the whole keeps the shape of a screen."""
     columns = [column for column in columns if column]
-    height = max((sum(extent(p)[1] + ROW_GAP - NEURON_SIZE for p in c) for c in columns), default=0)
+    height = max((sum(_heights(column)) for column in columns), default=0)
     widest = max((extent(pile)[0] for column in columns for pile in column), default=0)
-    gap = max(COLUMN_GAP - NEURON_SIZE + widest, round(1.1 * height / max(len(columns) - 1, 1)))
+    gap = max(COLUMN_GAP - NEURON_SIZE + widest, round(ASPECT * height / max(len(columns) - 1, 1)))
     return {
         neuron_id: point
         for depth, column in enumerate(columns)

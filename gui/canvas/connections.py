@@ -13,7 +13,7 @@ from neuropad.gui.canvas.diagram import Diagram, along
 from neuropad.gui.canvas.frame import LEFT, RIGHT, Frame, brief, tint
 
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn
-STRONGEST = 900
+STRONGEST = 600
 MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
 MOST_LABELS = 120
 LEVELS = 12
@@ -83,12 +83,12 @@ def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0
     styles = (levels * 3 + signs + 1) * 2 + frozen[places]
     crowded = len(places) > MOST_THICK and not diagram.curved
     thin = np.sort(levels)[-MOST_THICK] if crowded else -1
-    faintest = 0.4 if diagram.curved or not crowded else 0.12
     colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
     for style in np.unique(styles).tolist():
         level, sign = divmod(style // 2, 3)
         share = level / LEVELS
-        alpha = opacity * (faintest + (0.9 - faintest) * min(1.4 * share, 1))
+        # In a crowd the weak fade right back, or they would add up to mud.
+        alpha = opacity * (0.07 + 0.7 * share**2.5 if crowded else min(0.4 + 0.7 * share, 0.9))
         pen = QPen(tint(colours[sign], alpha), 0 if level <= thin else thickness(frame, share))
         if style % 2:
             pen.setDashPattern(

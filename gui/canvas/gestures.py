@@ -132,7 +132,6 @@ class Move(Gesture):
             project = project.moved(self._positions)
             return edits.spliced(project, self._splice, self._held.id) if self._splice else project
 
-        self.stage.fitted = False  # the view must not shift under what was just put in place
         if self.stage.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
             say_spliced(self.stage)
 

@@ -74,7 +74,7 @@ class Mouse:
                 Wire(stage, point, node.ids),
                 partial(stage.select, node.ids),
             )
-        elif node := diagram.node_at(point):
+        elif node := diagram.node_at(point, stage.slack(2)):
             self._take(node.ids, point, adding)
         else:
             self._click = partial(self._pick_connection, point, adding)
@@ -137,13 +137,13 @@ class Mouse:
             cursor = Cursor.CrossCursor if part == "port" else Cursor.PointingHandCursor
         elif node := stage.diagram.port_at(point, stage.slack(PORT_REACH)):
             found, cursor = Hover(node.id, port=True), Cursor.CrossCursor
-        elif node := stage.diagram.node_at(point):
+        elif node := stage.diagram.node_at(point, stage.slack(2)):
             found, cursor = Hover(node.id), Cursor.OpenHandCursor
         elif (place := stage.connection_at(point)) is not None:
             found = Hover(connection=stage.diagram.network.connections[place])
         stage.widget.setCursor(cursor)
         stage.widget.setToolTip(CAPTION_TIPS.get(part or "", ""))
-        stage.hold_steady(bool(part))
+        stage.pinned = caption.rect.center() if caption else None
         return found
 
     def _take(self, ids: frozenset[int], point: QPointF, adding: bool) -> None:

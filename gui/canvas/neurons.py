@@ -75,7 +75,7 @@ def paint(
             frame.style(None, fill=tint(frame.colours.card, DIMMED))
             _shape(frame, node, padded(rect, 1.5))
         _paint_rings(frame, node, rect)
-        if node.kind is not Kind.OUTPUT and (rect.height() >= 10 or node is hovered):
+        if node.kind is not Kind.OUTPUT and (rect.height() >= 16 or node is hovered):
             _paint_port(
                 frame, frame.camera.point(node.port), hovered is not None and hovered.id == node.id
             )
@@ -121,7 +121,7 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     _shape(frame, node, rect)
     size = max(9, min(13 * frame.zoom, 20))
     if value is not None and rect.width() >= 20:
-        frame.write(padded(rect, 8), number(value, 3 if rect.width() > 36 else 2), size, bold=True)
+        frame.write(padded(rect, 8), number(value, 3 if rect.width() > 44 else 2), size, bold=True)
     elif node.is_fold and rect.width() >= 9:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
     elif image is None and node.kind is Kind.HIDDEN and rect.width() >= 26:
@@ -145,6 +145,9 @@ def _paint_cells(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPicture
             frame.painter.fillRect(spot, tint(frame.sign(value), 0.15 + 0.85 * min(abs(value), 1)))
         else:
             frame.painter.fillRect(spot, frame.colours.line)
+        if not spotlight and neuron.id in pictures.ailments:
+            frame.style(frame.colours.danger, 1.5)
+            frame.painter.drawLine(spot.bottomLeft(), spot.topRight())
 
 
 def paint_picture(frame: Frame, image: QImage, kind: Kind, rect: QRectF) -> None:
@@ -224,7 +227,7 @@ def _paint_bias(frame: Frame, node: Node, rect: QRectF) -> None:
 
 def _paint_name(frame: Frame, node: Node, rect: QRectF) -> None:
     colours, first, px = frame.colours, node.pile[0], frame.colours.px
-    size = min(_label_size(frame.diagram), 88 * frame.zoom - 2) + max(4 * (frame.zoom - 1), 0)
+    size = min(_label_size(frame.diagram), 68 * frame.zoom) + max(4 * (frame.zoom - 1), 0)
     if node.cells:
         above = QRectF(rect.center().x() - px(60), rect.bottom() + 2, px(120), px(18))
         frame.write(above, node.label, 12, bold=True)

@@ -76,8 +76,8 @@ class CanvasPanel(Panel):
         self._checked: tuple[object, ...] = (None, None)  # what `scene.problem` was found for
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MS)
         self._dwell.timeout.connect(self._show_card)
-        self._travel = QVariantAnimation(self, duration=TRAVEL_MS, startValue=0.0, endValue=1.0)
-        self._travel.valueChanged.connect(self._move_flows)
+        self.travel = QVariantAnimation(self, duration=TRAVEL_MS, startValue=0.0, endValue=1.0)
+        self.travel.valueChanged.connect(self._move_flows)
         commands.labels.toggled.connect(self.invalidate)
         commands.gradients.toggled.connect(self.invalidate)
         self._add_tools()
@@ -106,9 +106,9 @@ class CanvasPanel(Panel):
             self.footer.show_problem(scene.problem)
         if view.spotlight != self._spotlight:
             self._spotlight, scene.progress = view.spotlight, 1.0
-            self._travel.stop()
+            self.travel.stop()
             if view.spotlight and view.spotlight.flows:
-                self._travel.start()
+                self.travel.start()
                 scene.progress = 0.0
         scene.labels = self.commands.labels.isChecked()
         scene.gradients = self.commands.gradients.isChecked()
@@ -165,17 +165,16 @@ class CanvasPanel(Panel):
             self.scene.pointer = None
             self.mouse.drag(event.position())
             return
-        was_on_caption, self.scene.pointer = self.stage.steady, event.position()
+        was_on_caption, self.scene.pointer = self.stage.pinned, event.position()
         self._hover(self.mouse.hover(event.position()))
-        if was_on_caption or self.stage.steady:
+        if was_on_caption or self.stage.pinned:
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.mouse.release(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.scene.pointer = None
-        self.stage.hold_steady(False)
+        self.scene.pointer = self.stage.pinned = None
         self._hover(Hover())
         self.update()
 

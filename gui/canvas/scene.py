@@ -84,9 +84,8 @@ class Scene:
         count = len(frame.diagram.keys)
         if self.gradients and (gradient := self._gradient(frame)) is not None:
             return Strengths.of("gradient", gradient[:count], 1e-9)
-        return Strengths.of(
-            "weight", frame.project.weights[:count], 1.0 if frame.diagram.curved else 0.1
-        )
+        least = 1.0 if frame.diagram.curved else 0.1  # big layers have small weights
+        return Strengths.of("weight", frame.project.weights[:count], least)
 
     def _paint_connections(
         self, frame: Frame, strengths: Strengths, drawn: Ints, hovered: Node | None

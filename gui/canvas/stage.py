@@ -32,7 +32,7 @@ class Stage:
         self.document, self.widget = document, widget
         self.camera = Camera()
         self.fitted = True  # the user has not panned or zoomed, so the whole is kept in view
-        self.steady = False
+        self.pinned: QPointF | None = None  # the caption under the pointer, which must stay there
         self.layers: list[list[int]] = columns_on_canvas(document.project)
         self.drawn: Ints = np.zeros(0, np.int64)  # places of the connections last painted
         self.feedback = Feedback()
@@ -59,6 +59,7 @@ class Stage:
         document = self.document
         opened = not document.undo_steps and not document.redo_steps
         rebuilt = project.network is not old.network and not project.drawn
+        placed_by_hand = self._held is not None
         if opened or rebuilt:
             self._glide.stop()
         else:
@@ -69,8 +70,8 @@ class Stage:
             self.drawn = self.drawn[:0]
         if opened or rebuilt or not project.network.neurons:
             self.fit(glide=False)
-        else:
-            self.keep_in_view()
+        elif not placed_by_hand:
+            self._keep_in_view(old)
 
     def picture(self) -> tuple[Diagram, Camera]:
         """What to paint just now."""
@@ -142,36 +143,43 @@ class Stage:
 
     def fit(self, glide: bool = True) -> None:
         if glide:
-            self._start_glide()
-        shown = self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
-        most = 1.15 * theme.current().scale
-        self.camera, self.fitted = Camera.framing(shown, self._room(), most), True
+            self._glide_on()
+        self.camera, self.fitted = self._whole(), True
         self.widget.update()
 
-    def keep_in_view(self) -> None:
-        """After an edit the picture stays still, unless something has left the view."""
-        room = self._room().adjusted(-6, -10, 6, 10)
-        inside = room.contains(self.camera.rect(self._diagram.bounds))
-        if self.fitted and not self.steady and not inside and self._diagram.nodes:
-            self.fit(glide=self._glide.state() != QVariantAnimation.State.Running)
-
-    def hold_steady(self, steady: bool) -> None:
-        """While the pointer is on a layer's buttons, they must not move from under it."""
-        was, self.steady = self.steady, steady
-        if was and not steady:
-            self.keep_in_view()
+    def _keep_in_view(self, old: Diagram) -> None:
+        """After an edit the picture stays still, unless that would hide what has changed."""
+        diagram, before = self._diagram, self.camera
+        room, shown = self._room().adjusted(-12, -12, 12, 12), before.rect(diagram.bounds)
+        dwindled = len(diagram.nodes) < len(old.nodes) and before.zoom < 0.6 * self._whole().zoom
+        if not room.intersects(shown) or (self.fitted and (dwindled or not room.contains(shown))):
+            self.fit()
+            if self.pinned is not None:
+                drift = self.camera.point(before.under(self.pinned)).x() - self.pinned.x()
+                self.camera = self.camera.panned(QPointF(-drift, 0))
+        elif new := [node for node in diagram.nodes if node.id not in old.node_of]:
+            self.reveal(new[-1])
 
     def reveal(self, node: Node) -> None:
         rect, room = self.camera.rect(node.rect), self._room()
         if not room.adjusted(-20, -20, 20, 20).contains(rect.center()):
-            self._start_glide()
+            self._glide_on()
             self.camera, self.fitted = self.camera.panned(room.center() - rect.center()), False
+
+    def _whole(self) -> Camera:
+        shown = self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
+        return Camera.framing(shown, self._room(), 1.15 * theme.current().scale)
 
     def _room(self) -> QRectF:
         colours, whole = theme.current(), QRectF(self.widget.rect())
         left, right = label_margins(self._diagram, whole.width())
         room = whole.adjusted(left, colours.px(TOP), -right, -colours.px(FOOT))
         return room if min(room.width(), room.height()) > 40 else whole
+
+    def _glide_on(self) -> None:
+        """Glide to the next camera, as part of the glide that is under way if there is one."""
+        if self._glide.state() != QVariantAnimation.State.Running:
+            self._start_glide()
 
     def _start_glide(self) -> None:
         if self.widget.isVisible():

@@ -41,6 +41,7 @@ class PruneDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._finish)
         self._preview()
+        self.move(parent.mapToGlobal(parent.rect().bottomLeft()))  # clear of what it shows
 
     def _preview(self) -> None:
         project = self.document.project

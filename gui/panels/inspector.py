@@ -11,6 +11,7 @@ from neuropad.engine import edits
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.layout import by_column
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
 from neuropad.gui import theme
@@ -21,7 +22,7 @@ from neuropad.gui.text import rich
 from neuropad.gui.weight_slider import WeightSlider, shown_weight
 from neuropad.gui.widgets import Line, button, column, label, row
 
-MOST_TERMS = 4
+MOST_TERMS = 5
 ROWS_AT_A_TIME = 10
 STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
 Rows = list[tuple[str, list[Key]]]
@@ -80,7 +81,7 @@ class InspectorPanel(Panel):
         heading = row(self.title)
         heading.addWidget(self.activation, 1)
         top = row()
-        switches = row(self.frozen, self.muted, self.biased, None, spacing=10)
+        switches = row(self.frozen, self.muted, self.biased, None, spacing=7)
         top.addLayout(column(heading, switches, spacing=3), 1)
         top.addWidget(self.curve)
         parts = (top, self.formula, self.note, self._list, self.more, self.feature, self.units)
@@ -103,7 +104,8 @@ class InspectorPanel(Panel):
         self.setFocusProxy(self.frozen)
 
     def restyle(self, colours: theme.Theme) -> None:
-        self.curve.setFixedSize(colours.px(62), colours.px(44))
+        self.curve.setFixedSize(colours.px(50), colours.px(44))
+        self.formula.setStyleSheet(f"font-size: {colours.px(11)}px; font-weight: 600")
         self._shown = ()
         self._list_rows([])
 
@@ -182,7 +184,7 @@ class InspectorPanel(Panel):
                 WeightSlider(self.document, keys, text),
                 QWidget(),
             )
-            name.setFixedWidth(theme.current().px(56 if max(len(t) for t, _ in rows) < 9 else 108))
+            name.setFixedWidth(theme.current().px(56 if max(len(t) for t, _ in rows) < 9 else 100))
             name.setToolTip(rich(f"{text}\n{define('bias' if keys[0][0] == BIAS else 'weight')}"))
             slider.setObjectName(f"inspector {text}")
             line.setLayout(row(name, slider, spacing=2))
@@ -226,10 +228,11 @@ class InspectorPanel(Panel):
 def formula(network: Network, neuron: Neuron, weight: Callable[[Key], float]) -> str:
     """Such as tanh(−0.8·x + 1.74·y − 1.37). Of many terms, the first few."""
     sources = network.sources[neuron.id]
-    terms = [(weight((s, neuron.id)), f"·{_term(network[s].label)}") for s in sources[:MOST_TERMS]]
+    listed = sources if len(sources) <= MOST_TERMS else sources[: MOST_TERMS - 2]
+    terms = [(weight((s, neuron.id)), f"·{_term(network[s].label)}") for s in listed]
     parts = [f"{'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms]
-    if len(sources) > MOST_TERMS:
-        parts.append(f"+ {len(sources) - MOST_TERMS:,} more")
+    if len(listed) < len(sources):
+        parts.append(f"+ {len(sources) - len(listed):,} more")
     if neuron.has_bias:
         bias = weight((BIAS, neuron.id))
         parts.append(f"{'−' if bias < 0 else '+'} {number(abs(bias))}")
@@ -245,6 +248,8 @@ def _term(name: str) -> str:
 
 
 def _title(network: Network, neurons: Sequence[Neuron], keys: frozenset[Key]) -> str:
+    if len(neurons) > 1 and not keys and len(by_column(neurons)) == 1 and neurons[0].feature:
+        return neurons[0].feature.column
     if len(neurons) + len(keys) > 1:
         parts = ((neurons, "neuron"), (keys, "connection"))
         return ", ".join(counted(len(things), noun) for things, noun in parts if things)
@@ -253,6 +258,11 @@ def _title(network: Network, neurons: Sequence[Neuron], keys: frozenset[Key]) ->
 
 def _arrow(network: Network, key: Key) -> str:
     return f"{network[key[0]].label} → {network[key[1]].label}"
+
+
+def _short(neuron: Neuron) -> str:
+    """A category goes by its own name, for the row has no room for its column's too."""
+    return neuron.name or (neuron.feature and neuron.feature.detail) or neuron.label
 
 
 def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: int) -> Rows:
@@ -265,12 +275,14 @@ def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: in
 
     def name(key: Key) -> str:
         if key[0] == BIAS:
-            return "bias" if key[1] == only else f"bias of {network[key[1]].label}"
+            return "bias" if key[1] == only else f"bias of {_short(network[key[1]])}"
         if only in key:
             return (
-                f"to {network[key[1]].label}" if key[0] == only else f"from {network[key[0]].label}"
+                f"to {_short(network[key[1]])}"
+                if key[0] == only
+                else f"from {network[key[0]].label}"
             )
-        return _arrow(network, key)
+        return f"{_short(network[key[0]])} → {_short(network[key[1]])}"
 
     together = [] if only else [("all weights", weights), ("all biases", biases)]
     # The bias comes last, as in the formula, unless that would put it out of sight.

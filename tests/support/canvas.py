@@ -1,6 +1,6 @@
 """Working the canvas as a user does, with mouse, drag and key events."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -53,7 +53,12 @@ class Hand:
     def move(self, point, buttons=NO_BUTTON, keys=PLAIN):
         where = QPointF(point)
         event = QMouseEvent(
-            QMouseEvent.Type.MouseMove, where, self.canvas.mapToGlobal(where), NO_BUTTON, buttons, keys
+            QMouseEvent.Type.MouseMove,
+            where,
+            self.canvas.mapToGlobal(where),
+            NO_BUTTON,
+            buttons,
+            keys,
         )
         QApplication.sendEvent(self.canvas, event)
 
@@ -76,14 +81,19 @@ class Hand:
     def click(self, point, keys=PLAIN, button=LEFT):
         self.drag(point, point, keys, button)
 
+    def press(self, button):
+        self.gestures += 1
+        QTest.mouseClick(button, LEFT)
+        self.look()
+
     def drop(self, data, point):
         """`data` is mime data, or the name of a palette tile. Returns the feedback last shown."""
         self.gestures += 1
         if isinstance(data, str):
             data = self.window.workspace.panel("palette").tiles[data].mime_data()
         rest = (Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-        QApplication.sendEvent(self.canvas, QDragEnterEvent(QPoint(5, 60), *rest))
-        QApplication.sendEvent(self.canvas, QDragMoveEvent(point, *rest))
+        QApplication.sendEvent(self.canvas, QDragEnterEvent(QPointF(5, 60), *rest))
+        QApplication.sendEvent(self.canvas, QDragMoveEvent(QPointF(point), *rest))
         self.look()
         shown = self.stage.feedback
         QApplication.sendEvent(self.canvas, QDropEvent(QPointF(point), *rest))
@@ -95,3 +105,10 @@ class Hand:
         for sequence in sequences:
             QTest.keySequence(QApplication.focusWidget(), sequence)
             self.look()
+
+
+def hand_on(window, project):
+    """With the slower panels out of the way."""
+    window.workspace.offer({"palette", "data", "training", "network", "inspector"})
+    window.document.open(project)
+    return Hand(window)
