@@ -4,7 +4,8 @@ import datetime as dt
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,13 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return cell_text(cell.decode(errors="replace"))
     return str(cell)
+
+
+def cell_texts(cells: Sequence[Any]) -> list[str]:
+    """`cell_text` of each, and quickly where all are plain text."""
+    if set(map(type, cells)) == {str} and all(map(str.isascii, cells)):
+        return list(map(str.strip, cells))
+    return [cell_text(cell) for cell in cells]
 
 
 def category_key(text: str) -> str:

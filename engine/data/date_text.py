@@ -61,9 +61,23 @@ def read_dates(texts: Sequence[str], day_first: bool) -> Dates:
         pattern = _ISO_FORMATS[len(typical)].format("T" if "T" in typical else " ")
         dates[:] = pd.to_datetime(cells, format=pattern, errors="coerce")
         dates[np.isin(cells, ("now", "today"))] = np.datetime64("NaT")  # pandas reads the clock
-    rest = np.isnat(dates)
-    dates[rest] = pd.DatetimeIndex([read_date(text, day_first) for text in cells[rest]])
+    for read in (_read_in_halves, _read_each):
+        if (rest := np.isnat(dates)).any():
+            dates[rest] = read(cells[rest].tolist(), day_first)
     return dates
+
+
+def _read_each(texts: Iterable[str], day_first: bool) -> Dates:
+    return pd.DatetimeIndex([read_date(text, day_first) for text in texts]).to_numpy(DATE_TYPE)
+
+
+def _read_in_halves(texts: list[str], day_first: bool) -> Dates:
+    """A million moments have few different days and times, so each of those is read once."""
+    day_codes, days = pd.factorize(np.array([text.partition(" ")[0] for text in texts], object))
+    time_codes, times = pd.factorize(np.array([text.partition(" ")[2] for text in texts], object))
+    on_one_day = _read_each((f"2000-01-01 {time}".strip() for time in times), day_first)
+    since_midnight = on_one_day - np.datetime64("2000-01-01")
+    return _read_each(days, day_first).take(day_codes) + since_midnight.take(time_codes)
 
 
 def read_date(text: str, day_first: bool) -> dt.datetime | None:

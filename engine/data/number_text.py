@@ -142,7 +142,16 @@ def read_numbers(texts: Sequence[str], decimal: str = "", unit: str = "") -> Flo
     else:
         values = np.array(pd.to_numeric(cells, errors="coerce"), dtype=np.float64)
     rest = np.isnan(values)
-    values[rest] = [_read_number(text, decimal, unit) for text in cells[rest]]
+    # Most cells are written in the column's usual way, which takes far less work.
+    mark, sign = decimal or ".", re.escape(unit)
+    usual = re.compile(rf"(-?)(?:{sign})?(?=[0-9])({_WITH_DECIMAL[mark].pattern})(?: ?{sign})?")
+    exponent = "e-2" if unit == "%" else ""
+    values[rest] = [
+        float(found[1] + found[2].translate(_PLAIN_DIGITS[mark]) + exponent * ("%" in text))
+        if (found := usual.fullmatch(text))
+        else _read_number(text, decimal, unit)
+        for text in cells[rest]
+    ]
     values[np.isinf(values)] = np.nan
     return values
 

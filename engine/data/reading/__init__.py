@@ -27,6 +27,8 @@ from neuropad.engine.progress import Report, silent
 __all__ = ["Note", "ReadOptions", "Reading", "read", "read_table", "read_text"]
 
 _USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_WINDOW = 100_000
+_LONE_RETURN = re.compile(rb"\r[^\n]")
 _OTHER_FORMATS = {
     "JSON": re.compile(rb'\s*(\[\s*[\[{]|\{\s*")'),
     "a web page or XML": re.compile(rb"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE),
@@ -68,10 +70,10 @@ def _file_grid(path: Path, options: ReadOptions, report: Report) -> Grid:
         return workbook_grid(data, options, report)
     encoding = options.encoding or _encoding_of(data)
     try:
-        data = data.decode(encoding).encode()
-    except (UnicodeError, LookupError):
+        data = data if encoding == "utf-8" else data.decode(encoding).encode()
+        grid = _grid(data, options, report)
+    except UnicodeError:
         raise TableError(f"Its text is not {encoding}. Choose its encoding.") from None
-    grid = _grid(data, options, report)
     notes = grid.notes
     if options.encoding is None and encoding == "cp1252":
         notes += (
@@ -103,8 +105,11 @@ def _load(path: Path) -> bytes:
 def _encoding_of(data: bytes) -> str:
     import chardet
 
+    # It must see as far as the first accent, which can come very late.
+    starts = range(0, len(data), _WINDOW)
+    plain = next((at for at in starts if not data[at : at + _WINDOW].isascii()), 0)
     found = chardet.detect(
-        data, include_encodings=_USUAL_ENCODINGS, max_bytes=len(data) or 1, compat_names=False
+        data, include_encodings=_USUAL_ENCODINGS, max_bytes=plain + 2 * _WINDOW, compat_names=False
     )
     if found["encoding"] is None:
         raise TableError(f"It is neither text nor a workbook. {_SAVE_AGAIN}")
@@ -113,7 +118,7 @@ def _encoding_of(data: bytes) -> str:
 
 def _grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\0", b"").removesuffix(b"\x1a")
-    if b"\r" in data:
+    if b"\r" in data and _LONE_RETURN.search(data):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     for name, start in _OTHER_FORMATS.items():
         if start.match(data):

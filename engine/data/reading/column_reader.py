@@ -94,7 +94,7 @@ class ColumnReader:
         """Which of its different texts would be gaps among numbers."""
         texts = self.source.texts if isinstance(self.source, Cells) else []
         markers = MISSING_NUMBER | {marker.lower() for marker in self.markers}
-        return np.fromiter(map(markers.__contains__, map(str.lower, texts)), bool, len(texts))
+        return np.array([text.lower() in markers for text in texts], dtype=bool)
 
     @cached_property
     def _sample(self) -> list[str]:

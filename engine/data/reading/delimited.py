@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,11 @@ from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.data.reading.separators import SPACES, aligned_to_tabs, find_separator
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
-from neuropad.engine.progress import Report, silent
+from neuropad.engine.progress import Report
 
 _CHUNK_CELLS = 500_000
-_TOP_BYTES = 4_000_000
+_SAMPLE_CELLS = 10_000
+_SHEET_COLUMNS = 16_384
 _PLAIN = {
     mark: re.compile(rf"[-+]?(?!0[0-9]{{2}})[0-9]{{0,15}}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
     for mark in ".,"
@@ -33,20 +34,20 @@ _GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"]
 
 
 def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
-    """`data` is UTF-8, with "\\n" between lines."""
+    """`data` is UTF-8, and each line ends in a line feed."""
     csv.field_size_limit(limits.MAX_BYTES)
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
     if lines > limits.MAX_ROWS and b'"' not in data:
         limits.check_rows(lines - TOP_ROWS)
     separator = options.separator
-    if stated := re.match(rb'"?sep=([!-~\t])"?\n', data):  # a first line meant for Excel
+    if stated := re.match(rb'"?sep=([!-~\t])"?\r?\n', data):  # a first line meant for Excel
         separator, data = separator or stated[1].decode(), data[stated.end() - 1 :]
-    top_lines = io.StringIO(data[:_TOP_BYTES].decode(errors="ignore"))
-    separator = separator or find_separator([line[:20_000] for line in islice(top_lines, TOP_ROWS)])
+    top_lines = islice(io.BytesIO(data), TOP_ROWS)
+    separator = separator or find_separator([line.decode()[:20_000] for line in top_lines])
     if separator == SPACES:
-        data = "\n".join(aligned_to_tabs(data.decode().split("\n"), TOP_ROWS)).encode()
+        data = "\n".join(aligned_to_tabs(re.split(r"\r?\n", data.decode()), TOP_ROWS)).encode()
     cut = "\t" if separator == SPACES else separator
-    text = _Text(data, cut, padded=b'"' in data and f'{cut} "'.encode() in data)
+    text = _Text(data, lines, cut)
 
     top = list(islice(text.records(), TOP_ROWS + (options.header or 0)))
     layout = find_layout([record.cells for record in top], options)
@@ -55,12 +56,12 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     body = _Body(text, top, layout)
     plain = body.plain_columns(options) if top[-1].end < len(data) else {}
     columns = body.columns(plain, report)
-    notes = layout.notes + body.check(columns, lines)
+    notes = layout.notes + body.check(columns)
     header = 0 if layout.header is None else layout.header + 1
     return Grid(
         names=body.names,
         columns=columns,
-        verbatim=lambda: list(body.read(range(body.width), {}, silent).values()),
+        verbatim=body.verbatim,
         found=ReadOptions(header=header, separator=separator),
         notes=notes,
         headings=layout.headings,
@@ -78,18 +79,20 @@ class _Record:
 @dataclass(frozen=True)
 class _Text:
     data: bytes
+    lines: int
     separator: str
-    padded: bool  # spaces stand between a separator and a quotation mark
 
     def records(self, start: int = 0) -> Iterator[_Record]:
         """Row by row, which is slow but knows about lines."""
         stream = io.BytesIO(self.data)
         stream.seek(start)
         lines = map(bytes.decode, stream)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         line = first = self.data.count(b"\n", 0, start) + 1
         for cells in reader:
             record = _Record(cells, line, start, stream.tell())
+            if len(cells) > _SHEET_COLUMNS:  # up to there, most may be a spreadsheet's blank ones
+                limits.check_columns(len(cells))
             if first + reader.line_num > line + 1 or record.end == len(self.data):
                 self._check_quotes(record)
             yield record
@@ -131,14 +134,17 @@ class _Body:
 
     def plain_columns(self, options: ReadOptions) -> dict[int, Numbers]:
         """The columns that start with plain numbers, which pandas can read by itself."""
-        samples = [
-            {row[at].strip() for row in self.sample if at < len(row)} for at in range(self.width)
-        ]
+        columns = zip_longest(*self.sample[: _SAMPLE_CELLS // self.width + 20], fillvalue="")
+        samples = [set(map(str.strip, cells)) for cells in columns]
         filled = [
             [cell for cell in cells if cell.lower() not in MISSING_NUMBER] for cells in samples
         ]
         shown = [
-            {number.decimal for number in map(written_number, sorted(cells)[:40]) if number}
+            {
+                number.decimal
+                for number in map(written_number, sorted(cells)[:: len(cells) // 12 + 1])
+                if number
+            }
             for cells in filled
         ]
         is_csv = self.text.separator == ","
@@ -162,64 +168,73 @@ class _Body:
 
     def columns(self, plain: Mapping[int, Numbers], report: Report) -> list[Cells | Numbers]:
         try:
-            arrays = self.read(None, plain, report)
+            found = self._read(range(self.width), plain, report)
         except pd.errors.ParserError:
             self._widen(self._scan()[0])  # the scan names a faulty line, if there is one
-            arrays = self.read(None, plain, report)
-        numbers = {
-            at: replace(plain[at], values=arrays[at])
-            for at in plain
-            if self._stayed_plain(arrays[at], plain[at])
-        }
-        if others := [at for at in plain if at not in numbers]:
-            arrays |= self.read(others, {}, report)
-        columns: list[Cells | Numbers] = []
-        for at in range(self.width):
-            report(0.7 + 0.15 * at / self.width, "Sorting out the columns")
-            columns.append(numbers[at] if at in numbers else Cells.of(arrays.pop(at)))
-        return columns
+            found = self._read(range(self.width), plain, report)
+        if others := [at for at in plain if at not in found]:
+            found |= self._read(others, {}, report)
+        return [found[at] for at in range(self.width)]
 
-    def read(
-        self, wanted: Sequence[int] | None, plain: Mapping[int, Numbers], report: Report
-    ) -> dict[int, Any]:
-        """The wanted columns (or all): floats where plain, otherwise each cell's text."""
+    def verbatim(self) -> list[Objects]:
+        keeps_spaces = f'{self.text.separator} "'.encode() not in self.text.data
+        chunks = list(
+            self._chunks(dtype=object, na_filter=False, skipinitialspace=not keeps_spaces)
+        )
+        return [np.concatenate([chunk[at] for chunk in chunks]) for at in range(self.width)]
+
+    def _read(
+        self, wanted: Sequence[int], plain: Mapping[int, Numbers], report: Report
+    ) -> dict[int, Cells | Numbers]:
+        """The wanted columns, but for any plain one that turns out not to be."""
+        room = min(self.text.lines, limits.MAX_ROWS + TOP_ROWS)
+        numbers = {at: np.empty(room) for at in plain}
+        texts: dict[int, list[Cells]] = {at: [] for at in wanted if at not in plain}
+        chunks = self._chunks(
+            dtype=dict.fromkeys(texts, object),
+            decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
+            keep_default_na=False,
+            na_values={at: [*_GAPS, *each.markers] for at, each in plain.items()},
+            skipinitialspace=True,
+        )
+        rows = 0
+        for chunk in chunks:
+            first, rows = rows, rows + len(chunk)
+            limits.check_rows(rows - TOP_ROWS)
+            report(0.8 * rows / room, f"Read {rows:,} rows")
+            for at in texts:
+                texts[at].append(Cells.of(chunk[at].to_numpy()))
+            for at in list(numbers):
+                if self._stays_plain(cells := chunk[at].to_numpy(), plain[at]):
+                    numbers[at][first:rows] = cells
+                else:
+                    del numbers[at]
+        return {
+            **{at: replace(plain[at], values=values[:rows]) for at, values in numbers.items()},
+            **{at: Cells.joined(texts.pop(at)) for at in list(texts)},
+        }
+
+    def _chunks(self, **options: Any) -> Iterator[pd.DataFrame]:
         stream = io.BytesIO(self.text.data)
         stream.seek(self.start)
-        places = range(self.width) if wanted is None else wanted
-        pieces: dict[int, list[Objects]] = {at: [] for at in places}
-        chunks = pd.read_csv(
+        with pd.read_csv(
             stream,
             sep=self.text.separator,
             header=None,
-            names=list(map(str, range(self.width))),
-            dtype={str(at): object for at in range(self.width) if at not in plain},
-            decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
-            keep_default_na=False,
-            na_values={str(at): [*_GAPS, *each.markers] for at, each in plain.items()},
-            skipinitialspace=self.text.padded,
+            names=range(self.width),
             skip_blank_lines=False,
             low_memory=False,
             chunksize=max(1000, _CHUNK_CELLS // self.width),
-        )
-        rows = 0
-        with chunks:
-            for chunk in chunks:
-                rows += len(chunk)
-                limits.check_rows(rows - TOP_ROWS)
-                report(0.7 * stream.tell() / len(self.text.data), f"Read {rows:,} rows")
-                for at in places:
-                    cells = chunk[str(at)].to_numpy()
-                    pieces[at].append(
-                        cells.astype(float if cells.dtype.kind in "if" else object, copy=False)
-                    )
-        return {at: np.concatenate(pieces.pop(at)) for at in places}
+            **options,
+        ) as chunks:
+            yield from chunks
 
-    def check(self, columns: list[Cells | Numbers], lines: int) -> tuple[Note, ...]:
+    def check(self, columns: list[Cells | Numbers]) -> tuple[Note, ...]:
         """Look for rows with too many or too few cells, if the columns give any sign of them."""
         every = np.arange(len(columns[0]))
         gaps = [len(column.holding("", every)) for column in columns[self.expected - 1 :]]
         spilled = any(count < len(every) for count in gaps[1:])
-        merged = len(every) < lines - self.text.data.count(b"\n", 0, self.start)
+        merged = len(every) < self.text.lines - self.text.data.count(b"\n", 0, self.start)
         if not (spilled or merged or (gaps[0] and self._lacks_separators(len(every)))):
             return self.notes
         short = self._scan()[1]
@@ -253,7 +268,7 @@ class _Body:
         return width, short
 
     def _widen(self, width: int) -> None:
-        limits.check_columns(width - 20_000 if width > 20_000 + limits.MAX_COLUMNS else 0)
+        limits.check_bytes(width * self.text.lines)
         self.width = width
         self.names = (self.names + [""] * width)[:width]
 
@@ -268,8 +283,8 @@ class _Body:
         are_names = is_quoted or is_counted or not any(map(written_number, firsts))
         return are_names and len(set(firsts)) == len(firsts)
 
-    def _stayed_plain(self, values: Any, sample: Numbers) -> bool:
-        if values.dtype != np.float64:
+    def _stays_plain(self, values: np.ndarray, sample: Numbers) -> bool:
+        if values.dtype.kind not in "if":
             return False
         if sample.decimal:
             return not np.isinf(values).any()

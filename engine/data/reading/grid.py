@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.data.cell_text import cell_text
+from neuropad.engine.data.cell_text import cell_text, cell_texts
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import read_numbers
 from neuropad.engine.data.reading.options import Note, ReadOptions
@@ -31,7 +32,21 @@ class Cells:
         stored = np.full(len(found), np.nan)
         if typed:
             stored[:] = [cell if type(cell) in (float, int) else np.nan for cell in found]
-        return cls(list(map(cell_text, found)), codes, stored)
+        return cls(cell_texts(found), codes, stored)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The parts end to end. Where few texts repeat, it is not worth finding those that do."""
+        starts = np.cumsum([0, *(len(part.texts) for part in parts)])
+        texts = [text for part in parts for text in part.texts]
+        places = np.arange(len(texts))
+        if len(texts) < 200_000:
+            places, found = pd.factorize(np.array(texts, dtype=object))
+            texts = found.tolist()
+        codes = [
+            places[start:].take(part.codes) for start, part in zip(starts, parts, strict=False)
+        ]
+        return cls(texts, np.concatenate(codes), np.full(len(texts), np.nan))
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from neuropad.engine.data.cell_text import MISSING_NUMBER, cell_text, quoted
+from neuropad.engine.data.cell_text import MISSING_NUMBER, cell_texts, quoted
 from neuropad.engine.data.date_text import read_date
 from neuropad.engine.data.number_text import UNITS, hours, minutes, written_number
 from neuropad.engine.data.reading.limits import check_columns
@@ -17,6 +17,7 @@ from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 
 TOP_ROWS = 200  # the header is looked for among these
+_TOP_CELLS = 10_000  # and among fewer rows where they are wide
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|-)")
 
@@ -34,7 +35,8 @@ class Layout:
 
 def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout:
     """`top` is the first rows of a file or sheet, blank ones too."""
-    rows = [[" ".join(cell_text(cell).split()) for cell in row] for row in top]
+    top = top[: (options.header or 0) + 30 + _TOP_CELLS // max([1, *map(len, top)])]
+    rows = [[" ".join(text.split()) for text in cell_texts(row)] for row in top]
     check_columns(max(map(_filled, rows), default=0))
     if not any(map(_filled, rows)):
         raise TableError("It is empty. Choose a file that holds a table.")

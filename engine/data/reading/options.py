@@ -1,6 +1,5 @@
 """What a user can tell the reader, and what the reader tells the user."""
 
-import codecs
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -39,7 +38,7 @@ class ReadOptions:
             if kind not in (ColumnKind.NUMBER, ColumnKind.CATEGORY, ColumnKind.DATE):
                 raise TableError(f"“{name}” can be read as number, category or date, not {kind}.")
         try:
-            codecs.lookup(self.encoding or "utf-8")
+            "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             raise TableError(
                 f"There is no encoding called “{self.encoding}”. Try utf-8 or cp1252."
