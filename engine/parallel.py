@@ -15,6 +15,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def part_of(report: Report, start: float, end: float) -> Report:
+    """The report of one stage of a job, which fills the stretch from `start` to `end`."""
+    return lambda share, words: report(start + share * (end - start), words)
+
+
 def on_all_cores(jobs: Sequence[Callable[[Report], T]], report: Report, words: str) -> list[T]:
     """The jobs' results, in order. Only the caller's thread calls `report`."""
     abandoned, shares = Event(), [0.0] * len(jobs)

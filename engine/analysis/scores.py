@@ -82,7 +82,7 @@ class ClassScores:
 
     @property
     def misses(self) -> Floats:
-        return (self.actual != self.predicted).astype(np.float64)
+        return np.asarray(self.actual != self.predicted, np.float64)
 
     @property
     def likely(self) -> tuple[float, float]:
@@ -179,7 +179,7 @@ class NumberScores:
     @property
     def _deviations(self) -> Floats:
         shifted = self.actual - self.actual[0]  # so that a constant has exactly none
-        return np.square(shifted - self._mean(shifted))
+        return np.asarray(np.square(shifted - self._mean(shifted)))
 
     @cached_property
     def _variances(self) -> Floats:

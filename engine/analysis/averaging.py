@@ -1,0 +1,92 @@
+"""Several trained networks as one wider network, whose outputs average their sums."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.training.history import History
+
+IDLE = 1e-3  # a neuron whose outgoing weights are all smaller than this has been decayed away
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    network: Network
+    weights: Floats
+    history: History
+    epoch: int  # at which it had `weights`
+
+    def weights_at(self, epoch: int) -> Floats:
+        if epoch >= self.epoch:
+            return self.weights
+        kept = np.searchsorted(self.history.checkpoint_epochs, epoch, "right") - 1
+        return np.asarray(self.history.checkpoints[kept])
+
+    def pruned(self) -> "Member":
+        """Without the hidden neurons that have no say in the answer."""
+        old = self.network
+        loudest = np.zeros(old.next_id)
+        np.maximum.at(loudest, old.ends[:, 0], np.abs(self.weights))
+        network = old.remove(neuron.id for neuron in old.hidden if loudest[neuron.id] < IDLE)
+        if network.live != network.by_id.keys():
+            return self
+        kept = network.origins(old)
+        history = replace(self.history, checkpoints=self.history.checkpoints[:, kept])
+        return Member(network, self.weights[kept], history, self.epoch)
+
+
+@dataclass(frozen=True, eq=False)
+class Average:
+    """The members share their inputs and outputs, and keep their hidden neurons to themselves."""
+
+    members: Sequence[Member]
+
+    @cached_property
+    def network(self) -> Network:
+        first = self.members[0].network
+        neurons = {
+            ids[neuron.id]: replace(neuron, id=ids[neuron.id])
+            for member, ids in zip(self.members, self._ids, strict=True)
+            for neuron in member.network.neurons
+        }
+        connections = dict.fromkeys(
+            (ids[source], ids[target])
+            for member, ids in zip(self.members, self._ids, strict=True)
+            for source, target in member.network.connections
+        )
+        ordered = tuple(neurons[each] for each in sorted(neurons))
+        return replace(
+            first, neurons=ordered, connections=tuple(connections), next_id=len(ordered) + 1
+        )
+
+    def weights_at(self, epoch: int) -> Floats:
+        weights = np.zeros(len(self.network.parameters))
+        for member, places in zip(self.members, self._places, strict=True):
+            weights[places] += member.weights_at(epoch)
+        shared = np.isin(self.network.ends[:, 1], [neuron.id for neuron in self.network.outputs])
+        return np.where(shared, weights / len(self.members), weights)
+
+    @cached_property
+    def _ids(self) -> list[dict[int, int]]:
+        """For each member, the new id of each of its neurons."""
+        networks, fresh = [member.network for member in self.members], count(1)
+        inputs = [next(fresh) for _ in networks[0].inputs]
+        hidden = [[next(fresh) for _ in network.hidden] for network in networks]
+        outputs = [next(fresh) for _ in networks[0].outputs]
+        return [
+            {BIAS: BIAS} | dict(zip(network.by_id, [*inputs, *own, *outputs], strict=True))
+            for network, own in zip(networks, hidden, strict=True)
+        ]
+
+    @cached_property
+    def _places(self) -> list[Ints]:
+        index = self.network.index
+        return [
+            np.array([index[ids[source], ids[target]] for source, target in m.network.parameters])
+            for m, ids in zip(self.members, self._ids, strict=True)
+        ]

@@ -1,0 +1,160 @@
+"""Designs compete by cross-validation on the training rows, and a team of them is picked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from neuropad.engine.analysis.cases import at_most
+from neuropad.engine.analysis.cross_validation import Fold, folds_of
+from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
+from neuropad.engine.analysis.scores import SURE, NumberScores
+from neuropad.engine.arrays import Floats
+from neuropad.engine.formatting import counted
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.parallel import on_all_cores, part_of
+from neuropad.engine.progress import Report
+from neuropad.engine.training.trials import FOLDS, has_diverged
+
+MOST_MEMBERS, MOST_HIDDEN = 8, 320  # networks in a team, and their hidden neurons in all
+MOST_ROWS = 40_000  # that a design learns from, or is checked on
+MOST_WORK = (
+    2.5e8  # rows times parameters, over all designs and folds; past it, fewer folds are used
+)
+WORTHWHILE = 0.1  # standard errors by which a larger team must beat a smaller
+HARD, NOTHING_FOUND = 0.8, 0.98  # errors
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the leaderboard."""
+
+    network: str
+    training: str
+    error: float  # squared, on rows left out, where always guessing the average makes 1
+    score: float  # accuracy or R² on those rows
+    chosen: int = 0  # how many such networks the winner holds
+
+
+Leaderboard = Callable[[list[Entry]], object]
+
+
+class Contest:
+    def __init__(self, workshop: Workshop, show: Leaderboard, report: Report) -> None:
+        self._workshop, self._show, self._report = workshop, show, report
+        self._is_classes = bool(workshop.project.data.encoding.classes)
+        self._sums: dict[Design, Floats] = {}  # what each design's outputs sum to on unseen rows
+        self._entries: dict[Design, Entry] = {}
+        self.tried: list[Design] = []
+
+        report(0, "Preparing the rows")
+        self._field = workshop.designs(workshop.strengths, part_of(report, 0, 0))
+        rows = min(len(workshop.project.data.training_rows), MOST_ROWS)
+        work = rows * sum(len(each.network.parameters) for each in self._field)
+        self._folds = [
+            Fold(at_most(MOST_ROWS, fold.learned), at_most(MOST_ROWS, fold.checked))
+            for fold in folds_of(workshop.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
+        ]
+        self._checked = workshop.examples(np.concatenate([fold.checked for fold in self._folds]))
+
+    @property
+    def ranked(self) -> list[Design]:
+        finished = [design for design in self.tried if design in self._entries]
+        return sorted(finished, key=lambda design: self._entries[design].error)
+
+    def decide(self) -> list[Design]:
+        """The designs to average, best first, or none if no design found a pattern."""
+        self._run(self._field, part_of(self._report, 0, 0.85))
+        eligible = self.ranked
+        if eligible and self._may_want_less_decay(eligible[0]):
+            weak = self._workshop.designs(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
+            self._run(weak, part_of(self._report, 0.85, 1))
+            # So little decay is a risk, which a row or two of luck must not decide.
+            if self._beats(self.ranked[:1], eligible[:1], SURE):
+                eligible = self.ranked
+        if not eligible or self._entries[eligible[0]].error > NOTHING_FOUND:
+            return []
+
+        team = self._team(eligible) if self._workshop.hidden is None else eligible[:1]
+        board = [replace(self._entries[each], chosen=team.count(each)) for each in self.ranked]
+        if len(team) > 1:
+            board.insert(0, self._entry(f"Average of {len(team)} networks", "", team))
+        self._show(board)
+        return team
+
+    def _may_want_less_decay(self, best: Design) -> bool:
+        """A clean pattern does, and a hard one may show only then."""
+        if self._workshop.is_large or best.strength is None:
+            return False
+        return best.strength == min(self._workshop.strengths) or self._entries[best].error > HARD
+
+    def _run(self, field: list[Design], report: Report) -> None:
+        shown = len(self._entries)
+
+        def watch(share: float, words: str) -> None:
+            nonlocal shown
+            report(share, words)
+            if len(self._entries) > shown:
+                shown = len(self._entries)
+                self._show([self._entries[design] for design in self.ranked])
+
+        jobs = [partial(self._try, each, len(self.tried) + k) for k, each in enumerate(field)]
+        self.tried += field
+        on_all_cores(jobs, watch, f"Trying {counted(len(self.tried), 'design')}")
+        watch(1, "Choosing")
+
+    def _try(self, design: Design, number: int, report: Report) -> None:
+        from neuropad.engine.network.evaluate import outputs  # loads Numba
+
+        ends = [neuron.id for neuron in design.network.outputs]
+        unsquashed = design.network.change(ends, activation=Activation.LINEAR)
+        found, count = [], len(self._folds)
+        for done, fold in enumerate(self._folds):
+            draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
+            note = part_of(report, done / count, (done + 1) / count)
+            trainer = self._workshop.train(design, fold.learned, draw, note)
+            if has_diverged(trainer):
+                return
+            inputs = self._workshop.examples(fold.checked).inputs
+            found.append(outputs(unsquashed, trainer.weights, inputs))
+        self._sums[design] = np.concatenate(found)
+        self._entries[design] = self._entry(design.shape, design.training, [design])
+
+    def _team(self, eligible: list[Design]) -> list[Design]:
+        """Adds whichever design helps the average most, again and again (Caruana and others)."""
+        team = eligible[:1]
+        while len(team) < MOST_MEMBERS:
+            best = min(eligible, key=lambda each: self._errors([*team, each]).sum())
+            if sum(len(each.network.hidden) for each in (*team, best)) > MOST_HIDDEN:
+                break
+            team.append(best)
+        sizes = (1, 2, 4, MOST_MEMBERS)
+        return next(team[:k] for k in sizes if not self._beats(team, team[:k], WORTHWHILE))
+
+    def _beats(self, ours: list[Design], theirs: list[Design], standard_errors: float) -> bool:
+        gains = self._errors(theirs) - self._errors(ours)
+        return bool(gains.sum() > standard_errors * np.hypot.reduce(gains))
+
+    def _entry(self, network: str, training: str, team: list[Design]) -> Entry:
+        truth, weights, answers = self._checked.targets, self._checked.weights, self._answers(team)
+        if not self._is_classes:
+            score = NumberScores(truth, answers, weights).score or 0.0
+        elif truth.shape[1] == 1:
+            score = float(np.average((answers[:, 0] >= 0.5) == truth[:, 0], weights=weights))
+        else:
+            score = float(np.average(answers.argmax(1) == truth.argmax(1), weights=weights))
+        of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
+        return Entry(network, training, float(self._errors(team).sum() / (of_guessing or 1)), score)
+
+    def _errors(self, team: list[Design]) -> Floats:
+        """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
+        misses = self._checked.targets - self._answers(team)
+        return np.asarray(np.square(misses).sum(axis=1) * self._checked.weights)
+
+    def _answers(self, team: list[Design]) -> Floats:
+        sums: Floats = np.mean([self._sums[each] for each in team], axis=0)
+        if not self._is_classes:
+            return sums
+        rivals = np.column_stack([sums, np.zeros(len(sums))]) if sums.shape[1] == 1 else sums
+        return np.asarray(np.exp(sums - np.logaddexp.reduce(rivals, axis=1, keepdims=True)))

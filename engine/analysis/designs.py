@@ -1,0 +1,133 @@
+"""The networks and settings that the search tries, and how one of them is trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neuropad.engine.arrays import Ints
+from neuropad.engine.formatting import number
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.progress import Report
+from neuropad.engine.project import Project
+from neuropad.engine.training.examples import Examples
+from neuropad.engine.training.job import examples
+from neuropad.engine.training.recipe import MANY_ROWS, MOST_WORK, choose_recipe, is_large
+from neuropad.engine.training.settings import DECLARATIONS, Settings
+from neuropad.engine.training.start import starting_weights
+from neuropad.engine.training.trials import advance, decay_of
+
+if TYPE_CHECKING:
+    from neuropad.engine.training.trainer import Trainer
+
+TANH, RELU = Activation.TANH, Activation.RELU
+SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
+LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
+STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
+WEAK_STRENGTHS = (0.06, 0.01, 0.001)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    network: Network
+    recipe: Settings  # for all the training rows
+    strength: float | None  # None if the user gave the decay
+    epochs: int  # at most
+
+    @property
+    def shape(self) -> str:
+        hidden = self.network.layers[1:-1]
+        if not hidden:
+            return "No hidden layer"
+        return f"{', '.join(str(len(layer)) for layer in hidden)} {hidden[0][0].activation.label}"
+
+    @property
+    def training(self) -> str:
+        method = DECLARATIONS["optimizer"].choices[str(self.recipe.optimizer)]
+        return f"{method}, decay {number(self.recipe.decay or 0, 2)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    """A project's training rows, encoded once, and what the user has fixed about the network."""
+
+    project: Project
+    hidden: Sequence[int] | None
+    activation: Activation | None
+    skip: bool
+
+    @cached_property
+    def _rows(self) -> Examples:
+        # Every design has the same inputs and outputs, so all see the same numbers.
+        return examples(self.project.built([]), self.project.data.training_rows)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.project.data.training_rows) >= MANY_ROWS
+
+    @property
+    def strengths(self) -> Sequence[float]:
+        return LARGE_STRENGTHS if self.is_large else STRENGTHS
+
+    def examples(self, rows: Ints) -> Examples:
+        """These training rows of the table."""
+        return self._rows.take(np.searchsorted(self.project.data.training_rows, rows))
+
+    def designs(self, strengths: Sequence[float], report: Report) -> list[Design]:
+        settings, rows, found = self.project.settings, self._rows, []
+        for network in self._networks:
+            for method in self._methods(network):
+                for strength in strengths if settings.decay is None else [None]:
+                    decay = decay_of(strength, settings, rows) if strength else settings.decay
+                    asked = settings.changed(decay=decay, optimizer=method)
+                    if method == "lbfgs" and settings.validation is None:
+                        asked = asked.changed(validation=0.0)
+                    recipe = choose_recipe(asked, network, rows, report)
+                    brief = recipe.optimizer == "lbfgs" and strength not in (None, *WEAK_STRENGTHS)
+                    usual = 1000 if not brief else 500 if self.is_large else 300
+                    epochs = usual if settings.epochs is None else settings.epochs
+                    found.append(Design(network, recipe, strength, epochs))
+        return found
+
+    def train(self, design: Design, rows: Ints, draw: int, report: Report) -> "Trainer":
+        """On these rows of the table. Each `draw` has its own start and validation rows."""
+        from neuropad.engine.training.trainer import Trainer  # loads Numba
+
+        recipe = design.recipe
+        aside = self.project.data.set_aside(rows, recipe.validation or 0, recipe, draw)
+        learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
+        if design.strength:
+            recipe = recipe.changed(decay=decay_of(design.strength, recipe, learned))
+        start = starting_weights(design.network, recipe, draw)
+        trainer = Trainer(design.network, start, recipe, learned, watched)
+        trainer.advance(epochs=0)
+        advance(trainer, report, design.epochs)
+        return trainer
+
+    @cached_property
+    def _networks(self) -> list[Network]:
+        encoding = self.project.data.encoding
+        shapes = dict.fromkeys(
+            (
+                sizes if self.hidden is None else tuple(self.hidden),
+                self.activation or usual if self.hidden is None or self.hidden else TANH,
+            )
+            for sizes, usual in (LARGE_SHAPES if self.is_large else SHAPES)
+            if sizes or self.activation is None
+        )
+        return [
+            layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
+            for sizes, activation in shapes
+        ]
+
+    def _methods(self, network: Network) -> list[str | None]:
+        """None is the usual choice. Where that is Adam, L-BFGS is tried too if it is affordable."""
+        settings, rows = self.project.settings, len(self._rows)
+        is_open = (settings.optimizer, settings.rate, settings.batch) == (None, None, None)
+        both = is_large(network, rows) and rows * len(network.parameters) <= MOST_WORK
+        smooth = network.hidden and self.activation is not Activation.THRESHOLD
+        return [None, "lbfgs"] if is_open and both and smooth else [settings.optimizer]

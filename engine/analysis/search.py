@@ -1,0 +1,107 @@
+"""“Find a good network”: designs compete by cross-validation on the training rows.
+
+Networks that err on different rows cancel each other's errors, so the winner is usually an
+average of several, merged into one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from neuropad.engine.analysis.averaging import Average, Member
+from neuropad.engine.analysis.cases import at_most
+from neuropad.engine.analysis.contest import MOST_ROWS, Contest, Leaderboard
+from neuropad.engine.analysis.designs import Design, Workshop
+from neuropad.engine.formatting import counted
+from neuropad.engine.network import layout
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.parallel import on_all_cores, part_of
+from neuropad.engine.problems import data_problem, require_none
+from neuropad.engine.progress import Report, silent
+from neuropad.engine.project import Project
+from neuropad.engine.training.job import examples, trained
+from neuropad.engine.training.recipe import FEW_ROWS
+from neuropad.engine.training.run import Reason, Run, Stop
+
+STARTS = 5  # for a winner that is a single network
+
+
+def search(
+    project: Project,
+    report: Report = silent,
+    on_leaderboard: Leaderboard | None = None,
+    *,
+    hidden: Sequence[int] | None = None,
+    activation: Activation | None = None,
+    skip: bool = False,
+) -> Project:
+    """The project with the winning network in place of its own, trained on all training rows.
+
+    The project's settings, `hidden`, `activation` and `skip` are used as given.
+    """
+    require_none(data_problem(project))
+    if len(project.data.training_rows) >= FEW_ROWS:
+        workshop = Workshop(project, hidden, activation, skip)
+        contest = Contest(workshop, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8))
+        if team := contest.decide():
+            average = _trained(workshop, team, part_of(report, 0.8, 1))
+            return _adopted(project, average, team[0], len(contest.tried), report)
+    # The rows cannot tell designs apart, so the usual network is as good as any.
+    return trained(project.built(hidden, activation, skip), report)
+
+
+def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
+    """The team, trained on all training rows. A lone design keeps the best of several starts."""
+    from neuropad.engine.network.evaluate import loss, penalty  # loads Numba
+
+    rows, alone = workshop.project.data.training_rows, len(team) == 1
+
+    def train(design: Design, draw: int, report: Report) -> Member:
+        trainer = workshop.train(design, rows, draw, report)
+        stop = trainer.run.stop
+        epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
+        member = Member(design.network, trainer.weights, trainer.run.history, epoch)
+        return member.pruned() if workshop.hidden is None else member
+
+    jobs = [partial(train, each, k) for k, each in enumerate(team * STARTS if alone else team)]
+    members = on_all_cores(jobs, report, "Training the winner on all the training rows")
+    if not alone:
+        return Average(members)
+    seen, recipe = workshop.examples(rows), team[0].recipe
+
+    def objective(each: Member) -> float:
+        pull = float(penalty(each.network, each.weights, recipe))
+        return loss(each.network, each.weights, seen, recipe) + pull
+
+    return Average([min(members, key=objective)])
+
+
+def _adopted(
+    project: Project, average: Average, best: Design, tried: int, report: Report
+) -> Project:
+    """With the average as its network, and a run that shows how that average learned."""
+    from neuropad.engine.training.trainer import Trainer  # loads Numba
+
+    network, data = average.network, project.data
+    won = replace(project, network=network, positions=layout.tidy(network))
+    training = examples(won, at_most(MOST_ROWS, data.training_rows))
+    test = examples(won, data.test_rows) if len(data.test_rows) else None
+    last, run = max(member.epoch for member in average.members), Run()
+    marks = {whole << shift for whole in range(4) for shift in range(last.bit_length())}
+    for epoch in sorted({each for each in marks if each < last} | {last}):
+        report(1, "Drawing its learning curve")
+        weights = average.weights_at(epoch)
+        trainer = Trainer(
+            network, weights, best.recipe, training, None, test, Run(epoch, run.history)
+        )
+        trainer.advance(epochs=0)
+        run = Run(epoch, trainer.run.history, best.recipe)
+    size = len(average.members)
+    winner = f"an average of {size} networks" if size > 1 else best.shape.replace("No", "no")
+    stop = Stop(
+        Reason.CONVERGED, f"The search tried {counted(tried, 'design')} and chose {winner}."
+    )
+    start = average.weights_at(0)
+    return replace(
+        won, weights=weights, start=start, run=replace(run, stop=stop), by_hand=False, drawn=False
+    )

@@ -1,0 +1,142 @@
+"""Quick trainings on the side, from which settings are chosen. They see training rows only."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import inf, isfinite
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.network.graph import Network
+from neuropad.engine.parallel import on_all_cores
+from neuropad.engine.progress import Report
+from neuropad.engine.training.examples import Examples
+from neuropad.engine.training.run import Reason
+from neuropad.engine.training.settings import Settings
+from neuropad.engine.training.start import starting_weights
+
+if TYPE_CHECKING:
+    from neuropad.engine.training.trainer import Trainer
+
+# A strength is a decay on the scale of the summed loss, where it depends little on the row count.
+POWERS = (2, 1.5, 1, 0.5, 0, -0.5, -1, -1.5, -2, -3, -4)  # of ten: the strengths to try
+# Work is counted as rows times parameters times epochs, so that no choice depends on the clock.
+WORK_PER_STRENGTH = 8e8
+WORK_TO_TRY_ALL = 1e9
+FOLDS = 5
+LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 1.0
+HANDICAP = 1.07  # on the loss, for each tenfold weakening below a strength of 1
+
+
+def decay_of(strength: float, settings: Settings, rows: Examples) -> float:
+    """The decay that pulls as hard on these rows, however their losses are added up."""
+    weight = float(rows.weights.mean())
+    scale = {"mean": 1 / len(rows), "sum": weight, "half_sum": weight / 2}[settings.reduction]
+    return min(float(f"{strength * scale:.2g}"), 1e6)
+
+
+def advance(trainer: "Trainer", report: Report, epoch: int | None = None) -> None:
+    """Trains to this epoch or to a stop, and lets `report` cancel."""
+    while not trainer.run.stop and (epoch is None or trainer.epoch < epoch):
+        trainer.advance(None if epoch is None else epoch - trainer.epoch, seconds=0.05)
+        report(trainer.epoch / (epoch or trainer.epoch + 100), "")
+
+
+def has_diverged(trainer: "Trainer") -> bool:
+    return trainer.run.stop is not None and trainer.run.stop.reason is Reason.DIVERGED
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    network: Network
+    weights: Floats  # where the real training will start
+    rows: Examples
+    report: Report
+
+    def loss_after(self, recipe: Settings, epochs: int) -> float:
+        """The training loss that `recipe` reaches from the real start."""
+        self.report(0, "Choosing settings")
+        return self._loss(recipe, self.weights, self.rows, self.rows, epochs, self._quietly)
+
+    def best_strength(self, recipe: Settings) -> float:
+        """By cross-validation, from strong decay to weak until it plainly does harm."""
+        size = len(self.rows) * len(self.weights)
+        epochs = int(np.clip(WORK_PER_STRENGTH / FOLDS / size, 150, 500))
+        folds = self._folds(recipe.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
+        losses: list[float] = []
+        for power in POWERS:
+            jobs = [partial(self._check, recipe, 10**power, fold, epochs) for fold in folds]
+            loss = sum(on_all_cores(jobs, self.report, "Choosing the decay"))
+            # Trials stop early, which flatters a weak decay, so it has to win by a margin.
+            losses.append(loss * HANDICAP ** max(-power, 0))
+            # Spirals and the like get worse before they get better, so cheap tables try them all.
+            costly = size * epochs * len(folds) * len(losses) > WORK_TO_TRY_ALL
+            if costly and len(losses) > 4 and min(losses[-2:]) > 1.03 * min(losses):
+                break
+        if min(losses) > 0.98 * losses[0] and self._may_be_a_puzzle():
+            return LIGHT_STRENGTH
+        # The real run has the rows of one more fold to lean on.
+        return float(10 ** _lowest_point(losses)) * (FOLDS - 1) / FOLDS
+
+    def _may_be_a_puzzle(self) -> bool:
+        """Parity and tight spirals look like noise to cross-validation, and are there to be fitted.
+
+        Between classes of one size a guess is worth nothing, so fitting noise costs no accuracy.
+        """
+        count, width = self.rows.inputs.shape
+        shares = self.rows.targets.mean(axis=0)
+        even = np.abs(shares * max(len(shares), 2) - 1).max() < 0.2
+        return bool(
+            self.network.output_features[0].is_flag and even and count <= 500 and width <= 8
+        )
+
+    def _folds(self, seed: int) -> list[Ints]:
+        """Rows are dealt out in the order of their targets, so that the folds are alike."""
+        shuffled = np.random.default_rng(seed).permutation(len(self.rows))
+        order = shuffled[np.lexsort(self.rows.targets[shuffled].T)]
+        return [order[first::FOLDS] for first in range(FOLDS)]
+
+    def _check(
+        self, recipe: Settings, strength: float, fold: Ints, epochs: int, report: Report
+    ) -> float:
+        learned = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
+        # The real weights may have seen these rows already. Only the frozen ones are kept.
+        start = starting_weights(self.network, recipe, draw=int(fold[0]))
+        frozen = [self.network.index[key] for key in self.network.frozen]
+        start[frozen] = self.weights[frozen]
+        recipe = recipe.changed(decay=decay_of(strength, recipe, learned))
+        return self._loss(recipe, start, learned, self.rows.take(fold), epochs, report)
+
+    def _loss(
+        self,
+        recipe: Settings,
+        start: Floats,
+        learned: Examples,
+        checked: Examples,
+        epochs: int,
+        report: Report,
+    ) -> float:
+        from neuropad.engine.network.evaluate import loss  # loads Numba
+        from neuropad.engine.training.trainer import Trainer
+
+        trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned)
+        advance(trainer, report, epochs)
+        found = loss(self.network, trainer.weights, checked, recipe)
+        return found if isfinite(found) and not has_diverged(trainer) else inf
+
+    def _quietly(self, share: float, words: str) -> None:
+        self.report(share, "Choosing settings")
+
+
+def _lowest_point(losses: list[float]) -> float:
+    """The power at the bottom of the parabola through the best one and its neighbours.
+
+    Too little decay hurts more sharply than too much, so this leans to the safe side.
+    """
+    best = int(np.argmin(losses))
+    around = slice(best - 1, best + 2)
+    if not 0 < best < len(losses) - 1 or not isfinite(sum(losses[around])):
+        return POWERS[best]
+    bend, slope, _ = np.polyfit(POWERS[around], np.divide(losses[around], losses[best - 1]), 2)
+    return float(-slope / (2 * bend))
