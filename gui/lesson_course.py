@@ -25,7 +25,7 @@ from neuropad.gui.workspace import Arrangement, Workspace
 TICK_MS = 100
 PATIENCE = 30  # ticks to wait for a control to appear
 USUAL_PANELS = ("network", "loss", "inspector", "surface")
-ROOM = {"step through": 250, "by hand": 190}  # pixels of height
+SLIDERS_HEIGHT = 200
 
 
 class Course(QObject):
@@ -129,8 +129,8 @@ class Course(QObject):
         self.workspace.offer([*panels, "lesson"])
         for name in reversed(panels):  # so that the first of each card ends up in front
             self.workspace.reveal(name)
-        for name in ROOM.keys() & panels:
-            self.workspace.make_room(name, theme.current().px(ROOM[name]))
+        if {"by hand", "inspector"}.intersection(panels):
+            self.workspace.make_room("by hand", theme.current().px(SLIDERS_HEIGHT))
 
     def _perform(self, actions: Actions) -> None:
         """The actions on the window. Each waits its turn, so that the panels have caught up."""

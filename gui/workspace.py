@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QTabBar, QWidget
 
@@ -16,6 +16,9 @@ from neuropad.resources import FOLDER
 GAP = 7
 SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
+LESSON_WIDTH = 276
+HEADER_MARGINS = 20
+TALL = {"step through": 280}  # the pixels that these panels borrow while they are in front
 
 
 @dataclass(frozen=True)
@@ -55,15 +58,36 @@ class Card(QFrame):
         self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
         self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / "enlarge.svg")))
         self.enlarge.setAccessibleName("Enlarge panel")
-        self._tools, self._body = row(), column()
-        header = row(self.tabs, None, self._tools, self.enlarge, spacing=0)
+        self._beside_tabs, self._under_tabs, self._body = row(), row(None), column()
+        header = row(self.tabs, None, self._beside_tabs, self.enlarge, spacing=0)
         header.setContentsMargins(10, 2, 2, 0)
-        layout = column(header, spacing=2, margin=3)
+        layout = column(column(header, self._under_tabs, spacing=0), spacing=2, margin=3)
         layout.addLayout(self._body, 1)
         self.setLayout(layout)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_current()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(max(self._header_widths()) + HEADER_MARGINS, 0)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place_tools()
+        return super().event(event)
+
+    def _header_widths(self) -> tuple[int, int]:
+        tools = self._shown.tools.sizeHint().width() if self._shown else 0
+        return self.tabs.sizeHint().width() + self.enlarge.sizeHint().width(), tools
+
+    def _place_tools(self) -> None:
+        """Beside the tabs, or under them where a narrow card would otherwise widen the window."""
+        if self._shown:
+            fits = sum(self._header_widths()) + HEADER_MARGINS <= self.width()
+            home = self._beside_tabs if fits else self._under_tabs
+            if home.indexOf(self._shown.tools) < 0:
+                (self._under_tabs if fits else self._beside_tabs).removeWidget(self._shown.tools)
+                home.addWidget(self._shown.tools)
 
     def _show_current(self) -> None:
         if not self.isVisible() or self.tabs.currentIndex() < 0:
@@ -76,8 +100,8 @@ class Card(QFrame):
             # The splitters size the cards, so that changing tabs never moves them.
             panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._body.addWidget(panel)
-            self._tools.addWidget(panel.tools)
         self._shown = panel
+        self._place_tools()
         panel.show()
         panel.tools.show()
 
@@ -92,6 +116,7 @@ class Workspace(QWidget):
         self.offered: frozenset[str] = frozenset()
         self._panels: dict[str, Panel] = {}
         self._enlarged: Card | None = None
+        self._lent: QByteArray | None = None  # how the middle was divided before a loan
         self._cards = {
             name: Card([place for place in places if place.card == name], self.panel)
             for name in ("lesson", "centre", "below", "beside", "upper", "lower")
@@ -104,9 +129,12 @@ class Workspace(QWidget):
         bottom = _split(Qt.Orientation.Horizontal, cards["below"], cards["beside"])
         middle = _split(Qt.Orientation.Vertical, cards["centre"], bottom)
         right = _split(Qt.Orientation.Vertical, cards["upper"], cards["lower"])
-        whole = _split(Qt.Orientation.Horizontal, cards["lesson"], middle, right)
-        self._splitters = {bottom: (58, 42), middle: (70, 30), right: (56, 44), whole: (27, 64, 36)}
-        self.setLayout(row(self._sidebar, whole, spacing=GAP, margin=GAP))
+        whole = _split(Qt.Orientation.Horizontal, middle, right)
+        self._splitters = {bottom: (58, 42), middle: (70, 30), right: (56, 44), whole: (61, 39)}
+        self.setLayout(row(cards["lesson"], self._sidebar, whole, spacing=GAP, margin=GAP))
+        cards["lesson"].enlarge.hide()
+        self._middle = middle
+        cards["below"].tabs.currentChanged.connect(self._lend_room)
         self.reset()
 
     def panel(self, name: str) -> Panel:
@@ -133,10 +161,10 @@ class Workspace(QWidget):
 
     def reset(self) -> None:
         self.offer([name for name, place in self.places.items() if place.usual])
-        for splitter, shares in self._splitters.items():
-            splitter.setSizes([100 * share for share in shares])
         for card in self._cards.values():
             card.tabs.setCurrentIndex(0)
+        for splitter, shares in self._splitters.items():
+            splitter.setSizes([100 * share for share in shares])
 
     def arrangement(self) -> Arrangement:
         fronts = [card.tabs.currentIndex() for card in self._cards.values()]
@@ -165,6 +193,7 @@ class Workspace(QWidget):
 
     def remember(self, settings: QSettings) -> None:
         if "lesson" not in self.offered and not self._enlarged:  # those layouts are passing
+            self._cards["below"].tabs.setCurrentIndex(0)  # so is a loan
             settings.setValue("layout/hidden", ",".join(self.places.keys() - self.offered))
             for number, splitter in enumerate(self._splitters):
                 settings.setValue(f"layout/splitter{number}", splitter.saveState())
@@ -178,7 +207,7 @@ class Workspace(QWidget):
 
     def fit_theme(self) -> None:
         self._sidebar.setFixedWidth(theme.current().px(SIDEBAR_WIDTH))
-        self._cards["lesson"].setMinimumWidth(theme.current().px(270))
+        self._cards["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
 
     def _make_sidebar(self) -> QFrame:
         sections = [
@@ -196,9 +225,20 @@ class Workspace(QWidget):
         sidebar.setLayout(column(scroller))
         return sidebar
 
+    def _lend_room(self) -> None:
+        card = self._cards["below"]
+        front = card.names[card.tabs.currentIndex()]
+        if front in TALL and front in self.offered:
+            self._lent = self._lent or self._middle.saveState()
+            self.make_room(front, theme.current().px(TALL[front]))
+        elif self._lent:
+            self._middle.restoreState(self._lent)
+            self._lent = None
+
     def _enlarge(self, card: Card) -> None:
-        self._enlarged = None if self._enlarged else card
-        self._arrange()
+        if card is not self._cards["lesson"]:
+            self._enlarged = None if self._enlarged else card
+            self._arrange()
 
     def _arrange(self) -> None:
         sections = [name for name, place in self.places.items() if place.card == SIDEBAR]
@@ -208,13 +248,17 @@ class Workspace(QWidget):
         for card in self._cards.values():
             offered = [place for place, name in enumerate(card.names) if name in self.offered]
             for place in range(len(card.names)):
-                card.tabs.setTabVisible(place, place in offered)
+                # Qt forgets to lay the tabs out again if the last call changed nothing.
+                if card.tabs.isTabVisible(place) != (place in offered):
+                    card.tabs.setTabVisible(place, place in offered)
             if offered and card.tabs.currentIndex() not in offered:
                 card.tabs.setCurrentIndex(offered[0])
-            card.setVisible(bool(offered) and self._enlarged in (None, card))
+            stays = card is self._cards["lesson"]  # so that its words can still be followed
+            card.setVisible(bool(offered) and (stays or self._enlarged in (None, card)))
         for splitter in self._splitters:  # the inner ones come first
             parts = (splitter.widget(place) for place in range(splitter.count()))
             splitter.setHidden(all(part is None or part.isHidden() for part in parts))
+        self._lend_room()
         self.rearranged.emit()
 
 

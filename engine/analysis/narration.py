@@ -77,11 +77,11 @@ class Narrator:
             if isclose(nudge.gradient, gradient, rel_tol=1e-3, abs_tol=rounding)
             else f"The gradient is {self._n(gradient)}, because a curve has a corner or step here."
         )
-        name = "the bias" if key[0] == BIAS else f"the weight from {self._name(key[0])}"
+        name = "the bias" if key[0] == BIAS else f"the weight from “{self._name(key[0])}”"
         return (
-            f"Nudging {name} from {self._n(nudge.size)} below to {self._n(nudge.size)} above takes "
-            f"the loss from {number(nudge.below, 9)} to {number(nudge.above, 9)}. "
-            f"That change ÷ {self._n(2 * nudge.size)} = {self._n(nudge.gradient)}. {verdict}"
+            f"With {name} {self._n(nudge.size)} lower, the loss is {number(nudge.below, 9)}; "
+            f"as much higher, {number(nudge.above, 9)}. "
+            f"The difference ÷ {self._n(2 * nudge.size)} = {self._n(nudge.gradient)}. {verdict}"
         )
 
     def _inputs(self) -> Page:

@@ -112,8 +112,8 @@ class ByHandPanel(Panel):
         self._first = first = self._first if self._first < len(keys) else 0
         holder = QWidget()
         grid = QGridLayout(holder)
-        grid.setContentsMargins(0, 0, 2, 0)
-        grid.setVerticalSpacing(2)
+        grid.setContentsMargins(0, 2, 4, 2)
+        grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
         for line, key in enumerate(keys[first : first + AT_ONCE]):
             source, target = "bias" if key[0] == BIAS else network[key[0]].label, network[key[1]]

@@ -146,7 +146,7 @@ class LessonPanel(Panel):
         )
         self.back = button("Back", course.back, tip="Do the step before again")
         self.show_me = button("Show me", course.show_me, tip="Have this step done for you")
-        self.next = button("Next", self._go_on, "primary")
+        self.next = button("Continue", self._go_on, "primary")
         self.leave = button("‹ All lessons", course.end, "link")
         page = QWidget()
         layout = column(row(self.leave, None, self.count), self.name, self.progress, spacing=5)
@@ -185,7 +185,7 @@ class LessonPanel(Panel):
         self.tick.setVisible(done and bool(step and step.until))
         self.back.setEnabled(place > 0)
         self.show_me.setVisible(bool(step and step.until))
-        self.next.setText("Next" if step else "Next lesson" if self._following() else "Close")
+        self.next.setText("Continue" if step else "Next lesson" if self._following() else "Close")
         self.next.setEnabled(done or not step)
         self.next.setToolTip("" if done or not step else "Do the step first, or press Show me")
         if done and not self._was_done:

@@ -32,7 +32,8 @@ from neuropad.gui.widgets import button, column, row
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
-SIDE_BY_SIDE = 640  # from this width the table stands beside its sentence
+TIGHT = 480  # below this width the table is set in smaller type
+SIDE_BY_SIDE = 720  # from this width the table stands beside its sentence
 START = "Start"
 
 
@@ -119,11 +120,11 @@ class StepThroughPanel(Panel):
             control.setAccessibleName(name.capitalize())
 
     def restyle(self, colours: theme.Theme) -> None:
-        self.curve.setFixedSize(colours.px(104), colours.px(84))
+        self.row.setMaximumWidth(colours.px(104))
         self.text.document().setDefaultStyleSheet(
             f"p {{ margin: 0 0 2px }} th, i {{ color: {colours.muted}; font-weight: 400 }}"
-            f"td, th {{ font-size: {colours.px(12)}px; padding-right: 14px; white-space: nowrap }}"
-            f"td.words {{ font-size: {colours.px(13)}px; white-space: normal }}"
+            f"td, th {{ padding: 1px 10px 1px 0 }}"
+            f"table.tight td, table.tight th {{ font-size: {colours.px(11)}px }}"
             f"a {{ color: {colours.link}; text-decoration: none }}"
             f".nudged {{ color: {colours.good} }}"
         )
@@ -268,6 +269,8 @@ class StepThroughPanel(Panel):
     def _write(self) -> None:
         shown, colours = self.shown if self.walk else None, theme.current()
         point = shown.page.point if shown else None
+        wide = self.width() >= colours.px(SIDE_BY_SIDE)
+        self.curve.setFixedSize(*map(colours.px, (150, 116) if wide else (96, 80)))
         self.curve.setVisible(point is not None)
         if point:
             self.curve.show_curve(point[0], point[1:])
@@ -279,9 +282,11 @@ class StepThroughPanel(Panel):
         if shown.nudged:
             words = f"<p class=nudged>{escape(shown.nudged)}</p>"
         table = table_html(page, _nudge_link) if page.lines else ""
-        if table and self.width() >= colours.px(SIDE_BY_SIDE):
-            words = f"<table><tr><td class=words width={colours.px(210)}>{words}</td><td>"
+        if table and wide:
+            words = f"<table><tr><td width={self.width() // 3}>{words}</td><td>"
             table += "</td></tr></table>"
+        elif self.width() < colours.px(TIGHT):
+            table = table.replace("<table", "<table class=tight", 1)
         self.text.setHtml(words + table)
 
     def _toggle(self) -> None:
@@ -366,4 +371,4 @@ def _work_out(walk: Walkthrough, stage: Stage, nudged: Key | None, report: Repor
 
 
 def _nudge_link(line: Line) -> str:
-    return f" <a href='nudge:{line.key[0]} {line.key[1]}'>↕</a>" if line.key else ""
+    return f" <a href='nudge:{line.key[0]} {line.key[1]}' title='Nudge it'>↕</a>" if line.key else ""
