@@ -25,7 +25,7 @@ from neuropad.gui.workspace import Arrangement, Workspace
 TICK_MS = 100
 PATIENCE = 30  # ticks to wait for a control to appear
 USUAL_PANELS = ("network", "loss", "inspector", "surface")
-SLIDERS_HEIGHT = 200
+SLIDERS_HEIGHT = 215
 
 
 class Course(QObject):

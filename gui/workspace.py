@@ -18,7 +18,8 @@ SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
 LESSON_WIDTH = 276
 HEADER_MARGINS = 20
-TALL = {"step through": 280}  # the pixels that these panels borrow while they are in front
+ROOMY = "step through"  # while it is in front, its card borrows from those above and beside it
+ROOMY_HEIGHT, SHARED_FROM_WIDTH = 215, 950
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Workspace(QWidget):
         self._panels: dict[str, Panel] = {}
         self._enlarged: Card | None = None
         self._lent: QByteArray | None = None  # how the middle was divided before a loan
+        self._keep_beside = False  # one of that card's panels was asked for
         self._cards = {
             name: Card([place for place in places if place.card == name], self.panel)
             for name in ("lesson", "centre", "below", "beside", "upper", "lower")
@@ -157,6 +159,9 @@ class Workspace(QWidget):
             self.offer(self.offered | {name})
         if card:
             card.tabs.setCurrentIndex(card.names.index(name))
+        if card is self._cards["beside"]:
+            self._keep_beside = True
+            self._lend_room()
         return self.panel(name)
 
     def reset(self) -> None:
@@ -226,14 +231,19 @@ class Workspace(QWidget):
         return sidebar
 
     def _lend_room(self) -> None:
-        card = self._cards["below"]
-        front = card.names[card.tabs.currentIndex()]
-        if front in TALL and front in self.offered:
+        below, beside, px = self._cards["below"], self._cards["beside"], theme.current().px
+        borrowing = below.names[below.tabs.currentIndex()] == ROOMY and ROOMY in self.offered
+        if self._enlarged:
+            return
+        if borrowing:
             self._lent = self._lent or self._middle.saveState()
-            self.make_room(front, theme.current().px(TALL[front]))
+            self.make_room(ROOMY, px(ROOMY_HEIGHT))
         elif self._lent:
             self._middle.restoreState(self._lent)
-            self._lent = None
+            self._lent, self._keep_beside = None, False
+        crowded = borrowing and self._middle.width() < px(SHARED_FROM_WIDTH)
+        wanted = not self.offered.isdisjoint(beside.names)
+        beside.setVisible(wanted and (self._keep_beside or not crowded))
 
     def _enlarge(self, card: Card) -> None:
         if card is not self._cards["lesson"]:

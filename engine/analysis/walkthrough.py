@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from neuropad.engine.network.evaluate import Trace
 
 NUDGE = 1e-4
+RUNAWAY = "With this step the loss would run away, so nothing changes. Use a smaller rate."
 
 
 class Phase(StrEnum):
@@ -190,6 +191,14 @@ class Walkthrough:
         return trainer.weights
 
     @cached_property
+    def runs_away(self) -> bool:
+        """Whether the trainer found the step so wild that it kept the old weights."""
+        frozen = [self.project.network.index[key] for key in self.project.network.frozen]
+        moves = np.delete((self.recipe.rate or 0) * self.trace.gradient, frozen)
+        unmoved = np.array_equal(self.new_weights, self.project.weights)
+        return unmoved and bool((np.abs(moves) > 1e-9).any())
+
+    @cached_property
     def new_loss(self) -> float:
         from neuropad.engine.network.evaluate import loss
 
@@ -220,6 +229,8 @@ class Walkthrough:
         project = self.project
         if self.refusal:
             raise TrainingError(self.refusal)
+        if self.runs_away:
+            raise TrainingError(RUNAWAY)
         if not isinstance(self.row, pd.DataFrame) and len(project.data.training_rows) == 1:
             return descended(project, 1)
         keys = project.network.parameters

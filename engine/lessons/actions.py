@@ -10,14 +10,15 @@ from neuropad.engine.data.columns import Role
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.reading import read_table
 from neuropad.engine.data.roles import suggest_columns
-from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.drawing import activation_named
+from neuropad.engine.errors import FileError, NetworkError, TableError
 from neuropad.engine.examples import EXAMPLES, example_table
 from neuropad.engine.lessons.format import Actions, Lesson
 from neuropad.engine.lessons.names import ends_named, key_named, neuron_named
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
 from neuropad.engine.training.by_hand import descended
@@ -101,24 +102,27 @@ def _require_columns(columns: Collection[str], names: Collection[str]) -> None:
 
 
 def _built(project: Project, actions: Actions) -> Project:
-    project = replace(project, draw=0).built(actions.hidden, actions.activation)
+    activation = activation_named(actions.activation or Activation.TANH)
+    project = replace(project, draw=0).built(actions.hidden, activation)
     network, encoding = project.network, project.data.encoding
     if actions.outputs:
         offered = {feature.detail or feature.column: feature for feature in encoding.outputs}
         for name in set(actions.outputs) - offered.keys():
             raise TableError(f"The lesson needs an output for “{name}”, which is not a class.")
         outputs = [offered[name] for name in dict.fromkeys(actions.outputs)]
-        activation = actions.activation or Activation.TANH
         network = layered(encoding.inputs, actions.hidden or (), outputs, activation)
-    for neuron, name in zip(network.hidden + network.outputs, actions.names, strict=False):
-        network = network.change([neuron.id], name=name)
     return replace(project, network=network, positions=layout.tidy(network)).reset()
 
 
 def _rewired(project: Project, actions: Actions) -> Project:
     network = project.network
+    for old, name in actions.names.items():
+        network = network.change([neuron_named(network, old)], name=name)
     for name, activation in actions.activations.items():
-        network = network.change([neuron_named(network, name)], activation=activation)
+        neuron = network[neuron_named(network, name)]
+        if neuron.kind is Kind.INPUT:
+            raise NetworkError(f"“{name}” is an input, which has no activation.")
+        network = network.change([neuron.id], activation=activation_named(activation))
     for names, wanted in ((actions.connect, True), (actions.cut, False)):
         for source, target in [ends_named(network, name) for name in names]:
             if source == BIAS:

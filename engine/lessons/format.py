@@ -28,7 +28,7 @@ class Actions(Part, frozen=True):
     hidden: tuple[Count, ...] | None = None  # a new, fully connected network
     activation: Activation | None = None
     outputs: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
+    names: dict[str, str] = field(default_factory=dict)
     activations: dict[str, Activation] = field(default_factory=dict)
     connect: tuple[str, ...] = ()
     cut: tuple[str, ...] = ()

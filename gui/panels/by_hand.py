@@ -51,13 +51,12 @@ class ByHandPanel(Panel):
         for count, each in self.steps.items():
             each.setObjectName(counted(count, "step"))
             each.setAccessibleName(f"Take {counted(count, 'step')} of gradient descent")
-            each.setStyleSheet("padding: 2px 8px")
-        title = label("Steps", "muted")
-        title.setToolTip(rich(define("gradient descent")))
+            each.setStyleSheet("padding: 2px 6px")
+        self.steps[1].setText("1 step")
         self._list = QScrollArea(widgetResizable=True)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        foot = row(title, *self.steps.values(), None, self.units, spacing=4)
+        foot = row(*self.steps.values(), None, self.units, spacing=4)
         layout = column(self.error, self._list, foot, spacing=3)
         layout.setContentsMargins(8, 2, 6, 3)
         self.setLayout(layout)
@@ -76,9 +75,11 @@ class ByHandPanel(Panel):
         self._scored, found = project, problem(project)
         rate = "" if found else number(plain_descent(project).rate or 0)
         for count, each in self.steps.items():
-            words = f"Take {counted(count, 'step')} of gradient descent from here, at rate {rate}"
+            words = f"Take {counted(count, 'step')} of gradient descent from here, at rate {rate}."
             each.setEnabled(not found)
-            each.setToolTip(rich(found.message if found else words))
+            each.setToolTip(
+                rich(found.message if found else f"{words}\n{define('gradient descent')}")
+            )
         if found:
             self._worker.cancel()
             self._show_error((found.message, found.message))
@@ -154,11 +155,12 @@ def _error(project: Project, report: Report) -> tuple[str, str]:
     scores = Cases(project.data, rows).scores(project.predictor)
     where = f"On {counted(len(rows), 'training row')}."
     if not isinstance(scores, NumberScores):
-        sure = scores.probabilities[range(len(rows)), scores.actual] @ scores.weights
+        misses = 1 - scores.probabilities[range(len(rows)), scores.actual]
+        miss = misses @ scores.weights / scores.weights.sum()
         return (
-            f"{percent(scores.score)} right · {percent(sure / scores.weights.sum())} sure",
-            f"{where} Right: {define('accuracy')}\nSure: the average probability that is given "
-            "to the right class.",
+            f"{percent(scores.score)} right · average miss {number(miss, 2)}",
+            f"{where} {define('accuracy')}\nA row’s miss is how far the probability of its "
+            "own class falls short of 1.",
         )
     squared = sum(each**2 for each in scores.rmse) / len(scores.rmse)
     return (

@@ -32,8 +32,8 @@ from neuropad.gui.widgets import button, column, row
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
-TIGHT = 480  # below this width the table is set in smaller type
-SIDE_BY_SIDE = 720  # from this width the table stands beside its sentence
+SPACIOUS = 800  # from this width the table and the curve are larger
+SIDE_BY_SIDE = 600  # from this width the table stands beside its sentence
 START = "Start"
 
 
@@ -269,8 +269,8 @@ class StepThroughPanel(Panel):
     def _write(self) -> None:
         shown, colours = self.shown if self.walk else None, theme.current()
         point = shown.page.point if shown else None
-        wide = self.width() >= colours.px(SIDE_BY_SIDE)
-        self.curve.setFixedSize(*map(colours.px, (150, 116) if wide else (96, 80)))
+        spacious = self.width() >= colours.px(SPACIOUS)
+        self.curve.setFixedSize(*map(colours.px, (150, 116) if spacious else (96, 80)))
         self.curve.setVisible(point is not None)
         if point:
             self.curve.show_curve(point[0], point[1:])
@@ -282,11 +282,11 @@ class StepThroughPanel(Panel):
         if shown.nudged:
             words = f"<p class=nudged>{escape(shown.nudged)}</p>"
         table = table_html(page, _nudge_link) if page.lines else ""
-        if table and wide:
-            words = f"<table><tr><td width={self.width() // 3}>{words}</td><td>"
-            table += "</td></tr></table>"
-        elif self.width() < colours.px(TIGHT):
+        if not spacious:
             table = table.replace("<table", "<table class=tight", 1)
+        if table and self.width() >= colours.px(SIDE_BY_SIDE):
+            words = f"<table><tr><td width={self.width() * 3 // 10}>{words}</td><td>"
+            table += "</td></tr></table>"
         self.text.setHtml(words + table)
 
     def _toggle(self) -> None:
@@ -371,4 +371,6 @@ def _work_out(walk: Walkthrough, stage: Stage, nudged: Key | None, report: Repor
 
 
 def _nudge_link(line: Line) -> str:
-    return f" <a href='nudge:{line.key[0]} {line.key[1]}' title='Nudge it'>↕</a>" if line.key else ""
+    return (
+        f" <a href='nudge:{line.key[0]} {line.key[1]}' title='Nudge it'>↕</a>" if line.key else ""
+    )
