@@ -23,7 +23,7 @@ from neuropad.gui.lesson_controls import Controls
 from neuropad.gui.workspace import Arrangement, Workspace
 
 TICK_MS = 100
-PATIENCE = 30  # ticks to wait for a control to appear
+PATIENCE_MS = 3_000  # for a control to appear
 USUAL_PANELS = ("network", "loss", "inspector", "surface")
 SLIDERS_HEIGHT = 215
 
@@ -166,6 +166,7 @@ class Course(QObject):
     def _notice(self) -> None:
         if self.lesson and "lesson" not in self.workspace.offered:
             self.end()
+            self.workspace.offer(self.workspace.offered - {"lesson"})
         elif self.step:
             if not self._timer.isActive():
                 self._timer.start()
@@ -175,8 +176,8 @@ class Course(QObject):
     def _tick(self) -> None:
         if self._pending:
             visit, action = self._visit, self._pending.popleft()
-            self._waited += 1
-            if action() is False and self._waited < PATIENCE and visit is self._visit:
+            self._waited += TICK_MS
+            if action() is False and self._waited < PATIENCE_MS and visit is self._visit:
                 self._pending.appendleft(action)
         step, done = self.step, bool(self.status and self.status.done)
         self.controls.point_at(step.point_at if step and not done else ())

@@ -8,7 +8,7 @@ from math import exp, isclose
 
 import numpy as np
 
-from neuropad.engine.analysis.walkthrough import RUNAWAY, Phase, Stage, Walkthrough
+from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Activation, Kind
@@ -265,8 +265,6 @@ class Narrator:
             change = f"{n(old)} − {self._times(rate, gradient)} = {n(new)}"
             if key in network.frozen:
                 change = f"frozen at {n(old)}"
-            elif walk.runs_away:
-                change = f"kept at {n(old)}: the step would run away"
             lines.append(Line([self._name(key[0]), f"{chain} = {n(gradient)}", change], key))
         factors = "blame"
         if error is not None:
@@ -286,9 +284,7 @@ class Narrator:
             number(each, self._digits + 2) for each in (walk.trace.loss, walk.new_loss)
         )
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."
-        if walk.runs_away:
-            sentence = RUNAWAY
-        elif walk.new_loss > walk.trace.loss:
+        if walk.new_loss > walk.trace.loss:
             sentence += " A smaller rate would not overshoot."
         own = project.run.recipe or project.settings
         if own.optimizer != "sgd":

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from neuropad.engine.network.evaluate import Trace
 
 NUDGE = 1e-4
-RUNAWAY = "With this step the loss would run away, so nothing changes. Use a smaller rate."
 
 
 class Phase(StrEnum):
@@ -183,20 +182,14 @@ class Walkthrough:
 
     @cached_property
     def new_weights(self) -> Floats:
-        """After the trainer's step on this row. They stay as they are if it would diverge."""
+        """After the trainer's step on this row."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
         trainer = Trainer(self.project.network, self.project.weights, self.recipe, self.example)
         trainer.advance(epochs=1)
+        if not trainer.epoch:
+            raise TrainingError("This step would make the weights overflow. Use a smaller rate.")
         return trainer.weights
-
-    @cached_property
-    def runs_away(self) -> bool:
-        """Whether the trainer found the step so wild that it kept the old weights."""
-        frozen = [self.project.network.index[key] for key in self.project.network.frozen]
-        moves = np.delete((self.recipe.rate or 0) * self.trace.gradient, frozen)
-        unmoved = np.array_equal(self.new_weights, self.project.weights)
-        return unmoved and bool((np.abs(moves) > 1e-9).any())
 
     @cached_property
     def new_loss(self) -> float:
@@ -229,8 +222,6 @@ class Walkthrough:
         project = self.project
         if self.refusal:
             raise TrainingError(self.refusal)
-        if self.runs_away:
-            raise TrainingError(RUNAWAY)
         if not isinstance(self.row, pd.DataFrame) and len(project.data.training_rows) == 1:
             return descended(project, 1)
         keys = project.network.parameters

@@ -209,7 +209,6 @@ class LessonPanel(Panel):
             course.end()
 
     def _put_away(self) -> None:
-        self.course.end()
         self._workspace.offer(self._workspace.offered - {"lesson"})
 
 

@@ -173,11 +173,9 @@ def test_stray_and_muted_neurons_have_no_stage():
 
 def test_overflow_and_runaway_steps_are_named():
     project = on("number", (), rate=1e6)
-    walk = Walkthrough(project, 0)
-    assert "run away" in pages(walk)["Weights: number"].lines[0].cells[2]
-    assert "would run away" in pages(walk)["The step"].sentence
+    assert "smaller rate would not overshoot" in pages(Walkthrough(project, 0))["The step"].sentence
     with pytest.raises(TrainingError, match="smaller rate"):
-        walk.applied()
+        Walkthrough(replace(project, weights=project.weights * 1e28), 0).applied()
     with pytest.raises(TrainingError, match="overflow"):
         pages(Walkthrough(replace(project, weights=project.weights * 1e300), 0))
 
@@ -214,4 +212,4 @@ def test_the_rate_that_is_chosen_does_not_diverge_on_many_alike_inputs(reduction
         project_on(table, "y", (), reduction=reduction), 100
     ).run.history.training_loss
     assert len(losses) == 101
-    assert losses[-1] < 0.02 * losses[0]
+    assert (np.diff(losses) < 0).all()

@@ -1,0 +1,145 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+
+from neuropad.engine import edits
+from neuropad.engine.analysis.walkthrough import Phase
+from neuropad.engine.lessons.names import neuron_named
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project import Project
+from neuropad.gui.dialogs.glossary import Glossary
+from neuropad.gui.dialogs.typed_row import TypedRow
+from neuropad.gui.panels import step_through
+from support.lessons import starting_project
+from support.projects import after, project_on
+from support.windows import caught_up, train
+
+
+@pytest.fixture
+def panel(window):
+    return window.workspace.reveal("step through")
+
+
+def jump(qtbot, window, panel, title):
+    caught_up(qtbot, window)
+    panel.jump.activated.emit(panel.jump.findText(title))
+    caught_up(qtbot, window)
+    return panel.text.toPlainText()
+
+
+def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window, panel):
+    document, project = window.document, starting_project(9)
+    document.open(project)
+    h1, o1 = (neuron_named(project.network, name) for name in ("h1", "o1"))
+    assert "gets 0.3775, which sigmoid turns into 0.5933" in jump(
+        qtbot, window, panel, "Forward: h1"
+    )
+    spotlight = document.view.spotlight
+    assert (spotlight.neuron, spotlight.backward, o1 in spotlight.values) == (h1, False, False)
+    assert sorted(spotlight.flows.values()) == pytest.approx([0.0075, 0.02])
+    assert panel.curve.point == pytest.approx((0.3775, 0.593269992))
+
+    jump(qtbot, window, panel, "Weights: o1")
+    assert document.view.spotlight.backward
+    assert document.view.spotlight.flows[h1, o1] == pytest.approx(0.082167041)
+    panel.nudge.click()
+    caught_up(qtbot, window)
+    assert "= 0.08217. That is its gradient." in panel.text.toPlainText()
+
+    document.look(neurons=frozenset([h1]))
+    caught_up(qtbot, window)
+    assert panel.jump.currentText() == "Blame: h1"
+    qtbot.keyClick(panel, Qt.Key.Key_Left)
+    assert panel.jump.currentText() == "Weights: o2"
+
+    jump(qtbot, window, panel, "The step")
+    panel.apply.click()
+    np.testing.assert_array_equal(document.project.weights, after(project, 1).weights)
+    document.undo()
+    assert document.project is project
+
+
+def test_rewiring_and_undo_leave_no_stale_highlight(qtbot, window, panel):
+    document = window.document
+    table = pd.DataFrame({"a": [0.5, 1.5, 2.0], "b": [1.5, 0.5, 3.0], "y": [0.5, 1.25, 9.5]})
+    document.open(project := project_on(table, "y", (2,)))
+    jump(qtbot, window, panel, "Forward: h4")
+    assert document.view.spotlight
+    panel.next.click()  # and edit before its numbers arrive
+    document.edit("Add", lambda p: edits.added(p, Kind.HIDDEN))
+    caught_up(qtbot, window)
+    assert document.view.spotlight is None
+    document.undo()
+    caught_up(qtbot, window)
+    assert document.view.spotlight is None
+    assert len(project.weights) == 9
+    np.testing.assert_array_equal(document.project.weights, project.weights)
+
+
+def test_the_highlight_follows_weights_and_rows_and_goes_with_the_panel(qtbot, window, panel):
+    document = window.document
+    jump(qtbot, window, panel, "Prediction")
+    output = document.project.network.outputs[0].id
+    for change in (lambda: train(qtbot, window, 3), lambda: panel.row.setValue(9)):
+        change()
+        caught_up(qtbot, window)
+        expected = document.project.predictor.estimates(panel.walk.cells)[0, 1]
+        assert document.view.spotlight.values[output] == pytest.approx(expected)
+    assert panel.walk.row == document.view.row == 8
+    window.workspace.reveal("loss")
+    assert document.view.spotlight is None
+
+
+def test_play_runs_to_the_last_stage(qtbot, window, monkeypatch):
+    monkeypatch.setattr(step_through, "PLAY_MS", 1)
+    panel = window.workspace.reveal("step through")
+    panel.play.click()
+    assert panel.play.text() == "Stop"
+    qtbot.waitUntil(lambda: panel.play.text() == "Play")
+    assert panel.stage.phase is Phase.STEP
+
+
+def test_a_typed_row_and_its_worksheet(qtbot, window, panel, tmp_path, monkeypatch):
+    window.document.open(starting_project(10))
+    caught_up(qtbot, window)
+    panel.type_row.click()
+    dialog = panel.findChild(TypedRow)
+    dialog.fields["sunlight"].setText("lots")
+    dialog.accept()
+    assert "“lots” is not a number" in dialog.fault.text()
+    dialog.fields["sunlight"].setText("0,5")
+    dialog.accept()
+    assert "answers “poor”" in jump(qtbot, window, panel, "Prediction")
+    assert panel.row.text() == "Typed"
+
+    monkeypatch.setattr(step_through, "ask_to_save", lambda *_: tmp_path / "sheet.html")
+    panel.save.click()
+    assert "0.5 × 2" in (tmp_path / "sheet.html").read_text("utf-8")
+
+
+def test_with_nothing_to_follow_it_says_what_to_do(qtbot, window, panel):
+    jump(qtbot, window, panel, "Loss")
+    window.document.open(Project())
+    caught_up(qtbot, window)
+    assert "The canvas is empty" in panel.text.toPlainText()
+    assert not panel.next.isEnabled()
+
+
+def test_it_borrows_room_and_gives_it_back(qtbot, window):
+    window.resize(1280, 720)
+    caught_up(qtbot, window)
+    loss, inspector = (window.workspace.panel(name) for name in ("loss", "inspector"))
+    usual = loss.size()
+    panel = window.workspace.reveal("step through")
+    qtbot.waitUntil(lambda: panel.width() > 600 and panel.height() > usual.height())
+    window.workspace.reveal("inspector")
+    assert inspector.isVisible()
+    window.workspace.reveal("loss")
+    qtbot.waitUntil(lambda: loss.size() == usual)
+
+
+def test_the_glossary_puts_the_term_that_was_sought_first(window):
+    glossary = Glossary(window)
+    glossary.search.setText("Bias")
+    assert glossary.page.toPlainText().startswith("Bias\nA number that")
