@@ -47,8 +47,7 @@ def _title(name: str) -> str:
 def table_titles(lesson: Lesson) -> set[str]:
     """The name of a project's data whenever it is on one of the lesson's tables."""
     actions = [each for step in lesson.script.steps for each in (step.setup, step.show_me)]
-    opened = {table_file(lesson, each.open).name for each in actions if each.open}
-    return opened | {_title(each.table) for each in actions if each.table}
+    return {_title(each.table) for each in actions if each.table}
 
 
 def settings_in(actions: Actions) -> dict[str, object]:

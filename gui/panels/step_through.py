@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from html import escape
 
 import pandas as pd
-from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, QTimer, QUrl
-from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QSizePolicy, QSpinBox, QTextBrowser, QWidget
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSpinBox, QWidget
 
 from neuropad.engine.analysis.narration import Line, Narrator, Page
 from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
-from neuropad.engine.analysis.worksheet import table_html, worksheet
+from neuropad.engine.analysis.worksheet import worksheet
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import Key
@@ -20,20 +19,18 @@ from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.engine.storage.atomic import atomic
 from neuropad.gui import theme
-from neuropad.gui.activation_curve import ActivationCurve
 from neuropad.gui.background import Latest, run_with_progress
 from neuropad.gui.dialogs.typed_row import TypedRow
 from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import ask_to_save
 from neuropad.gui.panel import Panel
+from neuropad.gui.stage_page import StagePage
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
 from neuropad.gui.widgets import button, column, row
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
-SPACIOUS = 800  # from this width the table and the curve are larger
-SIDE_BY_SIDE = 600  # from this width the table stands beside its sentence
 START = "Start"
 
 
@@ -92,14 +89,10 @@ class StepThroughPanel(Panel):
         bar.addLayout(row(self.nudge, self.apply))
         self._bar.setLayout(bar)
 
-        self.text = QTextBrowser(openLinks=False)
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.document().setDocumentMargin(1)
-        self.text.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.text.anchorClicked.connect(self._follow_link)
-        self.curve = ActivationCurve()
-        layout = column(self._bar, spacing=4)
-        layout.addLayout(row(self.text, column(self.curve, None, spacing=0)), 1)
+        self.page = StagePage()
+        self.page.nudge_asked.connect(self._nudge)
+        layout = column(self._bar, self.page, spacing=4)
+        layout.setStretch(1, 1)
         layout.setContentsMargins(8, 2, 6, 2)
         self.setLayout(layout)
         self.setFocusProxy(self.next)
@@ -113,7 +106,6 @@ class StepThroughPanel(Panel):
             "stage": self.jump,
             "nudge": self.nudge,
             "apply step": self.apply,
-            "arithmetic": self.text,
         }
         for name, control in named.items():
             control.setObjectName(name)
@@ -121,14 +113,7 @@ class StepThroughPanel(Panel):
 
     def restyle(self, colours: theme.Theme) -> None:
         self.row.setMaximumWidth(colours.px(104))
-        self.text.document().setDefaultStyleSheet(
-            f"p {{ margin: 0 0 2px }} th, i {{ color: {colours.muted}; font-weight: 400 }}"
-            f"td, th {{ padding: 1px 10px 1px 0 }}"
-            f"table.tight td, table.tight th {{ font-size: {colours.px(11)}px }}"
-            f"a {{ color: {colours.link}; text-decoration: none }}"
-            f".nudged {{ color: {colours.good} }}"
-        )
-        self._write()
+        self.page.write()
 
     def refresh(self, project: Project) -> None:
         view, seen, self._view = self.document.view, self._view, self.document.view
@@ -142,7 +127,7 @@ class StepThroughPanel(Panel):
         if self.document.training:
             self._set_playing(False)
         self._enable()
-        asked = (walk, self.stage, self._nudged, self.document.training)
+        asked = (walk, self.stage, self._message, self._nudged, self.document.training)
         if asked == self._asked:
             return
         self._asked = asked
@@ -180,9 +165,6 @@ class StepThroughPanel(Panel):
         self._asked = ()
         self.invalidate()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._write()
-
     def _follow(self, project: Project) -> None:
         """Keep `walk` on the project and row. Rewiring goes back to the start."""
         old, data = self.walk, project.data
@@ -200,7 +182,6 @@ class StepThroughPanel(Panel):
             self.walk = self.stage = None
             self._message = found.message if found else "There is no table. Press Type… for a row."
             self._titles.setStringList([START])
-            self._write()
             return
         if old and _computes_alike(old, project, chosen):
             return
@@ -246,48 +227,24 @@ class StepThroughPanel(Panel):
                 self.document.look(spotlight=shown.spotlight)
 
     def _fail(self, error: NeuropadError) -> None:
-        self._message = str(error)
-        self._show(None)
+        self._dim()
+        self.page.show_page(None, str(error))
 
     def _show(self, shown: Shown | None) -> None:
-        same = (
-            shown
-            and self.shown
-            and (shown.stage, shown.nudged) == (self.shown.stage, self.shown.nudged)
-        )
-        scrolled = self.text.verticalScrollBar().value() if same else 0
-        if not shown:
+        if shown:
+            same = self.shown and (shown.stage, shown.nudged) == (
+                self.shown.stage,
+                self.shown.nudged,
+            )
+            self.page.show_page(shown.page, shown.nudged, keep_place=bool(same))
+        else:
             self._dim()
+            self.page.show_page(None, self._message)
         self.shown = shown
-        self._write()
-        self.text.verticalScrollBar().setValue(scrolled)
 
     def _dim(self) -> None:
         if self.shown and self.document.view.spotlight is self.shown.spotlight:
             self.document.look(spotlight=None)
-
-    def _write(self) -> None:
-        shown, colours = self.shown if self.walk else None, theme.current()
-        point = shown.page.point if shown else None
-        spacious = self.width() >= colours.px(SPACIOUS)
-        self.curve.setFixedSize(*map(colours.px, (150, 116) if spacious else (96, 80)))
-        self.curve.setVisible(point is not None)
-        if point:
-            self.curve.show_curve(point[0], point[1:])
-        if not shown:
-            self.text.setHtml(f"<p style='color: {colours.muted}'>{escape(self._message)}</p>")
-            return
-        page = shown.page
-        words = f"<p>{escape(page.sentence)}</p><p><i>{escape(page.formula)}</i></p>"
-        if shown.nudged:
-            words = f"<p class=nudged>{escape(shown.nudged)}</p>"
-        table = table_html(page, _nudge_link) if page.lines else ""
-        if not spacious:
-            table = table.replace("<table", "<table class=tight", 1)
-        if table and self.width() >= colours.px(SIDE_BY_SIDE):
-            words = f"<table><tr><td width={self.width() * 3 // 10}>{words}</td><td>"
-            table += "</td></tr></table>"
-        self.text.setHtml(words + table)
 
     def _toggle(self) -> None:
         self._set_playing(not self._player.isActive())
@@ -301,20 +258,17 @@ class StepThroughPanel(Panel):
         else:
             self._player.stop()
 
-    def _follow_link(self, link: QUrl) -> None:
-        source, target = map(int, link.path().split())
-        self._nudged = (source, target)
+    def _nudge(self, key: Key) -> None:
+        self._nudged = key
         self._set_playing(False)
         self.invalidate()
 
     def _nudge_next(self) -> None:
         """The neuron's first weight, and at each press the next."""
-        if self.walk and self.stage and self.stage.neuron:
-            keys = self.walk.keys(self.stage.neuron)
+        neuron = self.stage.neuron if self.stage else None
+        if self.walk and neuron and (keys := self.walk.keys(neuron)):
             place = keys.index(self._nudged) + 1 if self._nudged in keys else 0
-            self._nudged = keys[place % len(keys)] if keys else None
-            self._set_playing(False)
-            self.invalidate()
+            self._nudge(keys[place % len(keys)])
 
     def _apply(self) -> None:
         self.document.pause()
@@ -367,10 +321,4 @@ def _work_out(walk: Walkthrough, stage: Stage, nudged: Key | None, report: Repor
     on_this_page = nudged and nudged[1] == stage.neuron and stage.phase is Phase.WEIGHTS
     return Shown(
         walk, stage, page, spotlight, narrator.nudged(nudged) if nudged and on_this_page else ""
-    )
-
-
-def _nudge_link(line: Line) -> str:
-    return (
-        f" <a href='nudge:{line.key[0]} {line.key[1]}' title='Nudge it'>↕</a>" if line.key else ""
     )

@@ -48,7 +48,7 @@ def _quick_ticks(monkeypatch):
 def words(panel):
     page = QTextDocument()
     page.setHtml("".join(each.text() for each in (panel.text, panel.task, panel.then)))
-    return page.toPlainText()
+    return page.toPlainText().strip()
 
 
 def answer_dialogs(qtbot, window):
@@ -95,7 +95,7 @@ def test_a_lesson_plays_to_its_end_and_no_step_is_done_before_it_is(qtbot, windo
     for figure in FIGURES[number]:
         assert figure in read
     assert UNKNOWN not in read
-    assert not window.document.has_unsaved_work
+    assert window.document.has_unsaved_work == (number == 14)  # which imports a table
     panel.leave.click()
     assert panel.entries[number - 1].mark.text() == "✓"
 

@@ -25,7 +25,7 @@ def jump(qtbot, window, panel, title):
     caught_up(qtbot, window)
     panel.jump.activated.emit(panel.jump.findText(title))
     caught_up(qtbot, window)
-    return panel.text.toPlainText()
+    return panel.page.text.toPlainText()
 
 
 def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window, panel):
@@ -38,14 +38,14 @@ def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window,
     spotlight = document.view.spotlight
     assert (spotlight.neuron, spotlight.backward, o1 in spotlight.values) == (h1, False, False)
     assert sorted(spotlight.flows.values()) == pytest.approx([0.0075, 0.02])
-    assert panel.curve.point == pytest.approx((0.3775, 0.593269992))
+    assert panel.page.curve.point == pytest.approx((0.3775, 0.593269992))
 
     jump(qtbot, window, panel, "Weights: o1")
     assert document.view.spotlight.backward
     assert document.view.spotlight.flows[h1, o1] == pytest.approx(0.082167041)
     panel.nudge.click()
     caught_up(qtbot, window)
-    assert "= 0.08217. That is its gradient." in panel.text.toPlainText()
+    assert "= 0.08217. That is its gradient." in panel.page.text.toPlainText()
 
     document.look(neurons=frozenset([h1]))
     caught_up(qtbot, window)
@@ -122,7 +122,7 @@ def test_with_nothing_to_follow_it_says_what_to_do(qtbot, window, panel):
     jump(qtbot, window, panel, "Loss")
     window.document.open(Project())
     caught_up(qtbot, window)
-    assert "The canvas is empty" in panel.text.toPlainText()
+    assert "The canvas is empty" in panel.page.text.toPlainText()
     assert not panel.next.isEnabled()
 
 
