@@ -18,11 +18,25 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-MODULES = {"evaluate": "neuropad.engine.network.kernel", "train": "neuropad.engine.training.loop"}
-KERNELS = (("evaluate", "float64"), ("train", "float64"), ("train", "float32"))
+MODULES = {
+    "evaluate": "neuropad.engine.network.kernel",
+    "train": "neuropad.engine.training.loop",
+    "draw": "neuropad.engine.analysis.raster",
+}
+KERNELS = (
+    ("evaluate", "float64"),
+    ("train", "float64"),
+    ("train", "float32"),
+    ("train", "one-row"),
+    ("draw", "float32"),
+)
 # Numba notices a change only in a kernel's own file, not in the files that it calls into.
 SOURCES = (
-    *(f"network/{name}.py" for name in ("functions", "kernel", "lanes", "neuron", "plan")),
+    "analysis/raster.py",
+    *(
+        f"network/{name}.py"
+        for name in ("functions", "kernel", "lanes", "neuron", "objective", "plan")
+    ),
     *(f"training/{name}.py" for name in ("descent", "history", "lbfgs", "loop", "start", "state")),
 )
 
@@ -30,13 +44,13 @@ _loaded: dict[tuple[str, str], Any] = {}
 _loading = threading.Lock()
 
 
-def run_kernel(name: str, dtype: str, *arguments: object) -> Any:
+def run_kernel(name: str, variant: str, *arguments: object) -> Any:
     """Calls a kernel without the GIL. Its arguments must be of the same types each time."""
-    if (name, dtype) not in _loaded:
+    if (name, variant) not in _loaded:
         with _loading:
-            if (name, dtype) not in _loaded:
-                _loaded[name, dtype] = _load(name, dtype, arguments)
-    return _loaded[name, dtype](*arguments)
+            if (name, variant) not in _loaded:
+                _loaded[name, variant] = _load(name, variant, arguments)
+    return _loaded[name, variant](*arguments)
 
 
 def is_warm() -> bool:
@@ -46,24 +60,27 @@ def is_warm() -> bool:
 
 def warm_up() -> None:
     """Loads every kernel, compiling those that are not in the cache."""
+    from neuropad.engine.analysis import raster
     from neuropad.engine.data.features import Feature, FeatureKind
     from neuropad.engine.network.evaluate import outputs
     from neuropad.engine.network.layered import layered
     from neuropad.engine.training.examples import Examples
     from neuropad.engine.training.settings import Settings
-    from neuropad.engine.training.trainer import SINGLE_PRECISION_FROM, Trainer
+    from neuropad.engine.training.trainer import Trainer
+    from neuropad.engine.training.workspace import SINGLE_PRECISION_FROM
 
     number = [Feature(FeatureKind.NUMBER, "x")]
-    row = Examples(np.ones((1, 1)), np.ones((1, 1)), np.ones(1))
-    for size in (1, SINGLE_PRECISION_FROM):
+    rows = Examples(np.ones((2, 1)), np.ones((2, 1)), np.ones(2))
+    for size, batch in [(1, 2), (SINGLE_PRECISION_FROM, 2), (1, 1)]:
         network = layered(number, [size], number)
         weights = np.zeros(len(network.parameters))
-        outputs(network, weights, row.inputs)
-        Trainer(network, weights, Settings(optimizer="sgd", rate=0.1), row).advance(epochs=1)
+        outputs(network, weights, rows.inputs)
+        Trainer(network, weights, Settings("sgd", rate=0.1, batch=batch), rows).advance(epochs=1)
+    raster.warm_up()
 
 
-def _load(name: str, dtype: str, arguments: tuple[object, ...]) -> Any:
-    folder = _folder(name, dtype)
+def _load(name: str, variant: str, arguments: tuple[object, ...]) -> Any:
+    folder = _folder(name, variant)
     for _ in range(2):
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -93,9 +110,9 @@ def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> A
     return kernel
 
 
-def _folder(name: str, dtype: str) -> Path:
+def _folder(name: str, variant: str) -> Path:
     """One for each kernel: Numba's index is not safe when two processes add different entries."""
-    return user_cache_path("neuropad", appauthor=False) / "kernels" / _key() / f"{name}-{dtype}"
+    return user_cache_path("neuropad", appauthor=False) / "kernels" / _key() / f"{name}-{variant}"
 
 
 @cache

@@ -45,15 +45,15 @@ def outputs(network: Network, weights: Floats, inputs: Floats) -> Floats:
 
 def values(network: Network, weights: Floats, inputs: Floats) -> Floats:
     """(rows, neurons), in the order of `Network.neurons`, strays included."""
-    return _seen(network, weights, inputs, _every_slot(network))
+    return _seen(network, weights, inputs, plan_of(network).slots)
 
 
 def trace(network: Network, weights: Floats, examples: Examples, recipe: Settings) -> Trace:
     plan, rows = plan_of(network), scored_rows(network, examples)
-    scale, gradient = loss_scale(rows, recipe), plan.vectors()
+    scale, gradient = loss_scale(examples, recipe), plan.vectors()
     seen = np.empty((4, len(examples), len(network.neurons)))
     cross_entropy = uses_cross_entropy(network, recipe)
-    total = _run(network, weights, rows, cross_entropy, _every_slot(network), seen, gradient)
+    total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
     data_loss, (l2, l1) = scale * float(total[0]), pulls(plan, recipe)
     return Trace(
         values=seen[0],
@@ -74,7 +74,7 @@ def loss(network: Network, weights: Floats, examples: Examples, recipe: Settings
 def losses(network: Network, weight_rows: Floats, examples: Examples, recipe: Settings) -> Floats:
     """`loss` for each row of a (trials, parameters) array, in one call: a loss landscape."""
     rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, recipe)
-    scale, unseen = loss_scale(rows, recipe), np.empty((0, 0, 0))
+    scale, unseen = loss_scale(examples, recipe), np.empty((0, 0, 0))
     return scale * _run(network, weight_rows, rows, cross_entropy, NO_SLOTS, unseen, np.empty(0))
 
 
@@ -92,10 +92,6 @@ def activate(activation: Activation, sums: Floats) -> Floats:
     wire = layered(number, [], number)
     wire = wire.change([wire.outputs[0].id], activation=shown, has_bias=False)
     return outputs(wire, np.ones(1), np.reshape(sums, (-1, 1))).reshape(np.shape(sums))
-
-
-def _every_slot(network: Network) -> Ints:
-    return np.arange(1, len(network.neurons) + 1, dtype=np.int64)
 
 
 def _seen(network: Network, weights: Floats, inputs: Floats, slots: Ints) -> Floats:

@@ -12,15 +12,22 @@ from neuropad.engine.network.lanes import (
     Lanes,
     Pointer,
     add_totals,
+    empty_tally,
     full_like,
     inline,
     lanes_at,
     numbers_at,
+    prefetch,
+    read,
+    tallied,
     total,
     where,
+    width,
 )
 from neuropad.engine.network.objective import Rows
 from neuropad.engine.network.plan import Reals, Signals, Wiring
+
+AHEAD = 32  # shuffled rows lie far apart in memory, so they are sent for this many rows early
 
 
 @inline
@@ -64,30 +71,48 @@ def backward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> Non
 def add_gradient(wiring: Wiring, signals: Signals, packs: int, gradient: Reals) -> None:
     """A weight's gradient is its source's value times its target's delta, summed over the rows."""
     zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
-    for b in range(len(wiring.blocks)):
-        block = wiring.blocks[b]
+    for n in range(len(wiring.blocks)):
+        block = wiring.blocks[n]
         members = numbers_at(wiring.slots, block.members)
         sources = numbers_at(wiring.slots, block.sources)
         size, fan_in, start = block.size, block.fan_in, block.weights
-        for k in range(0, fan_in - 3, 4):
-            s0, s1, s2, s3 = sources[k], sources[k + 1], sources[k + 2], sources[k + 3]
-            for j in range(size):
-                g0 = g1 = g2 = g3 = zero
+        # Four neurons by four sources at a time makes the most of each number fetched.
+        for j in range(0, size - 3, 4):
+            m0, m1, m2, m3 = members[j], members[j + 1], members[j + 2], members[j + 3]
+            for k in range(0, fan_in - 3, 4):
+                a = b = c = d = empty_tally(zero)
                 for pack in range(packs):
-                    values = lanes_at(signals.values, pack)
-                    delta = lanes_at(signals.deltas, pack)[members[j]]
-                    g0 += delta * values[s0]
-                    g1 += delta * values[s1]
-                    g2 += delta * values[s2]
-                    g3 += delta * values[s3]
-                add_totals(numbers_at(gradient, start + j * fan_in + k), g0, g1, g2, g3)
+                    four = four_of(lanes_at(signals.values, pack), sources, k)
+                    deltas = lanes_at(signals.deltas, pack)
+                    a, b = tallied(a, deltas[m0], four), tallied(b, deltas[m1], four)
+                    c, d = tallied(c, deltas[m2], four), tallied(d, deltas[m3], four)
+                at = start + j * fan_in + k
+                places = (
+                    numbers_at(gradient, at),
+                    numbers_at(gradient, at + fan_in),
+                    numbers_at(gradient, at + 2 * fan_in),
+                    numbers_at(gradient, at + 3 * fan_in),
+                )
+                add_totals(places, a, b, c, d)
+        for j in range(size & ~3, size):
+            for k in range(0, fan_in - 3, 4):
+                a = empty_tally(zero)
+                for pack in range(packs):
+                    four = four_of(lanes_at(signals.values, pack), sources, k)
+                    a = tallied(a, lanes_at(signals.deltas, pack)[members[j]], four)
+                add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
         for k in range(fan_in & ~3, fan_in):
             for j in range(size):
-                g0 = zero
+                products = zero
                 for pack in range(packs):
                     delta = lanes_at(signals.deltas, pack)[members[j]]
-                    g0 += delta * lanes_at(signals.values, pack)[sources[k]]
-                numbers_at(gradient, start)[j * fan_in + k] += total(g0)
+                    products += delta * lanes_at(signals.values, pack)[sources[k]]
+                numbers_at(gradient, start)[j * fan_in + k] += total(products)
+
+
+@inline
+def four_of(signals: Pointer, slots: Pointer, k: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    return signals[slots[k]], signals[slots[k + 1]], signals[slots[k + 2]], signals[slots[k + 3]]
 
 
 @inline
@@ -191,27 +216,38 @@ def score(wiring: Wiring, signals: Signals, pack: int, cross_entropy: bool) -> t
 
 
 @inline
-def load(
-    wiring: Wiring, signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop: int
-) -> None:
+def load(signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop: int) -> None:
     """Puts a row in each lane. Spare lanes get a row of zeros that counts for nothing."""
-    lanes, outputs = signals.sums.shape[1], rows.targets.shape[1]
-    if stop - start < lanes:
-        zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
-        for slot in wiring.inputs:
-            lanes_at(signals.values, pack)[slot] = zero
-        for k in range(outputs + 1):
+    zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    lanes, count = width(zero), stop - start
+    inputs, outputs = rows.inputs.shape[0 if rows.by_column else 1], rows.targets.shape[1]
+    if count < lanes:
+        for k in range(inputs):
+            lanes_at(signals.values, pack)[1 + k] = zero
+        for k in range(outputs):
             lanes_at(signals.targets, 0)[k] = zero
     values, targets = numbers_at(signals.values, pack), numbers_at(signals.targets, 0)
-    slots = numbers_at(wiring.inputs, 0)
-    for lane in range(stop - start):
-        row = numbers_at(order, start)[lane] if len(order) else start + lane
-        for k in range(len(wiring.inputs)):
-            values[slots[k] * lanes + lane] = numbers_at(rows.inputs, row)[k]
-        if outputs:
-            for k in range(outputs):
-                targets[k * lanes + lane] = numbers_at(rows.targets, row)[k]
-            targets[outputs * lanes + lane] = numbers_at(rows.weights, row)[0]
+    if rows.by_column:
+        for k in range(inputs):
+            column = numbers_at(rows.inputs[k], start)
+            if count == lanes:
+                lanes_at(signals.values, pack)[1 + k] = read(zero, column)
+            else:
+                for lane in range(count):
+                    values[(1 + k) * lanes + lane] = column[lane]
+    places = numbers_at(order, start)
+    for lane in range(count):
+        row = places[lane] if len(order) else start + lane
+        if not rows.by_column:
+            for k in range(inputs):
+                values[(1 + k) * lanes + lane] = numbers_at(rows.inputs, row)[k]
+        for k in range(outputs):
+            targets[k * lanes + lane] = numbers_at(rows.targets, row)[k]
+        if start + lane + AHEAD < len(order):
+            coming = places[lane + AHEAD]
+            for k in range(0, inputs + 7, 8):
+                prefetch(numbers_at(rows.inputs, coming), k)
+            prefetch(numbers_at(rows.targets, coming), 0)
 
 
 @inline
@@ -231,11 +267,10 @@ def sweep(
 
     If `learning`, adds to `gradient`. An empty `order` takes the rows as they stand.
     """
-    lanes = signals.sums.shape[1]
     loss = right = full_like(lanes_at(signals.sums, 0)[0], 0.0)
-    packs = 0
+    lanes, packs = width(loss), 0
     while start < stop:
-        load(wiring, signals, packs, rows, order, start, min(start + lanes, stop))
+        load(signals, packs, rows, order, start, min(start + lanes, stop))
         forward(wiring, signals, packs, weights)
         if rows.targets.shape[1]:
             pack_loss, pack_right = score(wiring, signals, packs, cross_entropy)
@@ -263,11 +298,11 @@ def evaluate(
 
     `seen` is (signals, rows, shown slots). It takes the first of: values, sums, slopes, deltas.
     """
-    lanes, learning = signals.sums.shape[1], len(gradient) > 0
+    lanes, learning = signals.sums.shape[2], len(gradient) > 0
     for trial in range(len(weight_rows)):
         weights = weight_rows[trial]
-        for start in range(0, len(rows.inputs), lanes):
-            stop = min(start + lanes, len(rows.inputs))
+        for start in range(0, len(rows.targets), lanes):
+            stop = min(start + lanes, len(rows.targets))
             losses[trial] += sweep(
                 wiring, signals, weights, gradient, rows, shown[:0], start, stop, cross_entropy,
                 learning,

@@ -57,18 +57,28 @@ register_model(LanesType)(_model)
 
 def _pointer(array: Any, index: Any, target: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # Loops over a few neurons run faster, and compile in half the time, if not unrolled.
+        builder.function.attributes.add("optsize")
         fields = context.make_array(array)(context, builder, values[0])
-        stride = builder.extract_value(fields.strides, 0)
-        offset = builder.mul(stride, context.cast(builder, values[1], index, types.intp))
-        start = builder.gep(builder.bitcast(fields.data, cgutils.voidptr_t), [offset])
+        offset = values[1]
+        if array.ndim > 1:
+            stride = builder.extract_value(fields.strides, 0)
+            start = builder.bitcast(fields.data, cgutils.voidptr_t)
+            start = builder.gep(start, [builder.mul(stride, offset)])
+        else:
+            start = builder.gep(fields.data, [offset])
         return builder.bitcast(start, context.get_value_type(signature.return_type))
 
-    return types.CPointer(target)(array, types.unliteral(index)), emit
+    return types.CPointer(target)(array, types.intp), emit
 
 
 def _lanes_at(_: Any, array: Any, index: Any) -> Any:
-    """`array[index:]`, flattened, as a sequence of lanes. `array` is from `plan.aligned`."""
-    return _pointer(array, index, LanesType(array.dtype, lane_count(array.dtype.name)))
+    """`array[index:]`, flattened, as a sequence of lanes. `array` is from `plan.aligned`.
+
+    An array with a fourth axis holds a single row, so its lanes are one number wide.
+    """
+    count = 1 if array.ndim == 4 else lane_count(array.dtype.name)
+    return _pointer(array, index, LanesType(array.dtype, count))
 
 
 def _numbers_at(_: Any, array: Any, index: Any) -> Any:
@@ -76,6 +86,20 @@ def _numbers_at(_: Any, array: Any, index: Any) -> Any:
     return _pointer(array, index, array.dtype)
 
 
+def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
+    """Starts fetching `pointer[index]` from memory, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, L2, data
+        return context.get_dummy_value()
+
+    return types.none(pointer, types.intp), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
 lanes_at: Any = intrinsic(_lanes_at)
 numbers_at: Any = intrinsic(_numbers_at)
 
@@ -169,6 +193,18 @@ def full_like(builder: Any, like: Any, number: Any) -> Any:
     return number
 
 
+@_instruction(lambda _: types.intp)
+def width(builder: Any, x: Any) -> Any:
+    return cgutils.intp_t(x.type.count)
+
+
+@_instruction()
+def read(builder: Any, like: Any, pointer: Any) -> Any:
+    """The numbers from `pointer` on, one in each lane."""
+    first = builder.bitcast(pointer, like.type.as_pointer())
+    return builder.load(first, align=4)
+
+
 @_instruction()
 def where(builder: Any, condition: Any, yes: Any, no: Any) -> Any:
     return builder.select(condition, yes, no)
@@ -232,18 +268,56 @@ def total(builder: Any, x: Any) -> Any:
     return builder.fpext(only, ir.DoubleType())
 
 
+# A tally is four sums of products, still spread across lanes. It takes four registers.
+
+
+def _tally_type(lanes: LanesType) -> LanesType:
+    return LanesType(lanes.number, 4 * max(lanes.count // 2, 1))
+
+
+def _parts(builder: Any, x: Any, size: int) -> list[Any]:
+    return [_pick(builder, x, x, range(at, at + size)) for at in range(0, x.type.count, size)]
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
+    return parts[0]
+
+
+@_instruction(_tally_type)
+def empty_tally(builder: Any, like: Any) -> Any:
+    return ir.VectorType(like.type.element, 4 * max(like.type.count // 2, 1))(None)
+
+
+@_instruction()
+def tallied(builder: Any, tally: Any, factor: Any, four: Any) -> Any:
+    """`tally` with `factor * four[k]` added to its kth sum."""
+    size = tally.type.count // 4
+    others = [_parts(builder, each, size) for each in cgutils.unpack_tuple(builder, four)]
+    for part, *quarters in zip(_parts(builder, factor, size), *others, strict=True):
+        product = builder.fmul(_joined(builder, [part] * 4), _joined(builder, quarters), flags=FUSE)
+        tally = builder.fadd(tally, product, flags=FUSE)
+    return tally
+
+
 @_instruction(lambda _: types.none)
-def add_totals(builder: Any, place: Any, *four: Any) -> None:
-    """`place[0] += total(a)` to `place[3] += total(d)`, in a third of the instructions."""
-    count = four[0].type.count // 2
+def add_totals(builder: Any, places: Any, *tallies: Any) -> None:
+    """Adds the total of each tally's kth sum to `place[k]`, with a place for each tally.
 
-    def woven(x: Any, y: Any, bit: int) -> Any:
-        near, far = (
-            [(i ^ flip) + count * bool(i & bit) for i in range(count)] for flip in (0, bit)
-        )
-        return builder.fadd(_pick(builder, x, y, near), _pick(builder, x, y, far))
-
-    a, b, c, d = (_fold(builder, each, count) for each in four)
-    totals = _fold(builder, woven(woven(a, b, 1), woven(c, d, 1), 2), 4)
-    place = builder.bitcast(place, totals.type.as_pointer())
-    builder.store(builder.fadd(builder.load(place, align=4), totals), place, align=4)
+    Weaving pairs of sums into one register takes a third of the instructions of `total`.
+    """
+    size, bit = tallies[0].type.count // 4, 1
+    sums = [part for tally in tallies for part in _parts(builder, tally, size)]
+    while bit < size and len(sums) > 1:
+        near, far = ([(i ^ flip) + size * bool(i & bit) for i in range(size)] for flip in (0, bit))
+        sums = [
+            builder.fadd(_pick(builder, a, b, near), _pick(builder, a, b, far))
+            for a, b in zip(sums[::2], sums[1::2], strict=True)
+        ]
+        bit *= 2
+    totals = _parts(builder, _fold(builder, _joined(builder, sums), 4 * len(tallies)), 4)
+    for place, four in zip(cgutils.unpack_tuple(builder, places), totals, strict=True):
+        pointer = builder.bitcast(place, four.type.as_pointer())
+        builder.store(builder.fadd(builder.load(pointer, align=4), four), pointer, align=4)

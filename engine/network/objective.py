@@ -8,7 +8,7 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.errors import NetworkError, SettingError, TrainingError
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.network.plan import Plan
+from neuropad.engine.network.plan import Plan, Reals
 from neuropad.engine.training.examples import Examples
 from neuropad.engine.training.settings import Settings
 
@@ -16,35 +16,44 @@ from neuropad.engine.training.settings import Settings
 class Rows(NamedTuple):
     """Examples whose shapes have been checked, since the kernels check nothing."""
 
-    inputs: Floats
-    targets: Floats  # no columns if there is nothing to score
-    weights: Floats
+    inputs: Reals  # (rows, inputs), or (inputs, rows) if `by_column`
+    by_column: bool  # quicker to read in order, but not shuffled
+    targets: Reals  # (rows, outputs + 1), ending with the row's weight; or no columns at all
 
 
 def input_rows(network: Network, inputs: Floats) -> Rows:
-    count = len(inputs)
-    fixed = _fixed(inputs, count, len(network.inputs))
-    return Rows(fixed, _fixed(np.zeros((count, 0)), count, 0), _fixed(np.zeros(0), 0))
+    """With nothing to score against. The inputs are not copied if that can be helped."""
+    _require_shape(inputs, len(inputs), len(network.inputs))
+    return _rows(inputs, np.zeros((len(inputs), 0)), "float64", inputs.flags.f_contiguous)
 
 
-def scored_rows(network: Network, examples: Examples) -> Rows:
+def scored_rows(
+    network: Network, examples: Examples, dtype: str = "float64", by_column: bool | None = None
+) -> Rows:
     if not network.outputs:
         raise NetworkError("The network has no output. Add one and choose what it predicts.")
-    count = len(examples)
-    return Rows(
-        _fixed(examples.inputs, count, len(network.inputs)),
-        _fixed(examples.targets, count, len(network.outputs)),
-        _fixed(examples.weights, count),
-    )
+    _require_shape(examples.inputs, len(examples), len(network.inputs))
+    _require_shape(examples.targets, len(examples), len(network.outputs))
+    _require_shape(examples.weights, len(examples))
+    targets = np.column_stack([examples.targets, examples.weights])
+    as_given = examples.inputs.flags.f_contiguous
+    return _rows(examples.inputs, targets, dtype, as_given if by_column is None else by_column)
 
 
-def _fixed(numbers: Floats, *shape: int) -> Floats:
-    """Always the same kind of array, or Numba would compile once for each kind."""
-    if np.shape(numbers) != shape:
-        raise ValueError(f"expected an array of shape {shape}, not {np.shape(numbers)}")
-    view = np.require(numbers, np.float64, ["C", "A", "E"]).view()
-    view.flags.writeable = False
-    return view
+def _require_shape(numbers: Floats, *shape: int) -> None:
+    if numbers.shape != shape:
+        raise ValueError(f"expected an array of shape {shape}, not {numbers.shape}")
+
+
+def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
+    def fixed(numbers: Floats) -> Reals:
+        """Always the same kind of array, since a kernel is compiled for only one."""
+        with np.errstate(over="ignore"):
+            view = np.require(numbers, dtype, ["C", "A", "E"]).view()
+        view.flags.writeable = False
+        return view
+
+    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
 
 
 def uses_cross_entropy(network: Network, recipe: Settings) -> bool:
@@ -61,7 +70,7 @@ def uses_cross_entropy(network: Network, recipe: Settings) -> bool:
     return recipe.loss == "cross_entropy"
 
 
-def loss_scale(rows: Rows, recipe: Settings) -> float:
+def loss_scale(rows: Examples, recipe: Settings) -> float:
     """What the sum of the rows' weighted losses is multiplied by."""
     weight = float(rows.weights.sum())
     if not weight > 0:

@@ -1,9 +1,9 @@
 """A network lowered to arrays of numbers, which is all that the kernels see of it.
 
 Wiring is data, so rewiring never recompiles. Each neuron has a slot for its value: slot 0 always
-holds 1, which makes a bias one more weight. Neurons with the same sources and activation form a
-block with one matrix of weights. A full layer is one block, and a sparse graph is many small ones,
-so time and memory follow the number of connections.
+holds 1, which makes a bias one more weight, and the inputs come next. Neurons with the same sources
+and activation form a block with one matrix of weights. A full layer is one block and a sparse graph
+is many small ones, so time and memory follow the number of connections.
 """
 
 import weakref
@@ -45,7 +45,6 @@ BLOCK = np.dtype(
 class Wiring(NamedTuple):
     blocks: Any  # BLOCK records, each after all that feed it
     slots: Ints
-    inputs: Ints  # the slot for each column of inputs
     outputs: Ints
     softmax: bool
     classes: bool  # whether the outputs are classes, so that an answer is right or wrong
@@ -56,15 +55,15 @@ class Signals(NamedTuple):
 
     values: Reals  # (packs, slots, lanes)
     deltas: Reals  # (packs, slots, lanes): d loss / d sum
-    sums: Reals  # (slots, lanes), of the latest pack
-    slopes: Reals  # (slots, lanes)
-    targets: Reals  # (outputs + 1, lanes): the last holds how much each row counts
+    sums: Reals  # (1, slots, lanes), of the latest pack
+    slopes: Reals  # (1, slots, lanes)
+    targets: Reals  # (1, outputs + 1, lanes): the last holds how much each row counts
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     wiring: Wiring
-    slot_count: int
+    slots: Ints  # for each of the network's neurons
     places: Ints  # for each of the network's parameters, where the kernels keep it
     live: Flags  # parameters that can affect an output
     free: Flags  # those of them that are not frozen
@@ -75,7 +74,8 @@ class Plan:
         if numbers.shape[-1:] != self.places.shape:
             raise ValueError(f"expected {len(self.places)} weights, not {numbers.shape}")
         laid = self.vectors(*numbers.shape[:-1], dtype=dtype)
-        laid[..., self.places] = numbers
+        with np.errstate(over="ignore"):
+            laid[..., self.places] = numbers
         return laid
 
     def raised(self, laid: Reals) -> Floats:
@@ -87,13 +87,16 @@ class Plan:
         lanes = lane_count(dtype)
         return aligned((*shape, (len(self.places) // lanes + 1) * lanes), dtype)
 
-    def signals(self, packs: int, dtype: str = "float64") -> Signals:
-        shape = (self.slot_count | 1, lane_count(dtype))  # odd, so packs share no cache sets
-        values, deltas = aligned((2, packs, *shape), dtype)
+    def signals(self, packs: int, dtype: str = "float64", one_row: bool = False) -> Signals:
+        """With `one_row`, a pack is one row. The fourth axis tells `lanes.lanes_at` so."""
+
+        def room(packs: int, slots: int) -> Reals:
+            # An odd number of slots keeps the packs from competing for the same cache sets.
+            return aligned((packs, slots | 1, *((1, 1) if one_row else [lane_count(dtype)])), dtype)
+
+        values, deltas, sums, slopes = (room(n, 1 + len(self.slots)) for n in (packs, packs, 1, 1))
         values[:, BIAS] = 1
-        sums, slopes = aligned((2, *shape), dtype)
-        targets = aligned((len(self.wiring.outputs) + 1, shape[1]), dtype)
-        return Signals(values, deltas, sums, slopes, targets)
+        return Signals(values, deltas, sums, slopes, room(1, len(self.wiring.outputs) + 1))
 
 
 @cache
@@ -125,12 +128,12 @@ def plan_of(network: Network) -> Plan:
 
 
 def _lower(network: Network) -> Plan:
-    ordered = list(chain.from_iterable(network.layers))
+    unbound = (neuron for neuron in network.layers[0] if not neuron.feature)
+    ordered = [*network.inputs, *unbound, *chain.from_iterable(network.layers[1:])]
     given = 1 + len(network.layers[0])
-    slot = {neuron.id: place for place, neuron in enumerate(network.neurons, 1)}
-    slot_of_rank = np.array([BIAS, *(slot[neuron.id] for neuron in ordered)], np.int64)
+    slot = {neuron.id: place for place, neuron in enumerate(ordered, 1)}
 
-    # From here on a neuron is known by its rank: the bias, then `ordered`.
+    # Each parameter's two ends as slots, then each slot's sources in order.
     ids = np.array([BIAS, *(neuron.id for neuron in ordered)], np.int64)
     by_id = np.argsort(ids)
     sources, targets = by_id[np.searchsorted(ids[by_id], network.ends)].T
@@ -140,18 +143,18 @@ def _lower(network: Network) -> Plan:
 
     # A block's first member comes after all of its sources, so the blocks are in order too.
     groups: dict[tuple[int, bool, bytes], list[int]] = {}
-    for rank, neuron in enumerate(ordered, 1):
+    for place, neuron in enumerate(ordered, 1):
         if neuron.kind is not Kind.INPUT or neuron.muted:
             is_output = neuron.kind is Kind.OUTPUT and neuron.feature is not None
-            key = (_code(neuron), is_output, feeds[slice(*spans[rank])].tobytes())
-            groups.setdefault(key, []).append(rank)
+            key = (_code(neuron), is_output, feeds[slice(*spans[place])].tobytes())
+            groups.setdefault(key, []).append(place)
 
-    blocks, ranks, order = [], list[int](), list[int]()
+    blocks, slots, order = [], list[int](), list[int]()
     for (code, is_output, _), members in groups.items():
         feed = feeds[slice(*spans[members[0]])].tolist()
-        start, size, fixed = len(ranks), len(members), sum(rank < given for rank in feed)
+        start, size, fixed = len(slots), len(members), sum(each < given for each in feed)
         blocks.append((code, is_output, start, size, start + size, len(feed), fixed, len(order)))
-        ranks += members + feed
+        slots += members + feed
         for member in members:
             order += range(*spans[member])
     places = np.empty(len(order), np.int64)
@@ -163,13 +166,13 @@ def _lower(network: Network) -> Plan:
     free[[network.index[key] for key in network.frozen]] = False
     wiring = Wiring(
         np.array(blocks, BLOCK),
-        slot_of_rank[ranks],
-        np.array([slot[neuron.id] for neuron in network.inputs], np.int64),
+        np.array(slots, np.int64),
         np.array([slot[neuron.id] for neuron in network.outputs], np.int64),
         _is_softmax(network),
         bool(network.outputs) and all(feature.is_flag for feature in network.output_features),
     )
-    return Plan(wiring, len(ids), places, live, free, sources == BIAS)
+    own = np.array([slot[neuron.id] for neuron in network.neurons], np.int64)
+    return Plan(wiring, own, places, live, free, sources == BIAS)
 
 
 def _code(neuron: Neuron) -> int:

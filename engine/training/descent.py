@@ -18,6 +18,7 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
     free, l2, l1 = lanes_at(vectors.free, 0), lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
     first, second = lanes_at(vectors.first, 0), lanes_at(vectors.second, 0)
     method, rate, momentum, epsilon = state.method, state.rate, state.momentum, EPSILON
+    has_decay = state.has_decay
     if method == ADAM:  # the averages start at 0, so the first steps are scaled up to make it good
         state.first_share = BETA1 * state.first_share + (1 - BETA1)
         state.second_share = BETA2 * state.second_share + (1 - BETA2)
@@ -26,15 +27,18 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
 
     for i in range(spans(vectors.weights)):
         weight = weights[i]
-        decay = 2.0 * l2[i] * weight + l1[i] * sign(weight)
-        step = where(free[i] > 0.0, scale * summed[i] + share * decay, 0.0)
+        step = scale * summed[i]
+        if has_decay:
+            step += share * (2.0 * l2[i] * weight + l1[i] * sign(weight))
+            weight = where(free[i] > 0.0, unless_faded(weight), weight)
+        step = where(free[i] > 0.0, step, 0.0)
         if method == MOMENTUM:
             step = first[i] = unless_faded(momentum * first[i] + step)
         elif method == ADAM:
             mean = first[i] = unless_faded(BETA1 * first[i] + (1 - BETA1) * step)
             square = second[i] = unless_faded(BETA2 * second[i] + (1 - BETA2) * step * step)
             step = mean / (sqrt(square) + epsilon)
-        weights[i] = unless_faded(weight - rate * step)
+        weights[i] = weight - rate * step
         summed[i] = full_like(weight, 0.0)
 
 

@@ -6,7 +6,7 @@ Nocedal's two-loop recursion. With L1 decay no step crosses zero (OWL-QN), so we
 
 from math import inf, sqrt
 
-from neuropad.engine.network.lanes import Pointer, full_like, inline, lanes_at, total, where
+from neuropad.engine.network.lanes import Lanes, Pointer, full_like, inline, lanes_at, total, where
 from neuropad.engine.training.descent import copy, penalty, sign, spans
 from neuropad.engine.training.state import CONVERGED, Search, State, Vectors
 
@@ -44,12 +44,10 @@ def aim(state: State, vectors: Vectors, search: Search) -> None:
         back = dot(lanes_at(search.turns, pair), direction, count) / search.curvatures[pair]
         add(direction, search.shares[pair] - back, lanes_at(search.moves, pair), count)
 
-    if state.has_l1:
+    if state.has_l1:  # a weight leaves zero only downhill
         for i in range(count):
-            uphill = l1[i] * sign(direction[i]) * sign(steepest[i]) > 0.0
-            direction[i] = where(
-                abs(settled[i]) > 0.0, direction[i], where(uphill, 0.0, direction[i])
-            )
+            leaving = where(sign(direction[i]) * steepest[i] < 0.0, direction[i], 0.0)
+            direction[i] = where(held(settled[i], l1[i]), leaving, direction[i])
     state.slope = dot(steepest, direction, count)
     state.step, state.too_short, state.too_long = 1.0, 0.0, inf
 
@@ -120,10 +118,18 @@ def remember(state: State, vectors: Vectors, search: Search) -> None:
     move, turn = lanes_at(search.moves, spare), lanes_at(search.turns, spare)
     for i in range(count):
         move[i] = lanes_at(vectors.weights, 0)[i] - lanes_at(vectors.settled, 0)[i]
-        turn[i] = lanes_at(vectors.gradient, 0)[i] - lanes_at(search.gradient, 0)[i]
+        change = lanes_at(vectors.gradient, 0)[i] - lanes_at(search.gradient, 0)[i]
+        travel = abs(move[i]) + abs(lanes_at(vectors.weights, 0)[i])
+        turn[i] = where(held(travel, lanes_at(vectors.l1, 0)[i]), 0.0, change)
     search.curvatures[spare] = dot(move, turn, count)
     if 1e-140 < search.curvatures[spare] < inf:
         state.newest, state.pairs = spare, min(state.pairs + 1, ring - 1)
+
+
+@inline
+def held(weight: Lanes, l1: Lanes) -> Lanes:
+    """Whether L1 decay holds a weight at zero."""
+    return where(abs(weight) > 0.0, 0.0, l1) > 0.0
 
 
 @inline

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from neuropad.engine.arrays import Ints
-from neuropad.engine.network.kernel import sweep
-from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_at
+from neuropad.engine.network.kernel import AHEAD, sweep
+from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_at, width
 from neuropad.engine.network.objective import Rows
 from neuropad.engine.network.plan import Signals, Wiring
 from neuropad.engine.training.descent import copy, descend, penalty, spans
-from neuropad.engine.training.history import is_kept
+from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.lbfgs import aim, review, try_step
 from neuropad.engine.training.start import mix
 from neuropad.engine.training.state import (
@@ -34,6 +34,7 @@ from neuropad.engine.training.state import (
     Vectors,
 )
 
+LEARNING_COST = 3  # learning from a row is about this many times the work of measuring it
 RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
 LARGEST_WEIGHTS = 1e30
 BETTER = 1 - 1e-4  # a validation loss must fall below this share of the best to count as a gain
@@ -52,18 +53,18 @@ def train(
     log: Log,
     states: Any,
 ) -> bool:
-    """Trains until `budget` rows are spent, or epoch `until`, or a stop.
+    """Trains until `budget` is spent, or epoch `until`, or a stop.
 
     True means that it returns at the end of an epoch, the last in `log`. False means that the
     budget ran out before any epoch ended.
     """
     state = states[0]
-    chunk = signals.values.shape[0] * signals.values.shape[2]
+    chunk = len(signals.values) * width(lanes_at(signals.values, 0)[0])
     may_pause = True
     while state.budget > 0 or not may_pause:
         learning = state.phase == LEARNING
         rows = tables[TRAINING if learning else state.phase]
-        count = len(rows.inputs)
+        count = len(rows.targets)
         descending = learning and state.started and state.method != LBFGS
         if state.row == 0:
             begin_pass(state, vectors, search)
@@ -72,14 +73,17 @@ def train(
         end = min(state.batch_start + state.batch, count) if descending else count
         stop = min(start + chunk, end)
         shuffled = order[: count if descending and state.shuffle else 0]
-        if len(shuffled):
-            shuffle(shuffled, start, stop, state.seed, state.epoch)
+        if len(shuffled) and state.drawn < min(stop + AHEAD, count):
+            drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
+            shuffle(shuffled, drawn, state.drawn, state.seed, state.epoch)
+        backwards = descending or (learning and state.method == LBFGS)
         loss, right = sweep(
             wiring, signals, vectors.weights, vectors.gradient, rows, shuffled, start, stop,
-            state.cross_entropy, descending or (learning and state.method == LBFGS),
+            state.cross_entropy, backwards,
         )  # fmt: skip
         state.loss, state.right = state.loss + loss, state.right + right
-        state.row, state.budget = stop, state.budget - (stop - start)
+        state.row = stop
+        state.budget -= (stop - start) * (LEARNING_COST if backwards else 1)
 
         if descending and stop == end:
             share = (end - state.batch_start) / count
@@ -97,7 +101,7 @@ def train(
 
 @inline
 def begin_pass(state: State, vectors: Vectors, search: Search) -> None:
-    state.loss, state.right, state.batch_start = 0.0, 0.0, 0
+    state.loss, state.right, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
     if state.phase == LEARNING and state.method == LBFGS:
         gradient = lanes_at(vectors.gradient, 0)
         for i in range(spans(vectors.gradient)):
@@ -125,7 +129,7 @@ def end_pass(
         copy(vectors.settled, 0, vectors.weights)
         if not state.started and state.starting_loss == inf:
             state.starting_loss = loss
-        if len(tables[VALIDATION].inputs):
+        if len(tables[VALIDATION].targets):
             state.phase = VALIDATION
             return False
     else:
@@ -133,17 +137,18 @@ def end_pass(
 
     if phase == LEARNING or phase == VALIDATION:  # noqa: SIM109 (plain tests compile best)
         judge(state, vectors)
-        cost = 2 * len(tables[TRAINING].inputs) + len(tables[1].inputs) + len(tables[2].inputs)
+        cost = (LEARNING_COST + 1) * len(tables[TRAINING].targets)
+        cost += len(tables[VALIDATION].targets) + len(tables[TEST].targets)
         full = state.points + 1 == len(log.epochs) or state.checkpoints + 1 == len(log.checkpoints)
         due = state.epoch >= state.until or state.budget <= cost
         state.leaving = state.stop or full or due or not state.started
-        if not (state.leaving or is_kept(state.epoch, state.curve_digits)):
+        if not (state.leaving or is_kept(state.epoch, CURVE_DIGITS)):
             state.phase = LEARNING
             return True
         if state.exact and state.started:
             state.phase = TRAINING
             return False
-    if phase != TEST and len(tables[TEST].inputs):
+    if phase != TEST and len(tables[TEST].targets):
         state.phase = TEST
         return False
     record(state, vectors, log)
@@ -187,12 +192,15 @@ def judge(state: State, vectors: Vectors) -> None:
 
 @inline
 def record(state: State, vectors: Vectors, log: Log) -> None:
-    log.epochs[state.points] = state.epoch
-    for k in range(3):
-        log.scores[state.points, k] = state.losses[k]
-        log.scores[state.points, 3 + k] = state.rights[k]
-    state.points += 1
-    if state.leaving or is_kept(state.epoch, state.checkpoint_digits):
+    # A run that diverges goes back to an epoch that it may have recorded already.
+    if not (state.points and log.epochs[state.points - 1] == state.epoch):
+        log.epochs[state.points] = state.epoch
+        for k in range(3):
+            log.scores[state.points, k] = state.losses[k]
+            log.scores[state.points, 3 + k] = state.rights[k]
+        state.points += 1
+    stored = state.checkpoints and log.checkpoint_epochs[state.checkpoints - 1] == state.epoch
+    if not stored and (state.leaving or is_kept(state.epoch, state.checkpoint_digits)):
         log.checkpoint_epochs[state.checkpoints] = state.epoch
         copy(log.checkpoints, state.checkpoints, vectors.weights)
         state.checkpoints += 1

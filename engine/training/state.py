@@ -6,11 +6,13 @@ import numpy as np
 
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.network.plan import Reals
+from neuropad.engine.training.run import Reason
 
 METHODS = {"sgd": 0, "momentum": 1, "adam": 2, "lbfgs": 3}
 SGD, MOMENTUM, ADAM, LBFGS = METHODS.values()
 TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure their rows
-RUNNING, EPOCH_LIMIT, CONVERGED, NO_GAIN, DIVERGED = range(5)
+REASONS = dict(enumerate(Reason, 1))
+EPOCH_LIMIT, CONVERGED, NO_GAIN, DIVERGED = REASONS
 
 State = Any  # one record of STATE
 
@@ -22,9 +24,9 @@ def _fields(kind: object, *names: str) -> list[tuple[str, object]]:
 STATE = np.dtype(
     [
         # The recipe.
-        *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "has_l1"),
+        *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
         *_fields(np.float64, "rate", "momentum"),
-        ("is_mean", np.int64),
+        *_fields(np.int64, "has_decay", "has_l1"),
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
         # When to stop.
@@ -33,11 +35,11 @@ STATE = np.dtype(
         *_fields(np.float64, "lowest", "best_loss"),
         *_fields(np.int64, "lowest_epoch", "best_epoch"),
         # This call.
-        ("budget", np.int64),  # rows that may still be run
+        ("budget", np.int64),  # work left, in rows measured
         ("until", np.int64),  # the epoch at which to return
-        *_fields(np.int64, "leaving", "points", "checkpoints", "curve_digits", "checkpoint_digits"),
+        *_fields(np.int64, "leaving", "points", "checkpoints", "checkpoint_digits"),
         # Where the loop is.
-        *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start"),
+        *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start", "drawn"),
         *_fields(np.float64, "loss", "right", "objective"),
         ("losses", np.float64, 3),
         ("rights", np.float64, 3),

@@ -1,10 +1,12 @@
 """When training stops by itself, and what it then says."""
 
 from dataclasses import dataclass
+from math import inf
 
 from neuropad.engine.network.graph import Network
-from neuropad.engine.training.run import Reason, Run, Stop
+from neuropad.engine.training.run import Reason, Stop
 from neuropad.engine.training.settings import Settings
+from neuropad.engine.training.state import LBFGS, REASONS, TRAINING, State
 
 PATIENCE = 20  # epochs, if the recipe leaves it open
 
@@ -15,29 +17,42 @@ class Rule:
 
     window: int
     tolerance: float  # enough is this share of the objective,
-    floor: float  # plus this share of the loss of a network that knows nothing
+    floor: float  # plus this share of the error of always answering the mean
     cap: int  # the epoch limit, if none is given
 
 
-def convergence_rule(network: Network, recipe: Settings, steps_per_epoch: int) -> Rule:
+def convergence_rule(network: Network, recipe: Settings, steps_per_epoch: float) -> Rule:
     if recipe.optimizer != "lbfgs":
         # Counted in steps, so that a plateau such as XOR's is not taken for the end.
-        return Rule(max(10, 1000 // steps_per_epoch), 1e-4, 1e-5, 10_000)
-    if network.hidden:
+        return Rule(max(10, int(1000 / steps_per_epoch)), 1e-4, 1e-5, 10_000)
+    if any(neuron.id in network.live for neuron in network.hidden):
         return Rule(10, 1e-5, 1e-9, 2_000)
     # With no hidden neuron there is one best answer, and people read its digits.
     return Rule(20, 1e-13, 1e-24, 2_000)
 
 
-def epoch_limit(run: Run, recipe: Settings, rule: Rule) -> int:
+def epoch_limit(epoch: int, stopped: bool, recipe: Settings, rule: Rule) -> int:
     """A run that has reached its limit may go on to the next multiple of it."""
     if recipe.epochs == 0:
-        return run.epoch + (run.stop is not None)
+        return epoch + stopped
     span = recipe.epochs or rule.cap
-    return (run.epoch // span + 1) * span
+    return (epoch // span + 1) * span
 
 
-def explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Settings) -> Stop:
+def stop_of(state: State, recipe: Settings) -> Stop | None:
+    epoch = int(state.epoch)
+    reason = REASONS.get(int(state.stop), Reason.EPOCH_LIMIT if epoch >= state.limit else None)
+    if reason is None:
+        return None
+    # A loss that is growing can end a run before it has had the time to run far away.
+    worst = (10 if reason is Reason.EPOCH_LIMIT else 2) * max(state.starting_loss, state.baseline)
+    if state.method != LBFGS and not state.losses[TRAINING] <= worst:
+        reason = Reason.DIVERGED
+    go_back = reason is not Reason.DIVERGED and state.best_loss < inf and state.best_epoch < epoch
+    return _explained(reason, epoch, int(state.best_epoch) if go_back else None, recipe)
+
+
+def _explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Settings) -> Stop:
     epochs = "1 epoch" if epoch == 1 else f"{epoch:,} epochs"
     match reason:
         case Reason.EPOCH_LIMIT:
