@@ -1,10 +1,39 @@
-"""Writing a model in formats that other programs read."""
+"""Writing a model in formats that other programs read. See docs/exports.md."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from neuropad.engine.errors import FileError, SettingError
+from neuropad.engine.export.formats import FORMATS, HISTORY, Format, Options
+from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.storage.atomic import atomic, require_folder
 
 
-def export(project: Project, path: str | Path, **options: Any) -> None:
-    raise NotImplementedError
+def export(project: Project, path: str | Path, report: Report = silent, **options: Any) -> None:
+    """Write the format that the extension names. `Options` lists the options."""
+    given = {name: value for name, value in options.items() if value}
+    chosen = format_of(path, history="history" in given)
+    for name in given.keys() - chosen.options:
+        takers = ", ".join(each.suffix for each in FORMATS if name in each.options)
+        hint = f"It is for {takers}." if takers else "The options are rows, history, table, keep."
+        raise SettingError(f"A {chosen.suffix} export has no option “{name}”. {hint}")
+    if "keep" in given:
+        given["keep"] = (given["keep"],) if isinstance(given["keep"], str) else (*given["keep"],)
+    require_folder(path)
+    module, function = chosen.writer.split(".")
+    write = getattr(import_module(f"{__name__}.{module}"), function)
+    content = write(project, Options(**given, report=report))
+    report(1, "Writing the file")
+    with atomic(path) as file:
+        file.write(content)
+
+
+def format_of(path: str | Path, history: bool = False) -> Format:
+    suffix = Path(path).suffix.lower()
+    for each in (HISTORY, *FORMATS) if history else FORMATS:
+        if each.suffix == suffix:
+            return each
+    suffixes = ", ".join(dict.fromkeys(each.suffix for each in FORMATS))
+    raise FileError(f"“{path}” does not end in a format that Neuropad writes. Use: {suffixes}.")

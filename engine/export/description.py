@@ -1,0 +1,310 @@
+"""The one description of a model that every export prints. As JSON, it is the .json export."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from neuropad.engine.arrays import Floats
+from neuropad.engine.data import formula
+from neuropad.engine.data.cell_text import MISSING
+from neuropad.engine.data.columns import ColumnKind, Role
+from neuropad.engine.data.encoding import Coding
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.number_text import read_numbers
+from neuropad.engine.data.values import unique_names
+from neuropad.engine.errors import FileError
+from neuropad.engine.formatting import counted
+from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.neuron import Activation, Neuron
+from neuropad.engine.problems import network_problem, require_none
+from neuropad.engine.project import Project
+from neuropad.engine.scaling import UNSCALED
+
+FORMAT, VERSION = "neuropad-model", 1
+MAX_MATRIX_CELLS = 50_000_000
+
+State = Literal["trained", "given", "untrained"]
+Name = Annotated[str, Meta(description="Unique among the inputs and neurons.")]
+Position = Annotated[tuple[float, float], Meta(description="Where it stands on the canvas.")]
+Scale = Annotated[float, Meta(gt=0)]
+
+
+class Statistics(Struct):
+    """One of a column's features on the training rows. Predicting does not need it."""
+
+    kind: FeatureKind
+    detail: Annotated[str, Meta(description="The category, or the part of the date.")]
+    mean: float
+    spread: float
+    low: float
+    high: float
+
+
+class Source(Struct, omit_defaults=True, kw_only=True):
+    """A column that the model reads, derives or predicts."""
+
+    name: str
+    kind: ColumnKind
+    role: Role
+    missing: Annotated[tuple[str, ...], Meta(description="Cells that mean no value.")] = ()
+    missing_numbers: Annotated[tuple[float, ...], Meta(description="The same, as numbers.")] = ()
+    decimal: Annotated[str, Meta(description="The training file's decimal mark.")] = ""
+    day_first: Annotated[bool | None, Meta(description="Whether 01/02 is in February.")] = None
+    unit: Annotated[str, Meta(description="What the cells carried beside the number.")] = ""
+    rare: Annotated[tuple[str, ...], Meta(description="Categories that share one input.")] = ()
+    features: tuple[Statistics, ...] = ()
+
+    @property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The categories of each feature."""
+        return [self.rare if f.kind is FeatureKind.RARE else (f.detail,) for f in self.features]
+
+
+class Step(Struct):
+    """A function or an operator, applied to numbers, columns (by name) and other steps."""
+
+    apply: str
+    to: tuple["float | str | Step", ...]
+
+
+class Input(Struct, omit_defaults=True, kw_only=True):
+    """An input neuron. Its value is (number - centre) / scale."""
+
+    id: int
+    name: Name
+    kind: FeatureKind
+    column: str
+    categories: Annotated[
+        tuple[str, ...],
+        Meta(description='The number is 1 if the cell is one of these, else 0. "" is empty.'),
+    ] = ()
+    part: Annotated[str, Meta(description="Of a date. Monday is weekday 0.")] = ""
+    formula: Annotated[
+        float | str | Step | None,
+        Meta(description="It has no value wherever a step has none, or is not finite."),
+    ] = None
+    fill: Annotated[float, Meta(description="The number where there is no value.")]
+    centre: float
+    scale: Scale
+    position: Position
+
+    @property
+    def feature(self) -> Feature:
+        own = self.categories[0] if self.kind is FeatureKind.CATEGORY else self.part
+        return Feature(self.kind, self.column, own)
+
+
+class Unit(Struct):
+    """A hidden or output neuron. Its value is activation(bias + sum of weight * value)."""
+
+    id: int
+    name: Name
+    layer: Annotated[int, Meta(ge=1, description="It reads only from lower layers.")]
+    activation: Activation
+    bias: Annotated[float | None, Meta(description="Null if it has none.")]
+    weights: Annotated[dict[str, float], Meta(description="By the name of their source.")]
+    position: Position
+
+
+class Output(Struct):
+    """An answer: its neuron's value * scale + centre. With a category, that is a probability."""
+
+    neuron: str
+    target: str
+    category: str | None
+    centre: float
+    scale: Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Neurons as a matrix. Its columns are all the neurons of the layers that it `reads`."""
+
+    units: list[Unit]
+    reads: list[int]  # 0 is the inputs
+    sources: list[str]
+    weight: Floats  # (units, sources), with 0 where there is no connection
+    bias: Floats
+
+
+class Description(Struct):
+    """A Neuropad model, with all that is needed to predict from raw values."""
+
+    format: Literal["neuropad-model"]
+    version: int
+    about: str
+    state: Annotated[State, Meta(description="Given weights were typed in or imported.")]
+    classes: Annotated[tuple[str, ...], Meta(description="Empty if the targets are numbers.")]
+    positive: Annotated[
+        str | None,
+        Meta(description="Of two classes, the one chosen when its probability reaches the cutoff."),
+    ]
+    cutoff: Annotated[float, Meta(ge=0, le=1)]
+    answers: Annotated[tuple[str, ...], Meta(description="The names of the predicted columns.")]
+    inputs: tuple[Input, ...]
+    neurons: Annotated[tuple[Unit, ...], Meta(description="In the order to work them out.")]
+    outputs: Annotated[tuple[Output, ...], Meta(description="The last neurons, in their order.")]
+    columns: tuple[Source, ...]
+    empty_words: Annotated[
+        tuple[str, ...], Meta(description="A category that is one of these, in any case, is empty.")
+    ]
+
+    @property
+    def sources(self) -> list[Source]:
+        """The columns that a row must have."""
+        given = (column for column in self.columns if column.role is not Role.TARGET)
+        return [column for column in given if column.kind is not ColumnKind.FORMULA]
+
+    def layers(self) -> list[Layer]:
+        grouped: dict[int, list[Unit]] = {}
+        for unit in self.neurons:
+            grouped.setdefault(unit.layer, []).append(unit)
+        names = [[each.name for each in group] for group in (self.inputs, *grouped.values())]
+        depths = {name: depth for depth, group in enumerate(names) for name in group}
+        layers, cells = [], 0
+        for units in grouped.values():
+            reads = sorted({depths[name] for unit in units for name in unit.weights}) or [0]
+            sources = [name for depth in reads for name in names[depth]]
+            cells += len(units) * len(sources)
+            require_within(cells, MAX_MATRIX_CELLS, "matrix cells", "this format")
+            places = {name: place for place, name in enumerate(sources)}
+            weight = np.zeros((len(units), len(sources)))
+            for row, unit in zip(weight, units, strict=True):
+                row[[places[name] for name in unit.weights]] = list(unit.weights.values())
+            bias = np.array([unit.bias or 0.0 for unit in units])
+            layers.append(Layer(units, reads, sources, weight, bias))
+        return layers
+
+
+def require_within(needed: int, limit: int, things: str, where: str) -> None:
+    if needed > limit:
+        raise FileError(
+            f"This model needs {needed:,} {things}, and the limit for {where} is {limit:,}. "
+            "Make the network smaller, or export it as JSON, which has no limit."
+        )
+
+
+def neuron_names(network: Network) -> dict[int, str]:
+    """Each neuron's label, numbered where two are the same."""
+    labels = unique_names(neuron.label for neuron in network.neurons)
+    return dict(zip(network.by_id, labels, strict=True))
+
+
+def state_of(project: Project) -> State:
+    return "trained" if project.run.epoch else "given" if project.by_hand else "untrained"
+
+
+def training_words(project: Project) -> str:
+    return {
+        "trained": f"Trained for {counted(project.run.epoch, 'epoch')}.",
+        "given": "The weights were set by hand or imported.",
+        "untrained": "Untrained: its weights are only the starting ones.",
+    }[state_of(project)]
+
+
+def describe(project: Project) -> Description:
+    require_none(network_problem(project))
+    predictor = project.predictor.trimmed
+    network, encoding, classes = predictor.network, predictor.encoding, predictor.classes
+    names = neuron_names(project.network)
+    weights = dict(zip(network.parameters, predictor.weights.tolist(), strict=True))
+    ends = dict(zip(network.output_features, network.outputs, strict=True))
+    if classes:
+        ends = {feature: ends[feature] for feature in encoding.outputs if feature in ends}
+
+    def scale(neuron: Neuron) -> tuple[float, float]:
+        return predictor.scaling.by_neuron.get(neuron.id, UNSCALED)
+
+    def as_input(neuron: Neuron, feature: Feature) -> Input:
+        kind, derived = feature.kind, feature.kind is FeatureKind.FORMULA
+        categories = {
+            FeatureKind.CATEGORY: (feature.detail,),
+            FeatureKind.RARE: encoding[feature.column].rare,
+        }
+        return Input(
+            id=neuron.id,
+            name=names[neuron.id],
+            kind=kind,
+            column=feature.column,
+            categories=categories.get(kind, ()),
+            part=feature.detail if kind is FeatureKind.DATE_PART else "",
+            formula=_steps(formula.parse(feature.column)) if derived else None,
+            fill=0.0 if feature.is_flag else encoding.summaries[feature].mean,
+            centre=scale(neuron)[0],
+            scale=scale(neuron)[1],
+            position=_position(project, neuron),
+        )
+
+    def as_unit(neuron: Neuron, layer: int) -> Unit:
+        own = neuron.id
+        heard = {names[source]: weights[source, own] for source in network.sources[own]}
+        bias, position = weights.get((BIAS, own)), _position(project, neuron)
+        return Unit(own, names[own], layer, neuron.activation, bias, heard, position)
+
+    layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
+    used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}
+    sizes = "-".join(str(len(layer)) for layer in network.layers)
+    return Description(
+        format="neuropad-model",
+        version=VERSION,
+        about=f"A {sizes} network, made with Neuropad. {training_words(project)}",
+        state=state_of(project),
+        classes=classes,
+        positive=classes[predictor.positive] if len(classes) == 2 else None,
+        cutoff=float(predictor.cutoff),
+        answers=tuple(predictor.answer_names),
+        inputs=tuple(map(as_input, network.inputs, network.input_features)),
+        neurons=tuple(as_unit(n, depth) for depth, layer in enumerate(layers, 1) for n in layer),
+        outputs=tuple(
+            Output(names[n.id], f.column, f.detail if f.is_flag else None, *scale(n))
+            for f, n in ends.items()
+        ),
+        columns=tuple(_source(each) for each in encoding.codings if each.column.name in used),
+        empty_words=tuple(sorted(MISSING)),
+    )
+
+
+def operation(expression: formula.Expression) -> str:
+    """The name of the last step of a formula that is more than a number or a column."""
+    match expression:
+        case formula.Call(name) | formula.Binary(name):
+            return name
+    return "negative"
+
+
+def _steps(expression: formula.Expression) -> float | str | Step:
+    match expression:
+        case formula.Number(value):
+            return value
+        case formula.Variable(name):
+            return name
+    return Step(operation(expression), tuple(map(_steps, expression.parts)))
+
+
+def _position(project: Project, neuron: Neuron) -> tuple[float, float]:
+    x, y = project.positions[neuron.id]
+    return float(x), float(y)
+
+
+def _source(coding: Coding) -> Source:
+    column = coding.column
+    numeric = column.missing if column.kind is ColumnKind.NUMBER else ()
+    markers = read_numbers(numeric, column.decimal) if numeric else np.zeros(0)
+    return Source(
+        name=column.name,
+        kind=column.kind,
+        role=column.role,
+        missing=column.missing,
+        missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
+        decimal=column.decimal,
+        day_first=column.day_first,
+        unit=column.unit,
+        rare=coding.rare,
+        features=tuple(
+            Statistics(s.feature.kind, s.feature.detail, s.mean, s.spread, s.low, s.high)
+            for s in coding.summaries
+        ),
+    )

@@ -1,0 +1,72 @@
+"""Every format, declared once for `export` and for the dialog."""
+
+from dataclasses import dataclass
+
+from neuropad.engine.progress import Report, silent
+
+
+@dataclass(frozen=True)
+class Options:
+    rows: bool = False  # put rows of the user's table in the file
+    history: bool = False  # a .csv holds the loss history, not the weights
+    table: str = "data"  # what the query reads
+    keep: tuple[str, ...] = ()  # more columns for the query to return, such as a key
+    report: Report = silent
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    title: str
+    purpose: str
+    writer: str  # "module.function", from (project, options) to bytes; imported when it is used
+    options: tuple[str, ...] = ()
+    runs_network: bool = False
+
+    @property
+    def is_picture(self) -> bool:
+        return self.suffix in (".svg", ".png", ".pdf")
+
+
+HISTORY = Format(
+    ".csv", "Loss history", "The curves, one row for each epoch", "sheets.history", ("history",)
+)
+FORMATS = (
+    Format(".json", "JSON", "For any program; opens again in Neuropad", "json_file.write"),
+    Format(".csv", "Weights", "For reading: one row for each weight or bias", "sheets.weights"),
+    Format(
+        ".xlsx",
+        "Excel workbook",
+        "For a colleague: type or paste rows, and formulas predict",
+        "workbook.write",
+        ("rows",),
+        runs_network=True,
+    ),
+    Format(".py", "Python", "A short module to read and run, needing only NumPy", "python.write"),
+    Format(
+        ".sql", "SQL", "One SELECT, to score where the data lives", "sql.write", ("table", "keep")
+    ),
+    Format(".onnx", "ONNX", "For production: runs in onnxruntime", "onnx_graph.write"),
+    Format(".npz", "NumPy arrays", "Named matrices and the encoding", "tensors.npz"),
+    Format(".safetensors", "Safetensors", "The same matrices, for PyTorch", "tensors.safetensors"),
+    Format(
+        ".html",
+        "Report",
+        "For a manager or an auditor: one offline page",
+        "report.write",
+        ("rows",),
+        runs_network=True,
+    ),
+    Format(".png", "Picture", "For slides and messages", "pictures.png"),
+    Format(".svg", "Vector picture", "For web pages and drawing programs", "pictures.svg"),
+    Format(".pdf", "PDF picture", "For papers: sharp at any size", "pictures.pdf"),
+    Format(
+        ".gif",
+        "Animation",
+        "For teaching: the run from start to end",
+        "animation.write",
+        ("rows",),
+        runs_network=True,
+    ),
+    HISTORY,
+)

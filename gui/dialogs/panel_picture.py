@@ -1,0 +1,90 @@
+"""A panel as a picture."""
+
+from time import sleep
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from neuropad.engine.export.formats import Options
+from neuropad.engine.progress import Report
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.panel import Panel
+from neuropad.gui.workspace import Workspace
+
+SHARPNESS = 2  # pixels of a PNG for each pixel on an ordinary screen
+SCREEN_DPI = 96
+
+
+def shown(workspace: Workspace, name: str) -> Panel | None:
+    """The panel, brought to the front and with something to show. None if the user cancels."""
+    panel = workspace.panel(name)
+    was_visible = panel.isVisible()
+    workspace.reveal(name)
+    # During training a panel is always working on a newer frame, so the one it shows will do.
+    if was_visible and panel.document.training:
+        return panel
+    panel.document.pause()
+    workers = panel.findChildren(Latest)
+
+    def wait(report: Report) -> bool:
+        idle = 0
+        while idle < 3:  # one job's result may start the next
+            report(0, "")
+            sleep(0.02)
+            idle = 0 if any(worker.busy for worker in workers) else idle + 1
+        return True
+
+    return panel if run_with_progress(workspace, "Drawing the panel", wait) else None
+
+
+def image(panel: QWidget) -> QImage:
+    picture = QImage(panel.size() * SHARPNESS, QImage.Format.Format_RGB32)
+    picture.setDevicePixelRatio(SHARPNESS)
+    _paint(panel, picture)
+    return picture
+
+
+def diagram(project: Project, parent: QWidget) -> QImage | None:
+    """The picture that a .png export of the project holds."""
+
+    def draw(_: Report) -> bytes:
+        from neuropad.engine.export.pictures import png
+
+        return png(project, Options())
+
+    content = run_with_progress(parent, "Drawing the network", draw)
+    return QImage.fromData(content) if content else None
+
+
+def encoded(panel: QWidget, suffix: str) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        image(panel).save(buffer, "PNG")  # type: ignore[call-overload]
+    elif suffix == ".svg":
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setResolution(SCREEN_DPI)
+        drawing.setSize(panel.size())
+        drawing.setViewBox(panel.rect())
+        drawing.setTitle(panel.accessibleName())
+        drawing.setDescription("Made with Neuropad")
+        _paint(panel, drawing)
+    else:
+        page = QPdfWriter(buffer)
+        page.setResolution(SCREEN_DPI)
+        size, exact = QSizeF(panel.size()) / SCREEN_DPI, QPageSize.SizeMatchPolicy.ExactMatch
+        page.setPageSize(QPageSize(size, QPageSize.Unit.Inch, "", exact))
+        page.setPageMargins(QMarginsF())
+        _paint(panel, page)
+    return bytes(buffer.data().data())
+
+
+def _paint(panel: QWidget, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        painter.fillRect(panel.rect(), QColor(theme.current().card))
+        panel.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
