@@ -43,7 +43,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_train_predict_and_export(run, tmp_path):
     code, out, _ = run("train penguins.csv --target species -o p.neuropad --json")
     assert code == 0
-    assert json.loads(out)["scores"]["accuracy"] > 0.95
+    assert json.loads(out)["scores"]["score"] > 0.95
     expected = neuropad.train("penguins.csv", "species")
     assert neuropad.load("p.neuropad").weights.equals(expected.weights)
 
