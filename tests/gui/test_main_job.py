@@ -23,8 +23,10 @@ def display():
 
 
 def wire(app, source, target):
-    app.wait("window.canvas.stage.at_rest")
-    app.drag(app.ask(f"window.canvas.port_of({source})"), app.ask(f"window.canvas.point_of({target})"))
+    app.wait("window.canvas.stage.picture()[1] == window.canvas.stage.camera")  # done gliding
+    app.drag(
+        app.ask(f"window.canvas.port_of({source})"), app.ask(f"window.canvas.point_of({target})")
+    )
 
 
 def picture_of(app, name):

@@ -85,12 +85,12 @@ class Session(RuleBasedStateMachine):
         self.edit(lambda project: edits.added(project, kind, many=many))
 
     @precondition(has_neurons)
-    @rule(source=CHOICE, target=CHOICE, from_port=st.booleans(), astray=st.booleans())
-    def drag(self, source, target, from_port, astray):
+    @rule(source=CHOICE, goal=CHOICE, from_port=st.booleans(), astray=st.booleans())
+    def drag(self, source, goal, from_port, astray):
         canvas = self.window.workspace.reveal("network")
         QApplication.processEvents()
         start = (canvas.port_of if from_port else canvas.point_of)(self.neuron(source))
-        end = canvas.point_of(self.neuron(target)) + QPoint(61, 37) * astray
+        end = canvas.point_of(self.neuron(goal)) + QPoint(61, 37) * astray
         start, end = canvas.mapFromGlobal(start), canvas.mapFromGlobal(end)
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
         for point in ((start + end) / 2, end):
@@ -112,7 +112,11 @@ class Session(RuleBasedStateMachine):
             self.window.canvas.paste(data)
 
     @precondition(has_neurons)
-    @rule(choice=CHOICE, activation=st.sampled_from(HIDDEN_ACTIVATIONS), flags=st.tuples(*[st.booleans()] * 2))
+    @rule(
+        choice=CHOICE,
+        activation=st.sampled_from(HIDDEN_ACTIVATIONS),
+        flags=st.tuples(*[st.booleans()] * 2),
+    )
     def change_a_neuron(self, choice, activation, flags):
         neuron = self.neuron(choice)
         fields = dict(zip(("muted", "has_bias"), flags, strict=True))
