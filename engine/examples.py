@@ -21,26 +21,29 @@ class Example:
     hidden: tuple[int, ...]
     rows: int = 360  # of a made-up table
     rate: float = 0.01
+    decay: float = 0.0
     target: str = ""  # the last column, unless named
 
     @property
     def settings(self) -> Settings:
         """Small, steady steps, which are good to watch."""
-        return Settings(optimizer="adam", rate=self.rate, batch=32, decay=0.0, validation=0.0)
+        return Settings(
+            optimizer="adam", rate=self.rate, batch=32, decay=self.decay, validation=0.0
+        )
 
 
 EXAMPLES: Mapping[str, Example] = {
     "rings": Example("Rings", (5, 3), rate=0.005),
-    "xor": Example("XOR", (4,)),
-    "spiral": Example("Spirals", (8, 8), rows=500),
-    "blobs": Example("Blobs", (3,)),
-    "moons": Example("Moons", (5,)),
+    "xor": Example("XOR", (4,), decay=1e-4),
+    "spiral": Example("Spirals", (8, 8), rows=500, decay=1e-4),
+    "blobs": Example("Blobs", (3,), rate=0.002),
+    "moons": Example("Moons", (6,), rate=0.03),
     "checkerboard": Example("Checkerboard", (10, 10), rows=1000),
-    "clusters": Example("Five classes in 3D", (5,)),
-    "curve": Example("Curve", (6,), rows=120, rate=0.03),
+    "clusters": Example("Five classes in 3D", (5,), rate=0.002),
+    "curve": Example("Curve", (8, 6), rows=120, rate=0.02),
     "saddle": Example("z = x⁴ − y²", (8,), rows=500),
-    "iris": Example("Iris", (4,)),
-    "penguins": Example("Penguins", (4,), target="species"),
+    "iris": Example("Iris", (4,), decay=1e-3),
+    "penguins": Example("Penguins", (4,), rate=0.002, decay=1e-3, target="species"),
 }
 FIRST = "rings"
 

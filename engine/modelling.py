@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from neuropad.engine.data import formula
-from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.analysis.search import search
+from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.editing import derived_column
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.drawing import Drawing, activation_named
 from neuropad.engine.errors import SettingError, TableError, TrainingError
@@ -77,10 +78,12 @@ def train(
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
 
+    function = None if activation is None else activation_named(activation)
+    if auto:
+        return Model(search(project, report, hidden=_sizes(hidden), activation=function, skip=skip))
     if network:
         project = network.onto(project)
     elif shaped or not project.network.neurons:
-        function = None if activation is None else activation_named(activation)
         project = project.built(_sizes(hidden), function, skip)
     model = Model(trained(project, report))
     stop = model.project.run.stop
@@ -131,5 +134,6 @@ def _columns(
         replace(column, role=roles[column.name], reason="") if column.name in roles else column
         for column in suggest_columns(table, targets, task)
     ]
-    formulas = dict.fromkeys(formula.parse(text, names).text for text in derive)
-    return columns + [Column(text, ColumnKind.FORMULA) for text in formulas if text not in names]
+    for text in derive:
+        columns.append(derived_column(text, columns))
+    return columns

@@ -185,14 +185,9 @@ def _choose_theme(name: str) -> None:
 
 def _learn(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Lessons", partial(window.workspace.reveal, "lesson"))
-    _add(menu, "&Step through a row", partial(_step_through, window), "Ctrl+T")
+    _add(menu, "&Step through a row", partial(_focus, window, "step through"), "Ctrl+T")
     _add(menu, "Train by &hand", partial(_focus, window, "by hand"))
     _add(menu, "&Glossary", partial(show_glossary, window))
-
-
-def _step_through(window: "Window") -> None:
-    _focus(window, "step through")
-    window.workspace.make_room("step through", theme.current().px(250))
 
 
 def _help(menu: QMenu, window: "Window") -> None:

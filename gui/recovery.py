@@ -47,7 +47,6 @@ def _offer(copy: Copy, window: Window) -> None:
             home = window.another() if window.document.path else window.spare()
             home.document.open(project, copy.origin, saved=False)
             home.autosave.adopt(copy)
-            home.welcome.hide()
             return
     copy.lock.unlock()
 

@@ -71,6 +71,8 @@ class Window(QMainWindow):
         fill_menus(self)
 
         document.refused.connect(self.notice.say)
+        document.opened.connect(self.welcome.hide)
+        document.opened.connect(self.notice.hide)
         document.edited.connect(self._show_title)
         self._show_title()
         self.workspace.fit_theme()
@@ -163,5 +165,7 @@ class Window(QMainWindow):
         self.open_windows.remove(self)
 
     def _show_title(self) -> None:
+        if self.document.has_unsaved_work:
+            self.welcome.hide()
         unsaved = " •" if self.document.has_unsaved_work else ""
         self.setWindowTitle(f"{self.document.title}{unsaved} – Neuropad".replace("[*]", "[*][*]"))

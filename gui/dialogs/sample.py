@@ -24,13 +24,15 @@ def resample(document: Document, parent: QWidget) -> None:
     dialog.setWindowTitle(document.project.data.name)
     rows = QSpinBox(minimum=10, maximum=MAX_ROWS, singleStep=50)
     rows.setValue(len(document.project.data.table))
-    noise = QDoubleSpinBox(maximum=2, singleStep=0.05, value=USUAL_NOISE)
-    seed = QSpinBox(maximum=999_999)
+    last_noise, last_seed = document.project.data.table.attrs.get("drawn", (USUAL_NOISE, 0))
+    noise = QDoubleSpinBox(maximum=2, singleStep=0.05, value=last_noise)
+    seed = QSpinBox(maximum=999_999, value=last_seed)
     form = QFormLayout(dialog)
     gesture = object()
 
     def draw() -> None:
         table = sample(shape, rows.value(), noise.value(), seed.value())
+        table.attrs["drawn"] = noise.value(), seed.value()
         document.edit("Change data", lambda p: with_sample(p, table), gesture, play=True)
 
     fields: dict[str, QSpinBox | QDoubleSpinBox] = {"Rows": rows, "Noise": noise, "Seed": seed}

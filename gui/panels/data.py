@@ -19,6 +19,7 @@ from neuropad.gui.dialogs.derived_input import add_derived_input
 from neuropad.gui.dialogs.sample import resample
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import caption, rich
 from neuropad.gui.widgets import button, column, label
 
@@ -136,7 +137,8 @@ class DataPanel(Panel):
             text: str, change: Callable[[Project], Sequence[Column]], on: bool = False
         ) -> None:
             action = self._menu.addAction(
-                text, lambda: self.document.edit(text, lambda p: p.with_columns(change(p)))
+                text,
+                lambda: edit_slowly(self.document, self, text, lambda p: p.with_columns(change(p))),
             )
             action.setCheckable(on)
             action.setChecked(on)

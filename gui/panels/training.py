@@ -11,6 +11,7 @@ from neuropad.engine.project import Project
 from neuropad.engine.training.settings import DECLARATIONS, Settings
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import rich
 from neuropad.gui.widgets import button, column, label
 
@@ -108,14 +109,18 @@ class TrainingPanel(Panel):
             value = getattr(Settings(), name) if text in ("", "auto") else typed_number(text)
         except SettingError as error:
             self.document.refused.emit(str(error))
+            self._show_again()
         else:
             self._set(name, int(value) if value is not None and value == int(value) else value)
-        self._shown = None
-        self.invalidate()
 
     def _set(self, name: str, value: object) -> None:
         label = f"Change {DECLARATIONS[name].label.lower()}"
-        self.document.edit(label, lambda project: project.with_settings(**{name: value}))
+        edit_slowly(self.document, self, label, lambda p: p.with_settings(**{name: value}))
+        self._show_again()  # it may have been refused
+
+    def _show_again(self) -> None:
+        self._shown = None
+        self.invalidate()
 
 
 def _why_unused(name: str, settings: Settings) -> str:

@@ -41,7 +41,8 @@ def test_draw_train_watch_export_and_reopen(display, tmp_path):
         app.click("choose data")
         app.click("Open my table…")
         app.choose_file(IRIS)
-        app.click("import accept")
+        app.wait("type(app.activeWindow()).__name__ == 'ImportDialog'")
+        app.click(app.wait("spot(app.activeWindow().use_button.text(), 0.5, 0.5)"))
         app.wait("project.data.encoding.classes == ('setosa', 'versicolor', 'virginica')")
 
         drops = [("input", 0.2, y) for y in (0.2, 0.38, 0.56, 0.74)]
