@@ -122,7 +122,7 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     size = max(9, min(13 * frame.zoom, 20))
     if value is not None and rect.width() >= 20:
         frame.write(padded(rect, 8), number(value, 3 if rect.width() > 44 else 2), size, bold=True)
-    elif node.is_fold and rect.width() >= 9:
+    elif node.is_fold and rect.width() >= 15:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
     elif image is None and node.kind is Kind.HIDDEN and rect.width() >= 26:
         frame.write(rect, first.label, size - 1, colours.muted)

@@ -80,12 +80,10 @@ class InspectorPanel(Panel):
         self._list = column(spacing=2)
         heading = row(self.title)
         heading.addWidget(self.activation, 1)
-        top = row()
-        switches = row(self.frozen, self.muted, self.biased, None, spacing=7)
-        top.addLayout(column(heading, switches, spacing=3), 1)
-        top.addWidget(self.curve)
-        parts = (top, self.formula, self.note, self._list, self.more, self.feature, self.units)
-        layout = column(*parts, None, spacing=3)
+        heading.addWidget(self.curve)
+        switches = row(self.frozen, self.muted, self.biased, None, spacing=12)
+        parts = (self.formula, self.note, self._list, self.more, self.feature, self.units)
+        layout = column(heading, switches, *parts, None, spacing=2)
         layout.setContentsMargins(10, 2, 6, 4)
         content = QWidget()
         content.setLayout(layout)
@@ -104,7 +102,7 @@ class InspectorPanel(Panel):
         self.setFocusProxy(self.frozen)
 
     def restyle(self, colours: theme.Theme) -> None:
-        self.curve.setFixedSize(colours.px(50), colours.px(44))
+        self.curve.setFixedSize(colours.px(58), colours.px(30))
         self.formula.setStyleSheet(f"font-size: {colours.px(11)}px; font-weight: 600")
         self._shown = ()
         self._list_rows([])
@@ -160,7 +158,7 @@ class InspectorPanel(Panel):
         verb = "Predicts" if working else "Reads"
         self.feature.offer([f"{verb} {feature.label}" for feature in features], bound)
         self._layout.removeWidget(self.feature)
-        self._layout.insertWidget(5 if working else 1, self.feature)
+        self._layout.insertWidget(6 if working else 1, self.feature)
         self.units.setVisible(bool(project.scaling.by_neuron))
         self._show_rows()
 
@@ -178,14 +176,13 @@ class InspectorPanel(Panel):
                 line.deleteLater()
         self._rows, self.sliders = rows, {}
         before: QWidget = self.biased
+        metrics, px = self.fontMetrics(), theme.current().px
+        width = min(max((metrics.horizontalAdvance(text) for text, _ in rows), default=0), px(96))
         for text, keys in rows:
-            name, slider, line = (
-                Line(text, "muted"),
-                WeightSlider(self.document, keys, text),
-                QWidget(),
-            )
-            name.setFixedWidth(theme.current().px(56 if max(len(t) for t, _ in rows) < 9 else 100))
+            name = label(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width + 2), "muted")
+            name.setFixedWidth(width + 4)
             name.setToolTip(rich(f"{text}\n{define('bias' if keys[0][0] == BIAS else 'weight')}"))
+            slider, line = WeightSlider(self.document, keys, text), QWidget()
             slider.setObjectName(f"inspector {text}")
             line.setLayout(row(name, slider, spacing=2))
             self._list.addWidget(line)
@@ -282,7 +279,7 @@ def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: in
                 if key[0] == only
                 else f"from {network[key[0]].label}"
             )
-        return f"{_short(network[key[0]])} → {_short(network[key[1]])}"
+        return " → ".join(_short(network[end]) for end in key)
 
     together = [] if only else [("all weights", weights), ("all biases", biases)]
     # The bias comes last, as in the formula, unless that would put it out of sight.
