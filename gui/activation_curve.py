@@ -76,7 +76,7 @@ class ActivationCurve(QWidget):
                 painter.setFont(font)
                 painter.setPen(QColor(colours.muted))
                 left = QRectF(area.topLeft(), place(0, low)).adjusted(0, -3, -4, 0)
-                painter.drawText(left, Qt.AlignmentFlag.AlignRight, number(high, 2))
+                painter.drawText(left, Qt.AlignmentFlag.AlignRight, number(high, 1))
                 painter.drawText(
                     QRectF(area.topLeft(), place(reach, 0)),
                     Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom,

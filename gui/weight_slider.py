@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import number, typed_number
-from neuropad.engine.network.graph import Key
+from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.document import Document
@@ -38,7 +38,15 @@ def useful_reach(project: Project, key: Key, original: bool) -> float:
         summary = summaries[neuron.feature]
         return summary.spread or abs(summary.mean) or 1.0
 
-    return SCALED_REACH * size(key[1]) / size(key[0])
+    reach = SCALED_REACH * size(key[1]) / size(key[0])
+    if key[0] == BIAS:  # it must be able to cancel what uncentred inputs add to the sum
+        weights = project.original_weights if original else project.weights
+        for source in network.sources[key[1]]:
+            feature = network[source].feature
+            if feature and not feature.is_flag and (original or not project.settings.scaling):
+                largest = max(-summaries[feature].low, summaries[feature].high)
+                reach += abs(float(weights[network.index[source, key[1]]])) * largest
+    return _round_up(min(reach, 1e300))
 
 
 def _round_up(size: float) -> float:

@@ -1,14 +1,18 @@
 """The foot of the canvas: what blocks training, with its fix, and the zoom controls."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QRect
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
+from neuropad.engine.choices import with_role
+from neuropad.engine.data.columns import Role
 from neuropad.engine.problems import Problem
 from neuropad.gui import theme
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.text import caption
 from neuropad.gui.widgets import button, label, row
 
 
@@ -19,6 +23,7 @@ class Footer:
         self.message = label(wrap=True)
         self.fix = button("", self._mend, "primary")
         self.fix.setObjectName("fix problem")
+        self._menu = QMenu(self.fix)
         self.banner = QFrame(stage.widget)
         self.banner.setProperty("look", "notice")
         layout = row(spacing=8)
@@ -48,8 +53,7 @@ class Footer:
         self._problem = problem
         self.message.setText(problem.message if problem else "")
         if problem and problem.message != said:
-            self.fix.setText(problem.remedy)
-            self.fix.setVisible(problem.fix is not None)
+            self.fix.setText(caption(problem.remedy or self._choice()[0]))
             self.arrange()
         self.banner.setVisible(problem is not None)
 
@@ -68,7 +72,7 @@ class Footer:
         beside = self.controls.x() - 12 >= px(400)
         width = (self.controls.x() if beside else area.width()) - 12
         natural = self.message.fontMetrics().horizontalAdvance(self.message.text()) + 30
-        width = min(width, natural + self.fix.sizeHint().width() * (not self.fix.isHidden()))
+        width = min(width, natural + self.fix.sizeHint().width())
         height = max(self.banner.heightForWidth(width), px(34))
         foot = area.bottom() - 3 if beside else self.controls.y() - 4
         self.banner.setGeometry(QRect(6, foot - height, width, height))
@@ -77,3 +81,27 @@ class Footer:
         if self._problem and self._problem.fix:
             self._stage.document.edit(self._problem.remedy, self._problem.fix)
             self._stage.widget.setFocus()
+        else:
+            self._choice()[1]().popup(self.fix.mapToGlobal(self.fix.rect().bottomLeft()))
+
+    def _choice(self) -> tuple[str, Callable[[], QMenu]]:
+        """What is wrong with the data takes a choice that only the user can make."""
+        data = self._stage.project.data
+        chooser = self._stage.widget.window().findChild(QPushButton, "choose data")
+        if data.table.empty and chooser:
+            return "Choose data", chooser.menu
+        if data.encoding.targets and not data.encoding.inputs:
+            return "Choose an input", partial(self._columns, Role.INPUT)
+        return "Choose the target", partial(self._columns, Role.TARGET)
+
+    def _columns(self, role: Role) -> QMenu:
+        def use(name: str) -> None:
+            self._stage.document.edit(
+                f"Choose {role}", lambda p: p.with_columns(with_role(p, name, role))
+            )
+
+        self._menu.clear()
+        for column in self._stage.project.data.columns:
+            if column.role is not Role.TARGET:
+                self._menu.addAction(caption(column.name), partial(use, column.name))
+        return self._menu

@@ -121,7 +121,9 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     _shape(frame, node, rect)
     size = max(9, min(13 * frame.zoom, 20))
     if value is not None and rect.width() >= 20:
-        frame.write(padded(rect, 8), number(value, 3 if rect.width() > 44 else 2), size, bold=True)
+        text = number(value, 3 if rect.width() > 44 and abs(value) >= 0.1 else 2)
+        snug = size * (rect.width() - 8) / font(size, True)[1].horizontalAdvance(text)
+        frame.write(padded(rect, 12), text, max(min(size, snug), 7), bold=True)
     elif node.is_fold and rect.width() >= 15:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
     elif image is None and node.kind is Kind.HIDDEN and rect.width() >= 26:
@@ -244,8 +246,7 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF) -> None:
         beside = QRectF(left, rect.center().y() - px(8), width, px(16))
         frame.write(beside, text, size, colour, RIGHT if node.kind is Kind.INPUT else LEFT, True)
         frame.taken.append(beside)
-    elif node.kind is Kind.OUTPUT or first.name:
-        size = size if node.kind is Kind.OUTPUT else min(size, 11)
+    elif node.kind is Kind.OUTPUT:
         width = min(font(size, True)[1].horizontalAdvance(first.label) + 1, longest)
         above = QRectF(
             rect.center().x() - width / 2, rect.top() - px(size + 6), width, px(size + 4)
@@ -254,6 +255,14 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF) -> None:
         frame.painter.drawRoundedRect(above.adjusted(-2, 1, 2, -1), 4, 4)
         frame.write(above, first.label, size, colour, bold=True)
         frame.taken.append(above)
+    elif first.name:  # on its rim, because the bias of the neuron above takes the gap
+        name = font(10)[1].elidedText(first.name, Qt.TextElideMode.ElideRight, px(110))
+        frame.tag(
+            frame.tag_rect(name, QPointF(rect.center().x(), rect.top() + 2), 10),
+            name,
+            colours.text,
+            10,
+        )
 
 
 def _paint_state(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:

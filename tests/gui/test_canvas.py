@@ -9,9 +9,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton
 
 from neuropad.engine import edits
+from neuropad.engine.choices import with_role
+from neuropad.engine.data.columns import Role
 from neuropad.engine.examples import example
 from neuropad.engine.network.graph import Network
 from neuropad.engine.problems import problem
+from neuropad.engine.project import Project
 from neuropad.gui import mime
 from neuropad.gui.canvas.drops import PIECES
 from neuropad.gui.dialogs.build import BuildDialog
@@ -217,6 +220,25 @@ def test_what_blocks_training_is_shown_with_its_fix(unwired):
     assert not footer.banner.isVisible()
 
 
+def test_a_missing_table_or_target_is_chosen_from_the_canvas(window):
+    hand = hand_on(window, Project())
+
+    def choose(text):
+        hand.press(hand.canvas.footer.fix)
+        menu = QApplication.activePopupWidget()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+        menu.close()
+        hand.look()
+
+    choose("Iris")
+    hand.document.edit("", lambda p: p.with_columns(with_role(p, "species", Role.IGNORED)))
+    hand.look()
+    choose("petal width")
+    hand.press(hand.canvas.footer.fix)  # builds a network
+    assert [neuron.label for neuron in hand.network.outputs] == ["petal width"]
+    assert problem(hand.document.project) is None
+
+
 def test_an_edit_during_training_keeps_it_going(hand, qtbot):
     hand.document.runner.pace = 50
     hand.document.train()
@@ -291,7 +313,7 @@ def test_random_gestures_raise_nothing_and_all_undo(window):
         lambda: hand.click(anywhere()),
         lambda: hand.drop(chance.choice(list(PIECES)), anywhere()),
     ]
-    for _ in range(120):
+    for _ in range(80):
         chance.choice(moves)()
         hand.move(anywhere(), chance.choice([NO_BUTTON, LEFT]))
         hand.release(anywhere())

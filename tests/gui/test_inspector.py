@@ -107,3 +107,9 @@ def test_a_threshold_neuron_shows_its_step_and_owns_up_to_its_slope(hand, qtbot)
 def test_an_input_is_rebound(hand):
     choose(hand, inspect(hand, [1]).feature, "Reads y")
     assert (hand.network[1].label, hand.network[2].label) == ("y", "x")
+
+
+def test_a_bias_slider_reaches_far_enough_to_cancel_unscaled_inputs(window):
+    project = example("iris").with_settings(scaling=False).with_weights({(1, 5): 6.0})
+    slider = inspect(hand_on(window, project), [5]).sliders["bias"]
+    assert slider.reach > 6 * project.data.table["sepal length"].max()
