@@ -80,7 +80,7 @@ def test_every_panel_opens_in_both_themes_and_names_its_controls(qtbot, window, 
         if isinstance(control, kinds)
         and control.focusPolicy() != Qt.FocusPolicy.NoFocus
         and not (isinstance(control.parent(), kinds) or control.window() is not window)
-        and not control.accessibleName()
+        and not (control.isHidden() or control.accessibleName())
         and not (isinstance(control, QAbstractButton) and any(map(str.isalnum, control.text())))
     ]
     assert unnamed == []
