@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.lessons.actions import applied, table_file, table_titles
@@ -115,6 +116,8 @@ class Course(QObject):
         self._pending.clear()
         self.controls.presses.clear()
         self.controls.point_at(())
+        if isinstance(notice := self.controls.find("notice"), QWidget):
+            notice.hide()  # it was about the step before, and may cover this one's control
         # What is made after the last step is the learner's own, and worth asking to save.
         self.document.is_play = self._is_play if self.step else None
         if self.step:

@@ -51,7 +51,8 @@ class StagePage(QWidget):
             self.curve.show_curve(page.point[0], page.point[1:])
         self.text.document().setDefaultStyleSheet(
             f"p {{ margin: 0 0 2px; font-size: {colours.px(13)}px }}"
-            f"td, th {{ padding: 1px 10px 1px 0; font-size: {colours.px(13 if spacious else 11)}px }}"
+            "td, th { padding: 1px 12px 1px 0 }"
+            f"td, th {{ font-size: {colours.px(13 if spacious else 11)}px }}"
             f"th, i {{ color: {colours.muted}; font-weight: 400 }}"
             f"a {{ color: {colours.link}; text-decoration: none }}"
         )

@@ -261,6 +261,7 @@ class Workspace(QWidget):
                 # Qt forgets to lay the tabs out again if the last call changed nothing.
                 if card.tabs.isTabVisible(place) != (place in offered):
                     card.tabs.setTabVisible(place, place in offered)
+            card.tabs.updateGeometry()
             if offered and card.tabs.currentIndex() not in offered:
                 card.tabs.setCurrentIndex(offered[0])
             stays = card is self._cards["lesson"]  # so that its words can still be followed

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from neuropad.engine.network.evaluate import Trace
 
 NUDGE = 1e-4
+FAINTEST = 1e-30  # the far end of a sigmoid reads better as 0 than as 2e−161
 
 
 class Phase(StrEnum):
@@ -153,18 +154,21 @@ class Walkthrough:
     def _places(self) -> dict[int, int]:
         return {neuron.id: place for place, neuron in enumerate(self.project.network.neurons)}
 
+    def _of(self, signals: Floats, neuron: int) -> float:
+        return _unless_faded(signals[0, self._places[neuron]])
+
     def value(self, neuron: int) -> float:
         """A bias is a weight on a value that is always 1."""
-        return 1.0 if neuron == BIAS else float(self.trace.values[0, self._places[neuron]])
+        return 1.0 if neuron == BIAS else self._of(self.trace.values, neuron)
 
     def sum(self, neuron: int) -> float:
-        return float(self.trace.sums[0, self._places[neuron]])
+        return self._of(self.trace.sums, neuron)
 
     def slope(self, neuron: int) -> float:
-        return float(self.trace.slopes[0, self._places[neuron]])
+        return self._of(self.trace.slopes, neuron)
 
     def blame(self, neuron: int) -> float:
-        return float(self.trace.deltas[0, self._places[neuron]])
+        return self._of(self.trace.deltas, neuron)
 
     def target(self, neuron: int) -> float:
         network = self.project.network
@@ -178,7 +182,7 @@ class Walkthrough:
         return float(self.project.weights[self.project.network.index[key]])
 
     def gradient(self, key: Key) -> float:
-        return float(self.trace.gradient[self.project.network.index[key]])
+        return _unless_faded(self.trace.gradient[self.project.network.index[key]])
 
     @cached_property
     def new_weights(self) -> Floats:
@@ -226,3 +230,7 @@ class Walkthrough:
             return descended(project, 1)
         keys = project.network.parameters
         return project.with_weights(dict(zip(keys, self.new_weights.tolist(), strict=True)))
+
+
+def _unless_faded(value: float) -> float:
+    return float(value) if abs(value) >= FAINTEST else 0.0
