@@ -55,7 +55,7 @@ def cell_texts(cells: Sequence[Any]) -> list[str]:
 def category_key(text: str) -> str:
     """The same for spellings that people mean alike: "Yes", " YES" and "yes.", or 1 and 1.0."""
     text = re.sub(r"^'(?=[-=+@])", "", text)  # as a scored file marks text
-    key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
     whole, _, fraction = key.partition(".")
     if (whole.removeprefix("-") + fraction).isdecimal():
         sign = "-" if whole.startswith("-") else ""

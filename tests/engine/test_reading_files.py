@@ -56,6 +56,18 @@ def test_a_workbook_with_a_cover_a_title_and_mixed_cells(workbook):
     assert all(words in told for words in ("“Cover”", "“Our trees”", "“#DIV/0!”"))
 
 
+def test_merged_cells_and_formulas_with_no_result(tmp_path):
+    with Workbook(tmp_path / "merged.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["region", "sales"])
+        sheet.merge_range("B3:B4", "East")
+        sheet.write_column("C3", [1, 2, 3])
+        sheet.write_formula("B5", "=B3", None, "")
+    reading = read(tmp_path / "merged.xlsx")
+    assert reading.table["region"].fillna("").tolist() == ["East", "East", ""]
+    assert "without their results" in str(reading.notes[-1])
+
+
 def test_choosing_a_sheet(workbook):
     assert read_table(workbook, ReadOptions(sheet="Cover")).to_dict("list") == {"Trees": ["by us"]}
     with pytest.raises(TableError, match="“Empty” is empty"):

@@ -59,6 +59,9 @@ SAME = {
     "commented header": "# " + HEADER + ROWS,
     "group names": ",Figures,\n" + HEADER + ROWS,
     "units": HEADER + ",EUR,pcs\n" + ROWS,
+    "no units": HEADER + ",-,-\n" + ROWS,
+    "subtotals": HEADER + ROWS + "Rome Total,17.5,47\nGrand Total,1231.75,3559\n",
+    "each line in quotes": "".join(f'"{line}"\n' for line in (HEADER + ROWS).splitlines()),
     "bracketed units": HEADER + "[-],[€/kg],[1]\n" + ROWS,
     "repeated header": HEADER + ROWS.replace("Rome,0.5", HEADER + "Rome,0.5"),
     "total": HEADER + ROWS + "Total,1231.75,3559\n",
@@ -199,6 +202,7 @@ def test_a_surprise_far_down_a_number_column(late, value):
         ("My little data set\n\n1 2\n3 4\n", 2),
         ("?,2,a\n3,4,b\n5,6,c\n", 3),
         ("5\n6\n", 2),
+        ("about 5,3,1\n4,3,2\n6,2,1\n", 3),
     ],
 )
 def test_no_header(text, rows):
@@ -259,7 +263,7 @@ def test_rows_that_only_resemble_totals_or_remarks_stay():
         (["12A", "14A"], ["12A", "14A"]),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["0", "1", "2", "3+"] * 9, ["0", "1", "2", "3+"] * 9),
-        (["Yes", "yes", "Yes", "NO", "No", "No."], ["Yes"] * 3 + ["NO"] * 3),
+        (["Yes", "yes", "Yes", "NO", "No", "No."], ["Yes"] * 3 + ["No"] * 3),
     ],
 )
 def test_spellings_of_values(cells, values):
@@ -302,6 +306,12 @@ def test_doubts_name_the_column_and_the_cell(cells, values, words):
     assert found == values
     assert doubts.startswith("“v”")
     assert words in doubts
+
+
+def test_a_column_that_contradicts_the_others_is_doubted():
+    reading = read_text("a;b\n0,5;1,360\n1,25;955\n")
+    assert reading.table["b"].tolist() == [1360, 955]
+    assert [(note.column, note.doubt) for note in reading.notes] == [("b", True)]
 
 
 def test_corrections_settle_doubts():
@@ -353,6 +363,8 @@ def test_ragged_rows(before):
         (b"\xd0\xcf\x11\xe0cut short", "damaged"),
         (b"\x1f\x8bcut\0\0\0\0", "damaged"),
         (b"a b c\n1 2 3\n10 20\n4 5 6\n", "Line 3 has 2 values"),
+        (b"name age\nAl Bo Cy 30\nDi 40\nEd 20\n", "Line 2 has 4 values"),
+        (b"city,size\nOslo,1,234\nRome,2,345\n", "Line 2 has 3 cells"),
         (b",".join([b"1"] * 2001), "2,001 columns"),
     ],
 )

@@ -102,6 +102,11 @@ def test_a_second_file_is_read_as_the_first_was(score):
     assert float(found[2]["predicted y"].replace(",", ".")) == pytest.approx(expected[2])
 
 
+def test_names_match_however_they_are_spaced(score):
+    project = project_on("tree_size,y\n1,2\n2,5\n3,6\n", "y")
+    assert rows(score("Tree Size\n2\n", project))[0]["warning"] == ""
+
+
 def test_a_file_with_no_header_may_lack_the_target(score):
     project = project_on("9,1,5\n7,2,3\n4,3,8\n", "column 1")
     expected = project.predictor.estimates(project.data.table)[:, 0]

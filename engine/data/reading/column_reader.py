@@ -10,13 +10,7 @@ import pandas as pd
 
 from neuropad.engine.arrays import Flags, Floats
 from neuropad.engine.data import date_text
-from neuropad.engine.data.cell_text import (
-    MISSING,
-    MISSING_NUMBER,
-    cell_text,
-    name_words,
-    quoted,
-)
+from neuropad.engine.data.cell_text import MISSING, MISSING_NUMBER, cell_text, name_words, quoted
 from neuropad.engine.data.columns import Column, ColumnKind
 from neuropad.engine.data.notation import Notation
 from neuropad.engine.data.number_text import (
@@ -361,4 +355,4 @@ class ColumnReader:
 
 
 def _is_date_name(name: str) -> bool:
-    return bool({"date", "datum", "fecha", "dob", "when"} & set(name_words(name)))
+    return bool({"date", "datum", "fecha", "dob", "day", "when"} & set(name_words(name)))

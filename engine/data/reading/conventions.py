@@ -46,10 +46,12 @@ def settle_decimal(
     mark, other = ".," if "." in unclear[0].digits else ",."
     if mark == "." and habits.separator == ",":
         return ".", False
-    if habits.decimal or trained:
-        return habits.decimal or trained, False
     # Nobody writes three decimals for money, or for 1,500 while writing none for 950.
     hundreds = any(number.digits.isdigit() and len(number.digits) > 1 for number in numbers)
+    if habits.decimal == mark and hundreds and not trained:
+        return other if any(number.digits.endswith("0") for number in unclear) else mark, True
+    if habits.decimal or trained:
+        return habits.decimal or trained, False
     if unclear[0].is_money or (hundreds and (mark == "," or habits.separator == ";")):
         return other, True
     if mark == ".":

@@ -18,7 +18,12 @@ from neuropad.engine.data.reading import limits
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, Layout, find_layout
 from neuropad.engine.data.reading.options import Note, ReadOptions
-from neuropad.engine.data.reading.separators import SPACES, aligned_to_tabs, find_separator
+from neuropad.engine.data.reading.separators import (
+    ONE_COLUMN,
+    SPACES,
+    aligned_to_tabs,
+    find_separator,
+)
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
@@ -30,6 +35,9 @@ _PLAIN = {
     mark: re.compile(rf"[-+]?(?!0[0-9]{{2}})[0-9]{{0,15}}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
     for mark in ".,"
 }
+_WRAPPED = re.compile(
+    rb'"[^-+0-9,;\n][^,;\n]*([,;])[^ \n][^\n]*"\r?\n"[^,;\n]*\1[^\n]*"\r?(?:\n|$)'
+)
 _GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"]
 
 
@@ -44,6 +52,10 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
         separator, data = separator or stated[1].decode(), data[stated.end() - 1 :]
     top_lines = islice(io.BytesIO(data), TOP_ROWS)
     separator = separator or find_separator([line.decode()[:20_000] for line in top_lines])
+    if separator == ONE_COLUMN and options.separator is None and _WRAPPED.match(data):
+        # A spreadsheet that took each line for one cell has saved it in quotation marks.
+        inner = ("".join(record.cells) for record in _Text(data, lines, separator).records())
+        return text_grid("\n".join(inner).encode(), options, report)
     if separator == SPACES:
         data = "\n".join(aligned_to_tabs(re.split(r"\r?\n", data.decode()), TOP_ROWS)).encode()
     cut = "\t" if separator == SPACES else separator
@@ -263,7 +275,8 @@ class _Body:
                 raise TableError(
                     f"Line {record.line:,} has {len(cells):,} cells, but the table has "
                     f"{counted(self.expected, 'column')}. If a value on it holds a "
-                    f"“{self.text.separator}”, put quotation marks around that value."
+                    f"“{self.text.separator}”, put quotation marks around that value. "
+                    "If a second table starts there, remove it."
                 )
         return width, short
 
@@ -280,7 +293,11 @@ class _Body:
         firsts = [cells[0] for cells in rows]
         is_quoted = self.text.data[self.start : self.start + 1] == b'"'
         is_counted = firsts == [str(number) for number in range(1, len(rows) + 1)]
-        are_names = is_quoted or is_counted or not any(map(written_number, firsts))
+        are_names = (
+            is_quoted
+            or is_counted
+            or (self.text.separator == "\t" and not any(map(written_number, firsts)))
+        )
         return are_names and len(set(firsts)) == len(firsts)
 
     def _stays_plain(self, values: np.ndarray, sample: Numbers) -> bool:

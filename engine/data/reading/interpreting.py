@@ -1,25 +1,21 @@
 """Turns a trimmed grid into a table, with each column read in the light of the others."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.data.cell_text import (
-    quoted,
-)
+from neuropad.engine.data.cell_text import category_key, quoted
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.notation import Notation, remember
 from neuropad.engine.data.reading.column_reader import ColumnReader, Values
-from neuropad.engine.data.reading.conventions import (
-    Habits,
-    agreed,
-)
+from neuropad.engine.data.reading.conventions import Habits, agreed
 from neuropad.engine.data.reading.grid import Cells, Grid
 from neuropad.engine.data.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.data.reading.sentinels import find_sentinels
-from neuropad.engine.data.values import match_categories
+from neuropad.engine.data.values import TRUTH
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
@@ -34,7 +30,9 @@ def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
     counterparts, notes = _counterparts(grid, options.like)
     columns = []
     for name, cells, trained in zip(grid.names, grid.columns, counterparts, strict=True):
-        kind = options.kinds.get(name) or (trained.kind if trained else grid.kinds.get(name))
+        kind = options.kinds.get(name) or (
+            _kind_as_read(trained) if trained else grid.kinds.get(name)
+        )
         columns.append(
             ColumnReader(trained.name if trained else name, cells, kind, trained, options)
         )
@@ -58,7 +56,7 @@ def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
     names, cells_as_saved = grid.names, grid.verbatim
     return Reading(
         table=table,
-        notes=(*grid.notes, *notes, *(note for column in columns for note in column.notes)),
+        notes=(*grid.notes, *notes, *_column_notes(columns)),
         found=replace(grid.found, missing=missing),
         sheets=grid.sheets,
         verbatim=lambda: pd.DataFrame(
@@ -90,15 +88,35 @@ def _counterparts(grid: Grid, like: Sequence[Column]) -> tuple[list[Column | Non
                 f"file had {len(like)}. Give it the same columns, with or without the target."
             )
         return inputs, [Note("Its columns were taken as the training file’s without the target.")]
-    unnamed = {column.name: column for column in like if column.name not in grid.names}
     found = {column.name: column for column in like if column.name in grid.names}
-    others = [name for name in grid.names if name not in found]
-    for column, place in zip(
-        unnamed.values(), match_categories(list(unnamed), others), strict=True
-    ):
-        if place >= 0:
-            found.setdefault(others[place], column)
+    others = {_name_key(name): name for name in reversed(grid.names) if name not in found}
+    for column in like:
+        if column.name not in found and (name := others.get(_name_key(column.name))):
+            found.setdefault(name, column)
     return [found.get(name) for name in grid.names], []
+
+
+def _name_key(name: str) -> str:
+    """The same for "bill_length" and "Bill Length"."""
+    return category_key(name).replace("_", "").replace(" ", "")
+
+
+def _kind_as_read(trained: Column) -> ColumnKind:
+    """A column may be used as categories though it was written as 1,5 or $3."""
+    was_numbers = trained.decimal or trained.unit not in ("", TRUTH)
+    return (
+        ColumnKind.NUMBER if was_numbers and trained.kind is ColumnKind.CATEGORY else trained.kind
+    )
+
+
+def _column_notes(columns: Sequence[ColumnReader]) -> Iterator[Note]:
+    """Each doubt by itself, but a plain remark once for all the columns that it is true of."""
+    alike: defaultdict[str, list[Note]] = defaultdict(list)
+    for note in (note for column in columns for note in column.notes):
+        alike[note.text if note.doubt else note.text.removeprefix(f"“{note.column}”")].append(note)
+    for first, *others in alike.values():
+        likewise = f" Likewise {quoted(note.column for note in others)}." if others else ""
+        yield replace(first, text=first.text + likewise)
 
 
 def _blank_out_sentinels(columns: Sequence[ColumnReader]) -> dict[str, Note]:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
+
 from neuropad.engine.data.cell_text import MISSING_NUMBER, cell_texts, quoted
 from neuropad.engine.data.date_text import read_date
-from neuropad.engine.data.number_text import UNITS, hours, minutes, written_number
+from neuropad.engine.data.number_text import UNITS, hours, minutes, read_numbers, written_number
 from neuropad.engine.data.reading.limits import check_columns
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
@@ -19,6 +21,7 @@ from neuropad.engine.formatting import counted
 TOP_ROWS = 200  # the header is looked for among these
 _TOP_CELLS = 10_000  # and among fewer rows where they are wide
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|-)")
 
 Row = list[str]
@@ -52,7 +55,8 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
         start = shape.first_data_row()
         notes = _skipped(rows[:start])
         if options.header is None:
-            notes.append(Note("No row holds names, so the columns are called column 1 and so on."))
+            text = "No row holds names for all the columns, so they are called column 1 and so on."
+            notes.append(Note(text, doubt=start > 0 and shape.filled[start - 1] > 1))
         return Layout(None, start, [], (), tuple(notes))
 
     notes = _skipped(rows[:header])
@@ -129,13 +133,19 @@ class _Top:
         return None if "column 1" in expected else self._header_over_words()
 
     def is_heading(self, at: int) -> bool:
-        return any(_is_word(self.rows[at][column]) for column in self.valued)
+        """Whether a row has words where the values belong, beyond one slip among numbers."""
+        cells = [self.rows[at][column] for column in self.valued]
+        words, values = sum(map(_is_word, cells)), list(filter(is_value, cells))
+        rising = len(values) > 2 and bool((np.diff(read_numbers(values)) > 0).all())  # a scale
+        return words > 0 and (words >= len(values) or rising or all(map(_YEAR.fullmatch, values)))
 
     def is_subheading(self, at: int) -> bool:
         """Whether a row under the header has units or remarks where the values belong."""
         row = self.rows[at]
         cells = [row[column] for column in self.valued]
         words = list(filter(_is_word, cells))
+        if set(row) - {""} == {"-"}:  # "no unit"
+            return True
         if not self.filled[at] or not words or any(map(is_value, cells)):
             return False
         only_there = self.filled[at] == len(list(filter(None, cells))) < max(self.filled)
@@ -217,16 +227,16 @@ class _Top:
                 return False
             steps = {int(second) - int(first) for first, second in pairwise(cells)}
             are_years = 1900 <= int(cells[0]) < int(cells[-1]) <= 2100 and len(steps) == 1
-            return are_years or (cells[0] == "0" and steps == {1} and len(cells) > 2)
+            return are_years or (
+                cells[0] == "0" and steps == {1} and (len(cells) > 2 or not row[0])
+            )
 
-        below = self.rows[at + 1 :]
-        # A first row of 0, 1, 2 is data where the rows below hold such small whole numbers too.
-        lasts = [row[self.valued[-1]] for row in below]
-        is_usual = self.rows[at][self.valued[0]] == "0" and all(
-            row[column].isdecimal() for row in below for column in self.valued if row[column]
+        row, below = self.rows[at], self.rows[at + 1 :]
+        # A first row of 0, 1, 2 is data where the rows below hold only whole numbers too.
+        is_usual = row[self.valued[0]] == "0" and all(
+            other[column].isdecimal() for other in below for column in self.valued if other[column]
         )
-        repeats = self.rows[at][self.valued[-1]] in lasts and len(self.valued) < 4
-        return is_run(self.rows[at]) and not (is_usual or repeats or any(map(is_run, below)))
+        return is_run(row) and not is_usual and not any(map(is_run, below))
 
     def _header_over_words(self) -> int | None:
         """In a table of words, the first full row is a header unless its words come again."""

@@ -66,9 +66,9 @@ def aligned_to_tabs(lines: Sequence[str], top: int) -> list[str]:
     spans = _spans([lines[at] for at in table]) if odd and not has_row_names else []
     for at in range(full[0] - has_row_names):
         rows[at] = [" ".join(rows[at])]  # a title, unless it lines up with the columns
-    if len(spans) >= usual:
-        for at in table:
-            rows[at] = [lines[at].expandtabs()[start:end].strip() for start, end in spans]
+    cut = {at: [lines[at].expandtabs()[span].strip() for span in spans] for at in table if spans}
+    if sum(cut.get(at) == rows[at] for at in full.tolist()) > 0.9 * len(full) or len(spans) > usual:
+        rows = [cut.get(at, row) for at, row in enumerate(rows)]
     elif odd := [at for at in odd if at > full[0]]:
         raise TableError(
             f"Line {odd[0] + 1:,} has {widths[odd[0]]} values where most lines have {usual}, so "
@@ -105,9 +105,9 @@ def _score(rows: list[list[str]]) -> float:
     return regular * (1 - 0.9 * uncut / len(cells))
 
 
-def _spans(lines: list[str]) -> list[tuple[int, int]]:
+def _spans(lines: list[str]) -> list[slice]:
     """The stretches of characters between the gutters that run down all the lines."""
     inked = 0
     for line in lines:
         inked |= int(re.sub(r"[^ ]", "1", line.expandtabs()).replace(" ", "0")[::-1], 2)
-    return [found.span() for found in re.finditer("1+", f"{inked:b}"[::-1])]
+    return [slice(*found.span()) for found in re.finditer("1+", f"{inked:b}"[::-1])]

@@ -24,9 +24,12 @@ def respellings(texts: Sequence[str], counts: Ints) -> tuple[dict[str, str], lis
     only_words = all(key in _SHORT_WORDS for key in groups if len(key) <= 2)
     joined, apart = {}, []
     for key, spellings in groups.items():
-        (usual, most), *others = spellings.most_common()
+        usual = max(
+            spellings, key=lambda text: (spellings[text], text.lower() == key, not text.isupper())
+        )
+        most, others = spellings[usual], spellings.keys() - {usual}
         if len(key) > 2 or only_words or most >= 0.9 * spellings.total():
-            joined.update({text: usual for text, _ in others})
+            joined.update(dict.fromkeys(sorted(others), usual))
         elif others:
             apart += list(spellings)
     return joined, apart

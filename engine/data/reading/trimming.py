@@ -36,6 +36,7 @@ def trim(grid: Grid) -> Grid:
     drop(_blank_rows(grid, every), "blank row")
     for heading in grid.headings:
         drop(_rows_like(grid, heading, every), "repeated header row")
+    drop(_subtotals(grid, every), "subtotal row")
     if len(remarks := _remarks(grid, every[keep])):
         keep[remarks] = False
         texts = quoted(_row_text(grid, row) for row in remarks)
@@ -95,6 +96,20 @@ def _blank_rows(grid: Grid, every: Ints) -> Ints:
         for cells in grid.verbatim():  # a row of "NA" is a row
             rows = rows[np.array([not cell_text(cell) for cell in cells[rows]], dtype=bool)]
     return rows
+
+
+def _subtotals(grid: Grid, every: Ints) -> Ints:
+    """Rows labelled Subtotal or Grand Total, or "East Total" in a column that holds "East"."""
+    found = [every[:0]]
+    for column in grid.columns[:3]:
+        if isinstance(column, Cells) and len(column.texts) < 10_000:
+            texts = set(column.texts)
+            for text in texts:
+                is_group = text.endswith(" Total") and text.removesuffix(" Total") in texts
+                if is_group or text.lower() in ("subtotal", "sub-total", "grand total"):
+                    rows = column.holding(text, every)
+                    found += [rows] if len(rows) == 1 or not is_group else []
+    return np.concatenate(found)
 
 
 def _remarks(grid: Grid, rows: Ints) -> Ints:

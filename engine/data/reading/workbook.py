@@ -15,12 +15,15 @@ from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
+from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PIECE = 1 << 20
+_NO_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)([0-9]+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
 
@@ -33,11 +36,11 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     report(0.0, "Opening the workbook")
+    is_ods = data.startswith(_ZIP) and b"META-INF/manifest.xml" in data[-100_000:]
     try:
-        if data.startswith(_ZIP):
-            _check_size(data)
+        cautions = _look_inside(data) if data.startswith(_ZIP) else ()
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheet, notes = _choose_sheet(book, options.sheet)
+            sheet, notes = _choose_sheet(book, options.sheet, with_merges=not is_ods)
             sheets = tuple(book.sheet_names)
     except PasswordError:
         raise TableError("It is locked with a password. Save a copy without one.") from None
@@ -56,19 +59,21 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     body = np.empty((len(rows) - layout.start, sheet.width), dtype=object)
     for at, row in enumerate(rows[layout.start :]):
         body[at, : len(row)] = row
+    if not is_ods:
+        notes += _fill_merged(body, sheet, layout.start)
     return Grid(
         names=layout.names or [""] * sheet.width,
         columns=[_column(cells) for cells in body.T],
         verbatim=lambda: list(body.T),
         found=ReadOptions(sheet.name, header=0 if layout.header is None else layout.header + 1),
-        notes=notes + layout.notes,
+        notes=notes + cautions + layout.notes,
         headings=layout.headings,
         sheets=sheets,
     )
 
 
 def _choose_sheet(
-    book: "CalamineWorkbook", wanted: str | None
+    book: "CalamineWorkbook", wanted: str | None, with_merges: bool
 ) -> tuple["CalamineSheet", tuple[Note, ...]]:
     """The sheet asked for, or else the first one that is not dwarfed by another, as a cover is."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
@@ -82,7 +87,7 @@ def _choose_sheet(
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
     ]
     loaded = [
-        book.get_sheet_by_name(name, load_merged_cells=False)
+        book.get_sheet_by_name(name, load_merged_cells=with_merges)
         for name in (visible if wanted is None else [wanted])
     ]
     sizes = {sheet: sheet.height * sheet.width for sheet in loaded if sheet.height}
@@ -111,6 +116,18 @@ def _rows(sheet: "CalamineSheet", report: Report) -> list[Sequence[object]]:
     return rows
 
 
+def _fill_merged(body: Objects, sheet: "CalamineSheet", first_row: int) -> tuple[Note, ...]:
+    """A cell merged down several rows is their value, though only the top one holds it."""
+    left, filled = (sheet.start or (0, 0))[1], 0
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        is_inside = first_row <= top < first_row + len(body) and 0 <= column - left < sheet.width
+        if is_inside and bottom > top:
+            cells = body[top - first_row : bottom - first_row + 1, column - left]
+            cells[1:] = cells[0]
+            filled += len(cells) - 1
+    return (Note(f"Filled {counted(filled, 'merged cell')} from above."),) if filled else ()
+
+
 def _column(cells: Objects) -> Cells | Numbers:
     from python_calamine import CellError
 
@@ -124,19 +141,27 @@ def _column(cells: Objects) -> Cells | Numbers:
     return Cells.of(cells, typed=True)
 
 
-def _check_size(data: bytes) -> None:
-    """Refuse before unpacking: one stray far cell makes a small sheet fill the memory."""
+def _look_inside(data: bytes) -> tuple[Note, ...]:
+    """Check the size before unpacking: one stray far cell makes a small sheet fill the memory."""
+    lacks_results = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as sheet:
+                    lacks_results |= bool(_NO_RESULT.search(sheet.read(_PIECE)))
+                    sheet.seek(0)
                     limits.check_cells(*_extent(sheet))
+    text = (
+        "Some formulas were saved without their results, so those cells are empty. "
+        "Open the workbook in a spreadsheet program and save it again."
+    )
+    return (Note(text, doubt=True),) if lacks_results else ()
 
 
 def _extent(sheet: IO[bytes]) -> tuple[int, int]:
     """The last row and column with a value."""
-    piece = sheet.read(1 << 20)
+    piece = sheet.read(_PIECE)
     if stated := _EXTENT.search(piece):
         rows, columns = int(stated[2]), _column_number(stated[1])
         if 1 < rows * columns <= limits.MAX_SHEET_CELLS:
@@ -146,7 +171,7 @@ def _extent(sheet: IO[bytes]) -> tuple[int, int]:
         if cells := _FILLED_CELL.findall(piece):
             rows = max(rows, int(cells[-1][1]))
             columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
-        more = sheet.read(1 << 20)
+        more = sheet.read(_PIECE)
         piece = more and piece[-200:] + more
     return rows, columns
 
