@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.network.layered import layered
 from neuropad.engine.predictor import Predictor
@@ -48,7 +49,7 @@ def _fit_linear(project: Project, report: Report) -> Predictor:
     data = project.data
     network = layered(data.encoding.inputs, [], project.network.output_features)
     plain = Project(network, data=data, settings=Settings(balance=project.settings.balance))
-    rows = examples(plain, at_most(MOST_CELLS // len(network.inputs), data.training_rows))
+    rows = examples(plain, sampled(data.training_rows, MOST_CELLS // len(network.inputs)))
     # A touch of decay keeps the weights finite where a line separates the classes.
     decay = (0.5 if data.encoding.classes else 0.001) / len(rows)
     recipe = Settings(optimizer="lbfgs", decay=decay)

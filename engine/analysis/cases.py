@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.analysis.scores import ClassScores, NumberScores, Scores
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.predictor import Predictor
@@ -39,7 +40,4 @@ class Cases:
 
 
 def at_most(count: int, rows: Ints) -> Ints:
-    """All these rows, or always the same random sample of them, in order."""
-    if len(rows) <= count:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, count, replace=False, shuffle=False))
+    return sampled(rows, count)

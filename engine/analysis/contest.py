@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from neuropad.engine.analysis.cases import at_most
 from neuropad.engine.analysis.cross_validation import Fold, folds_of
 from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
 from neuropad.engine.analysis.scores import SURE, NumberScores
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
 from neuropad.engine.network.neuron import Activation
@@ -53,7 +53,7 @@ class Contest:
         rows = min(len(workshop.project.data.training_rows), MOST_ROWS)
         work = rows * sum(len(each.network.parameters) for each in self._field)
         self._folds = [
-            Fold(at_most(MOST_ROWS, fold.learned), at_most(MOST_ROWS, fold.checked))
+            Fold(sampled(fold.learned, MOST_ROWS), sampled(fold.checked, MOST_ROWS))
             for fold in folds_of(workshop.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
         ]
         self._checked = workshop.examples(np.concatenate([fold.checked for fold in self._folds]))
@@ -74,6 +74,7 @@ class Contest:
             if self._beats(self.ranked[:1], eligible[:1], SURE):
                 eligible = self.ranked
         if not eligible or self._entries[eligible[0]].error > NOTHING_FOUND:
+            self._show([])
             return []
 
         team = self._team(eligible) if self._workshop.hidden is None else eligible[:1]

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from neuropad.engine.analysis.baselines import guesses, linear_model
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.judgement import MOST_TRAINING_ROWS, Judgement
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.errors import SettingError, TableError, TrainingError
@@ -31,7 +32,16 @@ class Fold:
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     judgement: Judgement  # of all the folds' answers together
-    scores: list[float | None]  # of each fold
+    sizes: tuple[int, ...]  # how many of its rows each fold has
+
+    @property
+    def scores(self) -> list[float | None]:
+        """Of each fold."""
+        whole = self.judgement.test
+        assert whole
+        places = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        folds = (whole.weights * (places == place) for place in range(len(self.sizes)))
+        return [replace(whole, weights=weights).score for weights in folds]
 
     def figures(self) -> dict[str, object]:
         return {**self.judgement.figures(), "folds": self.scores}
@@ -73,16 +83,13 @@ def cross_validate(project: Project, folds: int = 5, report: Report = silent) ->
         predictor.classes,
         project.cutoff,
         training=seen.scores(predictor, learned),
+        rows=checked.rows,
         test=checked.scores(predictor, ours),
         guess=checked.scores(replace(predictor, cutoff=0.5), guess),
         linear=checked.scores(predictor, linear),
         rows_name="cross-validated row",
     )
-    scores = [
-        Cases(data, part.checked).scores(predictor, estimates).score
-        for part, (estimates, *_) in zip(parts, tried, strict=True)
-    ]
-    return CrossValidation(judgement, scores)
+    return CrossValidation(judgement, tuple(len(part.checked) for part in parts))
 
 
 def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, Floats, Floats]:
@@ -105,4 +112,4 @@ def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, 
 
 
 def _sample(fold: Fold) -> Ints:
-    return at_most(MOST_TRAINING_ROWS // 5, fold.learned)
+    return sampled(fold.learned, MOST_TRAINING_ROWS // 5)

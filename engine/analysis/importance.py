@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.features import FeatureKind
@@ -56,7 +57,7 @@ def permutation_importance(project: Project, report: Report = silent) -> list[Im
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     width = len(predictor.columns)
-    cases = Cases(data, at_most(_affordable(predictor, width, 2_000), data.training_rows))
+    cases = Cases(data, sampled(data.training_rows, _affordable(predictor, width, 2_000)))
     pool, truth, count = _Pool(predictor, cases.table), cases.truth(predictor), len(cases.rows)
     shares = data.row_weights[cases.rows] / data.row_weights[cases.rows].sum()
     variances = shares @ np.square(truth - shares @ truth)
@@ -100,7 +101,7 @@ def effect(project: Project, column: str) -> Effect:
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     values = _typical_values(project, column)
-    table = data.table.iloc[at_most(_affordable(predictor, CURVE_POINTS, 300), data.training_rows)]
+    table = data.table.iloc[sampled(data.training_rows, _affordable(predictor, CURVE_POINTS, 300))]
     count = len(table)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
     picks = np.tile(np.arange(count)[:, None], (len(values), len(predictor.columns)))
@@ -120,7 +121,7 @@ def contributions(project: Project, row: pd.DataFrame) -> Contributions:
     data, predictor = project.data, project.predictor
     width = len(predictor.columns)
     walks = _affordable(predictor, 2 * (width + 1), 400)
-    others = data.table.iloc[at_most(walks, data.training_rows)]
+    others = data.table.iloc[sampled(data.training_rows, walks)]
     count = len(others)
     starts = np.tile(np.arange(count), 2 * (walks // count))
     # Each order is also walked backwards, which cancels much of the sampling noise.
@@ -175,7 +176,7 @@ def _affordable(predictor: Predictor, passes: int, wanted: int) -> int:
 def _typical_values(project: Project, name: str) -> pd.Series:
     data = project.data
     column = data.encoding[name].column
-    cells = data.table[name].iloc[at_most(20_000, data.training_rows)]
+    cells = data.table[name].iloc[sampled(data.training_rows, 20_000)]
     if column.kind is ColumnKind.CATEGORY:
         counts = pd.Series(as_categories(cells, column)).value_counts()
         common = set(counts[counts > 0].index[:MOST_CATEGORIES])

@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from neuropad.engine.analysis.baselines import guesses, linear_model
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.scores import ClassScores, Scores, lead
+from neuropad.engine.analysis.space import sampled
+from neuropad.engine.arrays import Ints
 from neuropad.engine.formatting import counted
+from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
@@ -24,6 +27,7 @@ class Judgement:
     classes: tuple[str, ...]  # empty for numbers
     cutoff: float
     training: Scores
+    rows: Ints  # of the table, as in `test` or else in `training`
     test: Scores | None = None
     guess: Scores | None = None  # of always guessing the commonest class or the average
     linear: Scores | None = None
@@ -81,6 +85,15 @@ class Judgement:
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
         return sentence + "."
 
+    def decided_by(self, predictor: Predictor) -> "Judgement":
+        """The same probabilities at that predictor's cut-off."""
+        parts = {
+            name: replace(scores, predicted=predictor.decide(scores.probabilities))
+            for name in ("training", "test", "linear")
+            if isinstance(scores := getattr(self, name), ClassScores)
+        }
+        return replace(self, cutoff=predictor.cutoff, **parts)  # type: ignore[arg-type]
+
     def figures(self) -> dict[str, object]:
         """Plain values for JSON. A figure that has no meaning on these rows is None."""
         parts = {name: getattr(self, name) for name in ("test", "guess", "linear", "training")}
@@ -102,14 +115,16 @@ def judge(project: Project, report: Report = silent) -> Judgement:
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     report(0, "Scoring the network")
-    training = Cases(data, at_most(MOST_TRAINING_ROWS, data.training_rows)).scores(predictor)
+    seen = sampled(data.training_rows, MOST_TRAINING_ROWS)
+    training = Cases(data, seen).scores(predictor)
     facts = (predictor.targets, predictor.classes, project.cutoff, training)
     if not len(data.test_rows):
-        return Judgement(*facts)
+        return Judgement(*facts, rows=seen)
     test = Cases(data, data.test_rows)
     linear = linear_model(project, report)
     return Judgement(
         *facts,
+        rows=data.test_rows,
         test=test.scores(predictor),
         guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
         linear=test.scores(predictor, linear.estimates(test.table)),

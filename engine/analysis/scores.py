@@ -178,7 +178,9 @@ class NumberScores:
 
     @property
     def _deviations(self) -> Floats:
-        shifted = self.actual - self.actual[0]  # so that a constant has exactly none
+        shifted = (
+            self.actual - self.actual[self.weights.argmax()]
+        )  # so that a constant has exactly none
         return np.asarray(np.square(shifted - self._mean(shifted)))
 
     @cached_property

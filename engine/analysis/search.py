@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 
 from neuropad.engine.analysis.averaging import Average, Member
-from neuropad.engine.analysis.cases import at_most
 from neuropad.engine.analysis.contest import MOST_ROWS, Contest, Leaderboard
 from neuropad.engine.analysis.designs import Design, Workshop
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.formatting import counted
 from neuropad.engine.network import layout
 from neuropad.engine.network.neuron import Activation
@@ -84,7 +84,7 @@ def _adopted(
 
     network, data = average.network, project.data
     won = replace(project, network=network, positions=layout.tidy(network))
-    training = examples(won, at_most(MOST_ROWS, data.training_rows))
+    training = examples(won, sampled(data.training_rows, MOST_ROWS))
     test = examples(won, data.test_rows) if len(data.test_rows) else None
     last, run = max(member.epoch for member in average.members), Run()
     marks = {whole << shift for whole in range(4) for shift in range(last.bit_length())}

@@ -1,9 +1,114 @@
-"""To be written by results."""
+"""“Find a good network”: a live leaderboard, and the winner on the canvas as one undo step."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
+from neuropad.engine.analysis.contest import Entry
+from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.analysis.scores import decimal, percent
+from neuropad.engine.analysis.search import search
+from neuropad.engine.errors import TrainingError
+from neuropad.engine.problems import data_problem
+from neuropad.engine.progress import Report
+from neuropad.engine.project import Project
+from neuropad.engine.training.run import Reason
+from neuropad.engine.training.settings import DECLARATIONS
+from neuropad.gui import theme
+from neuropad.gui.background import Latest
 from neuropad.gui.document import Document
+from neuropad.gui.views.tables import FigureTable
+from neuropad.gui.widgets import button, column, label, row, set_look
+
+TITLE = "Find a good network"
 
 
 def find_network(document: Document, parent: QWidget) -> None:
-    pass
+    if found := data_problem(document.project):
+        document.refused.emit(found.message)
+        return
+    document.pause()
+    SearchDialog(document, parent.window()).open()
+
+
+class SearchDialog(QDialog):
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("search")
+        self.setWindowTitle(TITLE)
+        self._document, self._project = document, document.project
+        self._entries: list[Entry] = []  # the search leaves its newest leaderboard here
+        self._shown = self._entries
+
+        self.words = label("Starting", "heading", wrap=True)
+        self.progress = QProgressBar(maximum=1000)
+        self.board = FigureTable("leaderboard", (9, 10, 4, 5, 5))
+        measure = "Accuracy" if self._project.data.encoding.classes else "R²"
+        self.board.name_columns("Hidden neurons", "Training", "Error", measure, "In winner")
+        self.note = label(_explanation(self._project), "muted", wrap=True)
+        self.leave = button("Cancel", self.reject)
+        self.leave.setObjectName("leave search")
+        parts = (self.words, self.progress, self.board, self.note, row(None, self.leave))
+        self.setLayout(column(*parts, spacing=10, margin=16))
+        self.resize(theme.current().px(620), theme.current().px(460))
+
+        self._worker = Latest(self, self._finish, self._end)
+        self._worker.request(self._search)
+        self.finished.connect(self._worker.cancel)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._watch)
+        self._timer.start()
+
+    def _search(self, report: Report) -> tuple[Project, str]:
+        won = search(self._project, report, self._note)
+        if won.run.stop and won.run.stop.reason is Reason.DIVERGED:
+            raise TrainingError(won.run.stop.message)
+        return won, judge(won, lambda _, words: report(1, words)).verdict
+
+    def _note(self, entries: list[Entry]) -> None:
+        self._entries = entries
+
+    def _watch(self) -> None:
+        if self._worker.busy:
+            share, words = self._worker.progress
+            self.progress.setValue(max(round(1000 * share), self.progress.value()))
+            self.words.setText(words or self.words.text())
+        elif not self.isVisible():  # only now can it go without waiting for its thread
+            self.deleteLater()
+        if self._entries is not self._shown:
+            self._shown = self._entries
+            written = percent if self._project.data.encoding.classes else decimal
+            self.board.fill(
+                [
+                    (e.network, e.training, decimal(e.error), written(e.score), "✓" * e.chosen)
+                    for e in self._shown
+                ]
+            )
+
+    def _finish(self, found: tuple[Project, str]) -> None:
+        won, verdict = found
+        if not self.isVisible() or self._document.project is not self._project:
+            self.reject()
+            return
+        self._document.edit(TITLE, lambda _: won)
+        if self._entries and won.run.stop:
+            self._end(f"{won.run.stop.message} It is on the canvas.")
+        else:
+            self._end("The rows cannot tell designs apart, so the usual network is on the canvas.")
+        self.note.setText(verdict)
+        set_look(self.note, "")
+
+    def _end(self, words: object) -> None:
+        self._watch()
+        self.words.setText(str(words))
+        self.progress.hide()
+        self.leave.setText("Close")
+        self.leave.setDefault(True)
+
+
+def _explanation(project: Project) -> str:
+    tunable = ("optimizer", "rate", "batch", "decay", "epochs")
+    given = [DECLARATIONS[n].label for n in tunable if getattr(project.settings, n) is not None]
+    return (
+        "Each design is scored on training rows that it did not learn from; the test rows take no "
+        "part. An error of 1 is no better than guessing, and 0 is perfect."
+    ) + f" Kept as set under Training: {', '.join(given)}." * bool(given)

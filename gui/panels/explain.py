@@ -1,9 +1,208 @@
-"""To be written by results."""
+"""Why the network answers as it does: which columns it relies on, and what each does."""
 
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QButtonGroup
+
+from neuropad.engine.analysis.importance import effect, path_products, permutation_importance
+from neuropad.engine.analysis.scores import decimal, percent
+from neuropad.engine.analysis.space import space_of
+from neuropad.engine.formatting import number
+from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
-from neuropad.gui.panel import Panel
+from neuropad.gui import theme
+from neuropad.gui.document import Document
+from neuropad.gui.views.follower import Follower
+from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.views.legend import Entry
+from neuropad.gui.views.score_plots import SHARES, Figure, FigurePlot, span, whole_percent
+from neuropad.gui.views.tables import FigureTable, bars
+from neuropad.gui.views.trained_panel import TrainedPanel
+from neuropad.gui.widgets import button, column, label, row
+
+MOST_LISTED = 200
 
 
-class ExplainPanel(Panel):
+@dataclass(frozen=True)
+class Ranked:
+    name: str
+    value: float
+    text: str
+    column: str  # whose effect curve goes with it
+
+
+class ExplainPanel(TrainedPanel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "which columns it relies on, and how")
+        self.ranking: list[Ranked] = []
+        self._picked: Ranked | None = None
+        self._ranker = Follower(self, self._show_ranking, 1, self.say)
+        self._tracer = Follower(self, self._show_effect, 4, self.say)
+
+        self.importance = button("Importance", None, "flat", define("importance"))
+        self.paths = button("Path weights", None, "flat", define("path weights"))
+        measures = QButtonGroup(self)
+        for each in (self.importance, self.paths):
+            each.setObjectName(each.text().lower())
+            each.setCheckable(True)
+            measures.addButton(each)
+        self.importance.setChecked(True)
+        self.paths.toggled.connect(self.invalidate)
+        self.tools.setLayout(row(self.chooser, self.importance, self.paths, spacing=0))
+
+        self.table = FigureTable("column ranking", (1, 1))
+        self.table.setSelectionMode(FigureTable.SelectionMode.SingleSelection)
+        self.table.currentCellChanged.connect(self._pick)
+        self.words = label(look="small", wrap=True)
+        self.plot = FigurePlot("effect curve")
+        about = label(
+            "Pick a column on the left. The curve shows the answer as that column is changed in "
+            "real rows while the others stay as they are.",
+            "small",
+            wrap=True,
+        )
+        left, right = column(self.table, self.words), column(self.plot, about)
+        layout = row(left, right, spacing=12, margin=6)
+        for place, side in enumerate((left, right)):
+            side.setStretch(0, 1)
+            layout.setStretch(place, 5 + place)
+        self.body.setLayout(layout)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self.plot.restyle(colours)
+
     def refresh(self, project: Project) -> None:
-        pass
+        predictor = project.predictor
+        if not self.is_ready(project):
+            self.offer(())
+            self._ranker.follow(project, None, list)
+            return
+        classes = predictor.classes
+        self.offer(classes or predictor.targets, predictor.positive if len(classes) == 2 else 0)
+        answer = self.answer
+        if self.paths.isChecked():
+            self._ranker.follow(project, answer, partial(_by_paths, project, answer))
+        else:
+            self._ranker.follow(project, "importance", partial(_by_shuffling, project))
+        name = self._picked.column if self._picked else ""
+        if name in predictor.columns:
+            choices = (name, answer, theme.current())
+            self._tracer.follow(project, choices, partial(_effect_figure, project, *choices))
+
+    def _show_ranking(self, ranking: list[Ranked]) -> None:
+        if not ranking or not self.is_ready(self.document.project):
+            return
+        self.say("")
+        self.ranking = listed = ranking[:MOST_LISTED]
+        if self.paths.isChecked():
+            self.table.name_columns("Input", "Path weights")
+            words = "Weights multiplied along every path and added up. Blue raises the answer."
+        else:
+            self.table.name_columns("Column", "Loss in R² if shuffled")
+            words = "How much it relies on each column, measured on training rows."
+        more = f" The first {len(listed)} of {len(ranking):,}." * (len(ranking) > len(listed))
+        self.words.setText(words + more)
+        drawn = bars([each.value for each in listed], [each.text for each in listed])
+        was = self._picked or listed[0]
+        line = max(
+            range(len(listed)),
+            key=lambda k: (listed[k].name == was.name, listed[k].column == was.column),
+        )
+        with QSignalBlocker(self.table):
+            self.table.fill([(each.name, bar) for each, bar in zip(listed, drawn, strict=True)])
+            if line != self.table.currentRow():
+                self.table.setCurrentCell(line, 0)
+        self._pick(line)
+
+    def _pick(self, line: int) -> None:
+        if 0 <= line < len(self.ranking):
+            self._picked = self.ranking[line]
+            self.invalidate()
+
+    def _show_effect(self, figure: Figure) -> None:
+        self.plot.show_figure(figure)
+
+
+def _by_shuffling(project: Project) -> list[Ranked]:
+    found = permutation_importance(project)
+    return [Ranked(each.column, each.fall, decimal(each.fall), each.column) for each in found]
+
+
+def _by_paths(project: Project, answer: int) -> list[Ranked]:
+    network, predictor = project.network, project.predictor
+    products = path_products(project)
+    if not predictor.classes:
+        sums = products[:, answer]
+    elif len(network.outputs) == 1:
+        sums = products[:, 0] * (1 if answer == predictor.positive else -1)
+    else:
+        details = [feature.detail for feature in network.output_features]
+        sums = products[:, details.index(predictor.classes[answer])]
+    found = [
+        Ranked(
+            feature.label,
+            value,
+            number(round(value, 3), signed=True),
+            feature.column if feature.column in predictor.columns else "",
+        )
+        for feature, value in zip(network.input_features, sums.tolist(), strict=True)
+    ]
+    return sorted(found, key=lambda each: -abs(each.value))
+
+
+def _effect_figure(project: Project, name: str, answer: int, colours: theme.Theme) -> Figure:
+    found, predictor = effect(project, name), project.predictor
+    dimension = space_of(project.data).dimensions[name]
+    mean, low, high = (each[:, answer] for each in (found.mean, found.low, found.high))
+    labels = [each or "(empty)" for each in found.values] if dimension.names else []
+    across = (
+        np.arange(float(len(labels))) if labels else dimension.places(found.values.to_frame(name))
+    )
+    middle, lower, upper = (np.column_stack([across, each]) for each in (mean, low, high))
+    layers: list[Layer]
+    if labels:
+        layers = [Strokes(np.stack([lower, upper], axis=1), colours.positive, 5, 0.3)]
+    else:
+        layers = [Strokes(joined(each), colours.positive, 1, 0.35) for each in (lower, upper)]
+        layers.append(Strokes(joined(middle), colours.positive, 2.2))
+    if labels or len(middle) < 13:
+        layers.append(Marks(middle, (("dot", colours.positive),), 4.5))
+
+    classes = predictor.classes
+    title = f"Probability of {classes[answer]}" if classes else predictor.targets[answer]
+
+    def describe(point: int) -> str:
+        value = labels[point] if labels else dimension.words(across[point])
+        return f"{name}: {value}\n{title}: {(percent if classes else number)(mean[point])}"
+
+    # Every column's curve has the same scale, so that a weak effect looks weak.
+    ends = (
+        space_of(project.data).target_range(_target_place(project, answer)) if not classes else ()
+    )
+    return Figure(
+        (name, title),
+        (
+            (-0.5, len(labels) - 0.5) if labels else span(across),
+            SHARES if classes else span(np.concatenate([low, high, ends])),
+        ),
+        layers,
+        [
+            Entry("average over rows", colours.positive, "dot" if labels else "line"),
+            Entry("8 rows in 10", _faded(colours.positive), "line"),
+        ],
+        labels,
+        (dimension.words if dimension.is_calendar else None, whole_percent if classes else None),
+        middle,
+        describe,
+    )
+
+
+def _target_place(project: Project, answer: int) -> int:
+    return project.data.encoding.outputs.index(project.network.output_features[answer])
+
+
+def _faded(colour: str) -> str:
+    return "#59" + colour.removeprefix("#")

@@ -1,9 +1,185 @@
-"""To be written by results."""
+"""How good the network is: a verdict, scores beside two baselines, and where it goes wrong."""
 
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QGridLayout, QProgressBar
+
+from neuropad.engine.analysis.cross_validation import CrossValidation, cross_validate
+from neuropad.engine.analysis.judgement import Judgement, judge
+from neuropad.engine.analysis.scores import ClassScores, NumberScores
+from neuropad.engine.arrays import Floats
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.formatting import number
+from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
-from neuropad.gui.panel import Panel
+from neuropad.gui import theme
+from neuropad.gui.background import Latest
+from neuropad.gui.document import Document
+from neuropad.gui.views.cutoff import Cutoff, TradeOff
+from neuropad.gui.views.follower import Follower, Same
+from neuropad.gui.views.score_plots import Figure, FigurePlot, miss_figures, roc_figure
+from neuropad.gui.views.scoreboard import Confusion, Lines, Scoreboard, score_lines
+from neuropad.gui.views.trained_panel import TrainedPanel
+from neuropad.gui.widgets import button, column, label, row
+
+FOLDS = 5
+PER_SECOND = 3
 
 
-class ResultsPanel(Panel):
+@dataclass(frozen=True, eq=False)
+class Page:
+    judgement: Judgement
+    verdict: str
+    lines: Lines
+    figures: tuple[Figure, ...]
+    trade_off: TradeOff | None = None
+    note: str = ""
+
+
+class ResultsPanel(TrainedPanel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "how well it does on rows that it has never seen")
+        self.page: Page | None = None
+        self._crossed: CrossValidation | None = None
+        self._design: object = None  # what the cross-validation holds for
+        self._follower = Follower(self, self._show, PER_SECOND, self.say)
+        self._validator = Latest(self, self._validated, self._not_validated)
+        self._watch = QTimer(self, interval=100)
+        self._watch.timeout.connect(self._show_progress)
+
+        self.cross = button("Cross-validate", None, "flat", define("cross-validation"))
+        self.cross.setObjectName("cross-validate")
+        self.cross.setCheckable(True)
+        self.cross.toggled.connect(self._cross_validate)
+        self.progress = QProgressBar(maximum=100, visible=False, maximumWidth=70)
+        self.tools.setLayout(row(self.progress, self.chooser, self.cross, spacing=4))
+
+        self.verdict = label(wrap=True)
+        self.verdict.setObjectName("verdict")
+        self.verdict.setContentsMargins(8, 2, 8, 2)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.scores, self.confusion, self.cutoff = Scoreboard(), Confusion(), Cutoff(document)
+        self.cutoff.rested.connect(self.invalidate)
+        self.note = label(look="muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.plots = FigurePlot("score plot"), FigurePlot("residual plot")
+        for plot in self.plots:
+            plot.sheet.clicked.connect(partial(self._pick_row, plot))
+        self._grid = grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 6, 0)
+        grid.setHorizontalSpacing(10)
+        grid.setRowStretch(1, 1)
+        for place, parts in enumerate([(self.scores, self.plots[0]), (self.note, self.plots[1])]):
+            grid.setColumnStretch(place, 1)
+            for line, part in enumerate(parts):
+                grid.addWidget(part, line, place)
+        grid.addWidget(self.cutoff, 1, 1)
+        layout = column(self.verdict, grid)
+        layout.setStretch(1, 1)
+        self.body.setLayout(layout)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        for plot in (*self.plots, self.cutoff.plot):
+            plot.restyle(colours)
+
     def refresh(self, project: Project) -> None:
-        pass
+        if self._design != _design_of(project):
+            self.cross.setChecked(False)
+        ready = self.is_ready(project)
+        self.cross.setVisible(ready)
+        predictor = project.predictor
+        self.offer(predictor.targets if ready else ())
+        if not ready:
+            self._follower.follow(project, None, lambda: None)
+            return
+        self.cutoff.show_cutoff()
+        # The test scores wait until the cut-off is let go, so that it is not tuned to them.
+        if not self.cutoff.is_moving:
+            choices = (
+                self._crossed if self.cross.isChecked() else None,
+                self.answer,
+                theme.current(),
+            )
+            self._follower.follow(project, choices, partial(_page, project, *choices))
+
+    def _show(self, page: Page | None) -> None:
+        self.page = page
+        if not page or not self.is_ready(self.document.project):
+            return
+        self.say("")
+        judgement, count = page.judgement, len(page.judgement.classes)
+        self.verdict.setText(page.verdict)
+        self.scores.show_lines(page.lines)
+        self.note.setText(page.note)
+        for plot, figure in zip(self.plots, page.figures, strict=False):
+            plot.show_figure(figure)
+        if isinstance(scores := judgement.test or judgement.training, ClassScores):
+            if self._grid.indexOf(self.confusion) < 0 or self.cutoff.isHidden() == (count == 2):
+                self._grid.addWidget(self.confusion, 0, 1, 1 if count == 2 else 2, 1)
+            self.confusion.show_scores(judgement.classes, scores)
+            self.cutoff.show_trade_off(page.trade_off)
+        self._grid.setRowMinimumHeight(0, theme.current().px(92) if count else 0)
+        self.confusion.setVisible(count > 0)
+        self.cutoff.setVisible(count == 2)
+        self.note.setVisible(not count)
+        self.plots[1].setVisible(not count)
+
+    def _pick_row(self, plot: FigurePlot, pixel: Floats) -> None:
+        if plot.figure.rows is not None and (point := plot.point_at(pixel)) is not None:
+            self.document.look(row=int(plot.figure.rows[point]), held={})
+
+    def _cross_validate(self, wanted: bool) -> None:
+        project = self.document.project
+        if self._design != _design_of(project):
+            self._crossed, self._design = None, _design_of(project)
+        if not wanted:
+            self._validator.cancel()
+        elif not self._crossed:
+            design = self._design
+            self._validator.request(lambda report: (design, cross_validate(project, FOLDS, report)))
+            self._watch.start()
+        self.invalidate()
+
+    def _validated(self, found: tuple[object, CrossValidation]) -> None:
+        if found[0] == self._design:
+            self._crossed = found[1]
+            self.invalidate()
+
+    def _not_validated(self, error: NeuropadError) -> None:
+        self.cross.setChecked(False)
+        self.document.refused.emit(str(error))
+
+    def _show_progress(self) -> None:
+        self.progress.setVisible(self._validator.busy)
+        self.progress.setValue(round(100 * self._validator.progress[0]))
+        if not self._validator.busy:
+            self._watch.stop()
+
+
+def _design_of(project: Project) -> object:
+    return Same(project.network), Same(project.data), project.settings
+
+
+def _page(
+    project: Project, crossed: CrossValidation | None, target: int, colours: theme.Theme
+) -> Page:
+    if crossed:
+        crossed = replace(crossed, judgement=crossed.judgement.decided_by(project.predictor))
+    judgement = crossed.judgement if crossed else judge(project)
+    scores, verdict = judgement.test or judgement.training, judgement.verdict
+    if crossed:
+        verdict += f" Fold by fold: {', '.join(map(scores.written, crossed.scores))}."
+    lines = score_lines(judgement, target)
+    if isinstance(scores, NumberScores):
+        note = (
+            f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
+            "on average. Residuals should form an even band around 0: a bend or a fan is a "
+            "pattern that it has missed. Click a point to look at its row."
+        )
+        return Page(judgement, verdict, lines, miss_figures(judgement, target, colours), note=note)
+    tried, rows = (scores, judgement.rows_name) if crossed else (judgement.training, "training row")
+    assert isinstance(tried, ClassScores)
+    trade_off = TradeOff.of(tried, judgement.classes, rows) if len(judgement.classes) == 2 else None
+    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), trade_off)

@@ -1,9 +1,212 @@
-"""To be written by results."""
+"""One row, typed in or taken from the table: its answer, and what pushed it there."""
 
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QAbstractItemModel, QRectF, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from neuropad.engine.analysis.question import Answer, answer
+from neuropad.engine.analysis.space import Dimension
+from neuropad.engine.data.editing import typed_cell
+from neuropad.engine.errors import NeuropadError
+from neuropad.engine.problems import network_problem
 from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.text import rich
+from neuropad.gui.view import Spotlight
+from neuropad.gui.views.follower import Follower
+from neuropad.gui.views.tables import FigureTable, Index, bars
+from neuropad.gui.widgets import Line, button, column, label, row
+
+PER_SECOND = 5
+MOST_CHOICES = 500
+VALUE = 1  # the column of the form that is typed in
 
 
 class WhatIfPanel(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.answer: Answer | None = None
+        self._spotlight: Spotlight | None = None
+        self._asked = (document.view.row, document.view.held)
+        self._follower = Follower(self, self._show, PER_SECOND, self._fail)
+
+        self.row = QSpinBox(prefix="Row ", specialValueText="No row", keyboardTracking=False)
+        self.row.setObjectName("what-if row")
+        self.row.setAccessibleName("Row of the table")
+        self.row.setToolTip(rich("Fill the form from a row of the table"))
+        self.row.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        self.row.valueChanged.connect(lambda k: document.look(row=k - 1 if k else None, held={}))
+        self.reset = button("Reset", lambda: document.look(held={}), "flat", "Undo what was typed")
+        self.reset.setObjectName("reset what-if")
+        self.tools.setLayout(row(self.reset, self.row, spacing=2))
+
+        self.headline = Line(look="title")
+        self.headline.setObjectName("prediction")
+        self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.reason = label(look="small", wrap=True)
+        self.warning = label(look="danger", wrap=True)
+        self.warning.setObjectName("what-if warning")
+        self.form = FigureTable("what-if form", (10, 9, 10), 26)
+        self.form.setItemDelegateForColumn(VALUE, _Fields(self))
+        self.form.setEditTriggers(FigureTable.EditTrigger.AllEditTriggers)
+        self.form.setTabKeyNavigation(True)
+        self.form.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        layout = column(self.headline, self.reason, self.warning, self.form, spacing=3)
+        layout.setContentsMargins(8, 0, 6, 4)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+
     def refresh(self, project: Project) -> None:
-        pass
+        view = self.document.view
+        row_was, held_was = self._asked
+        if view.row not in (None, row_was) and view.held and view.held is held_was:
+            self.document.look(held={})  # a newly picked row is shown as it is
+            view = self.document.view
+        self._asked = (view.row, view.held)
+        self.reset.setVisible(bool(view.held))
+        with QSignalBlocker(self.row):
+            self.row.setMaximum(len(project.data.table))
+            if self.row.value() != (place := 0 if view.row is None else view.row + 1):
+                self.row.setValue(place)
+        if found := network_problem(project):
+            self._follower.follow(project, None, lambda: None)
+            self._say(found.message)
+            return
+        choices = (view.row, dict(view.held), self.document.training)
+        self._follower.follow(project, choices, partial(answer, project, view.held, view.row))
+
+    def type_value(self, dimension: Dimension, text: str) -> None:
+        like, known = dimension.cells(np.zeros(1)), dimension.coding.categories
+        try:
+            cell = typed_cell(like, dimension.column, known, text)
+        except NeuropadError as error:
+            self._warn(str(error))
+        else:
+            self.document.look(held={**self.document.view.held, dimension.name: cell})
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._light()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._dim()
+
+    def _show(self, found: Answer | None) -> None:
+        self.answer = found
+        if not found or network_problem(self.document.project):
+            return
+        self.headline.setText(found.headline)
+        self.headline.setToolTip(rich(found.headline))
+        self.reason.setText(found.reason)
+        self._warn(found.warning)
+        self.form.name_columns("Column", "Value", found.push_name)
+        pushes = bars(
+            [each.push for each in found.fields], [each.push_text for each in found.fields]
+        )
+        self.form.fill(
+            [
+                (each.dimension.name, each.text, bar)
+                for each, bar in zip(found.fields, pushes, strict=True)
+            ]
+        )
+        for line in range(len(found.fields)):
+            for place in (0, 2):  # so that Tab goes from value to value
+                self.form.cell(line, place).setFlags(Qt.ItemFlag.NoItemFlags)
+        self.form.show()
+        self._light()
+
+    def _fail(self, error: NeuropadError) -> None:
+        self.headline.setText("No answer")
+        self.reason.setText("")
+        self._warn(str(error))
+        self._dim()
+
+    def _say(self, text: str) -> None:
+        self.answer = None
+        self.headline.setText("")
+        self.reason.setText(text)
+        self._warn("")
+        self.form.hide()
+        self._dim()
+
+    def _warn(self, text: str) -> None:
+        self.warning.setText(text)
+        self.warning.setVisible(bool(text))
+
+    def _light(self) -> None:
+        """While it trains the numbers are always a moment old, and the canvas is left alone."""
+        found, document = self.answer, self.document
+        current = found and found.weights is document.project.weights
+        if found and current and self.isVisible() and not document.training:
+            document.look(spotlight=Spotlight(found.neuron_values))
+            self._spotlight = document.view.spotlight
+
+    def _dim(self) -> None:
+        if self._spotlight and self.document.view.spotlight is self._spotlight:
+            self.document.look(spotlight=None)
+
+
+class _Fields(QStyledItemDelegate):
+    """Cells that look like fields. Only the one being typed in is a real widget."""
+
+    def __init__(self, panel: WhatIfPanel) -> None:
+        super().__init__(panel)
+        self._panel = panel
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colours, dimension = theme.current(), self._dimension(index)
+        typed = dimension and dimension.name in self._panel.document.view.held
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(colours.accent if typed else colours.line))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 1.5, -0.5, -1.5), 5, 5)
+        area = option.rect.adjusted(7, 0, -4, 0)
+        text = option.fontMetrics.elidedText(
+            index.data() or "(empty)", Qt.TextElideMode.ElideRight, area.width()
+        )
+        painter.setPen(QColor(colours.text if index.data() else colours.muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+        painter.restore()
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        dimension = self._dimension(index)
+        if not (dimension and dimension.names):
+            return QLineEdit(parent)
+        choices = QComboBox(parent)
+        choices.addItems(dimension.coding.categories[:MOST_CHOICES])
+        choices.activated.connect(lambda: self.commitData.emit(choices))
+        choices.view().setMinimumWidth(min(choices.view().sizeHintForColumn(0) + 24, 400))
+        if self._panel.form.underMouse():
+            QTimer.singleShot(0, choices, choices.showPopup)
+        return choices
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if isinstance(editor, QComboBox):
+            if editor.findText(index.data()) < 0:
+                editor.addItem(index.data())
+            editor.setCurrentText(index.data())
+        elif isinstance(editor, QLineEdit) and not editor.isModified():
+            editor.setText(index.data())
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        text = editor.property("currentText" if isinstance(editor, QComboBox) else "text")
+        if text != index.data() and (dimension := self._dimension(index)):
+            self._panel.type_value(dimension, text)
+
+    def _dimension(self, index: Index) -> Dimension | None:
+        fields = self._panel.answer.fields if self._panel.answer else ()
+        return fields[index.row()].dimension if index.row() < len(fields) else None

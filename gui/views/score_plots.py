@@ -1,0 +1,146 @@
+"""The plots of the Results and Explain panels, laid out in the background as plain values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuropad.engine.analysis.judgement import Judgement
+from neuropad.engine.analysis.scores import ClassScores, NumberScores, Roc, decimal
+from neuropad.engine.analysis.space import MAX_POINTS, Range, padded, sampled
+from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.formatting import number
+from neuropad.gui.theme import Theme
+from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.views.legend import Entry
+from neuropad.gui.views.plot import Plot
+from neuropad.gui.views.points import MAX_LISTED, nearest
+from neuropad.gui.views.shading import class_inks
+from neuropad.gui.views.sheet import Sheet
+
+SHARES: Range = (-0.03, 1.03)
+CURVE_POINTS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    axes: tuple[str, str] = ("", "")
+    limits: tuple[Range, Range] = (SHARES, SHARES)
+    layers: Sequence[Layer] = ()
+    legend: Sequence[Entry] = ()
+    x_names: Sequence[str] = ()
+    wordings: tuple[Callable[[float], str] | None, Callable[[float], str] | None] = (None, None)
+    places: Floats | None = None  # the points that have a read-out
+    describe: Callable[[int], str] = str
+    rows: Ints | None = None  # of the table, for each of `places`
+    message: str = ""  # shown in place of all that
+
+
+class FigurePlot(Plot):
+    def __init__(self, name: str) -> None:
+        self.sheet = Sheet()
+        super().__init__(name, box=self.sheet)
+        self.figure = Figure()
+        self.describe = self._describe
+
+    def show_figure(self, figure: Figure) -> None:
+        self.figure = figure
+        self.show_message(figure.message)
+        self.x_axis.wording, self.y_axis.wording = figure.wordings
+        self.name_axes(*figure.axes, x_names=figure.x_names)
+        self.show_legend(figure.legend)
+        self.sheet.show_limits(figure.limits)
+        self.sheet.show_layers(figure.layers)
+        self.show_readout()
+
+    def point_at(self, pixel: Floats) -> int | None:
+        places = self.figure.places
+        return None if places is None else nearest(self.sheet.to_pixels(places), pixel, 12)
+
+    def _describe(self, x: float, y: float) -> str:
+        point = self.point_at(self.sheet.to_pixels(np.array([x, y])))
+        return "" if point is None else self.figure.describe(point)
+
+
+def whole_percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
+    scores, linear = judgement.test or judgement.training, judgement.linear
+    assert isinstance(scores, ClassScores)
+    if not scores.rocs:
+        return Figure(message="An ROC curve needs rows of two classes, and these are all of one.")
+    layers: list[Layer] = [_diagonal((0, 1), colours)]
+    if len(judgement.classes) > 2:
+        legend, inks = [], class_inks(len(judgement.classes), colours)
+        for place, roc in list(scores.rocs.items())[:MAX_LISTED]:
+            layers.append(Strokes(joined(_corners(roc)), inks[place], 1.5))
+            legend.append(Entry(judgement.classes[place], inks[place]))
+        axes = ("False alarms, each class against the rest", "Recall")
+        return Figure(axes, layers=layers, legend=legend, wordings=(whole_percent, whole_percent))
+
+    roc, legend = scores.rocs[scores.positive], [Entry("network", colours.positive)]
+    if isinstance(linear, ClassScores):
+        layers.append(Strokes(joined(_corners(linear.rocs[scores.positive])), colours.muted))
+        legend.append(Entry("linear", colours.muted))
+    place = roc.place(judgement.cutoff)
+    here = np.array([[roc.false_alarm_rate[place], roc.recall[place]]])
+    layers.append(Strokes(joined(_corners(roc)), colours.positive, 2))
+    layers.append(Marks(here, (("dot", colours.text),), 4.5))
+    words = f"Recall {here[0, 1]:.1%}\nFalse alarms {here[0, 0]:.1%}\nAUC {decimal(roc.area)}"
+    return Figure(
+        ("False alarms (ROC)", "Recall"),
+        layers=layers,
+        legend=[
+            *legend,
+            Entry("guess", colours.muted, "dash"),
+            Entry("cut-off", colours.text, "dot"),
+        ],
+        wordings=(whole_percent, whole_percent),
+        places=here,
+        describe=lambda _: words,
+    )
+
+
+def miss_figures(judgement: Judgement, target: int, colours: Theme) -> tuple[Figure, Figure]:
+    """Predicted against actual, and residuals against predicted."""
+    scores, name = judgement.test or judgement.training, judgement.targets[target]
+    assert isinstance(scores, NumberScores)
+    shown = sampled(np.arange(len(scores.actual)), MAX_POINTS)
+    actual, predicted = scores.actual[shown, target], scores.predicted[shown, target]
+    rows, missed = judgement.rows[shown], actual - predicted
+    kind = judgement.rows_name if judgement.test else "training row"
+    key = [Entry(kind, colours.positive, "dot"), Entry("perfect", colours.muted, "dash")]
+    if len(shown) < len(scores.actual):
+        key.append(Entry(f"{len(shown):,} of {len(scores.actual):,}", shape="text"))
+
+    def describe(point: int) -> str:
+        said = (number(each[point], 4) for each in (actual, predicted, missed))
+        return "Row {:,}\nactual: {}\npredicted: {}\nresidual: {}".format(rows[point] + 1, *said)
+
+    def figure(axes: tuple[str, str], places: Floats, x: Range, y: Range, line: Layer) -> Figure:
+        dots = Marks(places, (("dot", colours.positive),), 3.4 if len(places) < 700 else 2.4)
+        return Figure(axes, (x, y), [dots, line], key, places=places, describe=describe, rows=rows)
+
+    both, across = span(np.append(actual, predicted)), span(predicted)
+    level = Strokes(np.array([[[across[0], 0], [across[1], 0]]]), colours.muted, dashed=True)
+    against, residuals = np.column_stack([actual, predicted]), np.column_stack([predicted, missed])
+    reach = span(np.append(missed, -missed))
+    return (
+        figure((f"Actual {name}", "Predicted"), against, both, both, _diagonal(both, colours)),
+        figure((f"Predicted {name}", "Residual"), residuals, across, reach, level),
+    )
+
+
+def span(values: Floats) -> Range:
+    return padded(float(values.min()), float(values.max()), 0.05)
+
+
+def _diagonal(ends: Range, colours: Theme) -> Layer:
+    return Strokes(np.array([[[end, end] for end in ends]], float), colours.muted, dashed=True)
+
+
+def _corners(roc: Roc) -> Floats:
+    kept = np.unique(np.linspace(0, len(roc.cutoffs) - 1, CURVE_POINTS).round().astype(int))
+    return np.column_stack([roc.false_alarm_rate[kept], roc.recall[kept]])
