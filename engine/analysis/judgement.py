@@ -16,7 +16,7 @@ from neuropad.engine.project import Project
 
 FEWEST_TO_JUDGE = 20  # test rows
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
-OVERFITTING_GAP = 0.05  # a smaller gap between training and test scores is not worth a warning
+OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Judgement:
         test, learned = self.test, self.training.score
         if not test or test.score is None or learned is None or self.test_rows < FEWEST_TO_JUDGE:
             return False
-        return learned > max(test.likely[1], test.score + OVERFITTING_GAP)
+        return learned > test.likely[1] + OVERFITTING_GAP
 
     @cached_property
     def verdict(self) -> str:
@@ -80,6 +80,9 @@ class Judgement:
         else:
             joint = "but" if 1 in (over_guess, over_linear) else "and"
             sentence += f", {joint} {words[over_linear]} a linear model"
+        if over_guess < 1 and isinstance(test, ClassScores) and test.ranks_well:
+            # With a rare class, accuracy hides a model that is useful at another cut-off.
+            sentence += f", though its probabilities do tell the classes apart (AUC {test.auc:.2f})"
         if self.is_overfitting:
             learned = test.written(self.training.score)
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"

@@ -49,7 +49,7 @@ def answer(project: Project, typed: Mapping[str, object], row: int | None = None
         headline, subject = f"{predictor.targets[0]}: {classes[said]}", classes[shown]
         reason = f"The probability of “{subject}” is {percent(estimates[0, shown])}"
         if len(classes) == 2:
-            side = "not below" if said == shown else "below"
+            side = "which reaches" if said == shown else "below"
             reason += f", {side} the cut-off of {number(100 * project.cutoff)}%"
     else:
         shown, subject, reason = 0, predictor.targets[0], ""

@@ -81,6 +81,15 @@ class ClassScores:
         return float(np.mean([roc.area for roc in self.rocs.values()])) if self.rocs else None
 
     @property
+    def ranks_well(self) -> bool:
+        """Whether the AUC is above 0.5 by more than chance explains (Mann and Whitney's test)."""
+        if self.auc is None:
+            return False
+        ours = np.bincount(self.actual)[list(self.rocs)]
+        variances = (len(self.actual) + 1) / (12 * ours * (len(self.actual) - ours))
+        return self.auc > 0.5 + SURE * sqrt(variances.mean())
+
+    @property
     def misses(self) -> Floats:
         return np.asarray(self.actual != self.predicted, np.float64)
 

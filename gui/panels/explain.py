@@ -59,8 +59,8 @@ class ExplainPanel(TrainedPanel):
         self.words = label(look="small", wrap=True)
         self.plot = FigurePlot("effect curve")
         about = label(
-            "Pick a column on the left. The curve shows the answer as that column is changed in "
-            "real rows while the others stay as they are.",
+            "The answer as the chosen column is changed in real rows, while the other columns stay "
+            "as they are.",
             "small",
             wrap=True,
         )
@@ -101,8 +101,8 @@ class ExplainPanel(TrainedPanel):
             self.table.name_columns("Input", "Path weights")
             words = "Weights multiplied along every path and added up. Blue raises the answer."
         else:
-            self.table.name_columns("Column", "Loss in R² if shuffled")
-            words = "How much it relies on each column, measured on training rows."
+            self.table.name_columns("Column", "Importance")
+            words = "How far the fit (R²) to the training rows falls when the column is shuffled."
         more = f" The first {len(listed)} of {len(ranking):,}." * (len(ranking) > len(listed))
         self.words.setText(words + more)
         drawn = bars([each.value for each in listed], [each.text for each in listed])

@@ -53,7 +53,9 @@ class ResultsPanel(TrainedPanel):
         self.cross.setObjectName("cross-validate")
         self.cross.setCheckable(True)
         self.cross.toggled.connect(self._cross_validate)
-        self.progress = QProgressBar(maximum=100, visible=False, maximumWidth=70)
+        self.progress = QProgressBar(self.tools)
+        self.progress.setMaximumWidth(70)
+        self.progress.hide()
         self.tools.setLayout(row(self.progress, self.chooser, self.cross, spacing=4))
 
         self.verdict = label(wrap=True)

@@ -43,7 +43,9 @@ class WhatIfPanel(Panel):
         self._asked = (document.view.row, document.view.held)
         self._follower = Follower(self, self._show, PER_SECOND, self._fail)
 
-        self.row = QSpinBox(prefix="Row ", specialValueText="No row", keyboardTracking=False)
+        self.row = QSpinBox(prefix="Row ")
+        self.row.setSpecialValueText("No row")
+        self.row.setKeyboardTracking(False)
         self.row.setObjectName("what-if row")
         self.row.setAccessibleName("Row of the table")
         self.row.setToolTip(rich("Fill the form from a row of the table"))

@@ -30,7 +30,8 @@ class TradeOff:
     @classmethod
     def of(cls, scores: ClassScores, classes: tuple[str, ...], rows: str) -> "TradeOff | None":
         roc = scores.rocs.get(scores.positive)
-        return roc and cls(roc, classes[scores.positive], classes[1 - scores.positive], rows)
+        names = classes[scores.positive], classes[1 - scores.positive]
+        return cls(roc, *names, rows) if roc else None
 
     def at(self, cutoff: float) -> tuple[float, float, float]:
         """The recall of the positive and of the negative class, and the accuracy."""
@@ -94,16 +95,16 @@ class Cutoff(QWidget):
             self.words.setText("Cut-off")
             self.plot.show_figure(Figure(message="The training rows are all of one class."))
             return
-        self.words.setText(f"Say “{trade_off.positive}” from a probability of")
+        self.words.setText(f"Cut-off for “{trade_off.positive}”")
         shares, ink = trade_off.at(cutoff), theme.current().selection
-        names = (f"of {trade_off.positive} found", f"of {trade_off.negative} found", "accuracy")
-        handle = [
+        names = (f"of {trade_off.positive}", f"of {trade_off.negative}", "of all")
+        handle: list[Layer] = [
             Strokes(np.array([[[cutoff, end] for end in SHARES]]), ink, 2),
             Marks(np.array([[cutoff, 0.08]]), (("ring", ink),), 7),
         ]
         self.plot.show_figure(
             Figure(
-                (f"Cut-off, tried on {trade_off.rows}s (drag it)", "Share"),
+                (f"Cut-off, tried on {trade_off.rows}s (drag it)", "Rows called right"),
                 layers=[*self._curves, *handle],
                 legend=[
                     Entry(f"{share:.0%} {name}", colour, "box")
