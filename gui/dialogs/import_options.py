@@ -60,6 +60,7 @@ class OptionsForm(QWidget):
         super().__init__()
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(4)
         self.sheet = compact_box("Sheet")
         self.sheet.textActivated.connect(self._choose_sheet)
         self._form.addRow("Sheet", self.sheet)

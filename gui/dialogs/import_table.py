@@ -89,7 +89,7 @@ class ImportDialog(QDialog):
         self.cancel_button = button("Cancel", self.reject)
         self.use_button = button("Use this table", self.accept, "primary")
         self.use_button.setDefault(True)
-        self._sections: dict[QWidget, QWidget] = {}
+        self._notes_section = _section("Notes", self.notes)
         self._lay_out()
         self._request(self._choices)
 
@@ -97,28 +97,23 @@ class ImportDialog(QDialog):
         px = theme.current().px
         self.setWindowTitle("Open a table")
         side = QWidget()
-        side.setFixedWidth(px(236))
-        parts = (label("Column to predict", "heading"), self.target, self.task)
-        side.setLayout(
-            column(
-                column(*parts),
-                column(label("How it is read", "heading"), self.options),
-                None,
-                spacing=18,
-            )
+        side.setFixedWidth(px(280))
+        stack = column(
+            _section("Column to predict", self.target, self.task),
+            _section("How it is read", self.options),
+            self._notes_section,
+            spacing=14,
         )
+        stack.setStretch(2, 1)
+        stack.addStretch(0)
+        side.setLayout(stack)
+        self._notes_section.hide()
         self._views = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-        for title, view in (
-            ("Columns", self.columns),
-            ("Preview", self.preview),
-            ("Notes", self.notes),
-        ):
-            section = self._sections[view] = QWidget()
-            section.setLayout(column(label(title, "heading"), view, spacing=4))
-            self._views.addWidget(section)
-        self._views.setSizes([px(225), px(185), px(115)])
+        self._views.addWidget(_section("Columns", self.columns))
+        self._views.addWidget(_section("Preview", self.preview))
+        self._views.setSizes([px(330), px(230)])
         self._views.hide()
-        self.progress.setFixedWidth(px(236))
+        self.progress.setFixedWidth(px(280))
         middle = row(side, self.message, self._views, spacing=20)
         middle.setStretch(1, 1)
         middle.setStretch(2, 1)
@@ -213,6 +208,7 @@ class ImportDialog(QDialog):
         if not self._worker.busy:
             self.draft = None
             self.size_line.clear()
+            self._notes_section.hide()
             self._show_message(str(error), "danger")
 
     def _show_draft(self, draft: Draft) -> None:
@@ -243,4 +239,10 @@ class ImportDialog(QDialog):
             item.setForeground(QColor(colours.text if note.doubt else colours.muted))
         if len(draft.notes) > MOST_NOTES:
             self.notes.addItem(f"And {counted(len(draft.notes) - MOST_NOTES, 'more note')}.")
-        self._sections[self.notes].setVisible(bool(draft.notes))
+        self._notes_section.setVisible(bool(draft.notes))
+
+
+def _section(title: str, *parts: QWidget) -> QWidget:
+    section = QWidget()
+    section.setLayout(column(label(title, "heading"), *parts, spacing=5))
+    return section

@@ -324,7 +324,8 @@ class ColumnReader:
         if self.kind is None and share > allowed:
             if share <= 0.5:
                 self._note(
-                    f"mixes {kind}s with {quoted(strays)}, so it was read as text", doubt=is_varied
+                    f"mixes {kind}s with {quoted(strays)}, so it was read as text",
+                    doubt=is_varied and len(strays) <= 20,
                 )
             return False
         row = int(np.argmax(unread[cells.codes])) + 1
