@@ -155,7 +155,8 @@ def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, list[Words]]:
         lean = (float(np.clip(1.6 * out[0], -1, 1)), float(np.clip(1.6 * out[1], -1, 1)))
         for step, text in ticks.items():
             at = first + (last - first) * (step + 1) / 2 + out * colours.px(5)
-            words.append(Words(text, at, colours.muted, lean))
+            if 0 < at[0] < lens.width and 0 < at[1] < lens.height:
+                words.append(Words(text, at, colours.muted, lean))
         if axis == 2:
             words.append(Words(edge.title, last - [0, colours.px(13)], colours.text, (-0.4, -1)))
         else:

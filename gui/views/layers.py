@@ -83,6 +83,8 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Words:
+    """They are kept inside the view."""
+
     text: str
     place: Floats
     colour: str
@@ -97,7 +99,8 @@ class Words:
         width, height, room = metrics.horizontalAdvance(text), metrics.capHeight(), painter.window()
         left = max(min(x + (self.lean[0] - 1) * width / 2, room.width() - width - 6), 2)
         painter.setPen(QColor(self.colour))
-        painter.drawText(QPointF(left, y + (self.lean[1] + 1) * height / 2), text)
+        base = max(min(y + (self.lean[1] + 1) * height / 2, room.height() - 4), height + 2)
+        painter.drawText(QPointF(left, base), text)
 
 
 Layer = Picture | Strokes | Marks | Words
