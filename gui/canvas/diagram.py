@@ -13,7 +13,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
 
 MOST_CURVED = 300  # more connections than this are drawn straight
-BOWS = (0.0, -65.0, 65.0, -125.0, 125.0, -190.0, 190.0)
+BOWS = (0.0, -30.0, 30.0, -60.0, 60.0, -90.0, 90.0)  # tried in turn
 
 
 @dataclass(frozen=True)

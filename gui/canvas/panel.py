@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
+    QShowEvent,
     QWheelEvent,
 )
 
@@ -72,6 +73,7 @@ class CanvasPanel(Panel):
         self.mouse = Mouse(self.stage, commands)
         self.keyboard = Keyboard(self.stage, self.mouse)
         self.footer = Footer(self.stage, commands)
+        self._seen = False
         self._spotlight: Spotlight | None = None
         self._checked: tuple[object, ...] = (None, None)  # what `scene.problem` was found for
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MS)
@@ -137,6 +139,12 @@ class CanvasPanel(Panel):
             )
             stage.drawn = self.scene.paint(frame, stage.layers)
         self.footer.show_zoom()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self._seen:  # focus given any earlier is lost as the canvas moves into its card
+            self._seen = True
+            self.setFocus()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_size()

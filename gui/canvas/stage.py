@@ -110,11 +110,14 @@ class Stage:
     def connection_at(self, point: QPointF) -> int | None:
         return self.diagram.connection_at(point, self.drawn, self.slack(6))
 
+    @property
+    def captions(self) -> list[Caption]:
+        return captions(self.diagram, self.camera, self.layers)
+
     def caption_at(self, pixel: QPointF) -> Caption | None:
         if pixel.y() > theme.current().px(TOP):
             return None
-        shown = captions(self.diagram, self.camera, self.layers)
-        return next((caption for caption in shown if caption.part_at(pixel)), None)
+        return next((caption for caption in self.captions if caption.part_at(pixel)), None)
 
     @property
     def selected(self) -> frozenset[int]:
@@ -150,7 +153,7 @@ class Stage:
     def _keep_in_view(self, old: Diagram) -> None:
         """After an edit the picture stays still, unless that would hide what has changed."""
         diagram, before = self._diagram, self.camera
-        room, shown = self._room().adjusted(-12, -12, 12, 12), before.rect(diagram.bounds)
+        room, shown = self._room().adjusted(-12, -12, 12, 4), before.rect(self._extent())
         dwindled = len(diagram.nodes) < len(old.nodes) and before.zoom < 0.6 * self._whole().zoom
         if not room.intersects(shown) or (self.fitted and (dwindled or not room.contains(shown))):
             self.fit()
@@ -166,9 +169,12 @@ class Stage:
             self._glide_on()
             self.camera, self.fitted = self.camera.panned(room.center() - rect.center()), False
 
+    def _extent(self) -> QRectF:
+        """With the biases that hang below the lowest neurons."""
+        return self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
+
     def _whole(self) -> Camera:
-        shown = self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
-        return Camera.framing(shown, self._room(), 1.15 * theme.current().scale)
+        return Camera.framing(self._extent(), self._room(), 1.15 * theme.current().scale)
 
     def _room(self) -> QRectF:
         colours, whole = theme.current(), QRectF(self.widget.rect())

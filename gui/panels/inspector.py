@@ -177,9 +177,13 @@ class InspectorPanel(Panel):
         self._rows, self.sliders = rows, {}
         before: QWidget = self.biased
         metrics, px = self.fontMetrics(), theme.current().px
-        width = min(max((metrics.horizontalAdvance(text) for text, _ in rows), default=0), px(96))
+        widest = max((metrics.horizontalAdvance(text) for text, _ in rows), default=0)
+        width = min(widest, max(self.width() - px(176), px(56)))
         for text, keys in rows:
-            name = label(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width + 2), "muted")
+            short = text.removeprefix("from ") if widest > width else text
+            name = label(
+                metrics.elidedText(short, Qt.TextElideMode.ElideMiddle, width + 2), "muted"
+            )
             name.setFixedWidth(width + 4)
             name.setToolTip(rich(f"{text}\n{define('bias' if keys[0][0] == BIAS else 'weight')}"))
             slider, line = WeightSlider(self.document, keys, text), QWidget()

@@ -5,8 +5,6 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEve
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from neuropad.gui.canvas.captions import captions
-
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
@@ -46,8 +44,7 @@ class Hand:
         return self.spot(*outline[len(outline) // 2])
 
     def caption(self, neuron_id, part=None):
-        shown = captions(self.stage.diagram, self.stage.camera, self.stage.layers)
-        caption = next(each for each in shown if neuron_id in each.layer)
+        caption = next(each for each in self.stage.captions if neuron_id in each.layer)
         return (caption.parts[part] if part else caption.rect).center().toPoint()
 
     def move(self, point, buttons=NO_BUTTON, keys=PLAIN):
