@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.network.cache import MODULES, run_kernel
+from neuropad.engine.network.cache import run_kernel
 
-MODULES.setdefault("draw", __name__)
 
 Pixels = NDArray[np.uint8]  # (rows, columns, 4): red, green, blue and alpha
 Depths = NDArray[np.float32]

@@ -13,32 +13,30 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from platformdirs import user_cache_path
 
-MODULES = {
-    "evaluate": "neuropad.engine.network.kernel",
-    "train": "neuropad.engine.training.loop",
-    "draw": "neuropad.engine.analysis.raster",
+
+class Kernel(NamedTuple):
+    module: str  # within the engine; it holds a function of the kernel's name
+    variants: tuple[str, ...]  # one for each set of argument types
+    # Numba notices a change in a kernel's own file, but not in the modules that it calls into.
+    calls: tuple[str, ...]
+
+
+NETWORK = tuple(
+    f"network.{name}" for name in ("functions", "kernel", "lanes", "neuron", "objective", "plan")
+)
+TRAINING = tuple(
+    f"training.{name}" for name in ("descent", "history", "lbfgs", "run", "start", "state")
+)
+KERNELS = {
+    "evaluate": Kernel("network.kernel", ("float64",), NETWORK),
+    "train": Kernel("training.loop", ("float64", "float32", "one-row"), NETWORK + TRAINING),
+    "draw": Kernel("analysis.raster", ("float32",), ("network.lanes",)),
 }
-KERNELS = (
-    ("evaluate", "float64"),
-    ("train", "float64"),
-    ("train", "float32"),
-    ("train", "one-row"),
-    ("draw", "float32"),
-)
-# Numba notices a change only in a kernel's own file, not in the files that it calls into.
-SOURCES = (
-    "analysis/raster.py",
-    *(
-        f"network/{name}.py"
-        for name in ("functions", "kernel", "lanes", "neuron", "objective", "plan")
-    ),
-    *(f"training/{name}.py" for name in ("descent", "history", "lbfgs", "loop", "start", "state")),
-)
 
 _loaded: dict[tuple[str, str], Any] = {}
 _loading = threading.Lock()
@@ -55,7 +53,11 @@ def run_kernel(name: str, variant: str, *arguments: object) -> Any:
 
 def is_warm() -> bool:
     """Whether every kernel can be had without compiling."""
-    return all(each in _loaded or any(_folder(*each).glob("*/*.nbc")) for each in KERNELS)
+    return all(
+        (name, variant) in _loaded or any(_folder(name, variant).glob("*/*.nbc"))
+        for name, kernel in KERNELS.items()
+        for variant in kernel.variants
+    )
 
 
 def warm_up() -> None:
@@ -96,7 +98,7 @@ def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> A
 
     from neuropad.engine.network.lanes import OPTIONS
 
-    function = getattr(import_module(MODULES[name]), name)
+    function = getattr(import_module(f"neuropad.engine.{KERNELS[name].module}"), name)
     kernel = numba.njit(nogil=True, **OPTIONS)(function)
     if folder:
         config: Any = numba.config
@@ -112,16 +114,17 @@ def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> A
 
 def _folder(name: str, variant: str) -> Path:
     """One for each kernel: Numba's index is not safe when two processes add different entries."""
-    return user_cache_path("neuropad", appauthor=False) / "kernels" / _key() / f"{name}-{variant}"
+    root = user_cache_path("neuropad", appauthor=False) / "kernels"
+    return root / f"{name}-{variant}-{_key(KERNELS[name])}"
 
 
 @cache
-def _key() -> str:
+def _key(kernel: Kernel) -> str:
     engine = Path(__file__).parents[1]
     facts = [engine, sys.version, platform.machine(), *map(version, ("numba", "llvmlite", "numpy"))]
     digest = hashlib.sha256(repr(facts).encode())
-    for source in SOURCES:
-        digest.update((engine / source).read_bytes())
+    for module in (kernel.module, *kernel.calls):
+        digest.update(engine.joinpath(*module.split(".")).with_suffix(".py").read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -23,8 +23,7 @@ def compiles(tmp_path, monkeypatch):
     """Runs `double` as a new process would, and says whether it had to be compiled."""
     monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(cache, "import_module", lambda _: sys.modules[__name__])
-    monkeypatch.setattr(cache, "MODULES", {"double": __name__})
-    monkeypatch.setattr(cache, "KERNELS", (("double", "int"),))
+    monkeypatch.setattr(cache, "KERNELS", {"double": cache.Kernel("arrays", ("int",), ())})
 
     def run():
         monkeypatch.setattr(cache, "_loaded", {})
@@ -70,8 +69,14 @@ def test_after_warming_up_no_network_or_setting_compiles_anything():
 
 def test_the_cache_key_covers_every_file_that_is_compiled():
     engine = Path(cache.__file__).parents[1]
-    users = {p for p in engine.rglob("*.py") if "network.lanes import" in p.read_text("utf-8")}
-    assert users - {Path(cache.__file__)} <= {engine / name for name in cache.SOURCES}
+    compiled = {
+        ".".join(path.relative_to(engine).with_suffix("").parts)
+        for path in engine.rglob("*.py")
+        if "@inline" in path.read_text("utf-8")
+    }
+    kernel = cache.KERNELS["train"]
+    assert "training.lbfgs" in compiled
+    assert compiled <= {kernel.module, *kernel.calls}
 
 
 def test_asking_about_the_cache_and_importing_the_trainer_leave_numba_unloaded():
