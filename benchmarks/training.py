@@ -26,6 +26,7 @@ from statistics import median
 
 import numpy as np
 import training_peers as peers
+from numba.core.event import install_recorder
 from threadpoolctl import threadpool_info
 from training_peers import Contestant, seconds
 from training_workloads import MAIN, OTHERS, SMALL_TABLES, TABLE, WIDE, Workload, two_spirals
@@ -59,10 +60,13 @@ def peak_megabytes(job: Callable[..., object], *arguments: object) -> float:
 
 
 def epochs_to_fill(contestant: Contestant, turn: float) -> int:
-    epochs = 1
-    while (took := contestant(epochs)) < turn / 3:
+    """So many that the epochs alone, without any set-up, take about `turn` seconds."""
+    epochs, first = 4, contestant(1)
+    if first > turn:
+        return 1
+    while (more := contestant(epochs) - first) < turn / 4:
         epochs *= 4
-    return max(1, round(epochs * turn / took))
+    return max(1, round((epochs - 1) * turn / more))
 
 
 def race(work: Workload) -> Mapping[str, float]:
@@ -143,7 +147,7 @@ def lbfgs() -> None:
 
 
 def spirals() -> None:
-    table, epochs = two_spirals(), 2_000
+    table, epochs = two_spirals(), 3_000
     work = Workload("spirals", (2, 16, 16, 2), "tanh", len(table), len(table), "adam", rate=0.01)
     points = table[["x", "y"]]
     points = ((points - points.mean()) / points.std()).to_numpy()
@@ -185,8 +189,6 @@ def rewiring() -> None:
     def rewire(cut: tuple[int, int]) -> None:
         changed = network.remove(connections=[cut])
         evaluate.outputs(changed, project.weights[changed.origins(network)], row)
-
-    from numba.core.event import install_recorder
 
     with install_recorder("numba:compile") as compiles:
         took = median(seconds(rewire, cut) for cut in network.connections[::30])

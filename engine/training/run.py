@@ -12,8 +12,12 @@ from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.training.history import History, check_array, empty
 from neuropad.engine.training.settings import Settings
 
-MAX_PAIRS = 10  # how many of its latest steps L-BFGS remembers
 MAX_EPOCH = 2**53
+
+
+def most_pairs(parameters: int) -> int:
+    """How many of its latest steps L-BFGS remembers. More need fewer epochs, but more memory."""
+    return min(max(100_000 // max(parameters, 1), 10), 30)
 
 
 class Reason(StrEnum):
@@ -120,5 +124,5 @@ class Run:
         check_array("curvatures", memory.curvatures, pairs)
         check_array("moves", memory.moves, pairs, parameters)
         check_array("turns", memory.turns, pairs, parameters)
-        if not len(memory.moves) == len(memory.turns) == pairs <= MAX_PAIRS:
+        if not len(memory.moves) == len(memory.turns) == pairs <= most_pairs(parameters):
             raise ValueError("the run's L-BFGS steps do not match")

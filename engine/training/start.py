@@ -27,7 +27,7 @@ def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Flo
     fan_in = np.bincount(neuron, weights=sources != BIAS)
     gain = np.array([GAINS.get(network[each].activation, 1.0) for each in ids.tolist()])
     # Biases are random too, so that the neurons' lines do not all pass through the origin.
-    variance = np.where(sources == BIAS, 1 / 3, gain[neuron]) / np.maximum(fan_in, 1)[neuron]
+    variance = np.where(sources == BIAS, 1.0, gain[neuron]) / np.maximum(fan_in, 1)[neuron]
     spread: Floats = np.sqrt(3 * variance)
     return numbers * spread
 

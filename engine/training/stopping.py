@@ -63,8 +63,8 @@ def _explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Setti
             message = f"Stopped after {epochs}: the validation rows show no more gain."
         case Reason.DIVERGED:
             message = (
-                f"Training diverged after {epochs}: the loss grew instead of falling. "
-                f"The last finite weights were kept. {_remedy(recipe)}"
+                "Training diverged: the loss grew instead of falling. The last finite weights, "
+                f"those of epoch {epoch:,}, were kept. {_remedy(recipe)}"
             )
     if best_epoch is not None:
         message += f" The weights are those of epoch {best_epoch:,}, the best on validation rows."
@@ -80,5 +80,6 @@ def cannot_start() -> Stop:
 
 
 def _remedy(recipe: Settings) -> str:
-    smaller = f"Try a smaller rate, such as {(recipe.rate or 0) / 100:.1g}"
+    rate = float(f"{(recipe.rate or 0) / 100:.1g}")
+    smaller = f"Try a smaller rate, such as {rate:g}"
     return f"{smaller}." if recipe.scaling else f"{smaller}, or turn on “Scale numbers”."

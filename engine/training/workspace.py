@@ -11,7 +11,7 @@ from neuropad.engine.network.objective import loss_scale, pulls, scored_rows, us
 from neuropad.engine.network.plan import MAX_PACKS, Reals, plan_of
 from neuropad.engine.training.examples import Examples
 from neuropad.engine.training.history import History, checkpoint_digits
-from neuropad.engine.training.run import MAX_PAIRS, Memory, Moments, Run
+from neuropad.engine.training.run import Memory, Moments, Run, most_pairs
 from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.state import (
     ADAM,
@@ -117,7 +117,7 @@ class Workspace:
         )
         self.vectors.first[self.vectors.free == 0] = 0  # what is frozen now must not coast on
 
-        ring = MAX_PAIRS + 1 if state.method == LBFGS else 0
+        ring = most_pairs(len(weights)) + 1 if state.method == LBFGS else 0
         gradient, steepest, direction = plan.vectors(3, dtype=dtype)
         moves, turns = plan.vectors(2, ring, dtype=dtype)
         curvatures, shares = np.zeros((2, ring))

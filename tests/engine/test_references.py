@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import neuropad
 from neuropad.engine.network import evaluate
@@ -93,12 +94,36 @@ def test_nnets_weights_give_its_predictions_and_objective_and_are_a_minimum(kind
     np.testing.assert_allclose(trainer.weights, weights, atol=1e-5)
 
 
+def made_up_table():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(200, 4)), columns=["a", "b", "u", "v"])
+    return table.assign(u=table.u + 3 * table.a, v=50 * table.v - 20 * table.b)
+
+
+def test_several_targets_with_row_weights_are_weighted_least_squares():
+    table = made_up_table().assign(count=np.arange(200) % 5 + 0.5)
+    model = neuropad.train(table, ["u", "v"], row_weights="count", hidden=[], decay=0, holdout=0)
+    peer = LinearRegression().fit(table[["a", "b"]], table[["u", "v"]], table["count"])
+    np.testing.assert_allclose(model.predict(table), peer.predict(table[["a", "b"]]), atol=1e-8)
+
+
+def test_balanced_classes_are_scikit_learns():
+    table = made_up_table()
+    table = table[["a", "b"]].assign(
+        y=np.select([table.u > 4, table.u > 2], ["high", "mid"], "low")
+    )
+    model = neuropad.train(table, "y", hidden=[], balance=True, decay=0, holdout=0)
+    peer = LogisticRegression(C=np.inf, class_weight="balanced", tol=1e-12, max_iter=1000)
+    expected = peer.fit(table[["a", "b"]], table["y"]).predict_proba(table[["a", "b"]])
+    np.testing.assert_allclose(model.probabilities(table), expected, atol=1e-5)
+
+
 def test_the_two_spirals_are_solved_in_nine_seeds_of_ten():
     step = np.arange(97)
     angle, radius = step * np.pi / 16, 6.5 * (104 - step) / 104
     arm = pd.DataFrame({"x": radius * np.sin(angle), "y": radius * np.cos(angle)})
     table = pd.concat([arm.assign(arm="a"), (-arm).assign(arm="b")], ignore_index=True)
-    method = {"optimizer": "adam", "rate": 0.01, "batch": 0, "epochs": 2_000, "decay": 0}
+    method = {"optimizer": "adam", "rate": 0.01, "batch": 0, "decay": 0}
     models = [
         neuropad.train(
             table, "arm", hidden=[16, 16], activation="tanh", holdout=0, seed=s, **method

@@ -135,13 +135,16 @@ def test_shuffling_a_long_table_loses_no_row():
 
 def test_lbfgs_steps_along_the_bfgs_direction():
     network, weights, rows = task()
-    recipe = Settings("lbfgs", decay=0.01, epochs=25)
-    points = trained(network, weights, recipe, rows).run.history.checkpoints
+    recipe = Settings("lbfgs", decay=0.001)
+    trainer, points = Trainer(network, weights, recipe, rows), [weights]
+    for _ in range(40):
+        trainer.advance(epochs=1)
+        points.append(trainer.weights)
     slopes = np.array([evaluate.trace(network, each, rows, recipe).gradient for each in points])
     moves, turns, unit = np.diff(points, axis=0), np.diff(slopes, axis=0), np.eye(len(weights))
     for k in range(1, len(moves)):
         inverse = unit * (moves[k - 1] @ turns[k - 1]) / (turns[k - 1] @ turns[k - 1])
-        for s, y in zip(moves[:k][-10:], turns[:k][-10:], strict=True):
+        for s, y in zip(moves[:k][-30:], turns[:k][-30:], strict=True):
             shear = unit - np.outer(s, y) / (s @ y)
             inverse = shear @ inverse @ shear.T + np.outer(s, s) / (s @ y)
         direction = -inverse @ slopes[k]
