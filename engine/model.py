@@ -140,4 +140,8 @@ def require_project_name(path: str | Path) -> None:
 
 def load(path: str | Path) -> Model:
     """Open a project file, or a model that was exported as JSON."""
-    return Model(project_file.load(path))
+    if Path(path).suffix.lower() != ".json":
+        return Model(project_file.load(path))
+    from neuropad.engine.export.json_file import open_model
+
+    return Model(open_model(path))

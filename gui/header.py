@@ -113,5 +113,8 @@ def _figures(project: Project) -> list[tuple[str, str]]:
         figures.append(("Test loss", latest("test_loss")))
     if project.data.encoding.classes:
         rows = "test" if tested else "training"
-        figures.append((f"{rows.title()} accuracy", latest(f"{rows}_accuracy", "{:.1%}".format)))
+        if project.cutoff == 0.5:  # the history's cut-off; Results has the score at any other
+            figures.append(
+                (f"{rows.title()} accuracy", latest(f"{rows}_accuracy", "{:.1%}".format))
+            )
     return figures + [("", "")] * (4 - len(figures))

@@ -80,7 +80,6 @@ class Window(QMainWindow):
         geometry = theme.preferences().value("layout/window")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(self.screen().availableSize().boundedTo(QSize(1440, 880)))
-        self.canvas.setFocus()
 
     def _places(self) -> list[Place]:
         document = self.document
