@@ -12,9 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from neuropad.engine.data.columns import ColumnKind
-from neuropad.engine.data.values import as_dates
-from neuropad.engine.errors import NeuropadError, TableError
-from neuropad.engine.formatting import number, typed_number
+from neuropad.engine.data.editing import typed_cell
+from neuropad.engine.errors import NeuropadError
 from neuropad.engine.project import Project
 from neuropad.gui.widgets import column, label
 
@@ -64,16 +63,12 @@ class TypedRow(QDialog):
             choice.setCurrentIndex(max(int(coding.codes(like)[0]), 0) if given else 0)
             return choice
         cell = like[name].iloc[0] if given else ""
-        return QLineEdit(number(cell, 12) if isinstance(cell, float) else str(cell))
+        return QLineEdit(str(cell).removesuffix(".0"))
 
     def _cell(self, name: str) -> pd.Series:
         field, declared = self.fields[name], self._encoding[name].column
         if isinstance(field, QComboBox):
             return pd.Series([field.currentText() or None], dtype="str")
-        text = field.text().strip()
-        if declared.kind is not ColumnKind.DATE:
-            return pd.Series([typed_number(text) if text else None], dtype=float)
-        dates = as_dates(pd.Series([text or None], dtype="str"), declared)
-        if text and dates.isna().any():
-            raise TableError(f"“{text}” is not a date. Write it as 2024-12-31.")
-        return dates
+        kind = "datetime64[us]" if declared.kind is ColumnKind.DATE else "float64"
+        cell = typed_cell(pd.Series(dtype=kind), declared, (), field.text())
+        return pd.Series([cell], dtype=kind)

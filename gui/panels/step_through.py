@@ -32,6 +32,16 @@ from neuropad.gui.widgets import button, column, row
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
 START = "Start"
+TERMS = {  # what each stage's tooltip explains
+    Phase.INPUTS: ("Input", "Scale numbers"),
+    Phase.SUM: ("Sum", "Activation"),
+    Phase.SOFTMAX: ("Softmax",),
+    Phase.PREDICTION: ("Prediction",),
+    Phase.LOSS: ("Loss",),
+    Phase.BLAME: ("Blame", "Slope"),
+    Phase.WEIGHTS: ("Gradient", "Chain rule", "Rate"),
+    Phase.STEP: ("Gradient descent",),
+}
 
 
 @dataclass(frozen=True)
@@ -241,6 +251,8 @@ class StepThroughPanel(Panel):
             self._dim()
             self.page.show_page(None, self._message)
         self.shown = shown
+        terms = "\n".join(f"{t}: {define(t)}" for t in TERMS[shown.stage.phase]) if shown else ""
+        self.page.setToolTip(terms and rich(terms))
 
     def _dim(self) -> None:
         if self.shown and self.document.view.spotlight is self.shown.spotlight:

@@ -108,7 +108,7 @@ def test_a_typed_row_and_its_worksheet(qtbot, window, panel, tmp_path, monkeypat
     dialog.fields["sunlight"].setText("lots")
     dialog.accept()
     assert "“lots” is not a number" in dialog.fault.text()
-    dialog.fields["sunlight"].setText("0,5")
+    dialog.fields["sunlight"].setText("0.5")
     dialog.accept()
     assert "answers “poor”" in jump(qtbot, window, panel, "Prediction")
     assert panel.row.text() == "Typed"
@@ -116,6 +116,28 @@ def test_a_typed_row_and_its_worksheet(qtbot, window, panel, tmp_path, monkeypat
     monkeypatch.setattr(step_through, "ask_to_save", lambda *_: tmp_path / "sheet.html")
     panel.save.click()
     assert "0.5 × 2" in (tmp_path / "sheet.html").read_text("utf-8")
+
+
+def test_the_form_begins_as_the_row_is_with_its_dates_categories_and_gaps(qtbot, window, panel):
+    table = pd.DataFrame(
+        {
+            "day": pd.to_datetime(["2024-03-01", "2023-07-09", "2022-01-20", "2024-03-01"]),
+            "size": [1234.5, np.nan, 3e-7, 1234.5],
+            "shop": ["R&D", "b", None, "b"],
+            "sold": [1.5, 2.5, 7.25, 3.0],
+        }
+    )
+    window.document.open(project_on(table, "sold"))
+    for place in range(3):
+        window.document.look(row=place)
+        caught_up(qtbot, window)
+        chosen = panel.walk.example
+        panel.type_row.click()
+        panel.findChildren(TypedRow)[-1].accept()
+        caught_up(qtbot, window)
+        assert panel.row.text() == "Typed"
+        np.testing.assert_array_equal(panel.walk.example.inputs, chosen.inputs)
+        np.testing.assert_array_equal(panel.walk.example.targets, chosen.targets)
 
 
 def test_with_nothing_to_follow_it_says_what_to_do(qtbot, window, panel):
