@@ -33,6 +33,7 @@ def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
         day=start + random.integers(1500, size=rows).astype("timedelta64[D]"),
         label=random.choice(["good", "bad"], rows),
     )
+    words = (numbers * 3).round().astype(int).map("level {}".format)
     unique = mixed.assign(
         key=[f"C{number:08}" for number in range(rows)],
         day=start + np.arange(rows).astype("timedelta64[m]"),
@@ -42,6 +43,7 @@ def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
         "the same, Windows line ends": (numbers, {"lineterminator": "\r\n"}),
         "numbers, text and dates": (mixed, {}),
         "the same, decimal commas": (mixed, {"sep": ";", "decimal": ","}),
+        "only categories": (words, {}),
         "a key and a time per row": (unique, {}),
     }
 

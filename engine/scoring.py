@@ -185,6 +185,8 @@ def _write_workbook(
                         raise FileError(
                             f"Row {row:,} has more text than a cell holds. Save as .csv."
                         )
+                    elif cell.startswith("<r>"):  # whole, XlsxWriter would take it for its own XML
+                        sheet.write_rich_string(row, place, cell[:1], cell[1:2], cell[2:])
                     elif cell:
                         sheet.write_string(row, place, cell)
     finally:

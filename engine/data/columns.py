@@ -29,3 +29,4 @@ class Column:
     decimal: str = ""  # "." or ",", where the file showed it
     day_first: bool | None = None  # whether 01/02/2024 is in February
     unit: str = ""  # what its cells carry beside the number: "%", "kg", "duration", "time of day"
+    encoding: str = ""  # of the file's text, if the user had to choose it

@@ -17,6 +17,7 @@ class Notation:
     decimal: str = ""
     day_first: bool | None = None
     unit: str = ""
+    encoding: str = ""
     order_guessed: bool = False
 
 

@@ -44,7 +44,7 @@ def suggest_columns(
     for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
         notation = notations.get(name, Notation())
         if cells.dtype.kind == "O" and name not in notations:  # text that Neuropad did not read
-            cells, notation = reread(cells)
+            cells, notation = reread(cells, most_codes=200 if name in targets else 12)
         column = Column(
             name,
             _KINDS.get(cells.dtype.kind, ColumnKind.CATEGORY),
@@ -52,6 +52,7 @@ def suggest_columns(
             decimal=notation.decimal,
             day_first=notation.day_first,
             unit=notation.unit,
+            encoding=notation.encoding,
         )
         if name in targets:
             columns.append(

@@ -45,5 +45,5 @@ def score_file(document: Document, parent: QWidget) -> None:
     address = QUrl.fromLocalFile(str(scored.path))
     opening = box.addButton("Open it", QMessageBox.ButtonRole.ActionRole)
     opening.clicked.connect(lambda: QDesktopServices.openUrl(address))
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
+    box.setDefaultButton(box.addButton("Close", QMessageBox.ButtonRole.RejectRole))
     box.open()

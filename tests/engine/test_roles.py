@@ -65,6 +65,7 @@ def test_inputs(name, cells, kind):
         ("won", [0, 1], "regression", "number"),
         ("stars", [3, 4, 5, 6], None, "number"),
         ("stars", [3, 4, 5, 6], "classification", "category"),
+        ("digit text", list(map(str, range(20))), None, "category"),
         ("label", [0, 1, 2, 3], None, "category"),
     ],
 )

@@ -1,10 +1,13 @@
 import csv
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
+from xlsxwriter import Workbook
 
-from neuropad.engine.data.reading import read_text
+from neuropad.engine.data.reading import ReadOptions, read, read_text
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.errors import FileError, TableError
 from neuropad.engine.progress import Cancelled
@@ -72,15 +75,48 @@ def test_text_stays_text_in_a_csv(score):
 def test_text_stays_text_in_a_workbook(score, tmp_path):
     first = score(ODD, name="out.xlsx").path
     again = score_file(project_on(SHOP, "bought"), first, tmp_path / "again.xlsx")
-    cells = (
-        CalamineWorkbook.from_path(again.path)
-        .get_sheet_by_index(0, load_merged_cells=False)
-        .to_python()
-    )
+    cells = sheet_rows(again.path)
     assert [row[2] for row in cells] == ["=1+1", "=SUM(A1)", "@home", "-5%", "+x", "é", "007"]
     assert cells[1][0] == -2
     assert cells[0][-1] == "warning (2)"
     assert cells[1][3:7] == cells[1][7:]
+
+
+def sheet_rows(path):
+    book = CalamineWorkbook.from_path(path)
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+
+
+def test_markup_stays_text_in_a_workbook(score):
+    assert sheet_rows(score("size,colour\n1,<r>&</r>\n", name="out.xlsx").path)[1][1] == "<r>&</r>"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_a_spreadsheet_works_out_the_formula_in_the_input_but_not_in_the_scores(score, tmp_path):
+    score("size,colour,note\n-2,red,=1+1\n")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "in.csv", "out.csv"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert sheet_rows(tmp_path / "in.xlsx")[1] == [-2, "red", 2]
+    assert sheet_rows(tmp_path / "out.xlsx")[1][:3] == [-2, "red", "'=1+1"]
+
+
+def test_the_sheet_with_the_models_columns_is_scored(tmp_path):
+    with Workbook(tmp_path / "in.xlsx") as book:
+        for names in (["a", "b"], ["size", "colour"]):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, names)
+            sheet.write_row(1, 0, [2, "red"])
+    scored = score_file(project_on(SHOP, "bought"), tmp_path / "in.xlsx", tmp_path / "out.csv")
+    assert rows(scored)[0]["size"] == "2"
+
+
+def test_a_chosen_encoding_is_remembered(tmp_path):
+    (tmp_path / "in.csv").write_bytes("город,y\nТула,1\nОмск,2\nТула,4\n".encode("cp1251"))
+    table = read(tmp_path / "in.csv", ReadOptions(encoding="cp1251")).table
+    project = Project().with_table(table, suggest_columns(table, ["y"]), "t").built([])
+    scored = score_file(project, tmp_path / "in.csv", tmp_path / "out.csv")
+    assert (rows(scored)[0]["город"], scored.warned) == ("Тула", 0)
 
 
 def test_a_second_file_is_read_as_the_first_was(score):

@@ -52,7 +52,8 @@ def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
 
     values = {each.name: _whole_if_possible(each.values) for each in columns}
     table = pd.DataFrame(values, copy=False)
-    remember(table, {each.name: each.notation for each in columns})
+    encoding = options.encoding or ""
+    remember(table, {each.name: replace(each.notation, encoding=encoding) for each in columns})
     names, cells_as_saved = grid.names, grid.verbatim
     return Reading(
         table=table,
@@ -65,10 +66,10 @@ def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
     )
 
 
-def reread(texts: pd.Series) -> tuple[pd.Series, Notation]:
+def reread(texts: pd.Series, most_codes: int) -> tuple[pd.Series, Notation]:
     """A column of text from another reader, as numbers or dates if that is what it holds."""
     cells = Cells.of(np.asarray(texts))
-    if len(cells.texts) <= 12 and all(text.isdecimal() for text in cells.texts if text):
+    if len(cells.texts) <= most_codes and all(text.isdecimal() for text in cells.texts if text):
         return texts, Notation()  # a few numbers that were made text on purpose
     column = ColumnReader(str(texts.name), cells, None, None, ReadOptions())
     column.read(Habits(None, column.shown_decimal, column.shown_day_first, gaps_as_na=False))

@@ -24,7 +24,7 @@ class ReadOptions:
     like: tuple[Column, ...] = ()  # a model's columns: read these as its training file was read
 
     def __post_init__(self) -> None:
-        if self.header is not None and self.header < 0:
+        if self.header is not None and not (isinstance(self.header, int) and self.header >= 0):
             raise TableError("The header row is counted from 1. Give 0 if there is no header.")
         if self.decimal not in (None, ".", ","):
             raise TableError(f"The decimal mark cannot be “{self.decimal}”. Give “.” or “,”.")

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from neuropad.engine.data.cell_text import quoted
+from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.reading import limits
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout
@@ -40,11 +40,16 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     try:
         cautions = _look_inside(data) if data.startswith(_ZIP) else ()
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheet, notes = _choose_sheet(book, options.sheet, with_merges=not is_ods)
+            sheet, notes = _choose_sheet(book, options, with_merges=not is_ods)
             sheets = tuple(book.sheet_names)
     except PasswordError:
         raise TableError("It is locked with a password. Save a copy without one.") from None
     except BaseException as error:
+        if is_ods and isinstance(error, CalamineError):  # it does not say which
+            raise TableError(
+                "It is damaged, or has stray cells very far from the table. Delete any, and "
+                "save it again."
+            ) from None
         damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
         # Rust's panics arrive as an exception that cannot be imported.
         if isinstance(error, damage) or type(error).__name__ == "PanicException":
@@ -73,11 +78,12 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
 
 
 def _choose_sheet(
-    book: "CalamineWorkbook", wanted: str | None, with_merges: bool
+    book: "CalamineWorkbook", options: ReadOptions, with_merges: bool
 ) -> tuple["CalamineSheet", tuple[Note, ...]]:
-    """The sheet asked for, or else the first one that is not dwarfed by another, as a cover is."""
+    """The sheet asked for, or with a model's columns, or else the first that is no mere cover."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
+    wanted = options.sheet
     if wanted is not None and wanted not in book.sheet_names:
         names = quoted(book.sheet_names, most=10)
         raise TableError(f"It has no sheet called “{wanted}”. Choose among {names}.")
@@ -94,13 +100,22 @@ def _choose_sheet(
     if not sizes:
         which = "Its sheets are" if wanted is None else f"Its sheet “{wanted}” is"
         raise TableError(f"{which} empty. Choose one that holds a table.")
+    expected = {column.name for column in options.like}
+    hits = {
+        sheet: len(
+            expected & {cell_text(cell) for row in sheet.to_python(nrows=20) for cell in row}
+        )
+        for sheet in sizes
+    }
+    others = [sheet.name for sheet in sizes]
+    sizes = {sheet: size for sheet, size in sizes.items() if hits[sheet] == max(hits.values())}
     largest = max(sizes.values())
     chosen = next(
         sheet
         for sheet, size in sizes.items()
         if size == largest or (size >= largest / 4 and sheet.width > 1)
     )
-    others = [sheet.name for sheet in sizes if sheet is not chosen]
+    others.remove(chosen.name)
     note = Note(f"Read the sheet “{chosen.name}”, and not {quoted(others)}.", doubt=True)
     return chosen, (note,) if others else ()
 
