@@ -118,6 +118,16 @@ def test_balanced_classes_are_scikit_learns():
     np.testing.assert_allclose(model.probabilities(table), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("method", ["momentum", "adam", "lbfgs"])
+def test_a_run_saved_halfway_ends_with_the_same_bits(method, tmp_path):
+    given = {"hidden": [24, 20], "optimizer": method, "rate": 0.01, "batch": 16, "decay": 1e-4}
+    neuropad.train(made_up_table(), "u", epochs=40, **given).save(tmp_path / "half.neuropad")
+    resumed = neuropad.train(tmp_path / "half.neuropad")
+    whole = neuropad.train(made_up_table(), "u", epochs=80, **given)
+    assert resumed.weights.equals(whole.weights)
+    assert resumed.history.equals(whole.history)
+
+
 def test_the_two_spirals_are_solved_in_nine_seeds_of_ten():
     step = np.arange(97)
     angle, radius = step * np.pi / 16, 6.5 * (104 - step) / 104
