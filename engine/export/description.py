@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
@@ -130,7 +131,7 @@ class Layer:
     bias: Floats
 
 
-class Description(Struct):
+class Description(Struct, dict=True):
     """A Neuropad model, with all that is needed to predict from raw values."""
 
     format: Literal["neuropad-model"]
@@ -152,7 +153,12 @@ class Description(Struct):
         tuple[str, ...], Meta(description="A category that is one of these, in any case, is empty.")
     ]
 
-    @property
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Each input's and neuron's id, by its name."""
+        return {n.name: n.id for n in self.inputs} | {n.name: n.id for n in self.neurons}
+
+    @cached_property
     def sources(self) -> list[Source]:
         """The columns that a row must have."""
         given = (column for column in self.columns if column.role is not Role.TARGET)

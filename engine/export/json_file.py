@@ -77,9 +77,8 @@ def decode(document: bytes) -> Description:
 
 
 def project_of(model: Description, name: str = "") -> Project:
-    everyone = (*model.inputs, *model.neurons)
-    ids = {each.name: each.id for each in everyone}
-    if len(ids) < len(everyone):
+    ids = model.ids
+    if len(ids) < len(model.inputs) + len(model.neurons):
         raise ValueError("two neurons share a name")
     values: dict[Key, float] = {
         (ids[source], unit.id): weight
@@ -95,7 +94,8 @@ def project_of(model: Description, name: str = "") -> Project:
     scales |= {ids[each.neuron]: (each.centre, each.scale) for each in model.outputs}
     project = Project(
         network=network,
-        positions={each.id: each.position for each in everyone},
+        positions={n.id: n.position for n in model.inputs}
+        | {n.id: n.position for n in model.neurons},
         data=Dataset(encoding=Encoding(tuple(map(_coding, model.columns))), name=name),
         settings=Settings(scaling=any(scale != UNSCALED for scale in scales.values())),
         weights=weights,

@@ -1,0 +1,112 @@
+"""Each export run by the program that it is meant for. All give the answers as a DataFrame."""
+
+import json
+import re
+import runpy
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from xml.sax.saxutils import escape
+from zipfile import ZipFile
+
+import duckdb
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from neuropad.engine.export.json_file import open_model
+from neuropad.engine.export.workbook import TOP
+
+
+def by_json(path, rows):
+    json.loads(path.read_bytes(), parse_constant=pytest.fail)
+    return open_model(path).predictor.answers(rows)
+
+
+def by_python(path, rows):
+    return pd.DataFrame(runpy.run_path(path)["predict"](rows.to_dict("records")))
+
+
+def by_onnx(path, rows):
+    onnx.checker.check_model(path, full_check=True)
+    session = onnxruntime.InferenceSession(path)
+    feed = {
+        each.name: rows[each.name].to_numpy(float)
+        if each.type == "tensor(double)"
+        else rows[each.name].astype("str").fillna("").to_numpy(object)
+        for each in session.get_inputs()
+    }
+    names = [each.name for each in session.get_outputs()]
+    return pd.DataFrame(dict(zip(names, session.run(None, feed), strict=True)))
+
+
+def by_sqlite(path, rows):
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows.to_sql("data", database, index=False)
+        return pd.read_sql(path.read_bytes().decode(), database)
+
+
+def by_duckdb(path, rows):
+    with duckdb.connect() as database:
+        database.register("data", rows)
+        return database.sql(path.read_bytes().decode()).df()
+
+
+def type_into(path, rows):
+    """Change a workbook's input cells, and drop the stored results of its formulas."""
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    typed = {}
+    for (row, column), cell in np.ndenumerate(rows.to_numpy(object)):
+        if isinstance(cell, pd.Timestamp):
+            cell = (
+                (cell - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1) if row % 2 else str(cell)
+            )
+        if isinstance(cell, str):
+            content = f't="inlineStr"><is><t xml:space="preserve">{escape(cell)}</t></is>'
+        else:
+            content = ">" if pd.isna(cell) else f"><v>{cell!r}</v>"
+        typed[xl_rowcol_to_cell(TOP + row, column)] = content
+
+    def retyped(found):
+        return f'<c r="{found[1]}" {typed[found[1]]}</c>' if found[1] in typed else found[0]
+
+    sheet = re.sub(r"</f><v>[^<]*</v>", "</f>", parts["xl/worksheets/sheet1.xml"].decode())
+    parts["xl/worksheets/sheet1.xml"] = re.sub(r'<c r="(\w+)"[^>]*?(/>|>.*?</c>)', retyped, sheet)
+    with ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def recalculate(paths, folder):
+    """By LibreOffice, into `folder`."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder]
+    subprocess.run([*command, *paths], check=True, capture_output=True, timeout=600)
+
+
+def sheet_cells(path, name):
+    return pd.read_excel(
+        path, name, header=None, engine="calamine", na_filter=False
+    ).values.tolist()
+
+
+def predict_sheet(path, count):
+    cells = sheet_cells(path, "Predict")
+    return pd.DataFrame(cells[TOP : TOP + count], columns=cells[TOP - 1])
+
+
+def assert_answers(found, project, rows):
+    expected = project.predictor.answers(rows).drop(columns="warning")
+    for name, cells in expected.items():
+        if cells.dtype.kind == "f":
+            given = found[name].to_numpy(float)
+            np.testing.assert_allclose(given, cells, rtol=1e-9, atol=1e-9, err_msg=name)
+        else:
+            assert found[name].tolist() == cells.tolist()
