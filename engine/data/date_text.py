@@ -59,8 +59,9 @@ def read_dates(texts: Sequence[str], day_first: bool) -> Dates:
     typical = cells[len(cells) // 2] if len(cells) else ""
     if len(typical) in _ISO_FORMATS and typical[4] == "-":
         pattern = _ISO_FORMATS[len(typical)].format("T" if "T" in typical else " ")
-        dates[:] = pd.to_datetime(cells, format=pattern, errors="coerce")
-        dates[np.isin(cells, ("now", "today"))] = np.datetime64("NaT")  # pandas reads the clock
+        dates[:] = pd.to_datetime(cells, format=pattern, errors="coerce", cache=False)
+        # pandas takes "now" and "today" for the present, which no cell gives to the microsecond.
+        dates[dates != dates.astype("datetime64[s]")] = np.datetime64("NaT")
     for read in (_read_in_halves, _read_each):
         if (rest := np.isnat(dates)).any():
             dates[rest] = read(cells[rest].tolist(), day_first)

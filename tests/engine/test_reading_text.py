@@ -392,6 +392,11 @@ def test_limits_are_checked_before_any_row_is_read(tmp_path):
     assert not reports
 
 
+def test_spellings_are_joined_across_a_long_file():
+    found = table("a,b\n" + "oak,1\nelm,2\n" * 150_000 + "OAK,3\n")["a"]
+    assert found.value_counts().to_dict() == {"oak": 150_001, "elm": 150_000}
+
+
 def test_progress_and_cancel():
     text, shares = "a,b\n" + "1,x\n" * 600_000, []
     read_text(text, report=lambda share, words: shares.append(share))

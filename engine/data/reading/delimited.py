@@ -215,7 +215,7 @@ class _Body:
             limits.check_rows(rows - TOP_ROWS)
             report(0.8 * rows / room, f"Read {rows:,} rows")
             for at in texts:
-                texts[at].append(Cells.of(chunk[at].to_numpy()))
+                texts[at].append(Cells.shared(chunk[at].to_numpy()))
             for at in list(numbers):
                 if self._stays_plain(cells := chunk[at].to_numpy(), plain[at]):
                     numbers[at][first:rows] = cells

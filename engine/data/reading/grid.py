@@ -35,6 +35,15 @@ class Cells:
         return cls(cell_texts(found), codes, stored)
 
     @classmethod
+    def shared(cls, cells: Objects) -> Self:
+        """Like `of`, for pandas' parser, which hands out one object for all the equal cells of a
+        chunk. Comparing addresses is much quicker than comparing text."""
+        codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+        rows = np.empty(len(addresses), np.intp)
+        rows[codes] = np.arange(len(codes))
+        return cls(cell_texts(cells[rows].tolist()), codes, np.full(len(rows), np.nan))
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The parts end to end. Where few texts repeat, it is not worth finding those that do."""
         starts = np.cumsum([0, *(len(part.texts) for part in parts)])
