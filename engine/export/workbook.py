@@ -15,6 +15,7 @@ from neuropad.engine.data.values import as_categories, as_dates, as_numbers
 from neuropad.engine.export.description import Description, Source, describe, require_within
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.formulas import ROW, Formulas, Grid
+from neuropad.engine.export.shapes import tint
 from neuropad.engine.project import Project
 
 MAX_COLUMNS, MAX_FORMULA, MAX_TEXT = 16_384, 8_192, 32_767  # Excel's own
@@ -86,7 +87,7 @@ def write(project: Project, options: Options) -> bytes:
     _predict_sheet(book, project, model, formulas, rows, options)
     weights = _grid_sheet(book, "Weights", formulas.weights)
     scale = {"type": "3_color_scale", "mid_type": "num", "mid_value": 0, "mid_color": "#ffffff"}
-    ends = {"min_color": _pale(NEGATIVE), "max_color": _pale(POSITIVE)}
+    ends = {"min_color": tint(NEGATIVE, 0.5), "max_color": tint(POSITIVE, 0.5)}
     last_row, last_column = map(max, zip(*formulas.weights, strict=True))
     weights.conditional_format(0, 2, last_row, last_column, scale | ends)
     _grid_sheet(book, "Inputs", formulas.inputs)
@@ -180,7 +181,3 @@ def _cells(project: Project, source: Source, rows: pd.DataFrame) -> Sequence[obj
         return [text or "?" for text in as_categories(rows[source.name], column)]
     read = as_dates if source.kind is ColumnKind.DATE else as_numbers
     return ["?" if pd.isna(cell) else cell for cell in read(rows[source.name], column).tolist()]
-
-
-def _pale(colour: str) -> str:
-    return "#" + bytes((part + 255) // 2 for part in bytes.fromhex(colour[1:])).hex()

@@ -1,0 +1,64 @@
+"""The .gif export: the run played from its checkpoints."""
+
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+
+from neuropad.engine.analysis.surface import survey
+from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
+from neuropad.engine.export.diagram import diagram, reach_of
+from neuropad.engine.export.formats import Options
+from neuropad.engine.export.pictures import pixels
+from neuropad.engine.export.shapes import MUTED, Picture, Text, one_line
+from neuropad.engine.export.sheets import require_run
+from neuropad.engine.problems import network_problem, require_none
+from neuropad.engine.project import Project
+
+WIDTH, HEIGHT, SIDE = 1040, 600, 380
+HEADER, SURFACE = 56, 350
+MOST_FRAMES = 48
+FRAME_MS, LAST_FRAME_MS = 120, 2_500
+
+
+def write(project: Project, options: Options) -> bytes:
+    require_none(network_problem(project))
+    require_run(project)
+    history, grid, reach = project.run.history, surface_grid(project), reach_of(project)
+    # Checkpoints lie closer together early on, when most happens, and so do the frames.
+    count = len(history.checkpoints)
+    chosen = np.unique(np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(int))
+    moments = {int(history.checkpoint_epochs[at]): history.checkpoints[at] for at in chosen}
+    moments[project.run.epoch] = project.weights
+    title = one_line(f"Learning to predict {', '.join(project.predictor.targets)}", 56)
+
+    frames = []
+    for epoch, weights in moments.items():
+        options.report(len(frames) / len(moments), f"Drawing epoch {epoch:,}")
+        network, room = diagram(project, weights, reach, caption=False), WIDTH - SIDE - 24
+        scale = min(room / network.width, (HEIGHT - HEADER) / network.height, 1.2)
+        top = HEADER + (HEIGHT - HEADER - network.height * scale) / 2
+        shapes = network.placed(8 + (room - network.width * scale) / 2, top, scale)
+        shapes += [
+            Text(28, 30, title, 18, anchor="start", bold=True),
+            Text(WIDTH - 26, 30, f"Epoch {epoch:,}", 16, MUTED, "end"),
+        ]
+        left, top = WIDTH - SIDE - 12, HEADER
+        if grid:
+            surface = survey(replace(project.predictor, weights=weights), grid)
+            shapes += surface_chart(surface, SIDE, SURFACE, options.rows).placed(left, top)
+            top += SURFACE
+        shapes += loss_chart(history, SIDE, HEIGHT - top - 8, epoch).placed(left, top)
+        frames.append(pixels(Picture(WIDTH, HEIGHT, shapes)))
+    return _film(frames)
+
+
+def _film(frames: list[Image.Image]) -> bytes:
+    """With one palette for all frames, or the colours would flicker."""
+    samples = np.vstack([frames[0], frames[len(frames) // 2], frames[-1]])
+    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    file, durations = BytesIO(), [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return file.getvalue()

@@ -1,0 +1,133 @@
+"""The .html export: one offline page that says what a model is and how far to trust it."""
+
+from base64 import b64encode
+from dataclasses import asdict
+from io import BytesIO
+
+import numpy as np
+from markupsafe import Markup
+
+from neuropad.engine.analysis.importance import permutation_importance
+from neuropad.engine.analysis.judgement import Judgement, judge
+from neuropad.engine.analysis.scores import decimal, percent
+from neuropad.engine.analysis.surface import survey
+from neuropad.engine.data.columns import ColumnKind, Role
+from neuropad.engine.data.encoding import Coding
+from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.data.roles import cautions
+from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
+from neuropad.engine.export.description import describe
+from neuropad.engine.export.diagram import diagram
+from neuropad.engine.export.formats import Options
+from neuropad.engine.export.pictures import markup, pixels
+from neuropad.engine.export.templates import filled
+from neuropad.engine.formatting import counted, number
+from neuropad.engine.problems import problem
+from neuropad.engine.project import Project
+from neuropad.engine.training.settings import DECLARATIONS
+
+MOST_NAMED = 6  # categories of a column
+USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "split", "seed")
+
+
+def write(project: Project, options: Options) -> bytes:
+    model, data, run = describe(project), project.data, project.run
+    has_rows = problem(project) is None
+    judgement = judge(project, options.report) if has_rows else None
+    importance = permutation_importance(project, options.report) if has_rows else []
+    used = {column.name for column in model.columns}
+    surface, held = _surface(project, options.rows)
+    return filled(
+        "report.html",
+        model=model,
+        targets=", ".join(project.predictor.targets),
+        data=data,
+        judgement=judgement,
+        comparison=_comparison(judgement) if judgement else [],
+        importance=importance,
+        largest_fall=max((each.fall for each in importance), default=0),
+        diagram=Markup(markup(diagram(project))),
+        loss=Markup(markup(loss_chart(run.history, 420, 360))) if run.epoch else "",
+        surface=surface,
+        held=held,
+        columns=[_column(project, c, c.column.name in used) for c in data.encoding.codings],
+        settings=_settings(project),
+        stop=run.stop.message if run.stop else "",
+        cautions=cautions(data.table, data.columns) if has_rows else [],
+        with_rows=options.rows,
+        counted=counted,
+        number=number,
+        percent=percent,
+        decimal=decimal,
+    )
+
+
+def _comparison(judgement: Judgement) -> list[tuple[str, str, float, bool]]:
+    """Who answered, their score in words and as a share of a bar, and whether it is the headline."""
+    guess = judgement.guess_name
+    scored = {
+        "This network": judgement.test,
+        "A linear model": judgement.linear,
+        guess[0].upper() + guess[1:]: judgement.guess,
+        "This network, on its training rows": judgement.training,
+    }
+    return [
+        (name, each.written(each.score), max(each.score or 0, 0), each is judgement.test)
+        for name, each in scored.items()
+        if each
+    ]
+
+
+def _surface(project: Project, with_rows: bool) -> tuple[str, bool]:
+    """A PNG in base 64, and whether other columns had to be held still for it."""
+    if not (grid := surface_grid(project)):
+        return "", False
+    file = BytesIO()
+    pixels(surface_chart(survey(project.predictor, grid), 420, 360, with_rows), 2).save(file, "PNG")
+    return b64encode(file.getvalue()).decode(), bool(grid.slice.held)
+
+
+def _column(project: Project, coding: Coding, is_used: bool) -> dict[str, str]:
+    """Only totals, and nothing of a column that the model does not use."""
+    column, table = coding.column, project.data.table
+    use = str(column.role) if column.role is not Role.IGNORED else "in a formula"
+    found = {"name": column.name, "kind": str(column.kind), "use": use, "values": "", "gaps": ""}
+    if not is_used:
+        words = "row weights" if column.role is Role.WEIGHT else "left out"
+        return found | {"use": words, "values": column.reason}
+    if column.kind is ColumnKind.CATEGORY:
+        own = [each for each in coding.summaries if each.feature.kind is FeatureKind.CATEGORY]
+        own = sorted(own, key=lambda each: -each.mean)[:MOST_NAMED]
+        shares = [f"{each.feature.detail or '(empty)'} {each.mean:.0%}" for each in own]
+        more = len(coding.categories) - len(own)
+        found["values"] = ", ".join(shares) + (f" and {more:,} more" if more else "")
+    elif column.kind is ColumnKind.DATE:
+        found["values"] = "read as " + ", ".join(each.detail for each in coding.features)
+    elif coding.summaries:
+        s = coding.summaries[0]
+        found["values"] = f"{number(s.low, 4)} to {number(s.high, 4)}, average {number(s.mean, 4)}"
+    if column.name in table and coding.features:
+        if column.kind is ColumnKind.CATEGORY:
+            gaps = table[column.name].isna().sum()
+        else:
+            gaps = np.isnan(project.data.encoding.values(table, coding.features[:1], False)).sum()
+        found["gaps"] = f"{gaps:,}"
+    return found
+
+
+def _settings(project: Project) -> dict[str, str]:
+    """The main ones, and any other that is not at its default."""
+    if not project.run.recipe:
+        return {}
+    defaults, shown = asdict(type(project.settings)()), {}
+    for name, value in asdict(project.run.recipe).items():
+        declared = DECLARATIONS[name]
+        if value is None or (name not in USUAL_SETTINGS and value == defaults[name]):
+            continue
+        if declared.type is bool:
+            shown[declared.label] = "yes" if value else "no"
+        elif name == "batch" and not value:
+            shown[declared.label] = "all rows"
+        else:
+            shown[declared.label] = declared.choices.get(value) or number(value, 4)
+    return shown
