@@ -34,7 +34,7 @@ FIGURES = {
     ],
     10: ["Sums of 3 and 5 give 0.12 and 0.88", "wins: “good”"],
     11: ["measured 150 irises", "27 weights and biases", "% of the 30 flowers"],
-    12: ["The error is 785", "is still 10,037", "to 0.5"],
+    12: ["The error is 785", "is still 10,037", "the test error fell from"],
     13: ["the 2,201 people", "gets 67.7%", "Sex matters most (0.5"],
     14: ["344 rows, to predict “species”", "better than always guessing"],
 }
