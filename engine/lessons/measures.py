@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.importance import permutation_importance
 from neuropad.engine.analysis.judgement import Judgement, judge
 from neuropad.engine.analysis.scores import NumberScores, Scores
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.analysis.walkthrough import Walkthrough
 from neuropad.engine.arrays import Ints
 from neuropad.engine.data.values import tidy
@@ -67,7 +68,7 @@ class Scene:
         require_none(problem(self.project))
         if not len(rows):
             raise TableError("There are no rows to score.")
-        return Cases(self.project.data, at_most(MOST_ROWS, rows)).scores(self.project.predictor)
+        return Cases(self.project.data, sampled(rows, MOST_ROWS)).scores(self.project.predictor)
 
 
 def _error(scores: Scores) -> Value:

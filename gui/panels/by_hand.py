@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from neuropad.engine import edits
-from neuropad.engine.analysis.cases import Cases, at_most
+from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.scores import NumberScores, percent
+from neuropad.engine.analysis.space import sampled
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.glossary import define
@@ -151,7 +152,7 @@ class ByHandPanel(Panel):
 
 def _error(project: Project, report: Report) -> tuple[str, str]:
     """How wrong the network is on the training rows, in short and at length."""
-    rows = at_most(MOST_ROWS, project.data.training_rows)
+    rows = sampled(project.data.training_rows, MOST_ROWS)
     scores = Cases(project.data, rows).scores(project.predictor)
     where = f"On {counted(len(rows), 'training row')}."
     if not isinstance(scores, NumberScores):

@@ -21,7 +21,7 @@ FIGURES = {
     4: ["+ 4 = 25.5", "+ 4 = 5.3", "tyre is a bowling ball", "outside the training range"],
     5: ["become 3 input neurons", "input is 1 and the others are 0", "0.50 for green"],
     6: ["one plane, and 100%", "with 3 planes"],
-    7: ["says 50% to everything", "Accuracy: 100%"],
+    7: ["answers 0.5 to everything", "Accuracy: 100%"],
     8: ["typical miss is 0.47", "z = x⁴ − y²", "by about 0.0"],
     9: [
         "0.75136507 and 0.772928465",
