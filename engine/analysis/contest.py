@@ -8,7 +8,7 @@ import numpy as np
 
 from neuropad.engine.analysis.cross_validation import Fold, folds_of
 from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
-from neuropad.engine.analysis.scores import SURE, NumberScores
+from neuropad.engine.analysis.scores import NumberScores, is_clear
 from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
@@ -22,8 +22,7 @@ MOST_ROWS = 40_000  # that a design learns from, or is checked on
 MOST_WORK = (
     2.5e8  # rows times parameters, over all designs and folds; past it, fewer folds are used
 )
-WORTHWHILE = 0.1  # standard errors by which a larger team must beat a smaller
-HARD, NOTHING_FOUND = 0.8, 0.98  # errors
+HARD, NOTHING_FOUND = 0.9, 0.98  # errors
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Entry:
     training: str
     error: float  # squared, on rows left out, where always guessing the average makes 1
     score: float  # accuracy or R² on those rows
-    chosen: int = 0  # how many such networks the winner holds
+    chosen: bool = False  # it is the winner, or a part of it
 
 
 Leaderboard = Callable[[list[Entry]], object]
@@ -66,19 +65,17 @@ class Contest:
     def decide(self) -> list[Design]:
         """The designs to average, best first, or none if no design found a pattern."""
         self._run(self._field, part_of(self._report, 0, 0.85))
-        eligible = self.ranked
-        if eligible and self._may_want_less_decay(eligible[0]):
+        team = self._team()
+        if team and self._may_want_less_decay(team[0]):
             weak = self._workshop.designs(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
             self._run(weak, part_of(self._report, 0.85, 1))
             # So little decay is a risk, which a row or two of luck must not decide.
-            if self._beats(self.ranked[:1], eligible[:1], SURE):
-                eligible = self.ranked
-        if not eligible or self._entries[eligible[0]].error > NOTHING_FOUND:
+            team = bolder if self._beats(bolder := self._team(), team) else team
+        if not team or self._entries[team[0]].error > NOTHING_FOUND:
             self._show([])
             return []
 
-        team = self._team(eligible) if self._workshop.hidden is None else eligible[:1]
-        board = [replace(self._entries[each], chosen=team.count(each)) for each in self.ranked]
+        board = [replace(self._entries[each], chosen=each in team) for each in self.ranked]
         if len(team) > 1:
             board.insert(0, self._entry(f"Average of {len(team)} networks", "", team))
         self._show(board)
@@ -122,20 +119,22 @@ class Contest:
         self._sums[design] = np.concatenate(found)
         self._entries[design] = self._entry(design.shape, design.training, [design])
 
-    def _team(self, eligible: list[Design]) -> list[Design]:
-        """Adds whichever design helps the average most, again and again (Caruana and others)."""
-        team = eligible[:1]
-        while len(team) < MOST_MEMBERS:
-            best = min(eligible, key=lambda each: self._errors([*team, each]).sum())
+    def _team(self) -> list[Design]:
+        """Adds whichever other design helps the average most, in turn (Caruana and others)."""
+        team, others = self.ranked[:1], self.ranked[1:]
+        while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
+            best = min(others, key=lambda each: self._errors([*team, each]).sum())
             if sum(len(each.network.hidden) for each in (*team, best)) > MOST_HIDDEN:
                 break
             team.append(best)
-        sizes = (1, 2, 4, MOST_MEMBERS)
-        return next(team[:k] for k in sizes if not self._beats(team, team[:k], WORTHWHILE))
+            others.remove(best)
+        # A larger team depends less on luck, so its last members go only if they plainly do harm.
+        while any(self._beats(team[:size], team) for size in range(1, len(team))):
+            team.pop()
+        return team
 
-    def _beats(self, ours: list[Design], theirs: list[Design], standard_errors: float) -> bool:
-        gains = self._errors(theirs) - self._errors(ours)
-        return bool(gains.sum() > standard_errors * np.hypot.reduce(gains))
+    def _beats(self, ours: list[Design], theirs: list[Design]) -> bool:
+        return is_clear(self._errors(theirs) - self._errors(ours))
 
     def _entry(self, network: str, training: str, team: list[Design]) -> Entry:
         truth, weights, answers = self._checked.targets, self._checked.weights, self._answers(team)

@@ -28,7 +28,7 @@ TANH, RELU = Activation.TANH, Activation.RELU
 SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
 LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
-WEAK_STRENGTHS = (0.06, 0.01, 0.001)
+WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 
 
 @dataclass(frozen=True, eq=False)

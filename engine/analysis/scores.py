@@ -214,8 +214,12 @@ def lead(ours: Scores, theirs: Scores) -> int:
     Both answered the same rows, so they are compared row by row (for classes, McNemar's test).
     """
     gains = (theirs.misses - ours.misses) * ours.weights
-    clear = abs(gains.sum()) > SURE * np.hypot.reduce(gains)
-    return int(np.sign(gains.sum())) if clear else 0
+    return is_clear(gains) - is_clear(-gains)
+
+
+def is_clear(gains: Floats) -> bool:
+    """Whether the rows' gains add up to more than they would if their signs were random."""
+    return bool(gains.sum() > SURE * np.hypot.reduce(gains))
 
 
 def percent(share: float | None) -> str:

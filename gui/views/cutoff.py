@@ -104,7 +104,7 @@ class Cutoff(QWidget):
         ]
         self.plot.show_figure(
             Figure(
-                (f"Cut-off, tried on {trade_off.rows}s (drag it)", "Rows called right"),
+                (f"Drag the cut-off ({trade_off.rows}s)", "Rows called right"),
                 layers=[*self._curves, *handle],
                 legend=[
                     Entry(f"{share:.0%} {name}", colour, "box")

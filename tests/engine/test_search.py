@@ -1,0 +1,117 @@
+"""“Find a good network”, and the merging of several networks into one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import neuropad
+from neuropad.engine import parallel
+from neuropad.engine.analysis.averaging import Average, Member
+from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.analysis.search import search
+from neuropad.engine.examples import example_table
+from neuropad.engine.network.evaluate import outputs
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.progress import Cancelled
+from neuropad.engine.training.history import History
+from support.graphs import numbers
+from support.projects import after, estimates, project_on
+
+
+def bumps(rows=200):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(rows, 3)), columns=["a", "b", "c"])
+    return table.assign(y=np.sin(2 * table.a) * table.b + random.normal(0, 0.2, rows))
+
+
+@pytest.fixture(scope="module")
+def searched():
+    boards = []
+    return search(project_on(bumps(), "y"), on_leaderboard=boards.append), boards
+
+
+def member(hidden, activation, seed, skip=False):
+    network = layered(numbers(3), hidden, numbers(2, "y"), activation, skip)
+    weights = np.random.default_rng(seed).normal(size=len(network.parameters))
+    return Member(network, weights, History(checkpoints=weights[None]), 0)
+
+
+def test_a_merged_network_gives_the_average_of_its_members():
+    members = [
+        member([4], Activation.TANH, 0),
+        member([3, 2], Activation.RELU, 1, skip=True),
+        member([], Activation.TANH, 2),
+    ]
+    rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Average(members)
+    each = [outputs(one.network, one.weights, rows) for one in members]
+    assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
+
+
+def test_neurons_with_no_say_are_pruned():
+    whole = member([4], Activation.TANH, 0)
+    whole.weights[whole.network.ends[:, 0] == whole.network.hidden[1].id] = 0
+    rows, pruned = np.ones((1, 3)), whole.pruned()
+    assert len(pruned.network.hidden) == 3
+    expected = outputs(whole.network, whole.weights, rows)
+    assert outputs(pruned.network, pruned.weights, rows) == pytest.approx(expected)
+
+
+def test_the_winner_is_good_and_heads_the_leaderboard(searched):
+    won, boards = searched
+    assert "better than always guessing the average and a linear model" in judge(won).verdict
+    errors = [entry.error for entry in boards[-1]]
+    assert errors[1:] == sorted(errors[1:]) and len(boards[0]) < len(errors)
+    assert boards[-1][0].network == f"Average of {sum(e.chosen for e in boards[-1])} networks"
+
+
+def test_the_winner_is_an_ordinary_project(searched, tmp_path):
+    won, _ = searched
+    history = won.run.history
+    assert history.epochs[-1] == won.run.epoch and history.test_loss[-1] < history.test_loss[0] / 2
+    neuropad.Model(won).save(tmp_path / "won.neuropad")
+    loaded = neuropad.load(tmp_path / "won.neuropad").project
+    assert np.array_equal(estimates(loaded), estimates(won))
+    assert after(loaded, 3).run.epoch == won.run.epoch + 3
+    # What it learned must not survive a change of test rows.
+    assert judge(won.with_settings(seed=5)).test.score < 0.1
+
+
+def test_the_result_does_not_depend_on_the_number_of_cores(searched, monkeypatch):
+    monkeypatch.setattr(parallel, "cores", lambda: 5)
+    assert np.array_equal(search(project_on(bumps(), "y")).weights, searched[0].weights)
+
+
+def test_given_settings_are_honoured():
+    given = {"optimizer": "adam", "rate": 0.05, "epochs": 40, "decay": 0.001}
+    won = search(project_on(example_table("iris"), "species", **given), hidden=[5, 3], skip=True)
+    assert [len(layer) for layer in won.network.layers] == [4, 5, 3, 3]
+    assert len(won.network.connections) == 4 * 5 + 5 * 3 + 3 * 3 + 4 * 3
+    assert {name: getattr(won.run.recipe, name) for name in given} == given
+    assert won.run.epoch == 40
+    won = search(project_on(bumps(), "y", epochs=30), activation=Activation.SINE)
+    assert {neuron.activation for neuron in won.network.hidden} == {Activation.SINE}
+
+
+def test_rows_that_cannot_tell_designs_apart_get_the_usual_network():
+    xor = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]})
+    assert list(neuropad.train(xor, "y", auto=True).predict(xor)) == [0, 1, 1, 0]
+
+
+def test_a_rate_that_diverges_is_reported():
+    assert (
+        "diverged" in search(project_on(bumps(), "y", optimizer="sgd", rate=1000)).run.stop.message
+    )
+
+
+def test_progress_rises_and_cancel_is_heard():
+    shares = []
+
+    def report(share, words):
+        shares.append(share)
+        if share > 0.3:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        search(project_on(bumps(), "y"), report)
+    assert shares == sorted(shares)

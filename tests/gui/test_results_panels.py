@@ -1,0 +1,204 @@
+"""The Results, Explain and What if panels and the search dialog, worked as a user would."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+import neuropad
+from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.analysis.scores import percent
+from neuropad.engine.project import Project
+from neuropad.gui.dialogs.search import SearchDialog, find_network
+from support import plots
+from support.projects import project_on
+from support.windows import caught_up, train
+
+
+def loans(rows=200):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"debt": random.normal(size=rows), "age": random.integers(18, 80, rows)})
+    table["R&D"] = random.choice(["<b>none</b>", "some"], rows)
+    table["since"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(table.age * 7 % 300, "D")
+    risk = table.debt + 0.5 * (table["R&D"] == "some") + random.normal(0, 0.4, rows)
+    return table.assign(risk=risk)
+
+
+def trained_on(kind, **settings):
+    table = loans()
+    if kind in ("two", "three"):
+        names = ["<=50K", "bad", "worse"][: 2 + (kind == "three")]
+        table["risk"] = pd.qcut(table.risk, len(names), names)
+    targets = ["risk", "age"] if kind == "numbers" else "risk"
+    return neuropad.train(table, targets, hidden=[3], decay=0.003, **settings).project
+
+
+def shown(qtbot, window, name, project):
+    window.document.open(project)
+    panel = window.workspace.reveal(name)
+    caught_up(qtbot, window)
+    return panel
+
+
+def texts(table, place):
+    return [table.item(line, place).text() for line in range(table.rowCount())]
+
+
+def test_results_show_the_judgement_of_each_kind_of_target_in_turn(qtbot, window):
+    for kind, holdout in [
+        ("two", 0.2),
+        ("number", 0),
+        ("three", 0.2),
+        ("numbers", 0.2),
+        ("two", 0),
+    ]:
+        project = trained_on(kind, holdout=holdout)
+        panel, judgement = shown(qtbot, window, "results", project), judge(project)
+        assert panel.verdict.text() == judgement.verdict
+        assert len(panel.scores.lines) == (5 if holdout else 2)
+        assert panel.cutoff.isVisible() == (kind == "two")
+        assert panel.plots[1].isVisible() == (not judgement.classes)
+        assert panel.chooser.isVisible() == (kind == "numbers")
+        if judgement.classes:
+            scores, counts = judgement.test or judgement.training, panel.confusion.counts
+            assert counts.index(1, 0).data() == f"{scores.confusion[1, 0]:.0f}"
+            assert counts.index(0, len(judgement.classes)).data() == percent(scores.recall[0])
+            assert (
+                not panel.confusion.geometry().intersects(panel.cutoff.geometry()) or kind != "two"
+            )
+        assert not panel.grab().isNull()
+
+
+@pytest.mark.parametrize("name", ["results", "explain"])
+def test_a_panel_says_what_to_do_and_then_follows_training(qtbot, window, name):
+    panel = shown(qtbot, window, name, Project())
+    assert "no rows to learn from" in panel.message.text()
+    shown(qtbot, window, name, project_on(loans(), "risk"))
+    assert "Press Train" in panel.message.text() and not panel.body.isVisible()
+    train(qtbot, window, 5)
+    caught_up(qtbot, window)
+    assert panel.body.isVisible()
+    window.document.undo()
+    caught_up(qtbot, window)
+    assert not panel.body.isVisible()
+
+
+def test_dragging_the_cut_off_is_one_step_tried_on_training_rows(qtbot, window):
+    panel, document = shown(qtbot, window, "results", trained_on("two")), window.document
+    plots.drag(qtbot, panel.cutoff.plot, (0.5, 0.5), (0.8, 0.5))
+    assert document.project.cutoff == pytest.approx(0.8, abs=0.011)
+    assert [step.label for step in document.undo_steps] == ["Cut-off"]
+    qtbot.waitUntil(lambda: "at a cut-off of" in panel.verdict.text())
+    training = judge(document.project).training
+    assert panel.cutoff.plot.legend.entries[0].label == f"{training.recall[1]:.0%} of bad"
+    document.undo()
+    caught_up(qtbot, window)
+    assert panel.cutoff.field.value() == 0.5
+
+
+def test_cross_validation_is_shown_until_the_design_changes(qtbot, window):
+    panel = shown(qtbot, window, "results", trained_on("two"))
+    panel.cross.click()
+    caught_up(qtbot, window)
+    assert panel.verdict.text().startswith("On 160 cross-validated rows")
+    window.document.edit("Decay", lambda project: project.with_settings(decay=0.1))
+    caught_up(qtbot, window)
+    assert panel.verdict.text().startswith("On 40 test rows") and not panel.cross.isChecked()
+
+
+def test_clicking_a_residual_picks_its_row(qtbot, window):
+    plot = shown(qtbot, window, "results", trained_on("number")).plots[1]
+    worst = np.abs(plot.figure.places[:, 1]).argmax()
+    plots.click(qtbot, plot, plot.figure.places[worst])
+    assert window.document.view.row == window.document.project.data.test_rows[worst]
+
+
+@pytest.mark.parametrize("kind", ["two", "three", "numbers"])
+def test_explain_ranks_columns_and_draws_the_effect_of_each(qtbot, window, kind):
+    panel = shown(qtbot, window, "explain", trained_on(kind))
+    assert "debt" in texts(panel.table, 0)[: 1 + (kind == "numbers")]
+    for line, name in enumerate(texts(panel.table, 0)):
+        panel.table.setCurrentCell(line, 0)
+        caught_up(qtbot, window)
+        assert panel.plot.x_axis.title == name
+        assert panel.plot.x_axis.names == (("<b>none</b>", "some") if name == "R&D" else ())
+        assert not panel.grab().isNull()
+    panel.paths.click()
+    caught_up(qtbot, window)
+    assert "R&D = some" in texts(panel.table, 0)
+
+
+def test_path_weights_change_sign_with_the_class(qtbot, window):
+    panel = shown(qtbot, window, "explain", trained_on("two"))
+    panel.paths.click()
+    caught_up(qtbot, window)
+    first = panel.ranking[0]
+    plots.choose(window, "shown answer", "<=50K")
+    caught_up(qtbot, window)
+    assert first.value > 0 and panel.ranking[0].value == -first.value
+
+
+def enter(qtbot, window, panel, name, text):
+    form = panel.form
+    form.setCurrentCell(texts(form, 0).index(name), 1)
+    form.edit(form.currentIndex(), form.EditTrigger.AllEditTriggers, None)
+    editor = form.indexWidget(form.currentIndex())
+    if isinstance(editor, QComboBox):
+        editor.setCurrentText(text)
+    else:
+        assert isinstance(editor, QLineEdit)
+        editor.selectAll()
+        qtbot.keyClicks(editor, text)
+    qtbot.keyClick(editor, Qt.Key.Key_Return)
+    caught_up(qtbot, window)
+
+
+def test_typed_values_give_the_models_answer_and_light_the_network(qtbot, window):
+    project = trained_on("two")
+    panel, document = shown(qtbot, window, "what if", project), window.document
+    typed = {"debt": "1,5", "age": "400", "R&D": "some", "since": "2020-03-04"}
+    for name, text in typed.items():
+        enter(qtbot, window, panel, name, text)
+    row = pd.DataFrame([{**typed, "debt": 1.5, "age": 400, "since": pd.Timestamp("2020-03-04")}])
+    chance = neuropad.Model(project).probabilities(row)["bad"][0]
+    assert percent(chance) in panel.reason.text()
+    assert "Far outside the training range of age" in panel.warning.text()
+    assert document.view.spotlight.values[project.network.outputs[0].id] == pytest.approx(chance)
+
+    enter(qtbot, window, panel, "debt", "lots")
+    assert "“lots” is not a number" in panel.warning.text() and document.view.held["debt"] == 1.5
+    window.workspace.reveal("surface")
+    assert document.view.spotlight is None
+
+
+def test_what_if_shows_the_row_that_is_picked(qtbot, window):
+    panel = shown(qtbot, window, "what if", trained_on("number"))
+    enter(qtbot, window, panel, "age", "400")
+    window.document.look(row=7)
+    caught_up(qtbot, window)
+    values = dict(zip(texts(panel.form, 0), texts(panel.form, 1), strict=True))
+    assert (values["age"], panel.row.value()) == (str(loans().age[7]), 8)
+    assert "row is really" in panel.reason.text()
+
+
+def test_the_search_puts_its_winner_on_the_canvas_as_one_step(qtbot, window):
+    document = window.document
+    document.open(before := project_on(loans(100), "risk"))
+    find_network(document, window)
+    dialog = window.findChild(SearchDialog)
+    qtbot.waitUntil(lambda: dialog.leave.text() == "Close", timeout=60_000)
+    assert dialog.board.rowCount() >= 24
+    assert dialog.note.text() == judge(document.project).verdict
+    dialog.leave.click()
+    assert document.project.run.epoch > 0
+    document.undo()
+    assert document.project is before
+
+
+def test_a_cancelled_search_changes_nothing(qtbot, window):
+    window.document.open(before := project_on(loans(), "risk"))
+    find_network(window.document, window)
+    window.findChild(SearchDialog).leave.click()
+    qtbot.waitUntil(lambda: window.findChild(SearchDialog) is None, timeout=60_000)
+    assert window.document.project is before
