@@ -65,7 +65,7 @@ class ColumnChoices(PlainTable):
         self.verticalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setDefaultAlignment(LEFT)
-        for place, width in ((NAME, 170), (KIND, 90), (USE, 105)):
+        for place, width in ((KIND, 90), (USE, 105)):
             self.setColumnWidth(place, theme.current().px(width))
         self.clicked.connect(self._offer)
 
@@ -76,6 +76,9 @@ class ColumnChoices(PlainTable):
         self._model.columns = columns
         if is_new:
             self._model.endResetModel()
+            widest = max(self.fontMetrics().horizontalAdvance(each.name) for each in columns)
+            px = theme.current().px
+            self.setColumnWidth(NAME, min(max(widest + px(20), px(130)), px(260)))
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

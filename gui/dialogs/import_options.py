@@ -66,7 +66,7 @@ class OptionsForm(QWidget):
         self._form.addRow("Sheet", self.sheet)
         self._form.setRowVisible(self.sheet, False)
 
-        self.header = QSpinBox(maximum=9999, prefix="Row ")
+        self.header = QSpinBox(maximum=9999, value=1, prefix="Row ")
         self.header.setSpecialValueText("None")
         self.header.setKeyboardTracking(False)
         self.header.setAccessibleName("Header")
