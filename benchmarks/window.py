@@ -149,7 +149,7 @@ def dragging(window: Window, project: Project) -> Measured:
 
 
 def frame_rates(found: Measured) -> str:
-    rates = ", ".join(f"{name} {rate:.0f}" for name, rate in found.frames.items() if rate)
+    rates = ", ".join(f"{name} {rate:.0f}" for name, rate in found.frames.items() if rate >= 1)
     return f"{rates} ({found.frame_ms:.1f} ms of work a frame)" if rates else "0"
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from neuropad.engine.analysis.raster import Depths, Pixels, rendered
 from neuropad.engine.arrays import Floats
+from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.layers import Layer, Picture, Strokes, Words
-from neuropad.gui.views.plot import round_ticks, tick_text
 from neuropad.gui.views.points import point_layers
 from neuropad.gui.views.shading import image_of
 from neuropad.gui.views.solid import Edge, Solid

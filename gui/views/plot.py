@@ -1,7 +1,6 @@
 """A pyqtgraph plot in the house style: named axes, a legend, a read-out and an empty state."""
 
 from collections.abc import Callable, Sequence
-from math import floor, log10
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,26 +9,11 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neuropad.engine.formatting import number
+from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui import theme
 from neuropad.gui.text import rich
 from neuropad.gui.views.legend import Entry, Legend, small_font
 from neuropad.gui.widgets import column, label
-
-
-def round_ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
-    """About `most` values at most, in steps of 1, 2 or 5 times a power of ten."""
-    rough = (high - low) / max(most, 2)
-    if not 0 < rough < float("inf"):
-        return []
-    unit = 10.0 ** floor(log10(rough))
-    step = max(next(k * unit for k in (1, 2, 5, 10) if k * unit >= rough), int(whole))
-    return [k * step for k in range(-floor(-low / step), floor(high / step) + 1)]
-
-
-def tick_text(value: float, spacing: float) -> str:
-    """With enough digits to tell it from neighbours `spacing` away."""
-    needed = floor(log10(abs(value))) - floor(log10(spacing)) + 1 if value else 1
-    return number(value, min(max(needed, 3), 15))
 
 
 class Axis(pg.AxisItem):

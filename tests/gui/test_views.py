@@ -61,6 +61,9 @@ def clear_places(panel, count=150):
 
 def assert_map_shows(project, panel, target=0):
     cut, places = panel.surface.slice, clear_places(panel)
+    if panel.surface.classes:  # where two classes nearly tie, the colour is nearly neutral
+        best = np.sort(predicted(project, cut, places), axis=1)
+        places = places[best[:, -1] > 1.3 * best[:, -2]]
     assert len(places) > 30
     assert [panel.plot.x_axis.title, panel.plot.y_axis.title] == [axis.name for axis in cut.axes]
     image = panel.plot.graphics.viewport().grab().toImage()
