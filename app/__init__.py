@@ -7,17 +7,27 @@ from neuropad.engine.errors import NeuropadError
 
 if TYPE_CHECKING:
     from neuropad.engine.drawing import Drawing
-    from neuropad.engine.model import Model, load
+    from neuropad.engine.model import Model, from_sklearn, load
     from neuropad.engine.modelling import DivergedError, train
     from neuropad.engine.tables import read_table
 
-__all__ = ["DivergedError", "Drawing", "Model", "NeuropadError", "load", "read_table", "train"]
+__all__ = [
+    "DivergedError",
+    "Drawing",
+    "Model",
+    "NeuropadError",
+    "from_sklearn",
+    "load",
+    "read_table",
+    "train",
+]
 
 # Each name is imported on first use, so that `--help` and the window need not wait for pandas.
 _HOMES = {
     "DivergedError": "modelling",
     "Drawing": "drawing",
     "Model": "model",
+    "from_sklearn": "model",
     "load": "model",
     "read_table": "tables",
     "train": "modelling",

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Callable
@@ -90,6 +91,7 @@ def open_window(file: Path | None, example: str | None) -> None:
 
     if file and not file.exists():
         raise NeuropadError(f"There is no file or command “{file}”. See “neuropad --help”.")
+    gc.disable()  # it would only slow the imports; the window collects on a timer of its own
     require_display()
     from neuropad.gui.launch import launch
 

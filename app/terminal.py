@@ -5,9 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Table
 
 from neuropad.engine.progress import Report
 
@@ -24,6 +21,9 @@ def say_json(value: object) -> None:
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
     table = Table(*headings, box=None, pad_edge=False)
     for each in table.columns:
         each.overflow = "fold"
@@ -38,6 +38,9 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 @contextmanager
 def progress(first_words: str) -> Iterator[Report]:
     """A bar that goes away when the work is done, and is never drawn into a pipe."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(

@@ -99,6 +99,12 @@ class Model:
             raise SettingError("A cut-off is a number from 0 to 1, for a model of two classes.")
         return Model(replace(self.project, cutoff=float(cutoff)))
 
+    def with_weights(self, path: str | Path) -> "Model":
+        """This network with the weights of an exported .json, .csv or .npz."""
+        from neuropad.engine.export.loading import with_weights_from
+
+        return Model(with_weights_from(self.project, path))
+
     def save(self, path: str | Path) -> None:
         """Write a project file, which holds the table too."""
         require_project_name(path)
@@ -145,3 +151,10 @@ def load(path: str | Path) -> Model:
     from neuropad.engine.export.json_file import open_model
 
     return Model(open_model(path))
+
+
+def from_sklearn(estimator: object, table: Table | None = None, target: str | None = None) -> Model:
+    """A fitted scikit-learn MLP, bare or after a scaler. With its table it can train further."""
+    from neuropad.engine.export import scikit
+
+    return Model(scikit.from_sklearn(estimator, None if table is None else as_table(table), target))

@@ -79,17 +79,25 @@ def train(
     require_none(data_problem(project))
 
     function = None if activation is None else activation_named(activation)
-    if auto:
-        return Model(search(project, report, hidden=_sizes(hidden), activation=function, skip=skip))
     if network:
         project = network.onto(project)
-    elif shaped or not project.network.neurons:
+    elif not auto and (shaped or not project.network.neurons):
         project = project.built(_sizes(hidden), function, skip)
-    model = Model(trained(project, report))
+    if auto:
+        model = Model(
+            search(project, report, hidden=_sizes(hidden), activation=function, skip=skip)
+        )
+    else:
+        model = Model(trained(_further(project, settings.get("epochs")), report))
     stop = model.project.run.stop
     if stop and stop.reason is Reason.DIVERGED:
         raise DivergedError(stop.message, model)
     return model
+
+
+def _further(project: Project, epochs: int | None) -> Project:
+    """Set to run `epochs` more. The setting itself is a limit that counts from the start."""
+    return project.with_settings(epochs=project.run.epoch + epochs) if epochs else project
 
 
 def _listed(names: Names) -> list[str]:

@@ -19,6 +19,10 @@ from neuropad.gui.widgets import label, tell
 T = TypeVar("T")
 Job = Callable[[Report], T]
 
+# Cleared while the application starts: loading Numba would take the GIL from the first paint.
+started = Event()
+started.set()
+
 
 @cache
 def compiler() -> subprocess.Popen[bytes] | None:
@@ -39,6 +43,8 @@ def is_compiling() -> bool:
 
 
 def wait_for_kernels(report: Report) -> None:
+    while not started.wait(0.05):
+        report(0, "")
     while is_compiling():
         report(0, "Preparing the engine. This happens only once.")
         sleep(0.05)

@@ -9,9 +9,9 @@ from neuropad.engine.project import Project
 from neuropad.engine.storage import project_file
 from neuropad.gui import theme
 from neuropad.gui.background import run_with_progress
-from neuropad.gui.dialogs.import_table import import_file
 from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import TABLE_PATTERNS, TABLES, ask_to_open, ask_to_save
+from neuropad.gui.later import later
 from neuropad.gui.widgets import message_box
 
 RECENT_FILES = 8
@@ -47,7 +47,7 @@ class Files:
         """A project or exported model takes the open one's place; a table is brought into it."""
         is_project = project_file.is_project_file(path)
         if not is_project and path.suffix.lower() != ".json":
-            import_file(self._document, self._window, path)
+            later("dialogs.import_table.import_file", self._document, self._window, path)()
         elif self.may_discard():
             model = run_with_progress(self._window, f"Opening {path.name}", lambda _: load(path))
             if model:

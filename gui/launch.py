@@ -5,7 +5,6 @@ import signal
 import sys
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from neuropad.engine.examples import FIRST, example
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.background import started
 from neuropad.gui.recovery import ErrorReporter, offer_back
 from neuropad.gui.window import Window
 from neuropad.resources import FOLDER
@@ -29,18 +29,27 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     # The window and the training thread each need the GIL briefly and often.
     sys.setswitchinterval(0.001)
-    # Collecting on a worker thread could free a Qt object there, which crashes.
-    _collector = GarbageCollector()
 
     window = Window(project)
     window.welcome.setVisible(not path and not example_name)
-    window.show()
-    gc.freeze()  # what start-up made lives on, and need not be searched again
 
     def begin() -> None:
+        _collect_garbage_here(app)
+        started.set()
         if path:
             window.files.open(path)
         offer_back(window)
 
-    QTimer.singleShot(0, window, begin)
+    started.clear()
+    window.workspace.fill_after_first_paint()
+    window.workspace.filled.connect(lambda: QTimer.singleShot(0, window, begin))
+    window.show()
     return app.exec()
+
+
+def _collect_garbage_here(app: QApplication) -> None:
+    """Collecting on a worker thread could free a Qt object there, which crashes."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    gc.freeze()  # what start-up made lives on, and need not be searched
+    app.setProperty("garbage collector", GarbageCollector())

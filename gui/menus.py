@@ -11,15 +11,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 from neuropad.engine.examples import EXAMPLES, example
 from neuropad.engine.project import Project
 from neuropad.gui import theme
-from neuropad.gui.dialogs.derived_input import add_derived_input
-from neuropad.gui.dialogs.export import copy_picture, export_model, load_weights
-from neuropad.gui.dialogs.glossary import show_glossary
-from neuropad.gui.dialogs.help import show_about, show_shortcuts
-from neuropad.gui.dialogs.score import score_file
-from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.files import recent_files
 from neuropad.gui.header import randomise, rewind
+from neuropad.gui.later import later
 from neuropad.gui.text import caption
+from neuropad.gui.widgets import finish_typing
 
 if TYPE_CHECKING:
     from neuropad.gui.window import Window
@@ -45,6 +41,7 @@ def fill_menus(window: "Window") -> None:
 
 def _add(menu: QMenu, text: str, chosen: Callable[[], object], *keys: str | Standard) -> QAction:
     action = menu.addAction(text)
+    action.triggered.connect(finish_typing)
     action.triggered.connect(lambda: chosen())
     sequences = [
         sequence
@@ -81,9 +78,9 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Save", files.save, Standard.Save)
     _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
-    _add(menu, "&Export…", partial(export_model, document, workspace), "Ctrl+E")
-    _add(menu, "S&core a file…", partial(score_file, document, window))
-    _add(menu, "&Load weights…", partial(load_weights, document, window))
+    _add(menu, "&Export…", later("dialogs.export.export_model", document, workspace), "Ctrl+E")
+    _add(menu, "S&core a file…", later("dialogs.score.score_file", document, window))
+    _add(menu, "&Load weights…", later("dialogs.export.load_weights", document, window))
     menu.addSeparator()
     _add(menu, "Close window", window.close, Standard.Close)
     _add(menu, "&Quit", QApplication.closeAllWindows, Standard.Quit, "Ctrl+Q")
@@ -107,15 +104,29 @@ def _edit(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Paste", window.paste, Standard.Paste)
     menu.addActions(window.canvas.edit_actions)
     menu.addSeparator()
-    _add(menu, "Copy as picture", partial(copy_picture, document, window.workspace), "Ctrl+Shift+C")
+    _add(
+        menu,
+        "Copy as picture",
+        later("dialogs.export.copy_picture", document, window.workspace),
+        "Ctrl+Shift+C",
+    )
 
 
 def _network(menu: QMenu, window: "Window") -> None:
     document = window.document
-    _add(menu, "&Find a good network…", partial(find_network, document, window), "Ctrl+Shift+F")
+    _add(
+        menu,
+        "&Find a good network…",
+        later("dialogs.search.find_network", document, window),
+        "Ctrl+Shift+F",
+    )
     menu.addActions(window.canvas.network_actions)
     menu.addSeparator()
-    _add(menu, "Add a &derived input…", partial(add_derived_input, document, window))
+    _add(
+        menu,
+        "Add a &derived input…",
+        later("dialogs.derived_input.add_derived_input", document, window),
+    )
 
 
 def _train(menu: QMenu, window: "Window") -> None:
@@ -187,9 +198,9 @@ def _learn(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Lessons", partial(window.workspace.reveal, "lesson"))
     _add(menu, "&Step through a row", partial(_focus, window, "step through"), "Ctrl+T")
     _add(menu, "Train by &hand", partial(_focus, window, "by hand"))
-    _add(menu, "&Glossary", partial(show_glossary, window))
+    _add(menu, "&Glossary", later("dialogs.glossary.show_glossary", window))
 
 
 def _help(menu: QMenu, window: "Window") -> None:
-    _add(menu, "&Keyboard and mouse", partial(show_shortcuts, window), "F1")
-    _add(menu, "&About Neuropad", partial(show_about, window))
+    _add(menu, "&Keyboard and mouse", later("dialogs.help.show_shortcuts", window), "F1")
+    _add(menu, "&About Neuropad", later("dialogs.help.show_about", window))

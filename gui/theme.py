@@ -1,6 +1,7 @@
 """Light and dark colours, the stylesheet and the presentation size."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
@@ -103,6 +104,7 @@ def apply(presenting: bool = False) -> None:
         return
     _current = theme
 
+    _load_fonts()
     font = QFont()
     font.setFamilies(
         ["Inter", QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont).family()]
@@ -113,6 +115,12 @@ def apply(presenting: bool = False) -> None:
     sizes = {f"px{size}": f"{theme.px(size)}px" for size in range(1, 41)}
     sheet = Template((FOLDER / "style.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix()))
+
+
+@cache
+def _load_fonts() -> None:
+    for path in (FOLDER / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(path))
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -5,10 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QMainWindow,
     QMessageBox,
     QPushButton,
     QVBoxLayout,
@@ -54,9 +58,17 @@ def button(
     made.setToolTip(rich(tip) if tip else "")
     # A click leaves the focus where it was, so Space still starts and pauses training.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.pressed.connect(finish_typing)
     if pressed:
         made.clicked.connect(lambda: pressed())
     return made
+
+
+def finish_typing() -> None:
+    """Take what is typed in a field of the main window, as Enter would, before a command acts."""
+    focus = QApplication.focusWidget()
+    if isinstance(focus, QLineEdit | QAbstractSpinBox) and isinstance(focus.window(), QMainWindow):
+        focus.clearFocus()
 
 
 def set_look(widget: QWidget, look: str) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -14,26 +14,13 @@ from neuropad.gui.autosave import Autosave
 from neuropad.gui.background import Latest
 from neuropad.gui.canvas.palette import Palette
 from neuropad.gui.canvas.panel import CanvasPanel
-from neuropad.gui.dialogs.export import export_model
-from neuropad.gui.dialogs.import_table import import_text
 from neuropad.gui.document import Document
 from neuropad.gui.files import Files
 from neuropad.gui.header import Header
+from neuropad.gui.later import later
 from neuropad.gui.menus import fill_menus
-from neuropad.gui.panels.by_hand import ByHandPanel
+from neuropad.gui.panel import Panel
 from neuropad.gui.panels.data import DataPanel
-from neuropad.gui.panels.explain import ExplainPanel
-from neuropad.gui.panels.inspector import InspectorPanel
-from neuropad.gui.panels.landscape import LandscapePanel
-from neuropad.gui.panels.lesson import LessonPanel
-from neuropad.gui.panels.loss import LossPanel
-from neuropad.gui.panels.results import ResultsPanel
-from neuropad.gui.panels.step_through import StepThroughPanel
-from neuropad.gui.panels.surface import SurfacePanel
-from neuropad.gui.panels.surface_3d import Surface3DPanel
-from neuropad.gui.panels.table import TablePanel
-from neuropad.gui.panels.training import TrainingPanel
-from neuropad.gui.panels.what_if import WhatIfPanel
 from neuropad.gui.status import Notice, Status
 from neuropad.gui.welcome import Welcome
 from neuropad.gui.widgets import column
@@ -53,7 +40,9 @@ class Window(QMainWindow):
         self.autosave = Autosave(document)
         self.canvas = CanvasPanel(document)
         self.workspace = Workspace(self._places())
-        self.header = Header(document, partial(export_model, document, self.workspace))
+        self.header = Header(
+            document, later("dialogs.export.export_model", document, self.workspace)
+        )
         self.status = Status(document)
         self.notice = Notice(self.workspace)
         self.welcome = Welcome(
@@ -83,27 +72,35 @@ class Window(QMainWindow):
 
     def _places(self) -> list[Place]:
         document = self.document
+
+        def place(title: str, card: str, panel: str) -> Place:
+            return Place(title.lower(), title, card, later(f"panels.{panel}", document))
+
+        def lessons() -> Panel:
+            made = later("panels.lesson.LessonPanel", document, self.workspace, self._spare_space)
+            return cast(Panel, made())
+
         return [
             Place("palette", "Palette", SIDEBAR, partial(Palette, document, self.canvas)),
             Place("data", "Data", SIDEBAR, partial(DataPanel, document, self.files.choose_table)),
-            Place("training", "Training", SIDEBAR, partial(TrainingPanel, document)),
+            place("Training", SIDEBAR, "training.TrainingPanel"),
             Place("network", "Network", "centre", lambda: self.canvas),
-            Place("table", "Table", "centre", partial(TablePanel, document)),
-            Place("results", "Results", "centre", partial(ResultsPanel, document)),
-            Place("explain", "Explain", "centre", partial(ExplainPanel, document)),
-            Place("loss", "Loss", "below", partial(LossPanel, document)),
-            Place("step through", "Step through", "below", partial(StepThroughPanel, document)),
-            Place("inspector", "Inspector", "beside", partial(InspectorPanel, document)),
-            Place("by hand", "By hand", "beside", partial(ByHandPanel, document)),
-            Place("surface", "Surface 2D", "upper", partial(SurfacePanel, document)),
-            Place("what if", "What if", "upper", partial(WhatIfPanel, document)),
-            Place("surface 3d", "Surface 3D", "lower", partial(Surface3DPanel, document)),
-            Place("landscape", "Landscape", "lower", partial(LandscapePanel, document)),
-            Place("lesson", "Lessons", "lesson", self._lesson_panel, usual=False),
+            place("Table", "centre", "table.TablePanel"),
+            place("Results", "centre", "results.ResultsPanel"),
+            place("Explain", "centre", "explain.ExplainPanel"),
+            place("Loss", "below", "loss.LossPanel"),
+            place("Step through", "below", "step_through.StepThroughPanel"),
+            place("Inspector", "beside", "inspector.InspectorPanel"),
+            place("By hand", "beside", "by_hand.ByHandPanel"),
+            Place("surface", "Surface 2D", "upper", later("panels.surface.SurfacePanel", document)),
+            place("What if", "upper", "what_if.WhatIfPanel"),
+            place("Surface 3D", "lower", "surface_3d.Surface3DPanel"),
+            place("Landscape", "lower", "landscape.LandscapePanel"),
+            Place("lesson", "Lessons", "lesson", lessons, usual=False),
         ]
 
-    def _lesson_panel(self) -> LessonPanel:
-        return LessonPanel(self.document, self.workspace, lambda: self.spare().workspace)
+    def _spare_space(self) -> Workspace:
+        return self.spare().workspace
 
     def spare(self) -> "Window":
         """This window if it holds no unsaved work, and otherwise a new one."""
@@ -126,7 +123,9 @@ class Window(QMainWindow):
         if paths:
             QTimer.singleShot(0, self, partial(self.files.open, paths[0]))
         elif data.text().strip():
-            QTimer.singleShot(0, self, partial(import_text, self.document, self, data.text()))
+            QTimer.singleShot(
+                0, self, later("dialogs.import_table.import_text", self.document, self, data.text())
+            )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

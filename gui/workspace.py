@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QIcon, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QTabBar, QWidget
 
 from neuropad.gui import theme
@@ -47,6 +47,7 @@ class Card(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         self.names = [place.name for place in places]
+        self.waiting = False  # to be filled, until the window is on the screen
         self._panel = panel
         self._shown: Panel | None = None
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
@@ -54,7 +55,7 @@ class Card(QFrame):
         self.tabs.setAccessibleName(", ".join(place.title for place in places))
         for place in places:
             self.tabs.addTab(place.title)
-        self.tabs.currentChanged.connect(self._show_current)
+        self.tabs.currentChanged.connect(self.show_current)
         self.tabs.tabBarDoubleClicked.connect(self.enlarged)
         self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
         self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / "enlarge.svg")))
@@ -67,7 +68,7 @@ class Card(QFrame):
         self.setLayout(layout)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._show_current()
+        self.show_current()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(max(self._header_widths()) + HEADER_MARGINS, 0)
@@ -90,8 +91,8 @@ class Card(QFrame):
                 (self._under_tabs if fits else self._beside_tabs).removeWidget(self._shown.tools)
                 home.addWidget(self._shown.tools)
 
-    def _show_current(self) -> None:
-        if not self.isVisible() or self.tabs.currentIndex() < 0:
+    def show_current(self) -> None:
+        if self.waiting or not self.isVisible() or self.tabs.currentIndex() < 0:
             return
         panel = self._panel(self.names[self.tabs.currentIndex()])
         if self._shown and self._shown is not panel:
@@ -109,6 +110,7 @@ class Card(QFrame):
 
 class Workspace(QWidget):
     rearranged = Signal()
+    filled = Signal()
 
     def __init__(self, places: Sequence[Place]) -> None:
         super().__init__()
@@ -146,6 +148,23 @@ class Workspace(QWidget):
             panel.setAccessibleName(self.places[name].title)
             panel.setParent(self)
         return self._panels[name]
+
+    def fill_after_first_paint(self) -> None:
+        """Put the network on the screen first: the plots take as long again to load."""
+        for name, card in self._cards.items():
+            card.waiting = name != "centre"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if any(card.waiting for card in self._cards.values()):
+            QTimer.singleShot(0, self, self._fill)
+
+    def _fill(self) -> None:
+        waiting = [card for card in self._cards.values() if card.waiting]
+        for card in waiting:
+            card.waiting = False
+            card.show_current()
+        if waiting:
+            self.filled.emit()
 
     def offer(self, names: Collection[str]) -> None:
         """Make just these panels available. A card with none is hidden."""

@@ -77,9 +77,11 @@ def trained(project: Project, report: Report = silent) -> Project:
     """The project once its training has stopped."""
     trainer = prepare(project, report)
     first, limit = project.run.epoch, project.settings.epochs
+    if limit == 0 and first:
+        return project
     while True:
         trainer.advance(seconds=0.1)
         if trainer.run.stop:
             return snapshot(project, trainer)
         done = trainer.epoch - first
-        report(done / limit if limit else done / (done + 100), f"Epoch {trainer.epoch:,}")
+        report(trainer.epoch % limit / limit if limit else done / (done + 100), f"Epoch {trainer.epoch:,}")

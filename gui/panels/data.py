@@ -13,11 +13,11 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.samples import SHAPES
 from neuropad.engine.examples import EXAMPLES, example_name, with_example
 from neuropad.engine.formatting import counted
+from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui import mime, theme
-from neuropad.gui.dialogs.derived_input import add_derived_input
-from neuropad.gui.dialogs.sample import resample
 from neuropad.gui.document import Document
+from neuropad.gui.later import later
 from neuropad.gui.panel import Panel
 from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import caption, rich
@@ -52,7 +52,9 @@ class DataPanel(Panel):
         for name, example in EXAMPLES.items():
             menu.addAction(caption(example.title), partial(self.use_example, name))
         menu.addSeparator()
-        self._resample = menu.addAction("Rows, noise and seed…", partial(resample, document, self))
+        self._resample = menu.addAction(
+            "Rows, noise and seed…", later("dialogs.sample.resample", document, self)
+        )
         self.chooser.setMenu(menu)
 
         self.columns = ColumnList(columnCount=2)
@@ -73,8 +75,11 @@ class DataPanel(Panel):
         self.columns.itemActivated.connect(self._offer_choices)
         self._menu = QMenu(self, toolTipsVisible=True)
         self._derive = button(
-            "+ Derived input…", partial(add_derived_input, document, self), "link"
+            "+ Derived input…",
+            later("dialogs.derived_input.add_derived_input", document, self),
+            "link",
         )
+        self._derive.setToolTip(rich(define("derived input")))
         self._derive.setObjectName("derived input")
         self.setLayout(
             column(label("Data", "heading"), self.chooser, self.columns, self._derive, spacing=4)

@@ -26,7 +26,9 @@ class TrainingPanel(Panel):
         self._shown: tuple[Settings, Settings | None] | None = None
         self._more = self._form(name for name in DECLARATIONS if name not in FIRST)
         self._more.hide()
-        self._toggle = button("More settings", self._toggle_more, "link")
+        self._toggle = button(
+            "More settings", self._toggle_more, "link", "Show or hide the other settings"
+        )
         self._toggle.setObjectName("more settings")
         self.setLayout(
             column(label("Training", "heading"), self._form(FIRST), self._toggle, self._more)

@@ -48,6 +48,12 @@ def test_predictions_compare_equal_to_the_target(labels):
     assert model.predict(table).tolist() == table["y"].tolist()
 
 
+@pytest.mark.parametrize("more", [0, 3, 50])
+def test_a_model_trains_further_by_exactly_the_epochs_given(penguins, more):
+    model = neuropad.train(penguins, "species", optimizer="adam", epochs=7)
+    assert neuropad.train(model, epochs=more).project.run.epoch == 7 + more
+
+
 def test_a_constant_column_is_left_out_and_the_line_is_exact():
     table = pd.DataFrame({"k": 5, "x": [1, 2, 3, 4], "y": [2, 4, 6, 8]})
     model = neuropad.train(table, "y", hidden=[])

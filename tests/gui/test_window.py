@@ -1,3 +1,7 @@
+import re
+from importlib import import_module
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -44,6 +48,25 @@ def test_a_bad_setting_is_refused_and_the_old_one_shown(qtbot, window, typed, ca
     type_into(qtbot, field, typed)
     assert cause in window.notice.text.text()
     qtbot.waitUntil(lambda: field.text() == "32")
+
+
+def test_a_setting_that_is_still_being_typed_counts_when_a_button_is_clicked(qtbot, window):
+    field = window.findChild(QLineEdit, "setting rate")
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    field.setFocus()
+    field.selectAll()
+    qtbot.keyClicks(field, "0.25")
+    qtbot.mouseClick(window.header.controls["step"], Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: not window.document.training)
+    assert window.document.project.run.recipe.rate == 0.25
+
+
+def test_every_dialog_that_is_imported_late_exists():
+    source = "".join(path.read_text("utf-8") for path in Path(theme.__file__).parent.rglob("*.py"))
+    names = re.findall(r'later\(\s*"(\w+\.\w+)\.(\w+)"', source)
+    assert len(names) > 10
+    assert all(hasattr(import_module(f"neuropad.gui.{home}"), name) for home, name in names)
 
 
 def test_a_columns_role_is_changed_from_the_data_list(qtbot, window):
