@@ -84,4 +84,7 @@ def trained(project: Project, report: Report = silent) -> Project:
         if trainer.run.stop:
             return snapshot(project, trainer)
         done = trainer.epoch - first
-        report(trainer.epoch % limit / limit if limit else done / (done + 100), f"Epoch {trainer.epoch:,}")
+        report(
+            trainer.epoch % limit / limit if limit else done / (done + 100),
+            f"Epoch {trainer.epoch:,}",
+        )
