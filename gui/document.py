@@ -194,6 +194,8 @@ class Document(QObject):
             return
         self._news = news
         if news.project:
+            if self.project.run is news.job.project.run:
+                self.said.emit("")  # why the last run stopped, or what was being chosen, is past
             self._show(replace(self.project, weights=news.project.weights, run=news.project.run))
         elif news.words:
             self.said.emit(news.words)

@@ -47,7 +47,7 @@ class Status(Panel):
 
     def _say(self, words: str) -> None:
         self.message.setText(words)
-        self._expiry.start(SAID_MS)
+        self._expiry.start(SAID_MS if words else 0)
 
     def _rest(self) -> None:
         if is_compiling():

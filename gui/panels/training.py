@@ -75,9 +75,14 @@ class TrainingPanel(Panel):
             if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:
-                title = label(declared.label, "muted", wrap=" " in declared.label)
+                title = label(
+                    declared.label, "muted", wrap=len(declared.label) > 12 and not declared.choices
+                )
                 title.setToolTip(rich(declared.help))
-                form.addRow(title, field)
+                if declared.choices and name not in FIRST:  # their words need the whole width
+                    form.addRow(column(title, field, spacing=2))
+                else:
+                    form.addRow(title, field)
         return holder
 
     def _field(self, name: str) -> Field:
