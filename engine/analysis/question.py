@@ -71,7 +71,9 @@ def answer(project: Project, typed: Mapping[str, object], row: int | None = None
         ]
         usual = found.usual[shown]
         moved = _main_causes(pushes, estimates[0, shown] - usual)
-        sentences.append(f"The average row gets {percent(usual) if classes else number(usual, 4)}")
+        sentences.append(
+            f"The average row gets about {percent(usual) if classes else number(usual)}"
+        )
         sentences[-1] += f"; {moved}" if moved else ""
     if row is not None and not typed and project.data.usable[row]:
         sentences.append(_truth(project, row))

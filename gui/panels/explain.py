@@ -3,22 +3,19 @@
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QButtonGroup
 
-from neuropad.engine.analysis.importance import effect, path_products, permutation_importance
-from neuropad.engine.analysis.scores import decimal, percent
-from neuropad.engine.analysis.space import space_of
+from neuropad.engine.analysis.importance import path_products, permutation_importance
+from neuropad.engine.analysis.scores import decimal
 from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.document import Document
+from neuropad.gui.views.effect_plot import effect_figure
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
-from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.score_plots import SHARES, Figure, FigurePlot, span, whole_percent
+from neuropad.gui.views.score_plots import Figure, FigurePlot
 from neuropad.gui.views.tables import FigureTable, bars
 from neuropad.gui.views.trained_panel import TrainedPanel
 from neuropad.gui.widgets import button, column, label, row
@@ -90,7 +87,7 @@ class ExplainPanel(TrainedPanel):
         name = self._picked.column if self._picked else ""
         if name in predictor.columns:
             choices = (name, answer, theme.current())
-            self._tracer.follow(project, choices, partial(_effect_figure, project, *choices))
+            self._tracer.follow(project, choices, partial(effect_figure, project, *choices))
 
     def _show_ranking(self, ranking: list[Ranked]) -> None:
         if not ranking or not self.is_ready(self.document.project):
@@ -151,58 +148,3 @@ def _by_paths(project: Project, answer: int) -> list[Ranked]:
         for feature, value in zip(network.input_features, sums.tolist(), strict=True)
     ]
     return sorted(found, key=lambda each: -abs(each.value))
-
-
-def _effect_figure(project: Project, name: str, answer: int, colours: theme.Theme) -> Figure:
-    found, predictor = effect(project, name), project.predictor
-    dimension = space_of(project.data).dimensions[name]
-    mean, low, high = (each[:, answer] for each in (found.mean, found.low, found.high))
-    labels = [each or "(empty)" for each in found.values] if dimension.names else []
-    across = (
-        np.arange(float(len(labels))) if labels else dimension.places(found.values.to_frame(name))
-    )
-    middle, lower, upper = (np.column_stack([across, each]) for each in (mean, low, high))
-    layers: list[Layer]
-    if labels:
-        layers = [Strokes(np.stack([lower, upper], axis=1), colours.positive, 5, 0.3)]
-    else:
-        layers = [Strokes(joined(each), colours.positive, 1, 0.35) for each in (lower, upper)]
-        layers.append(Strokes(joined(middle), colours.positive, 2.2))
-    if labels or len(middle) < 13:
-        layers.append(Marks(middle, (("dot", colours.positive),), 4.5))
-
-    classes = predictor.classes
-    title = f"Probability of {classes[answer]}" if classes else predictor.targets[answer]
-
-    def describe(point: int) -> str:
-        value = labels[point] if labels else dimension.words(across[point])
-        return f"{name}: {value}\n{title}: {(percent if classes else number)(mean[point])}"
-
-    # Every column's curve has the same scale, so that a weak effect looks weak.
-    ends = (
-        space_of(project.data).target_range(_target_place(project, answer)) if not classes else ()
-    )
-    return Figure(
-        (name, title),
-        (
-            (-0.5, len(labels) - 0.5) if labels else span(across),
-            SHARES if classes else span(np.concatenate([low, high, ends])),
-        ),
-        layers,
-        [
-            Entry("average over rows", colours.positive, "dot" if labels else "line"),
-            Entry("8 rows in 10", _faded(colours.positive), "line"),
-        ],
-        labels,
-        (dimension.words if dimension.is_calendar else None, whole_percent if classes else None),
-        middle,
-        describe,
-    )
-
-
-def _target_place(project: Project, answer: int) -> int:
-    return project.data.encoding.outputs.index(project.network.output_features[answer])
-
-
-def _faded(colour: str) -> str:
-    return "#59" + colour.removeprefix("#")

@@ -74,7 +74,7 @@ class ResultsPanel(TrainedPanel):
         grid.setHorizontalSpacing(10)
         grid.setRowStretch(1, 1)
         for place, parts in enumerate([(self.scores, self.plots[0]), (self.note, self.plots[1])]):
-            grid.setColumnStretch(place, 1)
+            grid.setColumnStretch(place, 2)
             for line, part in enumerate(parts):
                 grid.addWidget(part, line, place)
         grid.addWidget(self.cutoff, 1, 1)
@@ -122,6 +122,7 @@ class ResultsPanel(TrainedPanel):
                 self._grid.addWidget(self.confusion, 0, 1, 1 if count == 2 else 2, 1)
             self.confusion.show_scores(judgement.classes, scores)
             self.cutoff.show_trade_off(page.trade_off)
+        self._grid.setColumnStretch(1, 3 if count > 2 else 2)
         self._grid.setRowMinimumHeight(0, theme.current().px(92) if count else 0)
         self.confusion.setVisible(count > 0)
         self.cutoff.setVisible(count == 2)

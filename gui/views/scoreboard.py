@@ -32,7 +32,7 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
         "This network": judgement.test,
         "Linear model": judgement.linear,
         judgement.guess_name.replace("always guessing", "Always"): judgement.guess,
-        "This network, training rows": judgement.training,
+        "On training rows": judgement.training,
     }
     rows = f"On {judgement.rows_name}s" if judgement.test else ""
     return [
@@ -99,9 +99,9 @@ class Confusion(QTableView):
 
     def show_scores(self, classes: tuple[str, ...], scores: ClassScores) -> None:
         px = theme.current().px
-        self.horizontalHeader().setMinimumSectionSize(px(46))
+        self.horizontalHeader().setMinimumSectionSize(px(44))
         self.verticalHeader().setMinimumSectionSize(px(20))
-        self.verticalHeader().setDefaultSectionSize(px(22))
+        self.verticalHeader().setDefaultSectionSize(px(34 if 2 < len(classes) < 7 else 22))
         self.verticalHeader().setMaximumWidth(px(110))
         self.counts.show_scores(classes, scores)
 
