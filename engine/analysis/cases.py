@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.analysis.scores import ClassScores, NumberScores, Scores
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.predictor import Predictor
@@ -37,7 +36,3 @@ class Cases:
             return NumberScores(self.truth(predictor), estimates, weights)
         labels, decided = self.data.labels[self.rows], predictor.decide(estimates)
         return ClassScores(labels, decided, estimates, weights, predictor.positive)
-
-
-def at_most(count: int, rows: Ints) -> Ints:
-    return sampled(rows, count)

@@ -102,15 +102,12 @@ def effect(project: Project, column: str) -> Effect:
     data, predictor = project.data, project.predictor
     values = _typical_values(project, column)
     table = data.table.iloc[sampled(data.training_rows, _affordable(predictor, CURVE_POINTS, 300))]
-    count, answers_shape = (
-        len(table),
-        (len(values), len(table), len(predictor.classes or predictor.targets)),
-    )
+    count, width = len(table), len(predictor.classes or predictor.targets)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
     picks = np.tile(np.arange(count)[:, None], (len(values), len(predictor.columns)))
     picks[:, predictor.columns.index(column)] = np.repeat(np.arange(len(values)), count)
     picks[:, predictor.columns.index(column)] += count
-    answers = _Pool(predictor, table, varied).estimates(picks).reshape(answers_shape)
+    answers = _Pool(predictor, table, varied).estimates(picks).reshape(-1, count, width)
     low, high = np.quantile(answers, [0.1, 0.9], axis=1)
     return Effect(column, values, answers.mean(axis=1), low, high)
 

@@ -12,6 +12,7 @@ from neuropad.engine.analysis.averaging import Average, Member
 from neuropad.engine.analysis.contest import MOST_ROWS, Contest, Leaderboard
 from neuropad.engine.analysis.designs import Design, Workshop
 from neuropad.engine.analysis.space import sampled
+from neuropad.engine.errors import TrainingError
 from neuropad.engine.formatting import counted
 from neuropad.engine.network import layout
 from neuropad.engine.network.neuron import Activation
@@ -59,6 +60,8 @@ def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
     def train(design: Design, draw: int, report: Report) -> Member:
         trainer = workshop.train(design, rows, draw, report)
         stop = trainer.run.stop
+        if stop and stop.reason is Reason.DIVERGED:
+            raise TrainingError(stop.message)
         epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
         member = Member(design.network, trainer.weights, trainer.run.history, epoch)
         return member.pruned() if workshop.hidden is None else member

@@ -14,7 +14,7 @@ from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.start import starting_weights
 from neuropad.engine.training.trials import LIGHT_STRENGTH, USUAL_STRENGTH, Trials, decay_of
 
-FEW_ROWS = 20  # too few to cross-validate: such a table is there to be fitted
+FEW_ROWS, FEW_NUMBERS = 20, 8
 ROWS_FOR_TWO_LAYERS = 2_000
 MANY_ROWS = 5_000
 MOST_WORK = 3e7  # rows times parameters; beyond this a pass is too slow to make just one step
@@ -67,7 +67,7 @@ def choose_recipe(
         recipe = recipe.changed(decay=decay_of(_strength(recipe, trials), recipe, rows))
     if settings.rate is None and recipe.optimizer in ("sgd", "momentum"):
         return recipe.changed(rate=_steady_rate(recipe, trials))
-    if settings.rate is None and len(rows) < FEW_ROWS and not _is_straight(network):
+    if settings.rate is None and _is_to_be_fitted(trials) and not _is_straight(network):
         return _one_that_fits(settings, recipe, trials)
     return recipe
 
@@ -118,12 +118,18 @@ def _has_steps(network: Network) -> bool:
     return Activation.THRESHOLD in _activations(network)
 
 
+def _is_to_be_fitted(trials: Trials) -> bool:
+    """A truth table or a handful of points is too small to tell a pattern from noise."""
+    rows = trials.rows
+    return len(rows) < FEW_ROWS and len(np.unique(rows.targets)) < FEW_NUMBERS
+
+
 def _strength(recipe: Settings, trials: Trials) -> float:
     network, count = trials.network, len(trials.rows)
     least_squares = _activations(network) == {Activation.LINEAR}
     if _has_steps(network) or (least_squares and count >= 3 * len(network.inputs)):
         return 0.0
-    if count < FEW_ROWS:
+    if _is_to_be_fitted(trials):
         return LIGHT_STRENGTH if recipe.loss == "cross_entropy" else 0.0
     if is_large(network, count):
         return USUAL_STRENGTH

@@ -23,7 +23,8 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
     found, classes = effect(project, name), project.predictor.classes
     dimension = space_of(project.data).dimensions[name]
     labels = [each or "(empty)" for each in found.values] if dimension.names else []
-    across = np.arange(len(labels)) if labels else dimension.places(found.values.to_frame(name))
+    across = dimension.places(found.values.to_frame(name))
+    across = np.arange(len(labels), dtype=np.float64) if labels else across
     if not len(across):
         return Figure(message=f"No training row has a value for “{name}”.")
     together = 2 < len(classes) <= MOST_CLASSES

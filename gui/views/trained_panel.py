@@ -10,7 +10,7 @@ from neuropad.engine.project import Project
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.text import caption
+from neuropad.gui.text import caption, rich
 from neuropad.gui.views.controls import add_choices, menu_button
 from neuropad.gui.widgets import button, column, label, row
 
@@ -24,6 +24,7 @@ class TrainedPanel(Panel):
         self.message = label(look="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._find = button("Find a good network…", partial(find_network, document, self))
+        self._find.setToolTip(rich("Try many designs, and put the best on the canvas"))
         self._find.setObjectName("find a network")
         empty = QWidget()
         parts = (None, self.message, row(None, self._find, None), None)

@@ -40,6 +40,13 @@ def test_the_decay_follows_the_noise():
     assert not judge(noisy).is_overfitting
 
 
+def test_a_dozen_noisy_points_get_a_smooth_curve():
+    x = np.arange(12.0)
+    table = pd.DataFrame({"x": x, "y": 2 * x + np.random.default_rng(0).normal(0, 2, 12)})
+    between = pd.DataFrame({"x": x[1:] - 0.5})
+    assert np.abs(neuropad.train(table, "y").predict(between) - 2 * between.x).max() < 2
+
+
 def test_pure_noise_is_not_learned():
     assert judge(neuropad.train(wave(300, 1000), "y").project).training.score < 0.05
 
