@@ -33,7 +33,7 @@ def write(project: Project, options: Options) -> bytes:
     moments[project.run.epoch] = project.weights
     title = one_line(f"Learning to predict {', '.join(project.predictor.targets)}", 56)
 
-    frames = []
+    frames: list[Image.Image] = []
     for epoch, weights in moments.items():
         options.report(len(frames) / len(moments), f"Drawing epoch {epoch:,}")
         network, room = diagram(project, weights, reach, caption=False), WIDTH - SIDE - 24
@@ -56,8 +56,8 @@ def write(project: Project, options: Options) -> bytes:
 
 def _film(frames: list[Image.Image]) -> bytes:
     """With one palette for all frames, or the colours would flicker."""
-    samples = np.vstack([frames[0], frames[len(frames) // 2], frames[-1]])
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    samples = np.vstack([np.asarray(frames[at]) for at in (0, len(frames) // 2, -1)])
+    palette = Image.fromarray(samples).quantize(255)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     file, durations = BytesIO(), [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

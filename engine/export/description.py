@@ -168,7 +168,8 @@ class Description(Struct, dict=True):
         grouped: dict[int, list[Unit]] = {}
         for unit in self.neurons:
             grouped.setdefault(unit.layer, []).append(unit)
-        names = [[each.name for each in group] for group in (self.inputs, *grouped.values())]
+        names = [[each.name for each in self.inputs]]
+        names += [[unit.name for unit in units] for units in grouped.values()]
         depths = {name: depth for depth, group in enumerate(names) for name in group}
         layers, cells = [], 0
         for units in grouped.values():
@@ -256,7 +257,7 @@ def describe(project: Project) -> Description:
     return Description(
         format="neuropad-model",
         version=VERSION,
-        about=f"A {sizes} network, made with Neuropad. {training_words(project)}",
+        about=f"A network of {sizes} neurons, made with Neuropad. {training_words(project)}",
         state=state_of(project),
         classes=classes,
         positive=classes[predictor.positive] if len(classes) == 2 else None,

@@ -63,7 +63,7 @@ def diagram(
     bottom = max(box.y + box.height / 2 for box in boxes) + 48
     footer = _footer(project, reach, caption)
     width = max(right - left, footer.width * zoom) + 2 * MARGIN
-    body = Picture(0, 0, [*_connections(project, nodes, weights, reach), *upper])
+    body = Picture(0, 0, [*_connections(project, nodes, weights, reach, zoom), *upper])
     shapes = body.placed((width - left - right) / 2, MARGIN - top)
     shapes += footer.placed(MARGIN, MARGIN + bottom - top, zoom)
     height = bottom - top + footer.height * zoom + 1.6 * MARGIN
@@ -97,9 +97,9 @@ def _neuron(project: Project, node: _Node, weights: Floats, zoom: float) -> Iter
     if first.kind is not Kind.INPUT or activation == "muted":
         inside.append(activation)
     for place, words in enumerate(inside):
-        y = box.y + 14 * (place - (len(inside) - 1) / 2)
+        y = box.y + 14 * (zoom if count > 1 else 1) * (place - (len(inside) - 1) / 2)
         is_name = words != activation
-        size = 12 if is_name else 10.5
+        size = (12 if is_name else 10.5) * (zoom if count > 1 else 1)
         size *= min(1, (box.width - 8) / width_of(Text(0, 0, words or "?", size, bold=is_name)))
         yield Text(box.x, y, words, size, box.edge if is_name else MUTED, bold=is_name)
 
@@ -115,13 +115,13 @@ def _neuron(project: Project, node: _Node, weights: Floats, zoom: float) -> Iter
         yield from _pill(box.x, box.y + box.height / 2 + 12, float(weights[place]))
 
 
-def _pill(x: float, y: float, value: float) -> list[Shape]:
+def _pill(x: float, y: float, value: float, edge: str = "") -> list[Shape]:
     text = Text(x, y, number(round(value, 2), signed=True), 10.5)
-    return [Box(x, y, max(width_of(text) + 12, 40), 16, 8, PAPER, _colour(value)), text]
+    return [Box(x, y, width_of(text) + 10, 16, 8, PAPER, edge or _colour(value)), text]
 
 
 def _connections(
-    project: Project, nodes: list[_Node], weights: Floats, reach: float
+    project: Project, nodes: list[_Node], weights: Floats, reach: float, zoom: float
 ) -> list[Shape]:
     network = project.network
     # The neurons of a fold share its edge evenly.
@@ -137,7 +137,6 @@ def _connections(
     depths = {neuron.id: depth for depth, layer in enumerate(network.layers) for neuron in layer}
     centres = np.array([(node.box.x, node.box.y) for node in nodes])
     count = len(network.connections)
-    thickest = THICKEST * float(np.clip((60 / max(count, 1)) ** 0.3, 0.4, 1))
     curves: list[Shape] = []
     numbers: list[Shape] = []
     for place in np.argsort(np.abs(weights[:count]))[-MOST_CONNECTIONS:].tolist():
@@ -148,10 +147,10 @@ def _connections(
         points = np.array([(x0, y0), (x0 + pull, y0), (x1 - pull, y1), (x1, y1)])
         if depths[target] - depths[source] > 1 and start is not end:
             points = _around(points, centres)
-        curves.append(curve := _stroke(points, float(weights[place]), reach, thickest))
+        curves.append(curve := _stroke(points, float(weights[place]), reach, zoom))
         if count <= MOST_NUMBERED:
             x, y = curve.traced[8]
-            numbers += _pill(x, y, float(weights[place]))
+            numbers += _pill(x, y, float(weights[place]), edge=PAPER)
     return curves + numbers
 
 
@@ -159,17 +158,17 @@ def _around(points: Floats, centres: Floats) -> Floats:
     """A skip link bent as little as keeps it clear of neurons, which it would seem to feed."""
     between = centres[(centres[:, 0] > points[0, 0]) & (centres[:, 0] < points[3, 0])]
     for bend in (0, -60, 60, -110, 110) if 0 < len(between) < 60 else ():
-        bent = points + np.array([(0, 0), (0, bend), (0, bend), (0, 0)])
+        bent: Floats = points + np.array([(0, 0), (0, bend), (0, bend), (0, 0)])
         gaps = np.abs(Line(bent, "", curved=True).traced[:, None] - between).max(axis=2)
         if gaps.min() > layout.NEURON_SIZE / 2 + 4:
             return bent
     return points
 
 
-def _stroke(points: Floats, weight: float, reach: float, thickest: float = THICKEST) -> Line:
+def _stroke(points: Floats, weight: float, reach: float, zoom: float = 1.0) -> Line:
     share = min(abs(weight) / reach, 1)
     colour = tint(_colour(weight), 0.3 + 0.7 * share**0.6)
-    return Line(points, colour, 0.7 + (thickest - 0.7) * share, curved=len(points) == 4)
+    return Line(points, colour, 0.8 + (THICKEST * zoom - 0.8) * share, curved=len(points) == 4)
 
 
 def _footer(project: Project, reach: float, caption: bool) -> Picture:

@@ -92,6 +92,11 @@ class Formulas:
         else:
             shown = pd.Series(as_numbers(cells, coding.column))
             self._numbers[source.name] = shown.to_numpy()
+            if source.unit not in ("", "%"):  # VALUE knows per cent
+                row = len(self._numbers)
+                _fill(self.inputs, 0, ["column", "unit"], "heading", left=5)
+                _fill(self.inputs, row, [source.name, source.unit], left=5)
+                text = f'TRIM(SUBSTITUTE({cell},{_fixed("Inputs", row, 6)},""))'
         number = f'IF(ISNUMBER({cell}),{cell},IF({text}="",NA(),VALUE({text})))'
         if markers:
             number = f'IF(OR({",".join(f"{number}={each!r}" for each in markers)}),"",{number})'

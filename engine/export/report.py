@@ -10,6 +10,7 @@ from markupsafe import Markup
 from neuropad.engine.analysis.importance import permutation_importance
 from neuropad.engine.analysis.judgement import Judgement, judge
 from neuropad.engine.analysis.scores import decimal, percent
+from neuropad.engine.analysis.space import Dimension
 from neuropad.engine.analysis.surface import survey
 from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.encoding import Coding
@@ -63,7 +64,7 @@ def write(project: Project, options: Options) -> bytes:
 
 
 def _comparison(judgement: Judgement) -> list[tuple[str, str, float, bool]]:
-    """Who answered, their score in words and as a share of a bar, and whether it is the headline."""
+    """Who answered, their score in words and as a share, and whether it is the headline."""
     guess = judgement.guess_name
     scored = {
         "This network": judgement.test,
@@ -105,7 +106,8 @@ def _column(project: Project, coding: Coding, is_used: bool) -> dict[str, str]:
         found["values"] = "read as " + ", ".join(each.detail for each in coding.features)
     elif coding.summaries:
         s = coding.summaries[0]
-        found["values"] = f"{number(s.low, 4)} to {number(s.high, 4)}, average {number(s.mean, 4)}"
+        low, high, mean = map(Dimension(coding, s.low, s.high).words, (s.low, s.high, s.mean))
+        found["values"] = f"{low} to {high}, average {mean}"
     if column.name in table and coding.features:
         if column.kind is ColumnKind.CATEGORY:
             gaps = table[column.name].isna().sum()

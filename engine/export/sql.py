@@ -128,15 +128,24 @@ def _read(query: _Query, model: Description, column: Source, cell: str) -> str:
     if column.kind is ColumnKind.DATE:
         markers = "".join(f" AND {text} <> {_literal(each)}" for each in column.missing)
         return query.let(f"CASE WHEN {text} LIKE '____-__-__%'{markers} THEN {text} END", "date")
-    # SQLite would cast "?" and "" to 0.
-    has_digits = f"TRIM({text}, '0123456789') <> {text}"
-    number = f"CAST({cell} AS DOUBLE PRECISION)"
+    return _number_in(query, column, cell, text)
+
+
+def _number_in(query: _Query, column: Source, cell: str, text: str) -> str:
+    """Text is read in the training file's notation. SQLite would cast "?" and "" to 0."""
+    plain = text
+    if column.unit:
+        suffix = "e-2" if column.unit == "%" else ""
+        plain = f"REPLACE(REPLACE({text}, ' ', ''), {_literal(column.unit)}, '{suffix}')"
     if column.decimal == ",":
-        plain = f"REPLACE(REPLACE({text}, '.', ''), ',', '.')"
-        number = (
-            f"CASE WHEN {text} LIKE '%,%' THEN CAST({plain} AS DOUBLE PRECISION) ELSE {number} END"
-        )
-    number = f"CASE WHEN {has_digits} THEN {number} END"
+        pointed = f"REPLACE(REPLACE({plain}, '.', ''), ',', '.')"
+        plain = f"CASE WHEN {text} LIKE '%,%' THEN {pointed} ELSE {plain} END"
+    elif column.decimal:
+        plain = f"REPLACE({plain}, ',', '')"
+    plain = query.let(plain, "text")
+    rewritten = f"WHEN {plain} <> {text} THEN {_double(plain)} " * (plain != text)
+    no_digits = f"TRIM({plain}, '0123456789') = {plain}"
+    number = f"CASE WHEN {no_digits} THEN NULL {rewritten}ELSE {_double(cell)} END"
     for marker in column.missing_numbers:
         number = f"NULLIF({number}, {_number(marker)})"
     return query.let(number, "number")

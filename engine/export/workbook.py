@@ -11,6 +11,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from neuropad.engine.colours import NEGATIVE, POSITIVE
 from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.number_text import DURATION, TIME_OF_DAY
 from neuropad.engine.data.values import as_categories, as_dates, as_numbers
 from neuropad.engine.export.description import Description, Source, describe, require_within
 from neuropad.engine.export.formats import Options
@@ -22,6 +23,7 @@ MAX_COLUMNS, MAX_FORMULA, MAX_TEXT = 16_384, 8_192, 32_767  # Excel's own
 MAX_CELLS = 2_000_000
 FORMULA_CELLS = 30_000  # rows are made ready up to this, so that the file stays quick
 FEWEST_ROWS, MOST_ROWS = 20, 500
+TIME_UNITS = {DURATION: " (in minutes)", TIME_OF_DAY: " (in hours, as 13.5)"}
 TOP = 4  # the rows above the first of the user's
 
 _HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "align": "center", "bottom": 1}
@@ -29,7 +31,8 @@ _LINES = {"border": 1, "border_color": "#d9dce3"}
 STYLES: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 15, "font_color": "#1c2433"},
     "note": {"font_color": "#636b7b"},
-    "bold": {"bold": True},
+    "plain": {"align": "center"},
+    "bold": {"bold": True, "align": "center"},
     "heading": {**_HEADING, "bg_color": "#eceef2"},
     "cell heading": {**_HEADING, "bg_color": "#fdf3d7"},
     "answer heading": {**_HEADING, "bg_color": POSITIVE, "font_color": "#ffffff"},
@@ -60,7 +63,7 @@ class _Book:
         """Text is never taken for a formula or a link."""
         look = self.styles.get(style)
         if not isinstance(value, str):
-            sheet.write(row, column, None if pd.isna(value) else value, look)  # type: ignore[call-overload]
+            sheet.write(row, column, None if pd.isna(value) else value, look)
             return
         require_within(len(value), MAX_TEXT, "characters in one cell", "Excel")
         if value.startswith("<r>"):  # XlsxWriter would pass it on as markup
@@ -111,11 +114,13 @@ def _predict_sheet(
     notes = (
         "Type or paste raw values into the yellow cells. An orange cell is empty, new or far "
         "outside the training range: trust that row less.",
-        f"{model.about} For more than {ready} rows, copy a whole row downwards.",
+        f"{model.about} Every neuron is worked out to the right. For more than {ready} rows, "
+        "copy a whole row downwards.",
     )
     book.put(sheet, 0, 0, f"Predict {', '.join(project.predictor.targets)}"[:200], "title")
     for row, note in enumerate(notes, 1):
         book.put(sheet, row, 0, note, "note")
+    sheet.set_row(0, 26)
     sheet.set_row(TOP - 1, 48)
     sheet.freeze_panes(TOP, 0)
     sheet.set_selection(TOP, 0, TOP, 0)
@@ -127,7 +132,7 @@ def _predict_sheet(
     for place, source in enumerate(sources):
         wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(len(source.name) + 3, 11, 24))
         sheet.set_column(place, place, wide)
-        book.put(sheet, TOP - 1, place, source.name, "cell heading")
+        book.put(sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading")
         cells = _cells(project, source, rows)
         for row in range(ready):
             book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", source.kind)
@@ -156,7 +161,7 @@ def _grid_sheet(book: _Book, name: str, grid: Grid) -> Any:
     sheet.set_column(0, 0, 28)
     sheet.set_column(1, max(column for _, column in grid), 17)
     for (row, column), (value, style) in grid.items():
-        book.put(sheet, row, column, value, style)
+        book.put(sheet, row, column, value, style or "plain")
     return sheet
 
 

@@ -86,6 +86,16 @@ def test_numbers_that_arrive_as_text(consumer, tmp_path):
     consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
 
 
+@pytest.mark.parametrize("consumer", ["python", "sqlite", "duckdb"])
+def test_numbers_in_the_training_files_notation(consumer, tmp_path):
+    lines = ["share;mass;price;y", "12%;3,5 kg;$1,200.50;1.5", "7 %;1.200,25 kg;$15.25;2.25"]
+    (tmp_path / "t.csv").write_text("\n".join([*lines, "30%;4 kg;$7.00;3.1", "?;2,1 kg;$9.10;0.2"]))
+    project = neuropad.train(tmp_path / "t.csv", "y", hidden=[2], epochs=0).project
+    rows = pd.read_csv(tmp_path / "t.csv", sep=";", dtype=str)
+    assert project.predictor.columns == ("share", "mass", "price")
+    consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
+
+
 @pytest.mark.parametrize("consumer", ["python", "onnx", "sqlite"])
 def test_dates_as_iso_text(consumer, tmp_path):
     project, rows = case(3)
