@@ -59,6 +59,11 @@ def _film(frames: list[Image.Image]) -> bytes:
     samples = np.vstack([np.asarray(frames[at]) for at in (0, len(frames) // 2, -1)])
     palette = Image.fromarray(samples).quantize(255)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    # Pillow matches colours coarsely, which would leave the page a shade off white.
+    colours, paper = palette.getpalette() or [], 3 * int(np.asarray(first)[0, 0])
+    colours[paper : paper + 3] = (255, 255, 255)
+    for each in (first, *rest):
+        each.putpalette(colours)
     file, durations = BytesIO(), [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()

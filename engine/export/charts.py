@@ -147,9 +147,7 @@ def surface_chart(surface: Surface, width: float, height: float, with_rows: bool
         paler = (255 + 0.55 * (colours - 255)).astype(np.uint8)
         shapes = [axes.area(Image.fromarray(np.rot90(paler)))]
 
-    shown = slice(
-        0, len(places) if with_rows else 0, 1 + len(places) // MOST_POINTS
-    )
+    shown = slice(0, len(places) if with_rows else 0, 1 + len(places) // MOST_POINTS)
     for (x, y), value in zip(axes.at(places[shown]).tolist(), truth[shown], strict=True):
         own = "#" + bytes(shade(np.array(value)).astype(np.uint8)).hex()
         fill, edge = (class_colour(int(value)), PAPER) if classes else (own, MUTED)

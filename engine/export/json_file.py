@@ -1,5 +1,6 @@
 """The .json export, its schema, and opening it again."""
 
+import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -58,7 +59,7 @@ def reading(path: str | Path) -> Iterator[None]:
         raise FileError(f"Could not open “{path}”: {error.strerror or error}.") from error
     except FileError:
         raise
-    except DAMAGE as error:
+    except (*DAMAGE, csv.Error) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:200]
         raise FileError(
             f"“{path}” is damaged or was not exported by Neuropad ({cause}). Export it again."

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from io import StringIO
 from pathlib import Path
 from zipfile import ZipFile
 
+import chardet
 import numpy as np
+import pandas as pd
 from msgspec import structs
 
 from neuropad.engine.arrays import Floats
 from neuropad.engine.data.cell_text import cell_text, quoted
-from neuropad.engine.data.columns import Column, ColumnKind
-from neuropad.engine.data.reading import ReadOptions, read
-from neuropad.engine.data.values import as_numbers
+from neuropad.engine.data.number_text import read_numbers
 from neuropad.engine.errors import FileError
 from neuropad.engine.export import json_file, tensors
 from neuropad.engine.export.description import Description, neuron_names
@@ -36,14 +37,13 @@ def with_weights_from(project: Project, path: str | Path) -> Project:
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", ".csv", ".npz"):
         raise FileError(f"Weights are loaded from .json, .csv or .npz, and “{path}” is none.")
-    if suffix == ".csv":
-        found = _from_table(path)
-    else:
-        with json_file.reading(path):
-            is_json = suffix == ".json"
-            found = _from_model(
-                json_file.decode(Path(path).read_bytes()) if is_json else _npz(path)
-            )
+    with json_file.reading(path):
+        if suffix == ".csv":
+            found = _from_table(path)
+        elif suffix == ".npz":
+            found = _from_model(_npz(path))
+        else:
+            found = _from_model(json_file.decode(Path(path).read_bytes()))
     keys = _keys(project.network, found)
     values, original = _chosen(project, keys, found)
     return project.with_weights(dict(zip(keys, values.tolist(), strict=True)), original)
@@ -82,18 +82,21 @@ def _npz(path: str | Path) -> Description:
 
 
 def _from_table(path: str | Path) -> _Weights:
-    """Read as any table is, since a spreadsheet may have saved it in its own way."""
-    kinds = dict.fromkeys(("from", "to"), ColumnKind.CATEGORY)
-    table = read(path, ReadOptions(header=1)).table
+    """Not by the table reader, which would take "a = Yes" and "a = yes" for one name."""
+    data = Path(path).read_bytes()
+    usual = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    encoding = chardet.detect(data, include_encodings=usual, max_bytes=len(data) + 1)["encoding"]
+    text = StringIO(data.decode(encoding or "utf-8"), newline="")
+    table = pd.read_csv(text, sep=None, engine="python", dtype=str, na_filter=False)
+    kinds = ("from", "to")
     if not ({*kinds} <= set(table) and {AS_TRAINED, ORIGINAL} & set(table)):
         raise FileError(
             f"“{path}” is not a table of weights. That has the columns from, to, and "
             f"{AS_TRAINED} or {ORIGINAL}."
         )
-    table = read(path, ReadOptions(header=1, kinds=kinds, missing=())).table
 
     def numbers(name: str) -> Floats | None:
-        found = as_numbers(table[name], Column(name, ColumnKind.NUMBER)) if name in table else None
+        found = read_numbers(table[name].str.replace(",", ".").tolist()) if name in table else None
         if found is not None and np.isnan(found).any():
             raise FileError(
                 f"Row {np.isnan(found).argmax() + 2} of “{path}” has no {name}. Add it."

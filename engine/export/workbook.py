@@ -132,7 +132,9 @@ def _predict_sheet(
     for place, source in enumerate(sources):
         wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(len(source.name) + 3, 11, 24))
         sheet.set_column(place, place, wide)
-        book.put(sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading")
+        book.put(
+            sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading"
+        )
         cells = _cells(project, source, rows)
         for row in range(ready):
             book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", source.kind)

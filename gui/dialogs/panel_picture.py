@@ -85,6 +85,9 @@ def encoded(panel: QWidget, suffix: str) -> bytes:
 
 
 def _paint(panel: QWidget, device: QPaintDevice) -> None:
+    # The canvas paints everything itself. Its children are only the buttons that lie over it.
+    flags = QWidget.RenderFlag
+    parts = flags(0) if panel.objectName() == "network" else flags.DrawChildren
     with QPainter(device) as painter:
         painter.fillRect(panel.rect(), QColor(theme.current().card))
-        panel.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        panel.render(painter, QPoint(), QRegion(), parts)

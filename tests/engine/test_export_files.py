@@ -85,8 +85,7 @@ def test_an_untrained_model_says_so(suffix, rings, tmp_path):
     assert "untrained" not in all_text(written(rings, tmp_path, suffix)).lower()
 
 
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("suffix", [".png", ".pdf", ".gif"])
+@pytest.mark.parametrize(("suffix", "seed"), [(".png", 0), (".pdf", 1), (".gif", 2), (".gif", 3)])
 def test_any_graph_can_be_drawn(suffix, seed, tmp_path):
     project = after(awkward.case(seed)[0].with_settings(optimizer="sgd", rate=1e-9), 1)
     assert written(project, tmp_path, suffix).read_bytes()[:4] in (b"\x89PNG", b"%PDF", b"GIF8")

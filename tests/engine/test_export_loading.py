@@ -89,7 +89,9 @@ def test_weights_of_another_network_are_refused(iris, tmp_path):
         "has no neuron": example("xor"),
         "file has no weight for": iris.built([4], Activation.TANH, skip=True),
         "is ReLU, not tanh": iris.built([4], Activation.RELU),
-        "it has no “sepal": iris.with_network(iris.network.remove([], iris.network.connections[:1])),
+        "it has no “sepal": iris.with_network(
+            iris.network.remove([], iris.network.connections[:1])
+        ),
     }
     for words, other in others.items():
         with pytest.raises(FileError, match=words):
@@ -97,12 +99,10 @@ def test_weights_of_another_network_are_refused(iris, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-@pytest.mark.parametrize("content", [b"a,b\n1,2\n", b"PK\x03\x04", b"[1]"])
+@pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n", b"PK\x03\x04", b"[1]"])
 def test_other_files_are_refused(suffix, content, iris, tmp_path):
-    from neuropad import NeuropadError
-
     (tmp_path / f"w{suffix}").write_bytes(content)
-    with pytest.raises(NeuropadError):
+    with pytest.raises(FileError):
         with_weights_from(iris, tmp_path / f"w{suffix}")
 
 

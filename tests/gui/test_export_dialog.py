@@ -59,7 +59,8 @@ def test_what_cannot_be_exported_says_why(window, dialog):
 
 def test_exporting_during_training_takes_one_snapshot(qtbot, window, dialog, tmp_path):
     document = window.document
-    document.train(10**8)
+    document.edit("Epochs", lambda project: project.with_settings(epochs=10**8))
+    document.train()
     qtbot.waitUntil(lambda: document.project.run.epoch > 0)
     dialog("JSON")("save").click()
     assert document.training

@@ -16,6 +16,7 @@ import onnx
 import onnxruntime
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from neuropad.engine.export.json_file import open_model
