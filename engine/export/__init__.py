@@ -17,7 +17,8 @@ def export(project: Project, path: str | Path, report: Report = silent, **option
     chosen = format_of(path, history="history" in given)
     for name in given.keys() - chosen.options:
         takers = ", ".join(each.suffix for each in FORMATS if name in each.options)
-        hint = f"It is for {takers}." if takers else "The options are rows, history, table, keep."
+        known = ", ".join(dict.fromkeys(option for each in FORMATS for option in each.options))
+        hint = f"It is for {takers}." if takers else f"The options are {known}."
         raise SettingError(f"A {chosen.suffix} export has no option “{name}”. {hint}")
     if "keep" in given:
         given["keep"] = (given["keep"],) if isinstance(given["keep"], str) else (*given["keep"],)

@@ -11,6 +11,7 @@ class Options:
     history: bool = False  # a .csv holds the loss history, not the weights
     table: str = "data"  # what the query reads
     keep: tuple[str, ...] = ()  # more columns for the query to return, such as a key
+    spark: bool = False  # the query is in Spark's dialect
     report: Report = silent
 
 
@@ -44,7 +45,11 @@ FORMATS = (
     ),
     Format(".py", "Python", "A short module to read and run, needing only NumPy", "python.write"),
     Format(
-        ".sql", "SQL", "One SELECT, to score where the data lives", "sql.write", ("table", "keep")
+        ".sql",
+        "SQL",
+        "One SELECT, to score where the data lives",
+        "sql.write",
+        ("table", "keep", "spark"),
     ),
     Format(".onnx", "ONNX", "For production: runs in onnxruntime", "onnx_graph.write"),
     Format(".npz", "NumPy arrays", "Named matrices and the encoding", "tensors.npz"),

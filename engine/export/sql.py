@@ -28,8 +28,10 @@ LONGEST_SUM = 50  # longer ones are bracketed, as parsers limit an expression's 
 FENCE = "LIMIT 9223372036854775807 OFFSET 0"
 PREAMBLE = """\
 -- Runs as it is on SQLite 3.35 or later, DuckDB and PostgreSQL 12 or later.
+-- For Spark, export it again with the option "spark".
 -- The LIMIT lines drop no rows: they make the database work each value out only once.
 """
+IN_SPARK = {"TRIM": "BTRIM", "VARCHAR": "STRING", "DOUBLE PRECISION": "DOUBLE", f"\n  {FENCE}": ""}
 
 
 class _Query:
@@ -105,10 +107,26 @@ def write(project: Project, options: Options) -> bytes:
     results = [(cells[name], name) for name in returned]
     results += zip(answers, model.answers, strict=True)
     table = ".".join(map(_identifier, options.table.split(".")))
-    text = f"-- {model.about}\n{PREAMBLE}{query.text(table, results)}"
+    text = query.text(table, results)
+    text = f"-- {model.about}\n" + (_for_spark(text) if options.spark else PREAMBLE + text)
     if "\0" in text:
         raise FileError("A name holds a null character, which SQL cannot. Rename it in the table.")
     return text.encode()
+
+
+def _for_spark(query: str) -> str:
+    """Spark has its own type names and quoting, and needs no fences."""
+
+    def translated(found: re.Match[str]) -> str:
+        if found["text"] is not None:
+            escapes = {ord(each): f"\\u{ord(each):04x}" for each in "\\'$"}
+            return "'" + found["text"].replace("''", "'").translate(escapes) + "'"
+        if found["name"] is not None:
+            return "`" + found["name"].replace('""', '"').replace("`", "``") + "`"
+        return IN_SPARK[found[0]]
+
+    quoted = r"""'(?P<text>(?:[^']|'')*)'|"(?P<name>(?:[^"]|"")*)\""""
+    return re.sub("|".join([quoted, *IN_SPARK]), translated, query)
 
 
 def _read(query: _Query, model: Description, column: Source, cell: str) -> str:

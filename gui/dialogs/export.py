@@ -80,6 +80,7 @@ class ExportDialog(QDialog):
         self._rows = QCheckBox("Include rows of my table")
         self._table = QLineEdit("data")
         self._keep = QLineEdit(placeholderText="A key or other columns, with commas between")
+        self._spark = QCheckBox("For Spark, not SQLite, DuckDB or PostgreSQL")
         self._panel = QComboBox()
         self._panel.addItem("The network’s diagram, for print")
         for name, title in _panels(workspace).items():
@@ -94,11 +95,13 @@ class ExportDialog(QDialog):
             "rows": self._rows,
             "table": self._table,
             "keep": self._keep,
+            "spark": self._spark,
             "panel": self._panel,
         }
         self._form.addRow(self._rows)
         self._form.addRow("Table", self._table)
         self._form.addRow("Also return", self._keep)
+        self._form.addRow(self._spark)
         self._form.addRow("Picture of", self._panel)
         others = {"formats": self._formats, "copy": self._copy, "save": self._save}
         for name, control in (self._fields | others).items():
@@ -106,12 +109,12 @@ class ExportDialog(QDialog):
 
         choices = QWidget()  # of a steady height, so that the list stays still
         choices.setLayout(column(self._form, None, self._note))
-        choices.setMinimumHeight(theme.current().px(104))
+        choices.setMinimumHeight(theme.current().px(134))
         buttons = row(self._copy, None, button("Cancel", self.reject), self._save)
         layout = column(self._formats, choices, buttons, spacing=10, margin=16)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        wanted = QSize(theme.current().px(660), theme.current().px(28 * len(FORMATS) + 190))
+        wanted = QSize(theme.current().px(660), theme.current().px(28 * len(FORMATS) + 220))
         self.resize(wanted.boundedTo(self.screen().availableSize()))
 
         self._formats.currentRowChanged.connect(self._show_choices)
@@ -180,6 +183,7 @@ class ExportDialog(QDialog):
         options = {
             "rows": self._rows.isChecked() and "rows" in self._format.options,
             "history": True,
+            "spark": self._spark.isChecked(),
             "table": self._table.text().strip(),
             "keep": [name.strip() for name in self._keep.text().split(",") if name.strip()],
         }

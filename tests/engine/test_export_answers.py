@@ -115,6 +115,22 @@ def test_the_query_reads_a_named_table_and_returns_a_key(tmp_path):
     consumers.assert_answers(found, project, rows)
 
 
+def test_the_query_for_spark_quotes_as_spark_does(tmp_path):
+    table = pd.DataFrame({'VARCHAR `"': [1, 2.5, 4, 3], "y": ["it's TRIM", "${x}\\"] * 2})
+    export(project_on(table, "y"), tmp_path / "q.sql", spark=True)
+    query = (tmp_path / "q.sql").read_text()
+    for part in (
+        't.`VARCHAR ``"`',
+        r"'it\u0027s TRIM'",
+        r"'\u0024{x}\u005c'",
+        "AS STRING",
+        "BTRIM",
+    ):
+        assert part in query
+    assert "LIMIT" not in query
+    assert "PRECISION" not in query
+
+
 def test_a_column_that_the_table_lacks_is_an_error_in_sqlite(tmp_path):
     project, rows = worked_example()
     with pytest.raises(pd.errors.DatabaseError, match="no such column"):

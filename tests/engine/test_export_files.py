@@ -98,7 +98,7 @@ def all_names_project():
 
 def test_names_stay_text_in_the_report_and_the_svg(tmp_path):
     class Page(HTMLParser):
-        tags, text = set(), ""  # noqa: RUF012
+        tags, text = set(), ""
 
         def handle_starttag(self, tag, attributes):
             self.tags.add(tag)

@@ -92,14 +92,9 @@ def recalculate(paths, folder):
     subprocess.run([*command, *paths], check=True, capture_output=True, timeout=600)
 
 
-def sheet_cells(path, name):
-    return pd.read_excel(
-        path, name, header=None, engine="calamine", na_filter=False
-    ).values.tolist()
-
-
 def predict_sheet(path, count):
-    cells = sheet_cells(path, "Predict")
+    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        cells = book.get_sheet_by_name("Predict").to_python()
     return pd.DataFrame(cells[TOP : TOP + count], columns=cells[TOP - 1])
 
 
