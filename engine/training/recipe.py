@@ -1,6 +1,7 @@
 """Choosing, from the training rows, whatever the user left open. docs/results.md has the rule."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -12,7 +13,13 @@ from neuropad.engine.progress import Report
 from neuropad.engine.training.examples import Examples
 from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.start import starting_weights
-from neuropad.engine.training.trials import LIGHT_STRENGTH, USUAL_STRENGTH, Trials, decay_of
+from neuropad.engine.training.trials import (
+    LIGHT_STRENGTH,
+    USUAL_STRENGTH,
+    WORK_TO_TRY_ALL,
+    Trials,
+    decay_of,
+)
 
 FEW_ROWS, FEW_NUMBERS = 20, 8
 ROWS_FOR_TWO_LAYERS = 2_000
@@ -66,7 +73,7 @@ def choose_recipe(
     if settings.decay is None:
         recipe = recipe.changed(decay=decay_of(_strength(recipe, trials), recipe, rows))
     if settings.rate is None and recipe.optimizer in ("sgd", "momentum"):
-        return recipe.changed(rate=_steady_rate(recipe, trials))
+        recipe = recipe.changed(rate=_steady_rate(recipe, trials))
     if settings.rate is None and _is_to_be_fitted(trials) and not _is_straight(network):
         return _one_that_fits(settings, recipe, trials)
     return recipe
@@ -159,16 +166,18 @@ def _steady_rate(recipe: Settings, trials: Trials) -> float:
 
 def _one_that_fits(settings: Settings, recipe: Settings, trials: Trials) -> Settings:
     """A small network can stick on a table like XOR's, where another way down gets through."""
-    others = []
-    if settings.optimizer in (None, "adam"):
-        batches = [0, 1] if settings.batch is None else [settings.batch]
-        others = [
-            recipe.changed(optimizer="adam", rate=rate, batch=batch)
-            for batch in batches
-            for rate in (0.03, 0.1, 0.3, 0.01, 0.5)
-        ]
+    methods = ["adam", "momentum"] if settings.optimizer is None else [settings.optimizer]
+    batches = [0, 1, 2] if settings.batch is None else [settings.batch]
+    others = (
+        recipe.changed(optimizer=method, rate=rate, batch=batch)
+        for rate in (0.03, 0.1, 0.3, 0.5, 0.01, 0.2, 1.0, 0.7, 1.5, 2.0)
+        for batch in batches
+        for method in methods
+        if method != "lbfgs"
+    )
     enough, losses = FITTED * trials.loss_after(recipe, 0), {}
-    for each in (recipe, *others):
+    work = 2 * TRIAL_STEPS * len(trials.rows) * len(trials.weights)
+    for each in (recipe, *islice(others, int(WORK_TO_TRY_ALL / work))):
         losses[each] = trials.loss_after(each, 2 * TRIAL_STEPS)
         if losses[each] <= enough:
             return each

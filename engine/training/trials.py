@@ -64,12 +64,13 @@ class Trials:
         size = len(self.rows) * len(self.weights)
         epochs = int(np.clip(WORK_PER_STRENGTH / FOLDS / size, 150, 500))
         folds = self._folds(recipe.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
+        handicap = max(HANDICAP, 1 + 10 / len(self.rows))  # among few rows, more is luck
         losses: list[float] = []
         for power in POWERS:
             jobs = [partial(self._check, recipe, 10**power, fold, epochs) for fold in folds]
             loss = sum(on_all_cores(jobs, self.report, "Choosing the decay"))
             # Trials stop early, which flatters a weak decay, so it has to win by a margin.
-            losses.append(loss * HANDICAP ** max(-power, 0))
+            losses.append(loss * handicap ** max(-power, 0))
             # Spirals and the like get worse before they get better, so cheap tables try them all.
             costly = size * epochs * len(folds) * len(losses) > WORK_TO_TRY_ALL
             if costly and len(losses) > 4 and min(losses[-2:]) > 1.03 * min(losses):
