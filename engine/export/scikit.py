@@ -11,7 +11,7 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.encoding import LARGEST, Coding, Encoding, Summary
+from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.values import TRUTH
 from neuropad.engine.errors import NetworkError, TableError
@@ -71,7 +71,8 @@ def from_sklearn(
     settings = Settings(holdout=0.0)
     if table is None:
         summaries = _summaries(inputs, scalers, centre, scale)
-        summaries += [Summary(feature, 0.0, 1.0, 0.0, 1.0) for feature in outputs]
+        ranges = [(0.0, 1.0)] * len(outputs) if classes else _answer_ranges(mlp)
+        summaries += [Summary(f, 0.0, 1.0, *ends) for f, ends in zip(outputs, ranges, strict=True)]
         codings = (
             Coding(c, tuple(s for s in summaries if s.feature.column == c.name)) for c in columns
         )
@@ -126,12 +127,19 @@ def _affine(scaler: Any) -> tuple[Floats | float, Floats | float]:
     )
 
 
+def _answer_ranges(mlp: Any) -> list[tuple[float, float]]:
+    """How far each answer goes on made-up rows, so that pictures have a scale."""
+    rows = np.random.default_rng(0).normal(size=(200, mlp.n_features_in_))
+    names = getattr(mlp, "feature_names_in_", None)
+    answers = mlp.predict(rows if names is None else pd.DataFrame(rows, columns=names))
+    return [(float(each.min()), float(each.max())) for each in answers.reshape(len(rows), -1).T]
+
+
 def _summaries(
     inputs: list[Feature], scalers: list[Any], centre: Floats, scale: Floats
 ) -> list[Summary]:
-    """What the scalers kept of the training rows. A bare MLP kept nothing, so no value is far."""
-    reach = USUAL_REACH * scale if scalers else np.full(len(scale), LARGEST)
-    low, high = centre - reach, centre + reach
+    """What the scalers kept of the training rows. A bare MLP is taken to read standard scores."""
+    low, high = centre - USUAL_REACH * scale, centre + USUAL_REACH * scale
     if scalers and hasattr(scalers[0], "data_min_"):
         low, high = scalers[0].data_min_, scalers[0].data_max_
         centre = (low + high) / 2

@@ -22,7 +22,7 @@ def codes(model: Description, column: Source) -> tuple[dict[str, int], dict[str,
         key = category_key(text)
         code = first.setdefault(key, code)
         whole = [f"{key}.0"] if key.removeprefix("-").isdecimal() else []
-        for each in (text.lower(), key, *whole):
+        for each in (text.lower(), key, *whole, *["-0.0"] * (key == "0")):
             loose.setdefault(each, code)
     return exact, {text: code for text, code in loose.items() if code != UNSEEN}
 

@@ -126,6 +126,7 @@ class ExportDialog(QDialog):
     def _list_formats(self) -> QListWidget:
         formats, px = QListWidget(), theme.current().px
         formats.setAccessibleName("Format")
+        formats.setStyleSheet("::item:hover:!selected { background: transparent; }")
         for each in FORMATS:
             item = QListWidgetItem(formats)
             item.setSizeHint(QSize(0, px(28)))

@@ -9,9 +9,14 @@ import pandas as pd
 import pytest
 
 import neuropad
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.values import tidy
 from neuropad.engine.export import export, workbook
 from neuropad.engine.export.description import describe
 from neuropad.engine.export.json_file import schema
+from neuropad.engine.project import Project
+from neuropad.engine.training.settings import Settings
 from neuropad.resources import FOLDER
 from support import awkward, consumers, json_model
 from support.projects import project_on
@@ -43,6 +48,7 @@ def test_workbooks_recalculated_after_their_inputs_change(tmp_path, monkeypatch)
     monkeypatch.setattr(workbook, "MOST_ROWS", workbook.FEWEST_ROWS)
     cases = {tmp_path / f"{seed}.xlsx": case(seed) for seed in range(16)}
     cases[tmp_path / "worked.xlsx"] = worked_example()
+    cases |= {tmp_path / f"{kind}.xlsx": of_one_kind(kind) for kind in ("formula", "codes")}
     for path, (project, rows) in cases.items():
         export(project, path)
         consumers.type_into(path, rows[list(project.predictor.columns)])
@@ -103,6 +109,34 @@ def test_dates_as_iso_text(consumer, tmp_path):
     texts = ["2024-01-31", "2023-12-31T23:15:00", "2021-06-07 08:09", "?"]
     rows = rows[:4].assign(**{when: texts})
     consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
+
+
+def of_one_kind(kind):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.normal(size=3000), "y": random.normal(size=3000)})
+    columns = [Column("a", ColumnKind.CATEGORY), Column("y", ColumnKind.NUMBER, Role.TARGET)]
+    if kind == "formula":
+        columns[:1] = Column("a", ColumnKind.NUMBER, Role.IGNORED), Column("a²", ColumnKind.FORMULA)
+    elif kind == "truth":
+        table["a"] = table["a"] > 0
+    elif kind == "codes":
+        table["a"] = table["a"].round().mask(table.index == 1)
+    else:
+        table["a"] = [f"Town {n if n % 2 else n % 6}" for n in range(3000)]
+    return Project(data=Dataset.of(tidy(table), columns, Settings())).built([2]), table[:20]
+
+
+@pytest.mark.parametrize("kind", ["formula", "truth", "codes", "many rare"])
+@pytest.mark.parametrize("consumer", CONSUMERS)
+def test_a_model_of_one_column(consumer, kind, tmp_path):
+    project, rows = of_one_kind(kind)
+    consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, tidy(rows))
+
+
+@pytest.mark.parametrize("consumer", ["python", "onnx", "sqlite"])
+def test_no_rows_give_no_answers(consumer, tmp_path):
+    project, rows = case(0)
+    assert answers(consumer, project, rows[:0], tmp_path).empty
 
 
 def test_the_query_reads_a_named_table_and_returns_a_key(tmp_path):

@@ -177,6 +177,12 @@ def test_a_model_with_no_rows_exports_again(suffix, rings, tmp_path):
     assert written(reopened, tmp_path, suffix).stat().st_size > 500
 
 
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_report_on_an_awkward_model_with_no_rows(seed, tmp_path):
+    reopened = open_model(written(awkward.case(seed)[0], tmp_path, ".json"))
+    assert "came with no rows" in written(reopened, tmp_path, ".html").read_text("utf-8")
+
+
 def test_refusals_name_the_cause_and_leave_the_old_file(rings, tmp_path, monkeypatch):
     monkeypatch.setattr(python, "MAX_WEIGHTS", 10)
     twins = project_on(pd.DataFrame({"a": [1, 2.5, 4], "A": [3.5, 1, 2], "y": [1, 5.5, 2]}), "y")

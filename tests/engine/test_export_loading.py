@@ -163,7 +163,6 @@ def test_a_scikit_learn_regressor_of_two_targets_fitted_on_arrays():
     rows = pd.DataFrame(x[:, :2], columns=["column 1", "column 2"])
     found = Model(from_sklearn(fitted)).answers(rows)
     np.testing.assert_allclose(found.iloc[:, :2], fitted.predict(x[:, :2]), atol=1e-9)
-    assert not found["warning"].any()
 
 
 def test_what_scikit_learn_has_that_neuropad_lacks_is_refused():

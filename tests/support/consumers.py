@@ -93,8 +93,8 @@ def recalculate(paths, folder):
 
 
 def predict_sheet(path, count):
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-        cells = book.get_sheet_by_name("Predict").to_python()
+    with CalamineWorkbook.from_path(path) as book:
+        cells = book.get_sheet_by_name("Predict", load_merged_cells=False).to_python()
     return pd.DataFrame(cells[TOP : TOP + count], columns=cells[TOP - 1])
 
 
