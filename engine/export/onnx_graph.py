@@ -129,10 +129,11 @@ def _date_parts(node: _Graph, column: Source) -> dict[str, str]:
         return node.constant(np.array(words, dtype=object))
 
     def split(whole: str, mark: str, *places: int) -> list[str]:
-        """Padded first, so that every piece that is asked for is there."""
-        padded = node("StringConcat", whole, text(f"{mark}0"))
+        """Padded, and with a spare row, so that every piece is there even for no rows."""
+        spare = np.array([mark.join("000")], dtype=object)
+        padded = node("Concat", node("StringConcat", whole, text(f"{mark}0")), spare, axis=0)
         pieces = node("StringSplit", padded, delimiter=mark, maxsplit=3, outputs=2)
-        return [node.pick(pieces, place) for place in places]
+        return [node("Slice", node.pick(pieces, place), [0], [-1]) for place in places]
 
     def floor(value: str, divisor: float) -> str:
         whole = node("Cast", node("Div", value, divisor), to=TensorProto.INT64)
