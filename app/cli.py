@@ -195,6 +195,7 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
 @click.option("--history", is_flag=True, help="Make a .csv hold the loss history, not the weights.")
 @click.option("--table", metavar="NAME", help="The table that a .sql reads, if not “data”.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="A column that a .sql passes on.")
+@click.option("--spark", is_flag=True, help="Write a .sql in Spark's dialect.")
 def export(model: Path, file: Path, **options: Any) -> None:
     """Write MODEL in the format that FILE's extension names."""
     from neuropad.engine.model import load

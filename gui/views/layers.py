@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from neuropad.engine.analysis.space import Range
 from neuropad.engine.arrays import Floats, Ints
@@ -70,6 +70,13 @@ class Marks:
         if not len(self.places):
             return
         density, colours = painter.device().devicePixelRatioF(), theme.current()
+        if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
+            # SVG would squeeze the whole sheet of stamps into each mark.
+            kinds = np.broadcast_to(self.kinds, len(self.places))
+            for (x, y), kind in zip(to_pixels(self.places).clip(-FAR, FAR), kinds, strict=True):
+                shape, colour = self.styles[int(kind)]
+                paint_symbol(painter, shape, colour, QPointF(x, y), self.radius * colours.scale)
+            return
         sheet = _stamps(self.styles, self.radius * colours.scale, density, colours)
         size = sheet.height()
         stamps = PrimitiveArray(QPainter.PixmapFragment, 10)

@@ -98,6 +98,7 @@ def test_a_panel_as_a_picture(panel, qtbot, window, dialog, tmp_path):
     assert image.width == 2 * window.workspace.panel(panel).width()
     assert (np.asarray(image) < 200).any(axis=2).mean() > 0.005
     assert len(list(ElementTree.parse(tmp_path / "Rings model.svg").iter())) > 20
+    assert (tmp_path / "Rings model.svg").read_text().count("<image") < 40  # dots are shapes
     assert (tmp_path / "Rings model.pdf").read_bytes().startswith(b"%PDF")
 
 
