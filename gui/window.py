@@ -143,6 +143,9 @@ class Window(QMainWindow):
             if event.key() == Qt.Key.Key_Space and tabbed and isinstance(focus, QAbstractButton):
                 event.accept()
                 return True
+        # When two dialogs close together, the window manager may leave no window with the keys.
+        if event.type() == QEvent.Type.WindowUnblocked and QApplication.activeWindow():
+            self.activateWindow()
         return super().event(event)
 
     def changeEvent(self, event: QEvent) -> None:
