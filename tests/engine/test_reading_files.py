@@ -76,12 +76,17 @@ def test_choosing_a_sheet(workbook):
         read(workbook, ReadOptions(sheet="data"))
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-@pytest.mark.parametrize("suffix", ["ods", "xls"])
-def test_other_workbook_formats(workbook, suffix):
+def convert(workbook, suffix):
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice")
     profile = f"-env:UserInstallation={(workbook.parent / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", suffix, workbook.name]
     subprocess.run(command, cwd=workbook.parent, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("suffix", ["ods", "xls"])
+def test_other_workbook_formats(workbook, suffix):
+    convert(workbook, suffix)
     table = read_table(workbook.with_suffix(f".{suffix}"))
     # LibreOffice saves a truth value as a number or not, as its format has it.
     assert_frame_equal(table.drop(columns="ok"), EXPECTED.drop(columns="ok"))
@@ -180,3 +185,21 @@ def test_real_accounts_add_up():
     assert table["Profit"].min() < 0
     gaps = (table["Sales"] - table["COGS"] - table["Profit"]).abs()
     assert gaps[gaps > 0.011].index.tolist() == [602, 704]  # the file's own two slips
+
+
+def test_merged_cells_of_an_ods_sheet_are_filled(tmp_path):
+    with Workbook(tmp_path / "merged.xlsx") as book:
+        book.add_worksheet("Cover").merge_range("C6:C9", "Sales")
+        sheet = book.add_worksheet()
+        sheet.write_row("C4", ["region", "sales", "year"])
+        sheet.merge_range("C5:C6", "East")
+        sheet.merge_range("C7:C9", "West")
+        sheet.write_column("D5", [1, 2, 3, 4, 5])
+        sheet.merge_range("E5:E9", "last")
+        book.add_worksheet("After").merge_range("D5:D8", "Notes")
+    convert(tmp_path / "merged.xlsx", "ods")
+    assert read_table(tmp_path / "merged.ods").to_dict("list") == {
+        "region": ["East"] * 2 + ["West"] * 3,
+        "sales": [1, 2, 3, 4, 5],
+        "year": ["last"] * 5,
+    }

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from neuropad.engine.data.cell_text import cell_text, quoted
-from neuropad.engine.data.reading import limits
+from neuropad.engine.data.reading import limits, ods
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout
 from neuropad.engine.data.reading.options import Note, ReadOptions
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, ValueError)
 _PIECE = 1 << 20
 _NO_RESULT = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)([0-9]+)"')
@@ -42,6 +43,7 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             sheet, notes = _choose_sheet(book, options, with_merges=not is_ods)
             sheets = tuple(book.sheet_names)
+        merged = ods.merged_down(data, sheet.name) if is_ods else sheet.merged_cell_ranges
     except PasswordError:
         raise TableError("It is locked with a password. Save a copy without one.") from None
     except BaseException as error:
@@ -50,9 +52,8 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
                 "It is damaged, or has stray cells very far from the table. Delete any, and "
                 "save it again."
             ) from None
-        damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
         # Rust's panics arrive as an exception that cannot be imported.
-        if isinstance(error, damage) or type(error).__name__ == "PanicException":
+        if isinstance(error, (CalamineError, *_DAMAGE)) or type(error).__name__ == "PanicException":
             raise TableError(
                 "It is damaged, or is not a workbook. Save it again as .xlsx or .csv; if it is a "
                 "zip archive, unpack it first."
@@ -64,8 +65,7 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     body = np.empty((len(rows) - layout.start, sheet.width), dtype=object)
     for at, row in enumerate(rows[layout.start :]):
         body[at, : len(row)] = row
-    if not is_ods:
-        notes += _fill_merged(body, sheet, layout.start)
+    notes += _fill_merged(body, merged, layout.start, (sheet.start or (0, 0))[1])
     return Grid(
         names=layout.names or [""] * sheet.width,
         columns=[_column(cells) for cells in body.T],
@@ -131,11 +131,13 @@ def _rows(sheet: "CalamineSheet", report: Report) -> list[Sequence[object]]:
     return rows
 
 
-def _fill_merged(body: Objects, sheet: "CalamineSheet", first_row: int) -> tuple[Note, ...]:
+def _fill_merged(
+    body: Objects, merged: Sequence[ods.Span], first_row: int, left: int
+) -> tuple[Note, ...]:
     """A cell merged down several rows is their value, though only the top one holds it."""
-    left, filled = (sheet.start or (0, 0))[1], 0
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
-        is_inside = first_row <= top < first_row + len(body) and 0 <= column - left < sheet.width
+    (height, width), filled = body.shape, 0
+    for (top, column), (bottom, _) in merged:
+        is_inside = first_row <= top < first_row + height and 0 <= column - left < width
         if is_inside and bottom > top:
             cells = body[top - first_row : bottom - first_row + 1, column - left]
             cells[1:] = cells[0]
