@@ -116,7 +116,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
     say(f"{found.rows:,} rows, {len(found.columns):,} columns")
     say_table(
         ("column", "kind", "missing", "values", "use"),
-        ((c.name, c.kind, f"{c.missing:,}", c.words, c.reason or c.role) for c in found.columns),
+        ((c.name, c.kind, f"{c.missing:,}", c.words, c.use) for c in found.columns),
     )
     for note in found.notes:
         say(note)
@@ -185,7 +185,7 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
     reading = read_options(**_take_reading(options))
     with progress("Reading") as report:
         scored = score_file(load(model).project, table, output, reading, report)
-    say("\n".join(scored.lines()))
+    say("\n".join(scored.headlines() + scored.details()))
 
 
 @neuropad.command()

@@ -48,7 +48,11 @@ class Model:
 
     def answers(self, table: Table) -> pd.DataFrame:
         """The columns that `neuropad predict` adds: predictions, probabilities and a warning."""
-        answers = self._predictor.answers(self._rows(table))
+        predictor = self._predictor
+        answers = predictor.answers(self._rows(table))
+        if predictor.classes:
+            name = predictor.answer_names[0]
+            answers[name] = self._labels[pd.Categorical(answers[name], predictor.classes).codes]
         return answers.set_axis(table.index) if isinstance(table, pd.DataFrame) else answers
 
     @property

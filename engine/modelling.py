@@ -10,10 +10,12 @@ from typing import Any
 import pandas as pd
 
 from neuropad.engine.analysis.search import search
+from neuropad.engine.data.cell_text import quoted
 from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.editing import derived_column
 from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.values import match_names
 from neuropad.engine.drawing import Drawing, activation_named
 from neuropad.engine.errors import SettingError, TableError, TrainingError
 from neuropad.engine.model import Model
@@ -27,6 +29,7 @@ from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import Settings
 
 Names = str | Sequence[str]
+MOST_LISTED = 30
 TASKS = ("classification", "regression")
 
 
@@ -65,13 +68,15 @@ def train(
     if isinstance(table, str | Path) and project_file.is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
-        if target or task or ignore or derive or row_weights or network:
+        if network or any(map(_listed, (target, task, ignore, derive, row_weights))):
             raise SettingError("A project has its columns chosen. Change them in the window.")
         project = table.project.with_settings(**settings)
     else:
         frame = as_table(table)
         targets = _listed(target) or (network.targets if network else [])
-        columns = _columns(frame, targets, task, _listed(ignore), _listed(derive), row_weights)
+        columns = _columns(
+            frame, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
+        )
         chosen = Settings().changed(**settings)
         name = frame.attrs.get("name", "table")
         data = Dataset.of(frame, network.columns(columns) if network else columns, chosen, name)
@@ -100,9 +105,12 @@ def _further(project: Project, epochs: int | None) -> Project:
     return project.with_settings(epochs=project.run.epoch + epochs) if epochs else project
 
 
-def _listed(names: Names) -> list[str]:
-    several = isinstance(names, Iterable) and not isinstance(names, str)
-    return [str(name).strip() for name in names] if several else [str(names).strip()]
+def _listed(names: Names | None) -> list[str]:
+    if isinstance(names, pd.Series | pd.DataFrame):
+        raise TableError("Give a column by its name, not its values, and keep it in the table.")
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [str(name) for name in names]
+    return [] if names is None else [str(names)]
 
 
 def _sizes(hidden: int | Sequence[int] | None) -> list[int] | None:
@@ -120,20 +128,14 @@ def _columns(
     task: str | None,
     ignore: list[str],
     derive: list[str],
-    row_weights: str | None,
+    row_weights: list[str],
 ) -> list[Column]:
-    names = list(table.columns)
-    listing = ", ".join(f"“{name}”" for name in names[:30]) + ", …" * (len(names) > 30)
     if not targets:
+        listing = quoted(table.columns, MOST_LISTED)
         raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
-    roles = dict.fromkeys(ignore, Role.IGNORED) | (
-        {row_weights: Role.WEIGHT} if row_weights else {}
-    )
-    for name in (*targets, *roles):
-        if name not in names:
-            close = get_close_matches(name, names, n=1)
-            hint = f"Did you mean “{close[0]}”?" if close else f"The columns are {listing}."
-            raise TableError(f"The table has no column “{name}”. {hint}")
+    targets = [_column_called(name, table) for name in targets]
+    roles = {_column_called(name, table): Role.IGNORED for name in ignore}
+    roles |= {_column_called(name, table): Role.WEIGHT for name in row_weights}
     for name in roles.keys() & targets:
         raise TableError(f"“{name}” is the target, so it can have no other role.")
     if task not in (None, *TASKS):
@@ -145,3 +147,12 @@ def _columns(
     for text in derive:
         columns.append(derived_column(text, columns))
     return columns
+
+
+def _column_called(name: str, table: pd.DataFrame) -> str:
+    for found in match_names(table.columns, [name]):
+        return found
+    close = get_close_matches(name, table.columns, n=1)
+    listing = f"The columns are {quoted(table.columns, MOST_LISTED)}."
+    hint = f"Did you mean “{close[0]}”?" if close else listing
+    raise TableError(f"The table has no column “{name}”. {hint}")

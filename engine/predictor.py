@@ -7,9 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Flags, Floats, Ints
+from neuropad.engine.data.cell_text import quoted, span
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.data.notation import recall
+from neuropad.engine.data.values import is_written
 from neuropad.engine.errors import TableError
 from neuropad.engine.network.graph import Network
 from neuropad.engine.scaling import Scaling
@@ -76,6 +79,13 @@ class Predictor:
             return np.where(chosen, self.positive, 1 - self.positive)
         return np.asarray(probabilities.argmax(axis=1))
 
+    def require_columns(self, table: pd.DataFrame, where: str = "the table") -> None:
+        if absent := [name for name in self.columns if name not in table.columns]:
+            raise TableError(
+                f"The model needs {quoted(absent, most=20)}, which {where} does not have. Its "
+                f"columns are {quoted(table.columns, most=8)}. Add or rename what is missing."
+            )
+
     def estimates(self, table: pd.DataFrame) -> Floats:
         """`run`, on the rows of a tidy table."""
         trimmed = self.trimmed
@@ -95,48 +105,55 @@ class Predictor:
         predicted = [f"predicted {target}" for target in self.targets]
         return predicted + [f"probability {name}" for name in self.classes]
 
-    def answers(self, table: pd.DataFrame) -> pd.DataFrame:
+    def answers(self, table: pd.DataFrame, written: pd.DataFrame | None = None) -> pd.DataFrame:
         """What scoring adds to a table: predictions, probabilities and `warning`."""
         estimates = self.estimates(table)
         cells = list(estimates.T)
         if self.classes:
             cells.insert(0, np.array(self.classes, dtype=object)[self.decide(estimates)])
         named = dict(zip(self.answer_names, cells, strict=True))
-        return pd.DataFrame({**named, "warning": self.warnings(table)}, index=table.index)
+        return pd.DataFrame({**named, "warning": self.warnings(table, written)}, index=table.index)
 
-    def warnings(self, table: pd.DataFrame) -> list[str]:
-        """For each row, how it is unlike the training rows; "" where it is not."""
+    def warnings(self, table: pd.DataFrame, written: pd.DataFrame | None = None) -> list[str]:
+        """For each row, how it is unlike the training rows; "" where it is not.
+
+        `written` has the cells as a file held them, which tells an unreadable one from a gap.
+        """
         found = [""] * len(table)
-        for rows, words in self._oddities(table):
-            for row in rows.tolist():
+        for rows, words in self._oddities(table, table if written is None else written):
+            for row in np.flatnonzero(rows).tolist():
                 found[row] += f"; {words}" if found[row] else words
         return found
 
-    def _oddities(self, table: pd.DataFrame) -> Iterator[tuple[Ints, str]]:
-        used = self.trimmed.network.input_features
+    def _oddities(self, table: pd.DataFrame, written: pd.DataFrame) -> Iterator[tuple[Flags, str]]:
+        used, notations = self.trimmed.network.input_features, recall(table)
         for name in dict.fromkeys(feature.column for feature in used):
             coding = self.encoding[name]
-            if coding.column.kind is ColumnKind.CATEGORY:
+            column = coding.column
+            if column.kind is ColumnKind.CATEGORY:
                 unseen, empty = coding.codes(table) < 0, table[name].isna().to_numpy()
-                yield np.flatnonzero(unseen & empty), f"No value for {name}"
-                yield np.flatnonzero(unseen & ~empty), f"Unseen category in {name}"
+                yield unseen & empty, f"No value for {name}"
+                yield unseen & ~empty, f"Unseen category in {name}"
                 continue
             features = [feature for feature in used if feature.column == name]
             values = self.encoding.values(table, features, fill=False)
-            yield np.flatnonzero(np.isnan(values[:, 0])), f"No usable value for {name}"
+            gaps, unread = np.isnan(values[:, 0]), np.zeros(len(table), dtype=bool)
+            if name in written and gaps.any():
+                markers = column.missing + notations.get(name, column).missing
+                unread[gaps] = is_written(written[name][gaps], markers, column.decimal)
+                yield unread, f"Unreadable value in {name}"
+            if not self.encoding.summaries[features[0]].has_gaps:
+                yield gaps & ~unread, f"No value for {name}"
             for feature, cells in zip(features, values.T, strict=True):
                 low, high = (s := self.encoding.summaries[feature]).low, s.high
                 margin = FAR * (high - low)
                 yield (
-                    np.flatnonzero((cells < low - margin) | (cells > high + margin)),
-                    f"Far outside the training range of {feature.label} ({low:g} to {high:g})",
+                    (cells < low - margin) | (cells > high + margin),
+                    f"Far outside the training range of {feature.label} ({span(low, high)})",
                 )
 
     def _chunks(self, table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        absent = [name for name in self.columns if name not in table.columns]
-        if absent:
-            names = ", ".join(f"“{name}”" for name in absent)
-            raise TableError(f"The model needs {names}, which the table does not have.")
+        self.require_columns(table)
         size = max(CHUNK_CELLS // max(len(self.network.inputs), 8), 1)
         for first in range(0, max(len(table), 1), size):
             yield table.iloc[first : first + size]

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import floor, log10
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,8 +17,9 @@ from neuropad.engine.data.notation import recall
 from neuropad.engine.data.number_text import written_number
 from neuropad.engine.data.reading import Note, Reading, ReadOptions, read
 from neuropad.engine.data.values import unique_names
-from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.errors import FileError
 from neuropad.engine.formatting import counted
+from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import network_problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
@@ -35,18 +37,23 @@ class Scored:
     path: Path
     rows: int
     warned: int  # rows with something in their `warning` column
+    commonest_warning: str
     notes: tuple[Note, ...]
 
-    def lines(self) -> list[str]:
+    def headlines(self) -> list[str]:
+        """What was done, and whatever deserves a look."""
         warned = (
-            f"{counted(self.warned, 'row is', 'rows are')} unlike the training rows: "
-            "the “warning” column says how."
+            f"{counted(self.warned, 'row has', 'rows have')} a note in the “warning” column, "
+            f"such as “{self.commonest_warning}”."
         )
         return [
             f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”.",
             *[warned] * bool(self.warned),
-            *map(str, self.notes),
+            *(str(note) for note in self.notes if note.doubt),
         ]
+
+    def details(self) -> list[str]:
+        return [str(note) for note in self.notes if not note.doubt]
 
 
 def score_file(
@@ -69,20 +76,16 @@ def score_file(
     options = replace(options or ReadOptions(), like=project.data.columns)
     reading = read(source, options, lambda share, words: report(0.3 * share, words))
     table = reading.table
-    if absent := [name for name in predictor.columns if name not in table.columns]:
-        raise TableError(
-            f"The model needs {quoted(absent, most=20)}, which “{source.name}” does not have. "
-            f"Its columns are {quoted(table.columns, most=8)}. Add or rename what is missing."
-        )
+    predictor.require_columns(table, f"“{source.name}”")
     report(0.3, "Predicting")
-    answers = predictor.answers(table)
-    report(0.4, "Writing")
     cells = reading.verbatim()
+    answers = predictor.answers(table, cells.set_axis(table.columns, axis=1))
+    report(0.4, "Writing")
     names = unique_names([*cells.columns, *answers.columns])
     columns = [np.asarray(part[name]) for part in (cells, answers) for name in part.columns]
     with atomic(output) as file:
         if output.suffix.lower() == ".xlsx":
-            _write_workbook(file, names, columns, reading, report)
+            _write_workbook(file, names, columns, answer_formats(predictor), reading, report)
         else:
             _write_text(file, names, columns, _separator(output, reading), report)
 
@@ -91,8 +94,19 @@ def score_file(
         n for n in reading.notes if not n.column or (n.doubt and n.column in predictor.columns)
     ]
     if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
-        notes.append(Note(f"The file had such columns already, so the new are {quoted(renamed)}."))
-    return Scored(output, len(table), int((answers["warning"] != "").sum()), tuple(notes))
+        text = f"The file had such columns already, so the new are {quoted(renamed)}."
+        notes.append(Note(text, doubt=True))
+    warned = answers["warning"][answers["warning"] != ""]
+    return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes))
+
+
+def answer_formats(predictor: Predictor) -> list[str]:
+    """How a spreadsheet should show each of `answer_names`. The cells keep every digit."""
+    if predictor.classes:
+        return ["General", *["0.0%"] * len(predictor.classes)]
+    summaries = (predictor.encoding.summaries[each] for each in predictor.network.output_features)
+    places = (3 - floor(log10(each.spread or abs(each.mean) or 1)) for each in summaries)
+    return ["0.000E+00" if n > 9 else f"#,##0.{'0' * n}".rstrip(".") for n in places]
 
 
 def _separator(output: Path, reading: Reading) -> str:
@@ -141,7 +155,12 @@ def as_text(cell: str) -> str:
 
 
 def _write_workbook(
-    file: BinaryIO, names: list[str], columns: list[np.ndarray], reading: Reading, report: Report
+    file: BinaryIO,
+    names: list[str],
+    columns: list[np.ndarray],
+    patterns: list[str],
+    reading: Reading,
+    report: Report,
 ) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
@@ -160,8 +179,15 @@ def _write_workbook(
         )
     }
     sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
+    looks = {
+        place: book.add_format({"num_format": pattern})
+        for place, pattern in enumerate(patterns, len(reading.table.columns))
+    }
     for place, name in enumerate(names):
-        sheet.set_column(place, place, min(max(len(name) + 3, 12), 40))
+        longest = max((len(cell) for cell in columns[place][:200] if type(cell) is str), default=0)
+        width = min(max(len(name) + 5, longest + 2, 12), 40)
+        sheet.set_column(place, place, width, looks.get(place))
         sheet.write_string(0, place, name, bold)
     # A workbook's cells know their own types. In a text file, number columns become numbers.
     notations = recall(reading.table)

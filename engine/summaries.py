@@ -5,14 +5,16 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from neuropad.engine.analysis.judgement import judge
-from neuropad.engine.data.columns import Column
+from neuropad.engine.data.cell_text import span
+from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.reading import Reading
 from neuropad.engine.data.roles import cautions, suggest_columns
-from neuropad.engine.formatting import counted, number
+from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 
 EXAMPLE_VALUES = 8
+MOST_LETTERS = 50
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class ColumnSummary:
     missing: int
     words: str  # its range, or its commonest values
     figures: dict[str, object]
+
+    @property
+    def use(self) -> str:
+        return f"Left out. {self.reason}" if self.role == Role.IGNORED else self.reason
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def _describe_column(column: Column, cells: pd.Series) -> ColumnSummary:
         words, figures = "none", {}
     elif cells.dtype.kind in "if":
         low, high = float(known.min()), float(known.max())
-        words = f"{number(low, 6)} to {number(high, 6)}"
+        words = span(low, high)
         figures = {"min": low, "max": high, "mean": float((known / len(known)).sum())}
     elif cells.dtype.kind == "M":
         first, last = (str(end).removesuffix(" 00:00:00") for end in (known.min(), known.max()))
@@ -55,6 +61,7 @@ def _describe_column(column: Column, cells: pd.Series) -> ColumnSummary:
         counts = known.value_counts()
         commonest = {str(name): int(count) for name, count in counts[:EXAMPLE_VALUES].items()}
         words = f"{len(counts):,}: " + ", ".join(list(commonest)[:3]) + ", …" * (len(counts) > 3)
+        words = words if len(words) <= MOST_LETTERS else words[: MOST_LETTERS - 1] + "…"
         figures = {"distinct": len(counts), "commonest": commonest}
     missing = len(cells) - len(known)
     return ColumnSummary(
@@ -81,7 +88,7 @@ class TrainingSummary:
             f"Trained a {'-'.join(map(str, self.layers))} network to predict "
             f"{', '.join(self.targets)} from {counted(len(self.inputs), 'column')} "
             f"and {counted(self.rows['training'], 'row')}.",
-            *(f"Left out “{name}”: {reason}" for name, reason in self.left_out.items() if reason),
+            *(f"Left out “{name}”. {reason}" for name, reason in self.left_out.items() if reason),
             *self.cautions,
             self.stopped,
             str(self.scores["verdict"]),

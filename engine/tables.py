@@ -1,18 +1,23 @@
-"""Tables as the Python API takes them: a DataFrame or a path."""
+"""Tables as the Python API takes them: a path, or whatever makes a DataFrame."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from neuropad.engine.data.columns import Column, ColumnKind
+from neuropad.engine.data.cell_text import quoted
+from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.notation import recall, remember
 from neuropad.engine.data.reading import ReadOptions, read
-from neuropad.engine.data.values import tidy
+from neuropad.engine.data.values import as_dates, as_numbers, is_written, match_names, tidy
 from neuropad.engine.errors import TableError
 
-Table = pd.DataFrame | str | Path
+Rows = pd.DataFrame | pd.Series | np.ndarray | Mapping[Any, Any] | Sequence[Any]
+Table = Rows | str | Path
 
 
 class TableWarning(UserWarning):
@@ -48,9 +53,42 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
 
 
 def as_table(table: Table, like: tuple[Column, ...] = ()) -> pd.DataFrame:
-    """A tidy table. A file is read as the columns of `like` were."""
+    """A tidy table, whose columns are named and read as those of `like` were."""
     if isinstance(table, str | Path):
         return read_table(table, like=like)
-    if not isinstance(table, pd.DataFrame):
-        raise TableError(f"A table is a pandas DataFrame or a path, not a {type(table).__name__}.")
-    return tidy(table)
+    frame = tidy(_as_frame(table))
+    stored = [column for column in like if column.kind is not ColumnKind.FORMULA]
+    names = match_names(frame.columns, (column.name for column in stored))
+    if any(own != name for own, name in names.items()):
+        notations, frame = recall(frame), frame.rename(columns=names)
+        remember(frame, {names.get(own, own): each for own, each in notations.items()})
+    for column in stored:
+        if column.role is Role.INPUT and column.name in frame:
+            _warn_of_unreadable(frame[column.name], column)
+    return frame
+
+
+def _as_frame(rows: Rows) -> pd.DataFrame:
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    is_one_row = isinstance(rows, pd.Series) or (
+        isinstance(rows, Mapping) and all(map(pd.api.types.is_scalar, rows.values()))
+    )
+    if isinstance(rows, Iterable):
+        with suppress(ValueError, TypeError):
+            return pd.DataFrame([dict(rows)] if is_one_row else rows)
+    raise TableError(
+        f"This {type(rows).__name__} is not a table. Give a DataFrame, a path, one row as a dict, "
+        "or a list of rows."
+    )
+
+
+def _warn_of_unreadable(cells: pd.Series, column: Column) -> None:
+    if cells.dtype.kind != "O" or column.kind is ColumnKind.CATEGORY:
+        return
+    read = as_dates if column.kind is ColumnKind.DATE else as_numbers
+    gaps = cells[np.asarray(pd.isna(read(cells, column)))]
+    strays = gaps[is_written(gaps, column.missing, column.decimal)]
+    if len(strays):
+        text = f"“{column.name}” has cells with no readable {column.kind}, taken as missing"
+        warnings.warn(f"{text}: {quoted(strays.unique())}.", TableWarning, stacklevel=5)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from neuropad.engine.analysis.baselines import guesses, linear_model
 from neuropad.engine.analysis.cases import Cases
+from neuropad.engine.analysis.repeats import repeated_test_rows
 from neuropad.engine.analysis.scores import ClassScores, Scores, lead
 from neuropad.engine.analysis.space import sampled
-from neuropad.engine.arrays import Ints
+from neuropad.engine.arrays import Flags, Ints
 from neuropad.engine.formatting import counted
 from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import problem, require_none
@@ -17,6 +18,7 @@ from neuropad.engine.project import Project
 FEWEST_TO_JUDGE = 20  # test rows
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
 OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
+FLATTERY = 0.01  # by which repeated rows must raise the score to be worth a word
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Judgement:
     guess: Scores | None = None  # of always guessing the commonest class or the average
     linear: Scores | None = None
     rows_name: str = "test row"
+    repeated: Flags | None = None  # which test rows are copies of training rows
 
     @property
     def test_rows(self) -> int:
@@ -52,7 +55,7 @@ class Judgement:
 
     @cached_property
     def verdict(self) -> str:
-        """One plain sentence."""
+        """One plain sentence, and a second if repeated rows flatter it."""
         test, guess, linear = self.test, self.guess, self.linear
         rows = counted(self.test_rows, self.rows_name)
         if not (test and guess and linear):
@@ -86,7 +89,27 @@ class Judgement:
         if self.is_overfitting:
             learned = test.written(self.training.score)
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
-        return sentence + "."
+        return f"{sentence}.{self._flattery}"
+
+    @property
+    def _flattery(self) -> str:
+        test, repeated = self.test, self.repeated
+        if (
+            not test
+            or repeated is None
+            or not 0 < repeated.sum() <= len(repeated) - FEWEST_TO_JUDGE
+        ):
+            return ""
+        fair = test.on(~repeated).score
+        if fair is None or test.score is None or fair > test.score - FLATTERY:
+            return ""
+        copies = counted(int(repeated.sum()), "test row repeats", "test rows repeat")
+        return f" {copies} a training row exactly; on the others it is {test.written(fair)}."
+
+    def rows_given(self, real: int, said: int) -> list[int]:
+        """The table's rows in one cell of the confusion matrix."""
+        scores = self.test or self.training
+        return list(self.rows[(scores.actual == real) & (scores.predicted == said)].tolist())
 
     def decided_by(self, predictor: Predictor) -> "Judgement":
         """The same probabilities at that predictor's cut-off."""
@@ -131,4 +154,5 @@ def judge(project: Project, report: Report = silent) -> Judgement:
         test=test.scores(predictor),
         guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
         linear=test.scores(predictor, linear.estimates(test.table)),
+        repeated=repeated_test_rows(data),
     )

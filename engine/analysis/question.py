@@ -37,8 +37,13 @@ class Answer:
     weights: Floats  # that it was worked out with
 
 
-def answer(project: Project, typed: Mapping[str, object], row: int | None = None) -> Answer:
-    """Columns that were not typed are as in `row` of the table, or else at their usual value."""
+def answer(
+    project: Project, typed: Mapping[str, object], row: int | None = None, target: int = 0
+) -> Answer:
+    """Columns that were not typed are as in `row` of the table, or else at their usual value.
+
+    Of several targets, the reasons are for the one in place `target`.
+    """
     predictor, classes = project.predictor, project.predictor.classes
     cells = slice_of(project, 0, held=typed, row=row).held
     table = pd.DataFrame({dimension.name: [cell] for dimension, cell in cells})
@@ -52,9 +57,9 @@ def answer(project: Project, typed: Mapping[str, object], row: int | None = None
             side = "which reaches" if said == shown else "below"
             reason += f", {side} the cut-off of {number(100 * project.cutoff)}%"
     else:
-        shown, subject, reason = 0, predictor.targets[0], ""
+        shown, subject, reason = target, predictor.targets[target], ""
         pairs = zip(predictor.targets, estimates[0], strict=True)
-        headline = ", ".join(f"{target}: {number(value, 4)}" for target, value in pairs)
+        headline = ", ".join(f"{name}: {number(value, 4)}" for name, value in pairs)
 
     def written(push: float) -> str:
         return f"{100 * push:+z.1f}".replace("-", "−") if classes else number(push, signed=True)

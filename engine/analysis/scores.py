@@ -6,7 +6,7 @@ from math import sqrt
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Flags, Floats, Ints
 from neuropad.engine.formatting import number
 
 SURE = 1.96  # standard errors either side of an estimate, for 95% confidence
@@ -101,6 +101,10 @@ class ClassScores:
         centre = self.score + pull / 2
         return max(centre - reach, 0) / (1 + pull), min((centre + reach) / (1 + pull), 1)
 
+    def on(self, rows: Flags) -> "ClassScores":
+        actual, predicted, weights = self.actual[rows], self.predicted[rows], self.weights[rows]
+        return ClassScores(actual, predicted, self.probabilities[rows], weights, self.positive)
+
     def written(self, score: float | None) -> str:
         return percent(score)
 
@@ -171,6 +175,9 @@ class NumberScores:
         sways = self.misses - (1 - score) * self._relative(self._deviations)
         reach = SURE * float(np.hypot.reduce(sways * self.weights / self.weights.sum()))
         return score - reach, min(score + reach, 1)
+
+    def on(self, rows: Flags) -> "NumberScores":
+        return NumberScores(self.actual[rows], self.predicted[rows], self.weights[rows])
 
     def written(self, score: float | None) -> str:
         return decimal(score)

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.formatting import number
+
 # Never a category.
 MISSING = frozenset(
     {"", "?", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "(null)", "<na>", "\\n"}
@@ -75,3 +77,9 @@ def quoted(texts: Iterable[str], most: int = 3) -> str:
     if len(every) > most:
         shown.append(f"{len(every) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def span(low: float, high: float) -> str:
+    """“3 to 16,305”, but with no thousands mark in what may be years: “2007 to 2009”."""
+    words = f"{number(low, 6)} to {number(high, 6)}"
+    return words.replace(",", "") if low >= 1000 and high <= 2200 else words

@@ -36,6 +36,7 @@ class Summary:
     spread: float  # the standard deviation
     low: float
     high: float
+    has_gaps: bool = False  # if so, a gap in a new row is nothing unusual
 
 
 @dataclass(frozen=True)
@@ -175,8 +176,9 @@ def _numbers(
 
 def _summarise(feature: Feature, numbers: Floats) -> Summary:
     known = numbers[~np.isnan(numbers)]
+    has_gaps = len(known) < len(numbers)
     if not len(known):
-        return Summary(feature, 0.0, 0.0, 0.0, 0.0)
+        return Summary(feature, 0.0, 0.0, 0.0, 0.0, has_gaps)
     low, high = float(known.min()), float(known.max())
     if max(-low, high) > LARGEST:
         raise TableError(
@@ -184,8 +186,8 @@ def _summarise(feature: Feature, numbers: Floats) -> Summary:
             f"on (the limit is {LARGEST:.0e}). Correct that cell or leave the column out."
         )
     if low == high:  # rounding in the mean would make a constant seem to vary
-        return Summary(feature, low, 0.0, low, high)
-    return Summary(feature, float(known.mean()), float(known.std()), low, high)
+        return Summary(feature, low, 0.0, low, high, has_gaps)
+    return Summary(feature, float(known.mean()), float(known.std()), low, high, has_gaps)
 
 
 def _fit_categories(found: pd.Categorical, column: Column, rows: Ints) -> Coding:

@@ -11,14 +11,15 @@ _KEY = "neuropad.notation"
 
 @dataclass(frozen=True)
 class Notation:
-    """The fields that `Column` shares, and whether `day_first` was only a guess."""
+    """The fields that `Column` shares, and two that it does not need."""
 
     missing: tuple[str, ...] = ()
     decimal: str = ""
     day_first: bool | None = None
     unit: str = ""
     encoding: str = ""
-    order_guessed: bool = False
+    order_guessed: bool = False  # `day_first` was only a guess
+    is_category: bool = False  # a DataFrame declared it so, though its cells may be numbers
 
 
 def remember(table: pd.DataFrame, notations: Mapping[str, Notation]) -> None:

@@ -47,7 +47,9 @@ def suggest_columns(
             cells, notation = reread(cells, most_codes=200 if name in targets else 12)
         column = Column(
             name,
-            _KINDS.get(cells.dtype.kind, ColumnKind.CATEGORY),
+            ColumnKind.CATEGORY
+            if notation.is_category
+            else _KINDS.get(cells.dtype.kind, ColumnKind.CATEGORY),
             missing=notation.missing,
             decimal=notation.decimal,
             day_first=notation.day_first,
@@ -222,7 +224,8 @@ def _cautions_about(
         answers = as_numbers(table[target.name], target)
         known = ~np.isnan(answers)
     if skipped := int((~known).sum()):
-        yield f"{counted(skipped, 'row')} with no value for “{target.name}” will be skipped."
+        verb = "is" if skipped == 1 else "are"
+        yield f"{counted(skipped, 'row')} with no value for “{target.name}” {verb} skipped."
 
     rows = np.flatnonzero(known)
     if len(rows) > _SAMPLE_ROWS:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.arrays import Flags, Floats, Ints
-from neuropad.engine.data.cell_text import MISSING, category_key, cell_text
+from neuropad.engine.data.cell_text import MISSING, MISSING_NUMBER, category_key, cell_text
 from neuropad.engine.data.columns import Column
 from neuropad.engine.data.date_text import (
     DATE_TYPE,
@@ -40,14 +40,30 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
         dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
     )
     table.attrs = frame.attrs
-    # Columns that were declared as categories or truth values stay so, though now they are text.
-    declared = {
-        name: Notation(unit=TRUTH if dtype.kind == "b" else "")
-        for name, dtype in zip(names, frame.dtypes, strict=True)
-        if dtype.kind == "b" or isinstance(dtype, pd.CategoricalDtype)
-    }
-    remember(table, recall(frame) | declared)
+    notations = recall(frame)
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        is_category = isinstance(series.dtype, pd.CategoricalDtype)
+        if pd.api.types.infer_dtype(series.cat.categories if is_category else series) == "boolean":
+            notations[name] = Notation(unit=TRUTH)
+        elif is_category:
+            notations[name] = Notation(is_category=True)
+    remember(table, notations)
     return table
+
+
+def match_names(found: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
+    """Which wanted name each found one stands for: "Bill Length" for "bill_length"."""
+
+    def key(name: str) -> str:
+        return category_key(cell_text(name)).replace("_", "").replace(" ", "")
+
+    found, wanted = dict.fromkeys(found), list(wanted)
+    matches = {name: name for name in wanted if name in found}
+    others = {key(name): name for name in reversed(found) if name not in matches}
+    for name in wanted:
+        if name not in found and key(name) in others:
+            matches.setdefault(others[key(name)], name)
+    return matches
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -74,6 +90,14 @@ def as_numbers(series: pd.Series, column: Column) -> Floats:
         numbers = _cell_numbers(cells, column)[codes]
     gaps = np.isinf(numbers) | marked(numbers, column.missing, column.decimal)
     return np.where(gaps, np.nan, numbers) if gaps.any() else numbers
+
+
+def is_written(series: pd.Series, markers: Sequence[str], decimal: str = "") -> Flags:
+    """Which cells of a number or date column hold something other than a missing marker."""
+    codes, cells = distinct(series)
+    texts, blanks = [cell_text(cell) for cell in cells], MISSING_NUMBER | {*map(str.lower, markers)}
+    filled = np.array([text.lower() not in blanks for text in texts], dtype=bool)
+    return np.asarray((filled & ~marked(read_numbers(texts, decimal), markers, decimal))[codes])
 
 
 def marked(numbers: Floats, markers: Sequence[str], decimal: str = "") -> Flags:
@@ -173,6 +197,8 @@ def _is_tidy(dtype: object) -> bool:
 def _tidy_column(series: pd.Series) -> pd.Series:
     if _is_tidy(series.dtype):
         return series
+    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind in "if":
+        series = pd.Series(np.asarray(series))  # so that the class 1 is predicted as 1, not as "1"
     if series.dtype == object:
         series = series.infer_objects()
     if isinstance(series.dtype, pd.PeriodDtype):

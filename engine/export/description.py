@@ -42,6 +42,7 @@ class Statistics(Struct):
     spread: float
     low: float
     high: float
+    has_gaps: Annotated[bool, Meta(description="Whether any training row had no value.")] = False
 
 
 class Source(Struct, omit_defaults=True, kw_only=True):
@@ -311,7 +312,9 @@ def _source(coding: Coding) -> Source:
         unit=column.unit,
         rare=coding.rare,
         features=tuple(
-            Statistics(s.feature.kind, s.feature.detail, s.mean, s.spread, s.low, s.high)
+            Statistics(
+                s.feature.kind, s.feature.detail, s.mean, s.spread, s.low, s.high, s.has_gaps
+            )
             for s in coding.summaries
         ),
     )

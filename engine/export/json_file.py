@@ -143,7 +143,7 @@ def _coding(source: Source) -> Coding:
         unit=source.unit,
     )
     summaries = (
-        Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high)
+        Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)
         for f in source.features
     )
     return Coding(column, tuple(summaries), source.rare)

@@ -124,6 +124,10 @@ def _settings(project: Project) -> dict[str, str]:
     defaults, shown = asdict(type(project.settings)()), {}
     for name, value in asdict(project.run.recipe).items():
         declared = DECLARATIONS[name]
+        if project.run.recipe.optimizer == "lbfgs" and name == "rate":  # it finds its own steps
+            continue
+        if name in ("validation", "patience") and not project.run.recipe.validation:
+            continue
         if value is None or (name not in USUAL_SETTINGS and value == defaults[name]):
             continue
         if declared.type is bool:

@@ -18,6 +18,7 @@ from neuropad.engine.export.formats import Options
 from neuropad.engine.export.formulas import ROW, Formulas, Grid
 from neuropad.engine.export.shapes import tint
 from neuropad.engine.project import Project
+from neuropad.engine.scoring import answer_formats
 
 MAX_COLUMNS, MAX_FORMULA, MAX_TEXT = 16_384, 8_192, 32_767  # Excel's own
 MAX_CELLS = 2_000_000
@@ -38,9 +39,10 @@ STYLES: dict[str, dict[str, object]] = {
     "answer heading": {**_HEADING, "bg_color": POSITIVE, "font_color": "#ffffff"},
     "number": {**_LINES, "bg_color": "#fffdf5"},
     "category": {**_LINES, "bg_color": "#fffdf5", "num_format": "@", "align": "center"},
-    "date": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd hh:mm"},
+    "date": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd"},
+    "date and time": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd hh:mm"},
     "answer": {**_LINES, "bg_color": "#eaf1f8", "bold": True, "align": "center"},
-    "probability": {**_LINES, "bg_color": "#eaf1f8", "num_format": "0.0%"},
+    "probability": {**_LINES, "bg_color": "#eaf1f8"},
     "step": {"font_color": "#636b7b"},
     "value": {"font_color": "#636b7b", "num_format": "0.000"},
     "weight": {"num_format": "0.0000"},
@@ -136,8 +138,10 @@ def _predict_sheet(
             sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading"
         )
         cells = _cells(project, source, rows)
+        is_timed = source.kind is ColumnKind.DATE and "hour" in (f.detail for f in source.features)
+        style = "date and time" if is_timed else source.kind
         for row in range(ready):
-            book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", source.kind)
+            book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", style)
         odd = formulas.unusual[source.name].replace(ROW, str(TOP + 1))
         rule = {"type": "formula", "criteria": f"={odd}", "format": book.styles["unusual"]}
         sheet.conditional_format(TOP, place, last, place, rule)
@@ -145,11 +149,14 @@ def _predict_sheet(
             choices = {"validate": "list", "source": f"={formulas.choices[source.name]}"}
             sheet.data_validation(TOP, place, last, place, choices | {"show_error": False})
 
+    patterns = dict(enumerate(answer_formats(project.predictor), len(sources)))
     for place, column in enumerate(formulas.columns, len(sources)):
         options.report(place / (len(sources) + len(formulas.columns)), "Writing formulas")
-        is_answer = place < len(sources) + len(model.answers)
+        is_answer = place in patterns
         book.put(sheet, TOP - 1, place, column.title, "answer heading" if is_answer else "heading")
         look = book.styles[column.style]
+        if is_answer:
+            look = book.workbook.add_format(STYLES[column.style] | {"num_format": patterns[place]})
         for row in range(ready):
             formula = column.formula.replace(ROW, str(TOP + row + 1))
             shown = column.values[row] if row < len(rows) else ""

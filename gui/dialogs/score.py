@@ -13,7 +13,7 @@ from neuropad.gui.widgets import message_box
 
 SCORES = "Scored tables (*.csv *.tsv *.xlsx)"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-MOST_LINES = 8
+MOST_LINES = 6
 
 
 def score_file(document: Document, parent: QWidget) -> None:
@@ -38,10 +38,10 @@ def score_file(document: Document, parent: QWidget) -> None:
     )
     if not scored:
         return
-    lines = scored.lines()
+    lines = scored.headlines()
     document.said.emit(lines[0])
     box = message_box(parent, "\n\n".join(lines[:MOST_LINES]))
-    box.setDetailedText("\n".join(lines[MOST_LINES:]))
+    box.setDetailedText("\n".join(lines[MOST_LINES:] + scored.details()))
     address = QUrl.fromLocalFile(str(scored.path))
     opening = box.addButton("Open it", QMessageBox.ButtonRole.ActionRole)
     opening.clicked.connect(lambda: QDesktopServices.openUrl(address))

@@ -115,7 +115,7 @@ def test_odd_rows_get_a_warning(penguins):
     ("keywords", "cause"),
     [
         ({}, "Name the target"),
-        ({"target": "Y "}, "no column “Y”"),
+        ({"target": "yy"}, "no column “yy”. Did you mean “y”"),
         ({"target": "y", "ignore": "x"}, "No column is used as an input"),
         ({"target": "y", "hidden": [0]}, "layer sizes"),
         ({"target": "y", "activation": "magic"}, "no activation"),

@@ -89,7 +89,8 @@ def test_inspect(run):
     columns = {column["name"]: column for column in found["columns"]}
     assert (found["rows"], columns["body_mass_g"]["missing"]) == (344, 2)
     assert columns["year"]["kind"] == "category"
-    assert "2,700 to 6,300" in run("inspect penguins.csv")[1]
+    printed = run("inspect penguins.csv")[1]
+    assert "2,700 to 6,300" in printed and "2007 to 2009" in printed and " \n" not in printed
 
 
 @pytest.mark.parametrize(

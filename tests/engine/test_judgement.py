@@ -190,3 +190,19 @@ def test_cross_validation_refuses_and_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         cross_validate(project_on(noisy(), "y", optimizer="sgd", epochs=10**8), 5, cancel)
+
+
+def test_the_verdict_tells_when_copies_of_training_rows_flatter_the_score():
+    once = noisy(100).assign(y=np.random.default_rng(1).normal(size=100))
+    table = pd.concat([once, once], ignore_index=True)
+    learned_by_heart = {"hidden": [40], "decay": 0, "epochs": 400, "holdout": 0.4}
+    model = neuropad.train(table, "y", **learned_by_heart)
+    data = model.project.data
+    is_copy = np.isin(data.test_rows % 100, data.training_rows % 100)
+    others = table.iloc[data.test_rows[~is_copy]]
+    fair = decimal(metrics.r2_score(others.y, model.predict(others)))
+    assert model.scores()["verdict"].endswith(
+        f" {is_copy.sum()} test rows repeat a training row exactly; on the others it is {fair}."
+    )
+    told_apart = neuropad.train(table.assign(id=range(200)), "y", **learned_by_heart)
+    assert "repeat" not in told_apart.scores()["verdict"]

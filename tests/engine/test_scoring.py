@@ -10,9 +10,11 @@ from xlsxwriter import Workbook
 from neuropad.engine.data.reading import ReadOptions, read, read_text
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.errors import FileError, TableError
+from neuropad.engine.export import export
+from neuropad.engine.export.json_file import open_model
 from neuropad.engine.progress import Cancelled
 from neuropad.engine.project import Project
-from neuropad.engine.scoring import score_file
+from neuropad.engine.scoring import answer_formats, score_file
 
 SHOP = "size,colour,bought\n1.5,red,=yes\n2.5,blue,no\n3.5,red,no\n4.5,blue,=yes\n"
 
@@ -167,3 +169,23 @@ def test_refusals_write_nothing(score, tmp_path):
         with pytest.raises(Cancelled):
             score(SHOP, name=name, report=cancel)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("in.csv", SHOP)]
+
+
+def test_a_gap_is_unusual_only_where_training_had_none(score, tmp_path):
+    project = project_on("a,b,y\n1,,2\n2,5,3\n3,7,9\n4,6,1\n", "y")
+    export(project, tmp_path / "model.json")
+    for each in (project, open_model(tmp_path / "model.json")):
+        text = "a,b\n1,\n,5\n2,tbc\n2,NA\n2,-200.0\n2,\n"
+        scored = score(text, each, options=ReadOptions(missing=("-200",)))
+        warnings = [row["warning"] for row in rows(scored)]
+        assert warnings == ["", "No value for a", "Unreadable value in b", "", "", ""]
+        assert "2 rows have a note" in scored.headlines()[1]
+
+
+@pytest.mark.parametrize(
+    ("size", "pattern"),
+    [(1e5, "#,##0"), (10, "#,##0.00"), (0.01, "#,##0.00000"), (1e-12, "0.000E+00")],
+)
+def test_a_sheet_shows_predictions_to_a_sensible_number_of_places(size, pattern):
+    project = project_on("x,y\n" + "".join(f"{n},{n * size:e}\n" for n in (1, 2, 4)), "y")
+    assert answer_formats(project.predictor) == [pattern]

@@ -35,9 +35,9 @@ def test_tidy_takes_any_frame_and_leaves_it_alone():
     ).rename(columns={"small": "nullable"})
     before, table = frame.copy(), tidy(frame)
     assert list(table)[:3] == ["0", "nullable", "nullable (2)"]
-    assert "".join(dtype.kind for dtype in table.dtypes) == "OfiOMOfOfO"
+    assert "".join(dtype.kind for dtype in table.dtypes) == "OfifMOfOfO"
     ten = pd.Timestamp("2024-01-31 10:00")
-    assert table.loc[0].tolist() == ["True", 1, 1, "1", ten, "1", 1.5, "[1]", 1.5, "a"]
+    assert table.loc[0].tolist() == ["True", 1, 1, 1, ten, "1", 1.5, "[1]", 1.5, "a"]
     assert table.loc[1].isna().sum() == 6
     assert tidy(table) is table
     assert frame.equals(before)

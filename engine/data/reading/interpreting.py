@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.data.cell_text import category_key, quoted
+from neuropad.engine.data.cell_text import quoted
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.notation import Notation, remember
 from neuropad.engine.data.reading.column_reader import ColumnReader, Values
@@ -15,7 +15,7 @@ from neuropad.engine.data.reading.conventions import Habits, agreed
 from neuropad.engine.data.reading.grid import Cells, Grid
 from neuropad.engine.data.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.data.reading.sentinels import find_sentinels
-from neuropad.engine.data.values import TRUTH
+from neuropad.engine.data.values import TRUTH, match_names
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
@@ -89,17 +89,9 @@ def _counterparts(grid: Grid, like: Sequence[Column]) -> tuple[list[Column | Non
                 f"file had {len(like)}. Give it the same columns, with or without the target."
             )
         return inputs, [Note("Its columns were taken as the training file’s without the target.")]
-    found = {column.name: column for column in like if column.name in grid.names}
-    others = {_name_key(name): name for name in reversed(grid.names) if name not in found}
-    for column in like:
-        if column.name not in found and (name := others.get(_name_key(column.name))):
-            found.setdefault(name, column)
+    by_name = {column.name: column for column in like}
+    found = {own: by_name[name] for own, name in match_names(grid.names, by_name).items()}
     return [found.get(name) for name in grid.names], []
-
-
-def _name_key(name: str) -> str:
-    """The same for "bill_length" and "Bill Length"."""
-    return category_key(name).replace("_", "").replace(" ", "")
 
 
 def _kind_as_read(trained: Column) -> ColumnKind:
