@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.project import Project
 from neuropad.gui.background import run_with_progress
 from neuropad.gui.document import Document
@@ -26,3 +27,9 @@ def edit_slowly(
 
     new = run_with_progress(parent, label, changed)
     return new is not None and document.edit(label, lambda _: new)
+
+
+def edit_data(
+    document: Document, parent: QWidget, label: str, change: Callable[[Dataset], Dataset]
+) -> bool:
+    return edit_slowly(document, parent, label, lambda old: old.with_data(change(old.data)))

@@ -12,8 +12,8 @@ from neuropad.engine.data.editing import derived_column, derived_values, formula
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import number
 from neuropad.gui import theme
-from neuropad.gui.data_edits import edit_data
 from neuropad.gui.document import Document
+from neuropad.gui.slow_edits import edit_data
 from neuropad.gui.text import caption
 from neuropad.gui.widgets import button, column, label, row, set_look
 

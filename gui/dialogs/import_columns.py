@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.glossary import define
 from neuropad.gui import theme
 from neuropad.gui.table_view import LEFT, NO_INDEX, Index, ItemRole, PlainTable
 from neuropad.gui.text import rich
@@ -21,6 +22,16 @@ USES = {
     Role.WEIGHT: "Row weights",
     Role.IGNORED: "Left out",
 }
+# The glossary has the rest.
+MEANINGS = {
+    "Number": "An amount, which gets one input neuron.",
+    "Date": "Its year, month, day, weekday and hour become inputs, where they vary.",
+    "Left out": "Kept in the table, but never shown to the network.",
+}
+
+
+def _meaning(term: str) -> str:
+    return MEANINGS.get(term) or define(term)
 
 
 class _Model(QAbstractTableModel):
@@ -38,7 +49,7 @@ class _Model(QAbstractTableModel):
         if role == ItemRole.DisplayRole:
             return f"{text} ▾" if place in (KIND, USE) else text
         if role == ItemRole.ToolTipRole:
-            return rich("Click to change it." if place in (KIND, USE) else text)
+            return rich(f"{_meaning(text)}\nClick to change it." if place in (KIND, USE) else text)
         if role == ItemRole.ForegroundRole and (place == WHY or column.role is Role.IGNORED):
             return QColor(theme.current().muted)
         if role == ItemRole.ForegroundRole and column.role is Role.TARGET:
@@ -60,7 +71,7 @@ class ColumnChoices(PlainTable):
     def __init__(self) -> None:
         self._model = _Model()
         super().__init__(self._model, "Column choices")
-        self.menu = QMenu(self)
+        self.menu = QMenu(self, toolTipsVisible=True)
         self.setShowGrid(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
@@ -95,6 +106,7 @@ class ColumnChoices(PlainTable):
         self.menu.clear()
         for value, words in (KINDS if is_kind else USES).items():
             action = self.menu.addAction(words, partial(chosen.emit, column.name, value))
+            action.setToolTip(rich(_meaning(words)))
             action.setCheckable(True)
             action.setChecked(value in (column.kind, column.role))
             # There is always one target: to change it, give that use to another column.

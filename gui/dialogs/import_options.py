@@ -43,6 +43,12 @@ CHOICES: Mapping[str, tuple[str, Mapping[Any, str]]] = {
     "decimal": ("Numbers", {".": "1,234.5", ",": "1.234,5"}),
     "day_first": ("Dates", {True: "Day first", False: "Month first"}),
 }
+TIPS = {
+    "encoding": "How the file stores its letters. Change it if they look wrong in the preview.",
+    "separator": "The character that stands between one cell and the next.",
+    "decimal": "Whether a point or a comma marks the decimals. It settles what 1,234 means.",
+    "day_first": "Whether 01/02/2024 is in February (day first) or in January (month first).",
+}
 
 
 def compact_box(name: str) -> QComboBox:
@@ -121,6 +127,7 @@ class OptionsForm(QWidget):
         title, choices = CHOICES[name]
         box, values = compact_box(title), [None, *choices]
         box.addItems(["Auto", *choices.values()])
+        box.setToolTip(rich(TIPS[name]))
         box.activated.connect(lambda place: self.changed.emit(name, values[place]))
         self._form.addRow(title, box)
         return box

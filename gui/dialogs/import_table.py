@@ -21,14 +21,17 @@ from neuropad.engine.data.reading import Reading, ReadOptions, read, read_text
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.examples import with_own_table
 from neuropad.engine.formatting import counted
+from neuropad.engine.glossary import define
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
 from neuropad.gui.dialogs.import_columns import ColumnChoices
 from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
+from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.document import Document
 from neuropad.gui.table_view import PlainTable, TableModel
+from neuropad.gui.text import rich
 from neuropad.gui.widgets import Line, button, column, label, row, set_look
 
 Source = Callable[[ReadOptions, Report], Reading]
@@ -63,6 +66,7 @@ class ImportDialog(QDialog):
         self.size_line = label(look="muted")
         self.target = compact_box("Column to predict")
         self.target.textActivated.connect(lambda chosen: self._choose_role(chosen, Role.TARGET))
+        self.target.setToolTip(rich(f"The target. {define('target')}"))
         self.task = label(look="muted", wrap=True)
         self.options = OptionsForm()
         self.options.changed.connect(self._correct)
@@ -89,6 +93,8 @@ class ImportDialog(QDialog):
         self.cancel_button = button("Cancel", self.reject)
         self.use_button = button("Use this table", self.accept, "primary")
         self.use_button.setDefault(True)
+        tip = "Use this table, try many networks on it and get a verdict on the best"
+        self.find_button = button("Use it and find a good network", self._find_network, tip=tip)
         self._notes_section = _section("Notes", self.notes)
         self._lay_out()
         self._request(self._choices)
@@ -123,6 +129,7 @@ class ImportDialog(QDialog):
             self.progress_words,
             None,
             self.cancel_button,
+            self.find_button,
             self.use_button,
             spacing=10,
         )
@@ -152,7 +159,15 @@ class ImportDialog(QDialog):
 
         if new := run_with_progress(self, f"Preparing {self._name}", bring_in):
             self._document.edit("Open table", lambda _: new)
+            self._document.said.emit("Press Train, and then see Results for the verdict.")
             super().accept()
+
+    def _find_network(self) -> None:
+        document, parent = self._document, self.parentWidget()
+        self.accept()
+        if parent and self.result() == QDialog.DialogCode.Accepted:
+            document.said.emit("")
+            find_network(document, parent)
 
     def done(self, result: int) -> None:
         """Close at once, and go for good when a cancelled reading has let go."""
@@ -186,7 +201,7 @@ class ImportDialog(QDialog):
             return Draft.of(reading, choices)
 
         self._worker.request(prepare, interrupt=True)
-        self.use_button.setEnabled(False)
+        self._allow_use(False)
         self._show_message("" if self.draft else "Reading…", "muted")
         self._watch.start()
 
@@ -222,6 +237,8 @@ class ImportDialog(QDialog):
         self.target.addItems(names)
         self.target.setCurrentIndex(names.index(target.name))
         self.task.setText(TASKS.get(target.kind, "A date cannot be predicted. Choose another."))
+        is_class = target.kind is ColumnKind.CATEGORY
+        self.task.setToolTip(rich(define("class" if is_class else "regression")))
         self.options.show_found(draft.reading, draft.choices.options)
         self.columns.show_columns(draft.columns)
         self._cells.show(table, names, {c.name for c in draft.columns if c.role is Role.IGNORED})
@@ -229,7 +246,11 @@ class ImportDialog(QDialog):
         self._show_notes(draft)
         self._show_message("")
         self._show_progress()
-        self.use_button.setEnabled(target.kind in TASKS)
+        self._allow_use(target.kind in TASKS)
+
+    def _allow_use(self, allowed: bool) -> None:
+        self.use_button.setEnabled(allowed)
+        self.find_button.setEnabled(allowed)
 
     def _show_notes(self, draft: Draft) -> None:
         colours = theme.current()

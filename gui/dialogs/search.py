@@ -1,5 +1,7 @@
 """“Find a good network”: a live leaderboard, and the winner on the canvas as one undo step."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
@@ -16,6 +18,7 @@ from neuropad.engine.training.settings import DECLARATIONS
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
 from neuropad.gui.document import Document
+from neuropad.gui.revealing import reveal
 from neuropad.gui.views.tables import FigureTable
 from neuropad.gui.widgets import button, column, label, row, set_look
 
@@ -47,7 +50,11 @@ class SearchDialog(QDialog):
         self.note = label(_explanation(self._project), "muted", wrap=True)
         self.leave = button("Cancel", self.reject)
         self.leave.setObjectName("leave search")
-        parts = (self.words, self.progress, self.board, self.note, row(None, self.leave))
+        self.results = button("See the results", self.accept, "primary")
+        self.results.hide()
+        self.accepted.connect(partial(reveal, "results", parent))
+        foot = row(None, self.leave, self.results)
+        parts = (self.words, self.progress, self.board, self.note, foot)
         self.setLayout(column(*parts, spacing=10, margin=16))
         self.resize(theme.current().px(620), theme.current().px(460))
 
@@ -96,6 +103,8 @@ class SearchDialog(QDialog):
             self._end("The rows cannot tell designs apart, so the usual network is on the canvas.")
         self.note.setText(verdict)
         set_look(self.note, "")
+        self.results.show()
+        self.results.setDefault(True)
 
     def _end(self, words: object) -> None:
         self._watch()

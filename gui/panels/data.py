@@ -101,7 +101,7 @@ class DataPanel(Panel):
         self._derive.setVisible(not data.table.empty)
         rows = f" · {counted(len(data.table), 'row')}"
         metrics = self.chooser.fontMetrics()
-        room = colours.px(150) - metrics.horizontalAdvance(rows)
+        room = colours.px(140) - metrics.horizontalAdvance(rows)
         name = metrics.elidedText(data.name, Qt.TextElideMode.ElideRight, room)
         text = "Choose a table" if data.table.empty else caption(name + rows)
         self.chooser.setText(f"  {text}")  # Qt drops the left padding of a button with a menu

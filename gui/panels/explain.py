@@ -48,7 +48,7 @@ class ExplainPanel(TrainedPanel):
             measures.addButton(each)
         self.importance.setChecked(True)
         self.paths.toggled.connect(self.invalidate)
-        self.tools.setLayout(row(self.chooser, self.importance, self.paths, spacing=0))
+        self.tools.setLayout(row(self.answers.button, self.importance, self.paths, spacing=0))
 
         self.table = FigureTable("column ranking", (1, 1))
         self.table.setSelectionMode(FigureTable.SelectionMode.SingleSelection)
@@ -74,12 +74,14 @@ class ExplainPanel(TrainedPanel):
     def refresh(self, project: Project) -> None:
         predictor = project.predictor
         if not self.is_ready(project):
-            self.offer(())
+            self.answers.offer(())
             self._ranker.follow(project, None, list)
             return
         classes = predictor.classes
-        self.offer(classes or predictor.targets, predictor.positive if len(classes) == 2 else 0)
-        answer = self.answer
+        self.answers.offer(
+            classes or predictor.targets, predictor.positive if len(classes) == 2 else 0
+        )
+        answer = self.answers.chosen
         if self.paths.isChecked():
             self._ranker.follow(project, answer, partial(_by_paths, project, answer))
         else:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar
 
 from neuropad.engine.analysis.cross_validation import CrossValidation, cross_validate
@@ -17,6 +17,8 @@ from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
 from neuropad.gui.document import Document
+from neuropad.gui.later import later
+from neuropad.gui.revealing import reveal
 from neuropad.gui.views.cutoff import Cutoff, TradeOff
 from neuropad.gui.views.follower import Follower, Same
 from neuropad.gui.views.score_plots import Figure, FigurePlot, miss_figures, roc_figure
@@ -56,13 +58,17 @@ class ResultsPanel(TrainedPanel):
         self.progress = QProgressBar(self.tools)
         self.progress.setMaximumWidth(70)
         self.progress.hide()
-        self.tools.setLayout(row(self.progress, self.chooser, self.cross, spacing=4))
+        scoring = later("dialogs.score.score_file", document, self)
+        self.score = button("Score a file…", scoring, "flat", "Add predictions to another table")
+        tools = (self.progress, self.answers.button, self.cross, self.score)
+        self.tools.setLayout(row(*tools, spacing=4))
 
         self.verdict = label(wrap=True)
         self.verdict.setObjectName("verdict")
         self.verdict.setContentsMargins(8, 2, 8, 2)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.scores, self.confusion, self.cutoff = Scoreboard(), Confusion(), Cutoff(document)
+        self.confusion.clicked.connect(self._pick_from_count)
         self.cutoff.rested.connect(self.invalidate)
         self.note = label(look="muted", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -91,8 +97,9 @@ class ResultsPanel(TrainedPanel):
             self.cross.setChecked(False)
         ready = self.is_ready(project)
         self.cross.setVisible(ready)
+        self.score.setVisible(ready)
         predictor = project.predictor
-        self.offer(predictor.targets if ready else ())
+        self.answers.offer(predictor.targets if ready else ())
         if not ready:
             self._follower.follow(project, None, lambda: None)
             return
@@ -101,7 +108,7 @@ class ResultsPanel(TrainedPanel):
         if not self.cutoff.is_moving:
             choices = (
                 self._crossed if self.cross.isChecked() else None,
-                self.answer,
+                self.answers.chosen,
                 theme.current(),
             )
             self._follower.follow(project, choices, partial(_page, project, *choices))
@@ -131,7 +138,18 @@ class ResultsPanel(TrainedPanel):
 
     def _pick_row(self, plot: FigurePlot, pixel: Floats) -> None:
         if plot.figure.rows is not None and (point := plot.point_at(pixel)) is not None:
-            self.document.look(row=int(plot.figure.rows[point]), held={})
+            self._explain(int(plot.figure.rows[point]))
+
+    def _pick_from_count(self, cell: QModelIndex) -> None:
+        """Each click on a count of the confusion matrix takes the next of its rows."""
+        rows = self.page.judgement.rows_given(cell.row(), cell.column()) if self.page else []
+        if rows:
+            last = self.document.view.row
+            self._explain(rows[(rows.index(last) + 1) % len(rows) if last in rows else 0])
+
+    def _explain(self, table_row: int) -> None:
+        self.document.look(row=table_row, held={})
+        reveal("what if", self)
 
     def _cross_validate(self, wanted: bool) -> None:
         project = self.document.project
@@ -179,7 +197,7 @@ def _page(
         note = (
             f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
             "on average. Residuals should form an even band around 0: a bend or a fan is a "
-            "pattern that it has missed. Click a point to look at its row."
+            "pattern that it has missed. Click a point to see the reasons for its row."
         )
         return Page(judgement, verdict, lines, miss_figures(judgement, target, colours), note=note)
     tried, rows = (scores, judgement.rows_name) if crossed else (judgement.training, "training row")

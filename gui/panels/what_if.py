@@ -26,6 +26,7 @@ from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
+from neuropad.gui.views.answer_chooser import AnswerChooser
 from neuropad.gui.views.follower import Follower
 from neuropad.gui.views.tables import FigureTable, Index, bars
 from neuropad.gui.widgets import Line, button, column, label, row
@@ -53,7 +54,8 @@ class WhatIfPanel(Panel):
         self.row.valueChanged.connect(lambda k: document.look(row=k - 1 if k else None, held={}))
         self.reset = button("Reset", lambda: document.look(held={}), "flat", "Undo what was typed")
         self.reset.setObjectName("reset what-if")
-        self.tools.setLayout(row(self.reset, self.row, spacing=2))
+        self.targets = AnswerChooser(self.invalidate)
+        self.tools.setLayout(row(self.targets.button, self.reset, self.row, spacing=2))
 
         self.headline = Line(look="title")
         self.headline.setObjectName("prediction")
@@ -83,12 +85,15 @@ class WhatIfPanel(Panel):
             self.row.setMaximum(len(project.data.table))
             if self.row.value() != (place := 0 if view.row is None else view.row + 1):
                 self.row.setValue(place)
-        if found := network_problem(project):
+        found = network_problem(project)
+        self.targets.offer(() if found else project.predictor.targets)
+        if found:
             self._follower.follow(project, None, lambda: None)
             self._say(found.message)
             return
-        choices = (view.row, dict(view.held), self.document.training)
-        self._follower.follow(project, choices, partial(answer, project, view.held, view.row))
+        asked = (dict(view.held), view.row, self.targets.chosen)
+        choices = (*asked, self.document.training)
+        self._follower.follow(project, choices, partial(answer, project, *asked))
 
     def type_value(self, dimension: Dimension, text: str) -> None:
         like, known = dimension.cells(np.zeros(1)), dimension.coding.categories

@@ -87,6 +87,7 @@ class Confusion(QTableView):
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setTabKeyNavigation(False)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
         self.setStyleSheet("QHeaderView::section { padding: 2px 4px; }")
@@ -155,5 +156,8 @@ class _Counts(QAbstractTableModel):
             tint.setAlphaF(0.08 + 0.42 * count / scores.confusion[real].sum())
             return tint
         if role == Role.ToolTipRole:
-            return rich(f"Really {self._classes[real]}, predicted {self._classes[said]}")
+            words = f"Really {self._classes[real]}, predicted {self._classes[said]}"
+            return rich(
+                words + "\nClick to see the reasons for each such row in turn." * bool(count)
+            )
         return number(count) if role == Role.DisplayRole else None

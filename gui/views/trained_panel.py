@@ -3,15 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from neuropad.engine.problems import data_problem, network_problem
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.text import caption, rich
-from neuropad.gui.views.controls import add_choices, menu_button
+from neuropad.gui.text import rich
+from neuropad.gui.views.answer_chooser import AnswerChooser
 from neuropad.gui.widgets import button, column, label, row
 
 
@@ -33,9 +33,7 @@ class TrainedPanel(Panel):
         self._pages.addWidget(empty)
         self._pages.addWidget(self.body)
 
-        self._answers: tuple[str, ...] = ()
-        self.answer = 0  # which of several classes or targets is shown
-        self.chooser = menu_button("", "shown answer", "Choose which one is shown", self._fill)
+        self.answers = AnswerChooser(self.invalidate)
 
     def is_ready(self, project: Project) -> bool:
         """If not, shows why."""
@@ -51,17 +49,3 @@ class TrainedPanel(Panel):
         """Show `text` in place of the body, or with "" the body."""
         self.message.setText(str(text))
         self._pages.setCurrentIndex(0 if text else 1)
-
-    def offer(self, answers: tuple[str, ...], first: int = 0) -> None:
-        if answers != self._answers:
-            self._answers, self.answer = answers, first
-        self.chooser.setVisible(len(answers) > 1)
-        name = answers[self.answer] if answers else ""
-        self.chooser.setText(caption(name if len(name) <= 16 else name[:15] + "…"))
-
-    def _fill(self, menu: QMenu) -> None:
-        add_choices(menu, dict(enumerate(self._answers)), self.answer, self._choose)
-
-    def _choose(self, answer: int) -> None:
-        self.answer = answer
-        self.invalidate()

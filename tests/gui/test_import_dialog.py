@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from neuropad.engine.data.reading import read_text
 from neuropad.gui.dialogs.import_columns import KIND, USE
 from neuropad.gui.dialogs.import_table import ImportDialog
+from neuropad.gui.dialogs.search import SearchDialog
 from support.windows import caught_up
 
 SHOP = "Shop report\n\nid;size;floor;R&D;sold\n" + "".join(
@@ -117,3 +118,14 @@ def test_progress_shows_and_cancel_waits_for_nothing(qtbot, window):
 
     qtbot.waitUntil(is_gone)
     assert window.document.project is before
+
+
+def test_two_clicks_lead_from_a_table_to_its_verdict(qtbot, window, opened):
+    opened(SHOP).find_button.click()
+    search = window.findChild(SearchDialog)
+    qtbot.waitUntil(search.results.isVisible, timeout=60_000)
+    verdict = search.note.text()
+    search.results.click()
+    caught_up(qtbot, window)
+    results = window.workspace.panel("results")
+    assert results.score.isVisible() and results.verdict.text() == verdict

@@ -59,7 +59,7 @@ def test_results_show_the_judgement_of_each_kind_of_target_in_turn(qtbot, window
         assert len(panel.scores.lines) == (5 if holdout else 2)
         assert panel.cutoff.isVisible() == (kind == "two")
         assert panel.plots[1].isVisible() == (not judgement.classes)
-        assert panel.chooser.isVisible() == (kind == "numbers")
+        assert panel.answers.button.isVisible() == (kind == "numbers")
         if judgement.classes:
             scores, counts = judgement.test or judgement.training, panel.confusion.counts
             assert counts.index(1, 0).data() == f"{scores.confusion[1, 0]:.0f}"
@@ -202,3 +202,31 @@ def test_a_cancelled_search_changes_nothing(qtbot, window):
     window.findChild(SearchDialog).leave.click()
     qtbot.waitUntil(lambda: window.findChild(SearchDialog) is None, timeout=60_000)
     assert window.document.project is before
+
+
+def test_clicking_a_count_explains_each_of_its_rows_in_turn(qtbot, window):
+    project = trained_on("two")
+    matrix = shown(qtbot, window, "results", project).confusion
+    cell, picked = matrix.counts.index(1, 1), []
+    for _ in range(int(cell.data())):
+        spot = matrix.visualRect(cell).center()
+        qtbot.mouseClick(matrix.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        picked.append(window.document.view.row)
+    test = project.data.table.iloc[project.data.test_rows]
+    caught = (neuropad.Model(project).predict(test) == "bad") & (test.risk == "bad")
+    assert picked == list(test.index[caught])
+    caught_up(qtbot, window)
+    what_if = window.workspace.panel("what if")
+    assert what_if.isVisible() and what_if.headline.text() == "risk: bad"
+
+
+def test_what_if_explains_whichever_target_is_chosen(qtbot, window):
+    project = trained_on("numbers")
+    panel = shown(qtbot, window, "what if", project)
+    pushes = []
+    for place, target in enumerate(project.predictor.targets):
+        panel.targets.choose(place)
+        caught_up(qtbot, window)
+        assert panel.answer.push_name == f"Push on {target}" and panel.targets.button.isVisible()
+        pushes.append([field.push for field in panel.answer.fields])
+    assert pushes[0] != pushes[1]
