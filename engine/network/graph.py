@@ -1,10 +1,10 @@
 """The network as an immutable graph, with its wiring rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from functools import cache, cached_property
+from graphlib import CycleError
+from itertools import chain, filterfalse, takewhile
 from typing import Any
 
 import numpy as np
@@ -73,36 +73,60 @@ class Network:
     @cached_property
     def ends(self) -> Ints:
         """`parameters` as an array, shape (parameters, 2)."""
-        return np.fromiter(chain.from_iterable(self.parameters), np.int64).reshape(-1, 2)
+        count = 2 * len(self.parameters)
+        return np.fromiter(chain.from_iterable(self.parameters), np.int64, count).reshape(-1, 2)
 
     @cached_property
     def sources(self) -> Mapping[int, Sequence[int]]:
         """For each neuron, the neurons that feed it."""
-        return self._neighbours((target, source) for source, target in self.connections)
+        return self.neighbours(self.ends[: len(self.connections), ::-1])
 
     @cached_property
     def targets(self) -> Mapping[int, Sequence[int]]:
         """For each neuron, the neurons that it feeds."""
-        return self._neighbours(self.connections)
+        return self.neighbours(self.ends[: len(self.connections)])
 
-    def _neighbours(self, pairs: Iterable[Key]) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {neuron.id: [] for neuron in self.neurons}
-        for neuron_id, neighbour in pairs:
-            found[neuron_id].append(neighbour)
-        return found
+    def neighbours(self, pairs: Ints) -> Mapping[int, Sequence[int]]:
+        """For each neuron, the second ids of the pairs that begin with it, in their order."""
+        order, ids = np.argsort(pairs[:, 0], kind="stable"), list(self.by_id)
+        firsts, seconds = pairs[:, 0][order], pairs[:, 1][order]
+        starts, stops = (firsts.searchsorted(ids, side).tolist() for side in ("left", "right"))
+        # The neurons of a full layer share one list.
+        listed = cache(lambda ids: np.frombuffer(ids, np.int64).tolist())
+        spans = zip(ids, starts, stops, strict=True)
+        return {each: listed(seconds[start:stop].tobytes()) for each, start, stop in spans}
 
     @cached_property
     def layers(self) -> tuple[tuple[Neuron, ...], ...]:
         """All inputs, then the hidden neurons by their longest path, then all outputs."""
-        depths = {n.id: 0 for n in self.neurons if n.kind is Kind.INPUT}
-        for each in TopologicalSorter(self.sources).static_order():
-            if self[each].kind is Kind.HIDDEN:
-                depths[each] = 1 + max(map(depths.__getitem__, self.sources[each]), default=0)
+        depths = self._depths()
         last = 1 + max(depths.values(), default=0)
         layers: list[list[Neuron]] = [[] for _ in range(last + 1)]
         for neuron in self.neurons:
             layers[depths.get(neuron.id, last)].append(neuron)
         return tuple(map(tuple, layers))
+
+    def _depths(self) -> dict[int, int]:
+        """Walks upstream. Unlike graphlib, it takes no Python step for each connection."""
+        depths = {n.id: 0 for n in self.neurons if n.kind is Kind.INPUT}
+
+        def unmeasured(ids: Iterable[int]) -> Iterator[int]:
+            return filterfalse(depths.__contains__, ids)
+
+        for start in unmeasured(n.id for n in self.hidden):
+            path = {start: unmeasured(self.sources[start])}
+            while path:
+                each = next(reversed(path))
+                source = next(path[each], None)
+                if source is None:
+                    depths[each] = 1 + max(map(depths.__getitem__, self.sources[each]), default=0)
+                    path.popitem()
+                elif source in path:
+                    loop = [source, *takewhile(source.__ne__, reversed(path)), source]
+                    raise CycleError("nodes are in a cycle", loop)
+                else:
+                    path[source] = unmeasured(self.sources[source])
+        return depths
 
     @cached_property
     def live(self) -> frozenset[int]:
@@ -139,11 +163,9 @@ class Network:
 
     def remove(self, ids: Iterable[int] = (), connections: Iterable[Key] = ()) -> "Network":
         gone, cut = set(ids), set(connections)
-        return replace(
-            self,
-            neurons=tuple(n for n in self.neurons if n.id not in gone),
-            connections=tuple(c for c in self.connections if c not in cut and gone.isdisjoint(c)),
-        )._thawed()
+        kept = filter(gone.isdisjoint, filterfalse(cut.__contains__, self.connections))
+        neurons = tuple(n for n in self.neurons if n.id not in gone)
+        return replace(self, neurons=neurons, connections=tuple(kept))._thawed()
 
     def connect(self, pairs: Iterable[Key]) -> "Network":
         """With these connections too. Those that it already has are passed over."""
@@ -173,8 +195,12 @@ class Network:
 
     def origins(self, earlier: "Network") -> Ints:
         """For each parameter, its place among `earlier`'s parameters, or -1 if it is new."""
-        find = earlier.index.get
-        return np.array([find(key, -1) for key in self.parameters], dtype=np.int64)
+        # A key's two ids fit in one number, which NumPy can sort and search.
+        keys, known = (each.ends[:, 0] << 32 | each.ends[:, 1] for each in (self, earlier))
+        order = np.append(np.argsort(known, kind="stable"), -1)
+        known = np.append(known, -1)[order]
+        found = known[:-1].searchsorted(keys)
+        return np.where(known[found] == keys, order[found], -1)
 
 
 def reach(
@@ -185,7 +211,7 @@ def reach(
     closed = found.union(barred)
     waiting = list(found)
     while waiting:
-        fresh = set(neighbours[waiting.pop()]) - closed
+        fresh = set(filterfalse(closed.__contains__, neighbours[waiting.pop()]))
         closed |= fresh
         found |= fresh
         waiting.extend(fresh)

@@ -1,7 +1,7 @@
 """The classic network: whole layers, each fully connected to the next."""
 
 from collections.abc import Sequence
-from itertools import count, pairwise, product
+from itertools import chain, count, pairwise, product
 
 from neuropad.engine.data.features import Feature
 from neuropad.engine.network.graph import Network, check_size
@@ -28,13 +28,10 @@ def layered(
         *([Neuron(next(ids), Kind.HIDDEN, activation) for _ in range(size)] for size in hidden),
         [Neuron(next(ids), Kind.OUTPUT, ending, feature) for feature in outputs],
     ]
+    members = [[neuron.id for neuron in layer] for layer in layers]
     return Network(
-        neurons=tuple(neuron for layer in layers for neuron in layer),
-        connections=tuple(
-            (source.id, target.id)
-            for a, b in joined
-            for source, target in product(layers[a], layers[b])
-        ),
+        neurons=tuple(chain.from_iterable(layers)),
+        connections=tuple(chain.from_iterable(product(members[a], members[b]) for a, b in joined)),
         next_id=next(ids),
     )
 
