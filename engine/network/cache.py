@@ -9,9 +9,11 @@ import shutil
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
+from os.path import getmtime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +29,11 @@ class Kernel(NamedTuple):
 
 
 NETWORK = tuple(
-    f"network.{name}" for name in ("functions", "kernel", "lanes", "neuron", "objective", "plan")
+    f"network.{name}"
+    for name in (
+        *("fours", "functions", "kernel", "lanes", "loading", "neuron"),
+        *("objective", "one_row", "plan", "products"),
+    )
 )
 TRAINING = tuple(
     f"training.{name}" for name in ("descent", "history", "lbfgs", "run", "start", "state")
@@ -37,6 +43,8 @@ KERNELS = {
     "train": Kernel("training.loop", ("float64", "float32", "one-row"), NETWORK + TRAINING),
     "draw": Kernel("analysis.raster", ("float32",), ("network.lanes",)),
 }
+
+VERSIONS_KEPT = 16  # of each kernel, at under half a megabyte each
 
 _loaded: dict[tuple[str, str], Any] = {}
 _loading = threading.Lock()
@@ -87,10 +95,19 @@ def _load(name: str, variant: str, arguments: tuple[object, ...]) -> Any:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
+            folder.touch()
+            _drop_least_used(folder.parent)
             return _compile(name, arguments, folder)
         except Exception:  # a damaged file can raise anything; a real fault is raised again below
             shutil.rmtree(folder, ignore_errors=True)
     return _compile(name, arguments, None)
+
+
+def _drop_least_used(root: Path) -> None:
+    """Each upgrade, install or kind of processor leaves a folder of its own."""
+    with suppress(OSError):  # another process is doing the same
+        for folder in sorted(root.iterdir(), key=getmtime)[:-VERSIONS_KEPT]:
+            shutil.rmtree(folder)
 
 
 def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> Any:
@@ -115,13 +132,15 @@ def _compile(name: str, arguments: tuple[object, ...], folder: Path | None) -> A
 def _folder(name: str, variant: str) -> Path:
     """One for each kernel: Numba's index is not safe when two processes add different entries."""
     root = user_cache_path("neuropad", appauthor=False) / "kernels"
-    return root / f"{name}-{variant}-{_key(KERNELS[name])}"
+    return root / f"{name}-{variant}" / _key(KERNELS[name])
 
 
 @cache
 def _key(kernel: Kernel) -> str:
     engine = Path(__file__).parents[1]
-    facts = [engine, sys.version, platform.machine(), *map(version, ("numba", "llvmlite", "numpy"))]
+    # Numba never loads code made for another processor, but `is_warm` must know that too.
+    processor = platform.machine(), np.show_config("dicts")["SIMD Extensions"]
+    facts = [engine, sys.version, processor, *map(version, ("numba", "llvmlite", "numpy"))]
     digest = hashlib.sha256(repr(facts).encode())
     for module in (kernel.module, *kernel.calls):
         digest.update(engine.joinpath(*module.split(".")).with_suffix(".py").read_bytes())

@@ -24,7 +24,7 @@ from numba.extending import (
     type_callable,
 )
 
-from neuropad.engine.network.plan import lane_count
+from neuropad.engine.network.plan import STRETCH, lane_count
 
 Lanes = Any  # these two exist only inside compiled code
 Pointer = Any
@@ -81,6 +81,11 @@ def _lanes_at(_: Any, array: Any, index: Any) -> Any:
     return _pointer(array, index, LanesType(array.dtype, count))
 
 
+def _stretches_at(_: Any, array: Any, index: Any) -> Any:
+    """`array[index:]` as a sequence of lanes that each hold `STRETCH` neighbouring numbers."""
+    return _pointer(array, index, LanesType(array.dtype, STRETCH))
+
+
 def _numbers_at(_: Any, array: Any, index: Any) -> Any:
     """`array[index:]`, flattened, as plain numbers. It skips NumPy's test for a negative index."""
     return _pointer(array, index, array.dtype)
@@ -101,6 +106,7 @@ def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
 
 prefetch: Any = intrinsic(_prefetch)
 lanes_at: Any = intrinsic(_lanes_at)
+stretches_at: Any = intrinsic(_stretches_at)
 numbers_at: Any = intrinsic(_numbers_at)
 
 
@@ -203,6 +209,27 @@ def read(builder: Any, like: Any, pointer: Any) -> Any:
     """The numbers from `pointer` on, one in each lane."""
     first = builder.bitcast(pointer, like.type.as_pointer())
     return builder.load(first, align=4)
+
+
+def _addresses(builder: Any, numbers: Any, places: Any, count: int) -> list[Any]:
+    found = (builder.load(builder.gep(places, [cgutils.intp_t(k)])) for k in range(count))
+    return [builder.gep(numbers, [place]) for place in found]
+
+
+@_instruction()
+def gather(builder: Any, like: Any, numbers: Any, places: Any) -> Any:
+    """`numbers[places[k]]` in the kth lane."""
+    for k, address in enumerate(_addresses(builder, numbers, places, like.type.count)):
+        like = builder.insert_element(like, builder.load(address), cgutils.int32_t(k))
+    return like
+
+
+@_instruction(lambda _: types.none)
+def scatter(builder: Any, x: Any, numbers: Any, places: Any) -> None:
+    """Adds the kth lane to `numbers[places[k]]`."""
+    for k, address in enumerate(_addresses(builder, numbers, places, x.type.count)):
+        more = builder.extract_element(x, cgutils.int32_t(k))
+        builder.store(builder.fadd(builder.load(address), more), address)
 
 
 @_instruction()

@@ -7,6 +7,7 @@ is many small ones, so time and memory follow the number of connections.
 """
 
 import weakref
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
@@ -27,7 +28,9 @@ LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX = CODES.values
 MUTED = len(CODES)
 
 MAX_PACKS = 8  # how many packs of rows go through the network between sums over the rows
+STRETCH = 8  # how many of a neuron's sources are taken at once when there is only one row
 
+Block = Any  # one record of BLOCK
 BLOCK = np.dtype(
     [
         ("activation", np.int64),
@@ -36,8 +39,10 @@ BLOCK = np.dtype(
         ("size", np.int64),
         ("sources", np.int64),  # where the slots of its sources start
         ("fan_in", np.int64),
+        ("stride", np.int64),  # `fan_in`, rounded up to whole stretches in a plan for one row
         ("given", np.int64),  # so many sources come first and need no delta: the bias and inputs
-        ("weights", np.int64),  # where its (size, fan_in) matrix starts among the weights
+        ("weights", np.int64),  # where its (size, stride) matrix starts among the weights
+        ("heard", np.int64),  # where its sources' values start in `Signals.heard`
     ]
 )
 
@@ -58,6 +63,7 @@ class Signals(NamedTuple):
     sums: Reals  # (1, slots, lanes), of the latest pack
     slopes: Reals  # (1, slots, lanes)
     targets: Reals  # (1, outputs + 1, lanes): the last holds how much each row counts
+    heard: Reals  # for one row only: the values of each block's sources, side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +74,8 @@ class Plan:
     live: Flags  # parameters that can affect an output
     free: Flags  # those of them that are not frozen
     is_bias: Flags
+    one_row: bool  # whether a pack is one row; then each block's sources come in whole stretches
+    length: int  # of the blocks' matrices, end to end
 
     def lowered(self, numbers: NDArray[Any], dtype: str = "float64") -> Reals:
         """From (..., parameters) in the network's order to the kernels' order and padding."""
@@ -85,27 +93,32 @@ class Plan:
     def vectors(self, *shape: int, dtype: str = "float64") -> Reals:
         """Zeros, with room for a number per parameter along the last axis."""
         lanes = lane_count(dtype)
-        return aligned((*shape, (len(self.places) // lanes + 1) * lanes), dtype)
+        return aligned((*shape, (self.length // lanes + 1) * lanes), dtype)
 
-    def signals(self, packs: int, dtype: str = "float64", one_row: bool = False) -> Signals:
-        """With `one_row`, a pack is one row. The fourth axis tells `lanes.lanes_at` so."""
+    def signals(self, packs: int, dtype: str = "float64") -> Signals:
+        lanes = (1, 1) if self.one_row else (lane_count(dtype),)  # see `lanes.lanes_at`
 
         def room(packs: int, slots: int) -> Reals:
             # An odd number of slots keeps the packs from competing for the same cache sets.
-            return aligned((packs, slots | 1, *((1, 1) if one_row else [lane_count(dtype)])), dtype)
+            return aligned((packs, slots | 1, *lanes), dtype)
 
-        values, deltas, sums, slopes = (room(n, 1 + len(self.slots)) for n in (packs, packs, 1, 1))
+        slots = 1 + len(self.slots) + self.one_row * STRETCH
+        values, deltas, sums, slopes = (room(n, slots) for n in (packs, packs, 1, 1))
         values[:, BIAS] = 1
-        return Signals(values, deltas, sums, slopes, room(1, len(self.wiring.outputs) + 1))
+        heard = aligned((self.wiring.blocks["stride"].sum() if self.one_row else 0,), dtype)
+        return Signals(values, deltas, sums, slopes, room(1, len(self.wiring.outputs) + 1), heard)
 
 
 @cache
-def lane_count(dtype: str) -> int:
-    """Enough numbers to fill two vector registers."""
+def has_wide_registers() -> bool:
     from llvmlite.binding import get_host_cpu_features
 
-    wide = get_host_cpu_features().get("avx512f", False)
-    return (128 if wide else 64) // np.dtype(dtype).itemsize
+    return bool(get_host_cpu_features().get("avx512f", False))
+
+
+def lane_count(dtype: str) -> int:
+    """Enough numbers to fill two vector registers."""
+    return (128 if has_wide_registers() else 64) // np.dtype(dtype).itemsize
 
 
 def aligned(shape: tuple[int, ...], dtype: str) -> Reals:
@@ -116,27 +129,28 @@ def aligned(shape: tuple[int, ...], dtype: str) -> Reals:
     return room[start : start + size].view(dtype).reshape(shape)
 
 
-_plans: dict[int, Plan] = {}  # by identity, since hashing a network reads all of it
+_plans: dict[tuple[int, bool], Plan] = {}  # by identity, since hashing a network reads all of it
 
 
-def plan_of(network: Network) -> Plan:
-    plan = _plans.get(id(network))
+def plan_of(network: Network, one_row: bool = False) -> Plan:
+    key = id(network), one_row
+    plan = _plans.get(key)
     if plan is None:
-        plan = _plans[id(network)] = _lower(network)
-        weakref.finalize(network, _plans.pop, id(network), None)
+        plan = _plans[key] = _lower(network, one_row)
+        weakref.finalize(network, _plans.pop, key, None)
     return plan
 
 
-def _lower(network: Network) -> Plan:
+def _lower(network: Network, one_row: bool) -> Plan:
     unbound = (neuron for neuron in network.layers[0] if not neuron.feature)
     ordered = [*network.inputs, *unbound, *chain.from_iterable(network.layers[1:])]
     given = 1 + len(network.layers[0])
-    slot = {neuron.id: place for place, neuron in enumerate(ordered, 1)}
 
     # Each parameter's two ends as slots, then each slot's sources in order.
     ids = np.array([BIAS, *(neuron.id for neuron in ordered)], np.int64)
-    by_id = np.argsort(ids)
-    sources, targets = by_id[np.searchsorted(ids[by_id], network.ends)].T
+    slot_of = np.zeros(ids.max() + 1, np.int64)
+    slot_of[ids] = np.arange(len(ids))
+    sources, targets = slot_of[network.ends].T
     by_target = np.argsort(targets * len(ids) + sources)
     feeds = sources[by_target]
     spans = list(pairwise(np.searchsorted(targets[by_target], np.arange(len(ids) + 1)).tolist()))
@@ -149,16 +163,24 @@ def _lower(network: Network) -> Plan:
             key = (_code(neuron), is_output, feeds[slice(*spans[place])].tobytes())
             groups.setdefault(key, []).append(place)
 
-    blocks, slots, order = [], list[int](), list[int]()
+    blocks, slots, length, heard = [], list[int](), 0, 0
+    shifts = np.zeros(len(ids), np.int64)  # from a slot's place in `feeds` to its row of a matrix
     for (code, is_output, _), members in groups.items():
         feed = feeds[slice(*spans[members[0]])].tolist()
-        start, size, fixed = len(slots), len(members), sum(each < given for each in feed)
-        blocks.append((code, is_output, start, size, start + size, len(feed), fixed, len(order)))
+        start, size, fixed = len(slots), len(members), bisect_left(feed, given)
+        fan_in = len(feed)
+        if one_row:  # the slots after the last neuron's always hold 0
+            feed += range(len(ids), len(ids) + -len(feed) % STRETCH)
+        blocks.append(
+            (code, is_output, start, size, start + size, fan_in, len(feed), fixed, length, heard)
+        )
         slots += members + feed
+        heard += len(feed)
         for member in members:
-            order += range(*spans[member])
-    places = np.empty(len(order), np.int64)
-    places[by_target[order]] = np.arange(len(order))
+            shifts[member] = length - spans[member][0]
+            length += len(feed)
+    places = shifts[targets]
+    places[by_target] += np.arange(len(places))
 
     is_live = np.array([True, *(neuron.id in network.live for neuron in ordered)])
     live = is_live[sources] & is_live[targets]
@@ -167,12 +189,12 @@ def _lower(network: Network) -> Plan:
     wiring = Wiring(
         np.array(blocks, BLOCK),
         np.array(slots, np.int64),
-        np.array([slot[neuron.id] for neuron in network.outputs], np.int64),
+        slot_of[[neuron.id for neuron in network.outputs]],
         _is_softmax(network),
         bool(network.outputs) and all(feature.is_flag for feature in network.output_features),
     )
-    own = np.array([slot[neuron.id] for neuron in network.neurons], np.int64)
-    return Plan(wiring, own, places, live, free, sources == BIAS)
+    own = slot_of[list(network.by_id)]
+    return Plan(wiring, own, places, live, free, sources == BIAS, one_row, length)
 
 
 def _code(neuron: Neuron) -> int:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from neuropad.engine.arrays import Ints
-from neuropad.engine.network.kernel import AHEAD, sweep
+from neuropad.engine.network.kernel import sweep
 from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_at, width
+from neuropad.engine.network.loading import AHEAD
 from neuropad.engine.network.objective import Rows
 from neuropad.engine.network.plan import Signals, Wiring
 from neuropad.engine.training.descent import copy, descend, penalty, spans
@@ -77,20 +78,24 @@ def train(
             drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
             shuffle(shuffled, drawn, state.drawn, state.seed, state.epoch)
         backwards = descending or (learning and state.method == LBFGS)
+        into, factor = vectors.gradient, 1.0 if backwards else 0.0
+        if descending and state.direct_rate:
+            into, factor = vectors.weights, -state.direct_rate
         loss, right = sweep(
-            wiring, signals, vectors.weights, vectors.gradient, rows, shuffled, start, stop,
-            state.cross_entropy, backwards,
+            wiring, signals, vectors.weights, into, rows, shuffled, start, stop,
+            state.cross_entropy, factor,
         )  # fmt: skip
         state.loss, state.right = state.loss + loss, state.right + right
         state.row = stop
         state.budget -= (stop - start) * (LEARNING_COST if backwards else 1)
 
         if descending and stop == end:
-            share = (end - state.batch_start) / count
-            if state.is_mean:  # each batch stands for all the rows
-                descend(state, vectors, state.scales[TRAINING] / share, 1.0)
-            else:
-                descend(state, vectors, state.scales[TRAINING], share)
+            if not state.direct_rate:
+                share = (end - state.batch_start) / count
+                if state.is_mean:  # each batch stands for all the rows
+                    descend(state, vectors, state.scales[TRAINING] / share, 1.0)
+                else:
+                    descend(state, vectors, state.scales[TRAINING], share)
             state.batch_start = end
         if stop == count and end_pass(state, tables, vectors, search, log):
             if state.leaving:

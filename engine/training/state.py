@@ -27,6 +27,7 @@ STATE = np.dtype(
         *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
         *_fields(np.float64, "rate", "momentum"),
         *_fields(np.int64, "has_decay", "has_l1"),
+        ("direct_rate", np.float64),  # if set, a row's gradient goes straight into the weights
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
         # When to stop.

@@ -19,6 +19,7 @@ from neuropad.engine.training.state import (
     LEARNING,
     METHODS,
     MOMENTUM,
+    SGD,
     STATE,
     TEST,
     TRAINING,
@@ -43,7 +44,7 @@ class Workspace:
         """`examples` are the training, validation and test rows. The last two may be empty."""
         if recipe.optimizer is None or (recipe.rate is None and recipe.optimizer != "lbfgs"):
             raise ValueError("the recipe must name the method and the rate")
-        self.network, self.recipe, self.plan = network, recipe, plan_of(network)
+        self.network, self.recipe = network, recipe
         training, method = examples[TRAINING], METHODS[recipe.optimizer]
         rows, descends = len(training), method != LBFGS
         self._states = np.zeros(1, STATE)
@@ -63,11 +64,14 @@ class Workspace:
         self._set_stopping(training, len(examples[VALIDATION]) > 0)
 
         one_row = batch == 1 < rows
+        self.plan = plan_of(network, one_row)
+        if one_row and method == SGD and not state.has_decay and self.plan.free.all():
+            state.direct_rate = state.rate * state.scales[TRAINING] * (rows if state.is_mean else 1)
         in_range = recipe.scaling and 1e-9 < training.weights.max() < 1e9
         large = len(self.plan.places) >= SINGLE_PRECISION_FROM
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype
-        self._signals = self.plan.signals(MAX_PACKS, self._dtype, one_row)
+        self._signals = self.plan.signals(1 if one_row else MAX_PACKS, self._dtype)
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
             scored_rows(network, each, self._dtype, place != TRAINING or not state.shuffle)

@@ -1,5 +1,6 @@
 """The cache of compiled kernels, tried on a kernel that is quick to compile."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -55,6 +56,23 @@ def test_a_cache_folder_that_cannot_be_written_is_done_without(compiles, tmp_pat
     (tmp_path / "cache").write_text("a file is in the way")
     assert compiles()
     assert not cache.is_warm()
+
+
+def test_code_made_for_one_processor_is_not_run_on_another(compiles, monkeypatch):
+    compiles()
+    monkeypatch.setattr(numba.config, "CPU_NAME", "generic")
+    assert compiles()
+
+
+def test_only_the_versions_used_last_are_kept(compiles, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "VERSIONS_KEPT", 2)
+    compiles()
+    (own,) = tmp_path.glob("cache/kernels/*/*")
+    for moment, folder in enumerate([own, own.with_name("older"), own.with_name("newer")]):
+        folder.mkdir(exist_ok=True)
+        os.utime(folder, (moment, moment))
+    assert not compiles()
+    assert {folder.name for folder in own.parent.iterdir()} == {own.name, "newer"}
 
 
 def test_after_warming_up_no_network_or_setting_compiles_anything():

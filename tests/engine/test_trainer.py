@@ -105,6 +105,19 @@ def test_batches_of_many_packs_agree_too_in_both_precisions(hidden, tolerance, a
     np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
 
 
+@pytest.mark.parametrize("reduction", ["mean", "half_sum"])
+@pytest.mark.parametrize(("method", "decay"), [("sgd", 0), ("sgd", 0.01), ("adam", 0)])
+@pytest.mark.parametrize("hidden", [(8, 7), (13, 18, 2)])
+def test_single_rows_agree_too_on_broad_layers_with_gaps(hidden, method, decay, reduction):
+    network, _, _ = task(hidden, classes(3), inputs=11, skip=True)
+    network = network.remove(connections=network.connections[20::97])
+    recipe = Settings(method, 0.02, 1, epochs=2, loss="cross_entropy", shuffle=False)
+    recipe = recipe.changed(decay=decay, reduction=reduction)
+    weights, rows = starting_weights(network, recipe), rows_for(network, 3, weighted=True)
+    found = trained(network, weights, recipe, rows).weights
+    np.testing.assert_allclose(found, plain_descent(network, weights, rows, recipe), atol=1e-10)
+
+
 def test_each_epoch_visits_every_row_once_in_an_order_of_its_own():
     network, weights, rows = task(count=3)
     recipe = Settings("sgd", 0.1, 1, epochs=1, loss="squared")
@@ -178,14 +191,16 @@ def test_lbfgs_with_l1_decay_is_the_lasso():
 
 
 @pytest.mark.parametrize("hidden", [SMALL, LARGE])
-@pytest.mark.parametrize("method", METHODS)
-def test_frozen_stray_and_muted_weights_keep_every_digit(method, hidden):
+@pytest.mark.parametrize(
+    ("method", "batch", "decay"), [*((each, 8, 0.01) for each in METHODS), ("sgd", 1, 0)]
+)
+def test_frozen_stray_and_muted_weights_keep_every_digit(method, batch, decay, hidden):
     network, _, rows = task(hidden)
     stray, muted = network.next_id, network.hidden[0].id
     network = network.add(Kind.HIDDEN, Activation.TANH).connect([(1, stray)])
     frozen = {(2, network.hidden[1].id), (BIAS, network.outputs[0].id)}
     network = network.change([muted], muted=True).freeze(frozen)
-    recipe = Settings(method, 0.01, 8, decay=0.01, l1=0.001, decay_biases=True, epochs=5)
+    recipe = Settings(method, 0.01, batch, decay=decay, l1=decay / 10, decay_biases=True, epochs=5)
     weights = starting_weights(network, recipe)
     still = trained(network, weights, recipe, rows).weights == weights
     expected = [key in frozen or bool({stray, muted} & set(key)) for key in network.parameters]
