@@ -1,11 +1,20 @@
 """The window's controls by their object names, for a lesson to point at, read and work."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QScrollArea, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QDialog,
+    QScrollArea,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
 
 from neuropad.engine.lessons.measures import Value
 from neuropad.gui import theme
@@ -40,18 +49,21 @@ class Controls(QObject):
         self.ring = Ring(self._window)
         self.pointed = ""  # the name of the control that has the ring
         self.presses: Counter[str] = Counter()
+        self._borrowed: dict[str, Callable[[], object]] = {}  # how to put each back as it was
 
     def find(self, name: str) -> QObject | None:
-        """A control that can be seen, or an action. Those of dialogs are out of reach."""
+        """An action, or a control or dialog that can be seen. What dialogs hold is out of reach."""
         for found in self._window.findChildren(QObject, name):
             if isinstance(found, QAction):
                 return found
-            if isinstance(found, QWidget) and found.isVisible() and found.window() is self._window:
+            if not (isinstance(found, QWidget) and found.isVisible()):
+                continue
+            if isinstance(found, QDialog) or found.window() is self._window:
                 return found
         return None
 
     def read(self, name: str) -> Value:
-        """Whether a panel shows or a box is ticked, a list's choice, or a button's presses."""
+        """Whether a panel or dialog shows or a box is ticked, a choice, or a button's presses."""
         found = self.find(name)
         if isinstance(found, QComboBox):
             return found.currentText()
@@ -65,6 +77,7 @@ class Controls(QObject):
     def set(self, name: str, value: bool | str) -> bool:
         """False if there is no such control or choice yet."""
         found = self.find(name)
+        self.borrow(name)
         if isinstance(found, QComboBox) and (place := found.findText(str(value))) >= 0:
             found.setCurrentIndex(place)
             found.activated.emit(place)
@@ -72,6 +85,19 @@ class Controls(QObject):
         if isinstance(found, QAbstractButton | QAction) and found.isCheckable():
             return found.isChecked() == value or self.press(name)
         return False
+
+    def borrow(self, name: str) -> None:
+        """Note how a slider or a menu's tick stands, so that one lesson does not spoil the next."""
+        found = self.find(name)
+        if isinstance(found, QSlider):
+            self._borrowed.setdefault(name, partial(found.setValue, found.value()))
+        elif isinstance(found, QAction):
+            self._borrowed.setdefault(name, partial(self.set, name, found.isChecked()))
+
+    def give_back(self) -> None:
+        for put_back in list(self._borrowed.values()):
+            put_back()
+        self._borrowed.clear()
 
     def press(self, name: str) -> bool:
         found = self.find(name)

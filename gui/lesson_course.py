@@ -68,12 +68,14 @@ class Course(QObject):
         self.document.open(project)
         self.lesson, self._usual = lesson, self.workspace.arrangement()
         self._began, self._remembered = {0: project}, {}
+        self.controls.borrow("pace")
         self._enter(0)
 
     def end(self) -> None:
         usual, self._usual, self.lesson = self._usual, None, None
         self._enter(0)
         if usual:
+            self.controls.give_back()
             self.workspace.restore(usual)
 
     def next(self) -> None:
@@ -129,11 +131,9 @@ class Course(QObject):
         assert self.lesson
         named = [step.panels for step in self.lesson.script.steps[: self.place + 1] if step.panels]
         panels = named[-1] if named else USUAL_PANELS
-        self.workspace.offer([*panels, "lesson"])
-        for name in reversed(panels):  # so that the first of each card ends up in front
-            self.workspace.reveal(name)
+        self.workspace.show_only([*panels, "lesson"])
         if {"by hand", "inspector"}.intersection(panels):
-            self.workspace.make_room("by hand", theme.current().px(SLIDERS_HEIGHT))
+            self.workspace.make_room(theme.current().px(SLIDERS_HEIGHT))
 
     def _perform(self, actions: Actions) -> None:
         """The actions on the window. Each waits its turn, so that the panels have caught up."""

@@ -14,6 +14,7 @@ from neuropad.gui.autosave import Autosave
 from neuropad.gui.background import Latest
 from neuropad.gui.canvas.palette import Palette
 from neuropad.gui.canvas.panel import CanvasPanel
+from neuropad.gui.card import Place
 from neuropad.gui.document import Document
 from neuropad.gui.files import Files
 from neuropad.gui.header import Header
@@ -24,7 +25,7 @@ from neuropad.gui.panels.data import DataPanel
 from neuropad.gui.status import Notice, Status
 from neuropad.gui.welcome import Welcome
 from neuropad.gui.widgets import column
-from neuropad.gui.workspace import SIDEBAR, Place, Workspace
+from neuropad.gui.workspace import SIDEBAR, Workspace
 
 
 class Window(QMainWindow):

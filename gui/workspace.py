@@ -1,34 +1,26 @@
-"""The cards that hold the panels, and how they are arranged and remembered."""
+"""How the cards that hold the panels are arranged, and how that is remembered."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QIcon, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QTabBar, QWidget
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from neuropad.gui import theme
+from neuropad.gui.card import Card, Place
 from neuropad.gui.panel import Panel
-from neuropad.gui.widgets import button, column, row
-from neuropad.resources import FOLDER
+from neuropad.gui.widgets import column, row
 
 GAP = 7
 SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
 LESSON_WIDTH = 276
-HEADER_MARGINS = 20
-ROOMY = "step through"  # while it is in front, its card borrows from those above and beside it
-ROOMY_HEIGHT, SHARED_FROM_WIDTH = 215, 950
-
-
-@dataclass(frozen=True)
-class Place:
-    name: str
-    title: str
-    card: str
-    make: Callable[[], Panel]  # called when the panel is first needed
-    usual: bool = True  # offered in the usual layout
+ROOMY = "step through"  # while it is in front, its card borrows room from the others
+ROOMY_HEIGHT = 215
+SHARED_FROM_WIDTH = 950  # in a narrower middle, it takes the place of the card beside it
+STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
 
 
 @dataclass(frozen=True)
@@ -36,76 +28,6 @@ class Arrangement:
     offered: frozenset[str]
     fronts: list[int]  # each card's current tab
     splits: list[QByteArray]
-
-
-class Card(QFrame):
-    """Panels behind tabs."""
-
-    enlarged = Signal()
-
-    def __init__(self, places: Sequence[Place], panel: Callable[[str], Panel]) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self.names = [place.name for place in places]
-        self.waiting = False  # to be filled, until the window is on the screen
-        self._panel = panel
-        self._shown: Panel | None = None
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.tabs.setAccessibleName(", ".join(place.title for place in places))
-        for place in places:
-            self.tabs.addTab(place.title)
-        self.tabs.currentChanged.connect(self.show_current)
-        self.tabs.tabBarDoubleClicked.connect(self.enlarged)
-        self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
-        self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / "enlarge.svg")))
-        self.enlarge.setAccessibleName("Enlarge panel")
-        self._beside_tabs, self._under_tabs, self._body = row(), row(None), column()
-        header = row(self.tabs, None, self._beside_tabs, self.enlarge, spacing=0)
-        header.setContentsMargins(10, 2, 2, 0)
-        layout = column(column(header, self._under_tabs, spacing=0), spacing=2, margin=3)
-        layout.addLayout(self._body, 1)
-        self.setLayout(layout)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.show_current()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(max(self._header_widths()) + HEADER_MARGINS, 0)
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._place_tools()
-        return super().event(event)
-
-    def _header_widths(self) -> tuple[int, int]:
-        tools = self._shown.tools.sizeHint().width() if self._shown else 0
-        return self.tabs.sizeHint().width() + self.enlarge.sizeHint().width(), tools
-
-    def _place_tools(self) -> None:
-        """Beside the tabs, or under them where a narrow card would otherwise widen the window."""
-        if self._shown:
-            fits = sum(self._header_widths()) + HEADER_MARGINS <= self.width()
-            home = self._beside_tabs if fits else self._under_tabs
-            if home.indexOf(self._shown.tools) < 0:
-                (self._under_tabs if fits else self._beside_tabs).removeWidget(self._shown.tools)
-                home.addWidget(self._shown.tools)
-
-    def show_current(self) -> None:
-        if self.waiting or not self.isVisible() or self.tabs.currentIndex() < 0:
-            return
-        panel = self._panel(self.names[self.tabs.currentIndex()])
-        if self._shown and self._shown is not panel:
-            self._shown.hide()
-            self._shown.tools.hide()
-        if self._body.indexOf(panel) < 0:
-            # The splitters size the cards, so that changing tabs never moves them.
-            panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self._body.addWidget(panel)
-        self._shown = panel
-        self._place_tools()
-        panel.show()
-        panel.tools.show()
 
 
 class Workspace(QWidget):
@@ -120,7 +42,7 @@ class Workspace(QWidget):
         self._panels: dict[str, Panel] = {}
         self._enlarged: Card | None = None
         self._lent: QByteArray | None = None  # how the middle was divided before a loan
-        self._keep_beside = False  # one of that card's panels was asked for
+        self._kept: set[str] = set()  # cards that were asked for during the loan
         self._cards = {
             name: Card([place for place in places if place.card == name], self.panel)
             for name in ("lesson", "centre", "below", "beside", "upper", "lower")
@@ -138,7 +60,7 @@ class Workspace(QWidget):
         self.setLayout(row(cards["lesson"], self._sidebar, whole, spacing=GAP, margin=GAP))
         cards["lesson"].enlarge.hide()
         self._middle = middle
-        cards["below"].tabs.currentChanged.connect(self._lend_room)
+        cards["below"].tabs.currentChanged.connect(self._show_cards)
         self.reset()
 
     def panel(self, name: str) -> Panel:
@@ -173,15 +95,24 @@ class Workspace(QWidget):
 
     def reveal(self, name: str) -> Panel:
         """Bring a panel to the front, offering it if need be."""
-        card = self._cards.get(self.places[name].card)
+        home = self.places[name].card
+        card = self._cards.get(home)
         if name not in self.offered or self._enlarged not in (None, card):
             self.offer(self.offered | {name})
         if card:
-            card.tabs.setCurrentIndex(card.names.index(name))
-        if card is self._cards["beside"]:
-            self._keep_beside = True
-            self._lend_room()
+            card.bring_forward(name)
+        if self._lent:
+            self._kept.add(home)
+            self._show_cards()
         return self.panel(name)
+
+    def show_only(self, names: Sequence[str]) -> None:
+        """Just these panels, with the first of each card in front."""
+        self.offer(names)
+        for name in reversed(names):
+            self.reveal(name)
+        self._kept = {self.places[name].card for name in names}
+        self._show_cards()
 
     def reset(self) -> None:
         self.offer([name for name, place in self.places.items() if place.usual])
@@ -192,7 +123,11 @@ class Workspace(QWidget):
 
     def arrangement(self) -> Arrangement:
         fronts = [card.tabs.currentIndex() for card in self._cards.values()]
-        return Arrangement(self.offered, fronts, [each.saveState() for each in self._splitters])
+        splits = [
+            self._lent if each is self._middle and self._lent else each.saveState()
+            for each in self._splitters
+        ]
+        return Arrangement(self.offered, fronts, splits)
 
     def restore(self, arrangement: Arrangement) -> None:
         self.offer(arrangement.offered)
@@ -200,20 +135,15 @@ class Workspace(QWidget):
             card.tabs.setCurrentIndex(front)
         for splitter, state in zip(self._splitters, arrangement.splits, strict=True):
             splitter.restoreState(state)
+        self._lent = None
+        self._show_cards()
 
-    def make_room(self, name: str, height: int) -> None:
-        """Grow a panel's card to so many pixels, if it can, at the cost of the card above it."""
-        card = self._cards[self.places[name].card]
-        for splitter in self._splitters:
-            lower = splitter.widget(1)
-            if (
-                splitter.orientation() == Qt.Orientation.Vertical
-                and lower
-                and lower.isAncestorOf(card)
-            ):
-                above, below = splitter.sizes()
-                gain = max(min(height, (above + below) * 3 // 5) - below, 0)
-                splitter.setSizes([above - gain, below + gain])
+    def make_room(self, height: int) -> None:
+        """Grow the cards under the canvas to so many pixels, if they can."""
+        if self._middle.orientation() == Qt.Orientation.Vertical:
+            above, below = self._middle.sizes()
+            gain = max(min(height, (above + below) * 3 // 5) - below, 0)
+            self._middle.setSizes([above - gain, below + gain])
 
     def remember(self, settings: QSettings) -> None:
         if "lesson" not in self.offered and not self._enlarged:  # those layouts are passing
@@ -232,6 +162,11 @@ class Workspace(QWidget):
     def fit_theme(self) -> None:
         self._sidebar.setFixedWidth(theme.current().px(SIDEBAR_WIDTH))
         self._cards["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
+        self._show_cards()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._lent:
+            self._show_cards()
 
     def _make_sidebar(self) -> QFrame:
         sections = [
@@ -249,20 +184,24 @@ class Workspace(QWidget):
         sidebar.setLayout(column(scroller))
         return sidebar
 
-    def _lend_room(self) -> None:
-        below, beside, px = self._cards["below"], self._cards["beside"], theme.current().px
-        borrowing = below.names[below.tabs.currentIndex()] == ROOMY and ROOMY in self.offered
-        if self._enlarged:
-            return
-        if borrowing:
-            self._lent = self._lent or self._middle.saveState()
-            self.make_room(ROOMY, px(ROOMY_HEIGHT))
-        elif self._lent:
-            self._middle.restoreState(self._lent)
-            self._lent, self._keep_beside = None, False
-        crowded = borrowing and self._middle.width() < px(SHARED_FROM_WIDTH)
-        wanted = not self.offered.isdisjoint(beside.names)
-        beside.setVisible(wanted and (self._keep_beside or not crowded))
+    def _lend_room(self) -> set[str]:
+        """Returns the cards that must give way."""
+        middle, px = self._middle, theme.current().px
+        if self._cards["below"].front != ROOMY or ROOMY not in self.offered:
+            if self._lent:
+                middle.restoreState(self._lent)
+            self._lent, self._kept = None, set()
+            return set()
+        self._lent = self._lent or middle.saveState()
+        if self.height() < px(STACKED_FROM_HEIGHT):
+            if middle.orientation() == Qt.Orientation.Vertical:
+                middle.setOrientation(Qt.Orientation.Horizontal)
+                middle.setSizes([self.width()] * 2)
+            return {"beside", SIDEBAR, "upper", "lower"} - self._kept
+        if middle.orientation() == Qt.Orientation.Horizontal:
+            middle.restoreState(self._lent)
+        self.make_room(px(ROOMY_HEIGHT))
+        return {"beside"} - self._kept if middle.width() < px(SHARED_FROM_WIDTH) else set()
 
     def _enlarge(self, card: Card) -> None:
         if card is not self._cards["lesson"]:
@@ -270,26 +209,29 @@ class Workspace(QWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        sections = [name for name, place in self.places.items() if place.card == SIDEBAR]
-        for name in sections:
-            self.panel(name).setVisible(name in self.offered)
-        self._sidebar.setVisible(not self._enlarged and not self.offered.isdisjoint(sections))
+        focus = self.window().focusWidget()
+        for name, place in self.places.items():
+            if place.card == SIDEBAR:
+                self.panel(name).setVisible(name in self.offered)
         for card in self._cards.values():
-            offered = [place for place, name in enumerate(card.names) if name in self.offered]
-            for place in range(len(card.names)):
-                # Qt forgets to lay the tabs out again if the last call changed nothing.
-                if card.tabs.isTabVisible(place) != (place in offered):
-                    card.tabs.setTabVisible(place, place in offered)
-            card.tabs.updateGeometry()
-            if offered and card.tabs.currentIndex() not in offered:
-                card.tabs.setCurrentIndex(offered[0])
-            stays = card is self._cards["lesson"]  # so that its words can still be followed
-            card.setVisible(bool(offered) and (stays or self._enlarged in (None, card)))
+            card.offer(self.offered)
+        self._show_cards()
+        if focus and self.isAncestorOf(focus) and not focus.isVisibleTo(self):
+            (self._enlarged or self._cards["centre"]).take_focus()
+        self.rearranged.emit()
+
+    def _show_cards(self) -> None:
+        wanted = {self.places[name].card for name in self.offered}
+        if self._enlarged:  # a lesson stays, so that its words can still be followed
+            wanted &= {"lesson", self.places[self._enlarged.front].card}
+        else:
+            wanted -= self._lend_room()
+        self._sidebar.setVisible(SIDEBAR in wanted)
+        for name, card in self._cards.items():
+            card.setVisible(name in wanted)
         for splitter in self._splitters:  # the inner ones come first
             parts = (splitter.widget(place) for place in range(splitter.count()))
             splitter.setHidden(all(part is None or part.isHidden() for part in parts))
-        self._lend_room()
-        self.rearranged.emit()
 
 
 def _split(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
