@@ -2,8 +2,17 @@
 
 from math import ceil, floor, log10
 
-from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from neuropad.engine.errors import NeuropadError
@@ -16,6 +25,7 @@ from neuropad.gui.widgets import row
 
 STEPS = 500  # on each side of zero
 SCALED_REACH = 3.0
+ROUND_STEPS = (50, 25, 10, 5, 1)  # a drag settles on a multiple of the first that is near
 
 
 def shown_weight(document: Document, key: Key) -> float:
@@ -63,6 +73,7 @@ class SignedSlider(QSlider):
         self.setRange(-STEPS, STEPS)
         self.setSingleStep(5)
         self.setPageStep(50)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes from number to number
 
     def minimumSizeHint(self) -> QSize:
         return QSize(48, theme.current().px(20))
@@ -92,8 +103,13 @@ class SignedSlider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            half = self.width() / 2 - theme.current().px(7) - 1
-            self.setSliderPosition(round(STEPS * (event.position().x() - self.width() / 2) / half))
+            pixel = STEPS / (self.width() / 2 - theme.current().px(7) - 1)
+            exact = pixel * (event.position().x() - self.width() / 2)
+            for unit in ROUND_STEPS:
+                nearest = unit * round(exact / unit)
+                if abs(nearest - exact) <= max(0.6 * pixel, min(unit / 10, 2 * pixel)):
+                    break
+            self.setSliderPosition(nearest)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
@@ -103,10 +119,19 @@ class SignedSlider(QSlider):
 
 
 class NumberField(QLineEdit):
+    stepped = Signal(int)  # up is 1, and down is -1
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:  # so that typing replaces the number
+            QTimer.singleShot(0, self, self.selectAll)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.setModified(False)
             self.clearFocus()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.stepped.emit(1 if event.key() == Qt.Key.Key_Up else -1)
         else:
             super().keyPressEvent(event)
 
@@ -117,8 +142,7 @@ class WeightSlider(QWidget):
     def __init__(self, document: Document, keys: list[Key], name: str) -> None:
         super().__init__()
         self.document, self.keys = document, keys
-        self.reach = SCALED_REACH
-        self._usual = 0.0
+        self.reach = 0.0
         self._drag: object = None
         self.slider = SignedSlider()
         self.slider.setAccessibleName(name)
@@ -129,6 +153,7 @@ class WeightSlider(QWidget):
         self.field.setAccessibleName(f"{name}, as a number")
         self.field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
         self.field.editingFinished.connect(self._type)
+        self.field.stepped.connect(self._step)
         self.setLayout(row(self.slider, self.field))
         self.setFocusProxy(self.field)
         self.refresh()
@@ -141,9 +166,10 @@ class WeightSlider(QWidget):
         if not self.slider.isSliderDown():
             project, original = self.document.project, self.document.view.original_units
             usual = useful_reach(project, self.keys[0], original)
-            # The range only widens, so that the handle does not leap about.
-            if usual != self._usual or abs(value) >= self.reach:
-                self._usual, self.reach = usual, _round_up(max(usual, min(1.2 * abs(value), 1e300)))
+            needed = _round_up(max(usual, min(1.2 * abs(value), 1e300)))
+            # The range changes only when it must, so that the handle does not leap about.
+            if abs(value) >= self.reach or not usual <= self.reach <= 5 * needed:
+                self.reach = needed
             self.slider.blockSignals(True)
             self.slider.setValue(round(STEPS * max(-1, min(value / self.reach, 1))))
             self.slider.blockSignals(False)
@@ -176,6 +202,10 @@ class WeightSlider(QWidget):
 
     def _slide(self, step: int) -> None:
         self.set_value(self.reach * step / STEPS, self._drag)
+
+    def _step(self, way: int) -> None:
+        self._type()
+        self.slider.setValue(self.slider.value() + way * self.slider.singleStep())
 
     def _type(self) -> None:
         if self.field.isModified():

@@ -71,6 +71,7 @@ class ByHandPanel(Panel):
         for slider in self.sliders.values():
             slider.refresh()
         self.units.setChecked(self.document.view.original_units)
+        self.units.setVisible(bool(project.scaling.by_neuron))
         if project is self._scored:
             return
         self._scored, found = project, problem(project)

@@ -125,7 +125,7 @@ class InspectorPanel(Panel):
             self._shown = shown
             self._show_selection(project)
         self.units.setChecked(view.original_units)
-        self._show_formula(project.network)
+        self._show_formula(project)
         for slider in self.sliders.values():
             slider.refresh()
 
@@ -191,16 +191,17 @@ class InspectorPanel(Panel):
             line.setLayout(row(name, slider, spacing=2))
             self._list.addWidget(line)
             self.sliders[text if text not in self.sliders else f"{text} {keys[0]}"] = slider
-            QWidget.setTabOrder(before, slider.slider)
-            QWidget.setTabOrder(slider.slider, before := slider.field)
+            QWidget.setTabOrder(before, before := slider.field)
 
-    def _show_formula(self, network: Network) -> None:
-        neurons = self._neurons
+    def _show_formula(self, project: Project) -> None:
+        neurons, network = self._neurons, project.network
         wanted = len(neurons) == 1 and neurons[0].kind is not Kind.INPUT
         self.formula.setVisible(wanted)
         if wanted:
             text = formula(network, neurons[0], partial(shown_weight, self.document))
-            self.formula.setText(text)
+            scales = {} if self.document.view.original_units else project.scaling.by_neuron
+            scaled = any(source in scales for source in network.sources[neurons[0].id])
+            self.formula.setText(text + ", on scaled inputs" * scaled)
             # It only grows, or the sliders would hop as the numbers change their length.
             self.formula.setMinimumHeight(self.formula.heightForWidth(self.width() - 26))
 

@@ -42,11 +42,11 @@ def choose(hand, chooser, text):
 
 def test_the_formula_follows_a_typed_weight_and_bad_text_changes_nothing(hand):
     inspector = inspect(hand, [3])
-    assert inspector.formula.text() == "tanh(−0.8·x + 1.74·y − 1.37)"
+    assert inspector.formula.text() == "tanh(−0.8·x + 1.74·y − 1.37), on scaled inputs"
     enter(inspector.sliders["from x"], "12,5")
     enter(inspector.sliders["bias"], "nan")
     hand.look()
-    assert inspector.formula.text() == "tanh(12.5·x + 1.74·y − 1.37)"
+    assert inspector.formula.text() == "tanh(12.5·x + 1.74·y − 1.37), on scaled inputs"
     assert inspector.sliders["from x"].reach > 12.5
     assert "not a number" in hand.window.notice.text.text()
     assert inspector.sliders["bias"].field.text() == "−1.37"
