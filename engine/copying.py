@@ -8,7 +8,7 @@ from math import isfinite
 from neuropad.engine import binding
 from neuropad.engine.data.features import Feature
 from neuropad.engine.errors import NetworkError
-from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.layout import ROW_GAP, Point
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.project import Project
@@ -40,6 +40,24 @@ def copied(project: Project, ids: Collection[int]) -> str:
 
 def pasted(project: Project, text: str) -> Project:
     """With the copied neurons below where they stood. A column already in use gives way."""
+    return _placed(project, *_unpacked(project, text))
+
+
+def duplicated(project: Project, ids: Collection[int]) -> Project:
+    """With twins that are connected to the rest as the originals are."""
+    old, (network, spots, known) = project.network, _unpacked(project, copied(project, ids))
+    originals = (neuron.id for neuron in old.neurons if neuron.id in ids)
+    twins = {each: old.next_id + place for place, each in enumerate(originals)}
+    arriving = {(s, twins[t]): (s, t) for s, t in old.connections if t in twins and s not in twins}
+    leaving = [(twins[s], t) for s, t in old.connections if s in twins and t not in twins]
+    # A hidden twin computes what its original does, but has no say until it has learned some.
+    if not project.is_fresh:
+        known |= {new: float(project.weights[old.index[key]]) for new, key in arriving.items()}
+    return _placed(project, network.connect([*arriving, *leaving]), spots, known)
+
+
+def _unpacked(project: Project, text: str) -> tuple[Network, dict[int, Point], dict[Key, float]]:
+    """The network with the copied neurons in it, where they stood, and their weights."""
     network, ids = project.network, {BIAS: BIAS}
     spots: dict[int, Point] = {}
     try:
@@ -55,31 +73,22 @@ def pasted(project: Project, text: str) -> Project:
                 muted=bool(each["muted"]),
             )
         weights = {(ids[source], ids[target]): w for source, target, w in clip["parameters"]}
-        network = network.connect(key for key in weights if key[0] != BIAS)
-        known = {key: float(weights[key]) for key in network.index if weights.get(key) is not None}
+        if inner := [key for key in weights if key[0] != BIAS]:
+            network = network.connect(inner)
+        biased = [(BIAS, n.id) for n in network.neurons if n.has_bias and n.kind is not Kind.INPUT]
+        known = {key: float(weights[key]) for key in inner + biased if weights.get(key) is not None}
         if not spots or not all(isfinite(x + y) for x, y in spots.values()):
             raise ValueError
     except (ValueError, LookupError, TypeError):
         raise NetworkError("The copied neurons cannot be read. Copy them again.") from None
+    return network, spots, known
+
+
+def _placed(
+    project: Project, network: Network, spots: dict[int, Point], known: dict[Key, float]
+) -> Project:
     result = project.with_network(network, _clear_of(project, spots))
     return result.with_weights(known) if known else result
-
-
-def duplicated(project: Project, ids: Collection[int]) -> Project:
-    """With twins that are connected to the rest as the originals are."""
-    old, result = project.network, pasted(project, copied(project, ids))
-    originals = (neuron.id for neuron in old.neurons if neuron.id in ids)
-    twins = {each: old.next_id + place for place, each in enumerate(originals)}
-    arriving = {(s, twins[t]): (s, t) for s, t in old.connections if t in twins and s not in twins}
-    leaving = [(twins[s], t) for s, t in old.connections if s in twins and t not in twins]
-    result = result.with_network(result.network.connect([*arriving, *leaving]))
-    # A hidden twin computes what its original does, but has no say until it has learned some.
-    same = {
-        new: float(project.weights[old.index[key]])
-        for new, key in arriving.items()
-        if not project.is_fresh
-    }
-    return result.with_weights(same) if same else result
 
 
 def _free_feature(
