@@ -80,7 +80,7 @@ class ActivationCurve(QWidget):
                 painter.drawText(
                     QRectF(area.topLeft(), place(reach, 0)),
                     Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom,
-                    f"sum {number(reach)}",
+                    "sum",
                 )
             painter.setPen(QPen(QColor(colours.positive), 1.8))
             painter.drawPolyline([place(x, y) for x, y in zip(_sums(reach), values, strict=True)])

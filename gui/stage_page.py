@@ -18,11 +18,13 @@ SPACIOUS = 800  # and from this one the table and the curve are larger
 
 class StagePage(QWidget):
     nudge_asked = Signal(object)  # the parameter's key
+    unscaling_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._page: Page | None = None
         self._words = ""
+        self.offers_unscaling = False
         self.text = QTextBrowser(openLinks=False)
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -61,6 +63,8 @@ class StagePage(QWidget):
         else:
             html = f"<p style='color: {colours.good if page else colours.muted}'>"
             html += f"{escape(self._words)}</p>"
+        if page and self.offers_unscaling:
+            html += "<p><a href='unscale:'>Switch scaling off, to use the table’s numbers</a></p>"
         table = table_html(page, _nudge_link) if page and page.lines else ""
         if table and self.width() >= colours.px(SIDE_BY_SIDE):
             share = 30 if page and any(line.key for line in page.lines) else 40
@@ -69,7 +73,10 @@ class StagePage(QWidget):
         self.text.setHtml(html + table)
 
     def _follow_link(self, link: QUrl) -> None:
-        self.nudge_asked.emit(tuple(map(int, link.path().split())))
+        if link.scheme() == "nudge":
+            self.nudge_asked.emit(tuple(map(int, link.path().split())))
+        else:
+            self.unscaling_asked.emit()
 
 
 def _nudge_link(line: Line) -> str:

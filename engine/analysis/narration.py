@@ -15,6 +15,7 @@ from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.training.settings import DECLARATIONS
 
 LARGEST_POWER = 20  # beyond it, softmax is shown with the highest sum taken off
+MOST_RECAPPED = 40  # parameters; the last stage lists so few again
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,11 @@ class Narrator:
             else f"The gradient is {self._n(gradient)}, because a curve has a corner or step here."
         )
         name = "the bias" if key[0] == BIAS else f"the weight from “{self._name(key[0])}”"
+        loss = "the loss plus decay’s cost" if self._decays else "the loss"
         return (
-            f"With {name} {self._n(nudge.size)} lower, the loss is {number(nudge.below, 9)}; "
-            f"as much higher, {number(nudge.above, 9)}. "
-            f"The difference ÷ {self._n(2 * nudge.size)} = {self._n(nudge.gradient)}. {verdict}"
+            f"Raise {name} by {self._n(2 * nudge.size)}, and {loss} goes from "
+            f"{number(nudge.below, 9)} to {number(nudge.above, 9)}: "
+            f"it moves {self._n(nudge.gradient)} times as far. {verdict}"
         )
 
     def _inputs(self) -> Page:
@@ -193,9 +195,9 @@ class Narrator:
     def _loss(self) -> Page:
         walk, n, outputs = self._walk, self._n, self._network.outputs
         loss, squared = n(walk.trace.loss), walk.recipe.loss == "squared"
+        pairs = [(walk.value(each.id), walk.target(each.id)) for each in outputs]
         lines = []
-        for each in outputs:
-            value, target = walk.value(each.id), walk.target(each.id)
+        for each, (value, target) in zip(outputs, pairs, strict=True):
             miss = [f"{self._term(value - target)}² = {n((value - target) ** 2)}"] * squared
             lines.append(Line([each.label, n(value), n(target), *miss]))
         headings = ("output", "value", "target", "miss²")[: 3 + squared]
@@ -203,9 +205,12 @@ class Narrator:
         if squared:
             sentence = f"Each miss is squared, so that it counts either way: the loss is {loss}."
             formula = "Σ (value − target)²"
+            if factor := self._scale(1):
+                formula += f" = {factor}{n(sum((value - target) ** 2 for value, target in pairs))}"
         elif all(each.feature and each.feature.is_flag for each in outputs):
             sentence = f"The less likely the right class, the larger the loss: here it is {loss}."
-            formula = "−ln(probability of the right class)"
+            right = next((value for value, target in pairs if target), 1 - pairs[0][0])
+            formula = f"−ln(probability of the right class, {n(right)})"
         else:
             sentence = f"The further a value is from its target, the larger the loss: here {loss}."
             formula = "−Σ (target × ln value + (1 − target) × ln(1 − value))"
@@ -254,12 +259,12 @@ class Narrator:
     def _weights(self, neuron: int) -> Page:
         walk, n, network = self._walk, self._n, self._network
         blame, rate, error = walk.blame(neuron), walk.recipe.rate or 0.0, self._error(neuron)
-        decays = bool(walk.recipe.decay or walk.recipe.l1)
+        decay = " + decay" * self._decays
         lines = []
         for key in walk.keys(neuron):
             gradient, value, old = walk.gradient(key), walk.value(key[0]), walk.weight(key)
             chain = self._times(blame, value)
-            if decays and not isclose(gradient, blame * value):
+            if decay and not isclose(gradient, blame * value):
                 chain += f" + {self._term(gradient - blame * value)}"
             new = walk.new_weights[network.index[key]]
             change = f"{n(old)} − {self._times(rate, gradient)} = {n(new)}"
@@ -271,8 +276,8 @@ class Narrator:
             factors = f"error {n(error)} × slope {n(walk.slope(neuron))}"
         return Page(
             f"Each weight into “{self._name(neuron)}” moves a little way against its gradient.",
-            f"gradient = {factors} × value" + " + decay" * decays,
-            ("from", "blame × value = gradient", "old − rate × gradient = new"),
+            f"gradient = {factors} × value{decay}" + ", which pulls towards 0" * self._decays,
+            ("from", f"blame × value{decay} = gradient", "old − rate × gradient = new"),
             lines,
             {(s, neuron): walk.gradient((s, neuron)) for s in network.sources[neuron]},
         )
@@ -280,20 +285,29 @@ class Narrator:
     def _step(self) -> Page:
         walk, project = self._walk, self._walk.project
         moved = counted(int((walk.new_weights != project.weights).sum()), "number")
-        before, after = (
-            number(each, self._digits + 2) for each in (walk.trace.loss, walk.new_loss)
-        )
+        exact = partial(number, digits=self._digits + 2)  # a step changes little
+        before, after = exact(walk.trace.loss), exact(walk.new_loss)
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."
         if walk.new_loss > walk.trace.loss:
             sentence += " A smaller rate would not overshoot."
         own = project.run.recipe or project.settings
         if own.optimizer != "sgd":
-            method = DECLARATIONS["optimizer"].choices.get(str(own.optimizer), "its own choice")
+            method = DECLARATIONS["optimizer"].choices.get(str(own.optimizer), "its own method")
             sentence += f" This is plain gradient descent on one row; Train uses {method}."
         elif own.batch != 1 and len(project.data.training_rows) > 1:
             sentence += " Train takes such a step for several rows at once, unless Batch is 1."
         formula = f"new = old − rate × gradient, with rate {self._n(walk.recipe.rate or 0)}"
-        return Page(f"{sentence} {walk.refusal}".strip(), formula)
+        keys = self._network.parameters if len(project.weights) <= MOST_RECAPPED else ()
+        lines = [
+            Line([" → ".join(map(self._name, key)), exact(old), exact(new)])
+            for key, old, new in zip(keys, project.weights, walk.new_weights, strict=False)
+            if old != new
+        ]
+        return Page(f"{sentence} {walk.refusal}".strip(), formula, ("weight", "old", "new"), lines)
+
+    @property
+    def _decays(self) -> bool:
+        return bool(self._walk.recipe.decay or self._walk.recipe.l1)
 
     def _returning(self, neuron: int) -> dict[Key, float]:
         keys = ((neuron, t) for t in self._network.targets[neuron] if t in self._network.live)

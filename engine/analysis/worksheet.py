@@ -33,6 +33,9 @@ def table_html(page: Page, extra: Callable[[Line], str] = lambda line: "") -> st
 
 def worksheet(walk: Walkthrough, report: Report = silent) -> str:
     """The whole calculation as one page that needs no other file."""
+    from neuropad.engine.export.diagram import diagram  # loads Pillow
+    from neuropad.engine.export.pictures import markup
+
     network = walk.project.network
     if len(network.parameters) > MOST_PARAMETERS:
         raise FileError(
@@ -58,6 +61,7 @@ def worksheet(walk: Walkthrough, report: Report = silent) -> str:
         digits=DIGITS,
         forward=POSITIVE,
         back=NEGATIVE,
+        diagram=markup(diagram(walk.project, caption=False)),
         sections="\n".join(sections),
     )
 

@@ -17,7 +17,8 @@ STRONGEST = 600
 MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
 MOST_LABELS = 120
 LEVELS = 12
-TAG_SHARES = np.array([0.5, 0.62, 0.38, 0.72, 0.28, 0.8, 0.2, 0.56, 0.44, 0.87, 0.13])
+# Where along a connection a number may go. Connections cross halfway, so that comes late.
+TAG_SHARES = np.array([0.32, 0.68, 0.24, 0.76, 0.41, 0.59, 0.5, 0.17, 0.83, 0.11, 0.89])
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class Footer:
         self._stage = stage
         self._problem: Problem | None = None
         self.message = label(wrap=True)
-        self.fix = button("", self._mend, "primary")
+        self.fix = button("Fix it", self._mend, "primary")
         self.fix.setObjectName("fix problem")
         self._menu = QMenu(self.fix)
         self.banner = QFrame(stage.widget)

@@ -77,10 +77,9 @@ class Frame:
         return self.colours.positive if value >= 0 else self.colours.negative
 
     def shown_weight(self, place: int) -> float:
-        project = self.project
-        return float(
-            (project.original_weights if self.view.original_units else project.weights)[place]
-        )
+        """Scaled beside a spotlight, whose values are."""
+        original = self.view.original_units and not self.view.spotlight
+        return float((self.project.original_weights if original else self.project.weights)[place])
 
     def style(
         self, line: str | QColor | None, width: float = 1, fill: str | QColor | None = None

@@ -96,7 +96,7 @@ class Cut(Gesture):
     def move(self, point: QPointF) -> None:
         self._cut.update(self.stage.diagram.crossed(self._stroke[-1], point).tolist())
         self._stroke.append(point)
-        note = f"Cut {counted(len(self._cut), 'connection')}"
+        note = f"Cut {counted(len(self._cut), 'connection') if self._cut else 'across connections'}"
         self.stage.show(Feedback(stroke=self._stroke, doomed=self._cut, note=note, note_at=point))
 
     def finish(self) -> None:

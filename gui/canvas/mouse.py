@@ -162,9 +162,10 @@ class Mouse:
         stage, view = self.stage, self.stage.document.view
         if (place := stage.connection_at(point)) is not None:
             key = stage.diagram.network.connections[place]
-            stage.select(view.neurons, view.connections ^ {key}) if adding else stage.select(
-                (), [key]
-            )
+            if adding:
+                stage.select(view.neurons, view.connections ^ {key})
+            else:
+                stage.select((), [key])
 
     def _offer_menu(self, pixel: QPointF) -> None:
         stage, view = self.stage, self.stage.document.view

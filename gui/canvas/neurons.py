@@ -114,6 +114,12 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     if image is not None:
         paint_picture(frame, image, node.kind, rect)
     fill = tint(frame.sign(value), 0.4 * min(abs(value), 1)) if value else None
+    # On the way back, only the neurons that feed the one in hand still show their values.
+    blamed = (
+        spotlight and spotlight.backward and (first.id, spotlight.neuron) not in spotlight.flows
+    )
+    if blamed and value is not None:
+        fill = tint(colours.selection, 0.16)
     if node.kind is not Kind.HIDDEN and not first.feature:
         frame.dashed(colours.muted, width)
     else:
@@ -122,11 +128,15 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     size = max(9, min(13 * frame.zoom, 20))
     if value is not None and rect.width() >= 20:
         text = number(value, 3 if rect.width() > 44 and abs(value) >= 0.1 else 2)
-        snug = size * (rect.width() - 8) / font(size, True)[1].horizontalAdvance(text)
+        snug = size * (rect.width() - 12) / font(size, True)[1].horizontalAdvance(text)
+        if snug < 8 and abs(value) < 0.001:  # too long to read, and the table has it in full
+            text, snug = "≈0", size
         frame.write(padded(rect, 12), text, max(min(size, snug), 7), bold=True)
+        if blamed and frame.zoom >= 0.75:
+            frame.write(rect.translated(0, 0.25 * rect.height()), "blame", 9, colours.selection)
     elif node.is_fold and rect.width() >= 15:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
-    elif image is None and node.kind is Kind.HIDDEN and rect.width() >= 26:
+    elif image is None and node.kind is Kind.HIDDEN and not first.name and rect.width() >= 26:
         frame.write(rect, first.label, size - 1, colours.muted)
     painter.setBrush(Qt.BrushStyle.NoBrush)
 

@@ -67,8 +67,8 @@ def paint_flows(frame: Frame, progress: float) -> None:
     for curve, (_, value) in zip(controls, known, strict=True):
         curve = curve[::-1] if spotlight.backward else curve
         figure = number(value, 3)
-        text = f"‹ {figure}" if spotlight.backward else f"{figure} ›"
-        for share in TAG_SHARES:
+        text = f"← {figure}" if spotlight.backward else f"{figure} →"
+        for share in 1 - TAG_SHARES:
             resting, now = along(curve, np.array([share, share * progress])).tolist()
             if rect := frame.free_rect(text, [QPointF(*resting)], 11):
                 frame.taken.append(QRectF(rect))

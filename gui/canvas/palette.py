@@ -84,6 +84,8 @@ class Tile(QAbstractButton):
             drag.setPixmap(self._icon())
             drag.setHotSpot(QPoint(self.height(), self.height()) / 2)
             drag.exec(Qt.DropAction.CopyAction)
+            self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # the drag hid its leaving
+            self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -1,13 +1,16 @@
 """The whole picture: what is painted over what, and what the pointer and the user's options add."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from textwrap import wrap
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import counted, number
+from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import Problem
@@ -17,10 +20,7 @@ from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.frame import Frame, padded
 from neuropad.gui.views.pictures import NeuronPictures
 
-AILMENTS = {
-    "dead": "Dead: it gives 0 on every row",
-    "saturated": "Saturated: too flat to learn much",
-}
+CARD_LETTERS = 36
 
 
 @dataclass(frozen=True)
@@ -142,8 +142,8 @@ class Scene:
     def about(self, frame: Frame, node: Node) -> list[str]:
         first, network = node.pile[0], frame.diagram.network
         if node.is_fold:
-            ailments = [self.pictures.ailments.get(each) for each in node.ids]
-            lines = [f"{ailments.count(a)} {a}" for a in AILMENTS if a in ailments]
+            ailments = Counter(filter(None, map(self.pictures.ailments.get, node.ids)))
+            lines = [f"{count} {ailment}" for ailment, count in sorted(ailments.items())]
             if not node.cells:
                 lines = [counted(len(node.pile), "input neuron")]
             return [node.label, *lines, "Double-click to unfold"]
@@ -157,7 +157,7 @@ class Scene:
             )
             lines.append(f"{first.activation.label} · {bias}")
         if ailment := self.pictures.ailments.get(first.id):
-            lines.append(AILMENTS[ailment])
+            lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", CARD_LETTERS)
         if first.id not in network.live and not first.muted:
             lines.append("No path leads to an output")
         return lines

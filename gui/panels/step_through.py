@@ -32,6 +32,12 @@ from neuropad.gui.widgets import button, column, row
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
 START = "Start"
+MOVES: dict[int, int] = {  # a presenter's clicker sends Page Up and Page Down
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_PageUp: -1,
+    Qt.Key.Key_PageDown: 1,
+}
 TERMS = {  # what each stage's tooltip explains
     Phase.INPUTS: ("Input", "Scale numbers"),
     Phase.SUM: ("Sum", "Activation"),
@@ -77,8 +83,8 @@ class StepThroughPanel(Panel):
         self.save = button("Worksheet…", self._save, "flat", "Save the whole calculation, to print")
         self.tools.setLayout(row(self.row, self.type_row, self.save, spacing=0))
 
-        self.back = button("Back", partial(self.move_by, -1), tip="The stage before (←)")
-        self.next = button("Next", partial(self.move_by, 1), "primary", "The next stage (→)")
+        self.back = button("Back", partial(self._press, -1), tip="The stage before (←)")
+        self.next = button("Next", partial(self._press, 1), "primary", "The next stage (→)")
         self.play = button("Play", self._toggle, tip="Go through the stages by itself")
         self.jump = QComboBox()
         self._titles = QStringListModel(self)
@@ -101,11 +107,12 @@ class StepThroughPanel(Panel):
 
         self.page = StagePage()
         self.page.nudge_asked.connect(self._nudge)
+        self.page.unscaling_asked.connect(self._unscale)
         layout = column(self._bar, self.page, spacing=4)
         layout.setStretch(1, 1)
         layout.setContentsMargins(8, 2, 6, 2)
         self.setLayout(layout)
-        self.setFocusProxy(self.next)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         named = {
             "row to follow": self.row,
             "type a row": self.type_row,
@@ -137,7 +144,14 @@ class StepThroughPanel(Panel):
         if self.document.training:
             self._set_playing(False)
         self._enable()
-        asked = (walk, self.stage, self._message, self._nudged, self.document.training)
+        asked = (
+            walk,
+            self.stage,
+            self._message,
+            self._nudged,
+            self.document.training,
+            view.original_units,
+        )
         if asked == self._asked:
             return
         self._asked = asked
@@ -164,8 +178,8 @@ class StepThroughPanel(Panel):
         self.invalidate()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self.move_by(1 if event.key() == Qt.Key.Key_Right else -1)
+        if event.key() in MOVES:
+            self.move_by(MOVES[event.key()])
         else:
             super().keyPressEvent(event)
 
@@ -242,10 +256,12 @@ class StepThroughPanel(Panel):
 
     def _show(self, shown: Shown | None) -> None:
         if shown:
-            same = self.shown and (shown.stage, shown.nudged) == (
-                self.shown.stage,
-                self.shown.nudged,
+            # Where the numbers differ from the table's, or from those that the user asked to see.
+            self.page.offers_unscaling = bool(shown.walk.project.scaling.by_neuron) and (
+                shown.stage.phase is Phase.INPUTS or self.document.view.original_units
             )
+            old = self.shown
+            same = old and old.stage == shown.stage and old.nudged == shown.nudged
             self.page.show_page(shown.page, shown.nudged, keep_place=bool(same))
         else:
             self._dim()
@@ -257,6 +273,15 @@ class StepThroughPanel(Panel):
     def _dim(self) -> None:
         if self.shown and self.document.view.spotlight is self.shown.spotlight:
             self.document.look(spotlight=None)
+
+    def _press(self, stages: int) -> None:
+        """After a click on Back or Next, the arrow keys go on from there."""
+        if not (self.back.hasFocus() or self.next.hasFocus()):
+            self.setFocus()
+        self.move_by(stages)
+
+    def _unscale(self) -> None:
+        self.document.edit("Scale numbers", lambda p: p.with_settings(scaling=False))
 
     def _toggle(self) -> None:
         self._set_playing(not self._player.isActive())

@@ -188,7 +188,7 @@ def test_the_worksheet_holds_every_stage_and_keeps_names_as_text(monkeypatch):
     parser.handle_data = texts.append
     parser.feed(worksheet(walk))
     assert tags.count("section") == len(walk.stages) == 13
-    assert tags.count("svg") == 6
+    assert (tags.count("figure"), tags.count("svg")) == (1, 1 + 6)
     assert "script" not in tags
     assert {"<b>R&D</b>", "<=50K", "<script>"} <= set(texts)
     monkeypatch.setattr(sheets, "MOST_PARAMETERS", 5)

@@ -100,7 +100,7 @@ def test_dead_and_saturated_neurons_are_marked(window, written, qtbot):
     assert boxes["saturated"].contains(hand.at(4))
 
 
-@pytest.mark.parametrize(("backward", "text"), [(False, "0.75 ›"), (True, "‹ 0.75")])
+@pytest.mark.parametrize(("backward", "text"), [(False, "0.75 →"), (True, "← 0.75")])
 def test_a_spotlights_numbers_travel_the_right_way(window, written, backward, text):
     hand = hand_on(window, one_weight(0.5))
     hand.document.look(spotlight=Spotlight({1: 1.5}, 2, {(1, 2): 0.75}, backward))

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QDialog, QMessageBox
 
@@ -200,3 +200,34 @@ def test_a_teachers_file_opens_and_its_words_stay_text(qtbot, window, tmp_path):
     settle(qtbot, panel)
     assert words(panel) == "<img src=x> 150 R&D"
     assert panel.next.isEnabled()
+
+
+def test_a_lesson_puts_back_the_pace_and_the_ticks_that_it_changed(qtbot, window):
+    pace, labels = window.header.pace, window.canvas.commands.labels
+    usual = pace.value()
+    panel = started(qtbot, window, 9)
+    pace.setValue(pace.maximum())
+    assert labels.isChecked()
+    panel.leave.click()
+    assert (pace.value(), labels.isChecked()) == (usual, False)
+
+
+def test_a_drag_lands_on_the_round_number_that_the_first_step_asks_for(qtbot, window):
+    panel = started(qtbot, window, 1)
+    (weight,) = window.workspace.panel("by hand").sliders.values()
+    slider = weight.slider
+    exact = slider.width() / 2 + (slider.width() / 2 - 8) * 0.2 / weight.reach
+    qtbot.mouseClick(slider, Qt.MouseButton.LeftButton, pos=QPoint(round(exact + 1), 8))
+    settle(qtbot, panel)
+    assert panel.course.status.done
+
+
+def test_tab_goes_from_weight_to_weight_and_arrows_move_one(qtbot, window):
+    window.activateWindow()
+    started(qtbot, window, 2)
+    distance, seats, _ = window.workspace.panel("by hand").sliders.values()
+    distance.setFocus()
+    qtbot.keyClick(distance.field, Qt.Key.Key_Up)
+    assert window.document.project.weights[0] == pytest.approx(distance.reach / 100)
+    qtbot.keyClick(distance.field, Qt.Key.Key_Tab)
+    assert window.focusWidget() is seats.field

@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
 
 from neuropad.engine import edits
 from neuropad.engine.analysis.walkthrough import Phase
 from neuropad.engine.lessons.names import neuron_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
+from neuropad.gui import theme
 from neuropad.gui.dialogs.glossary import Glossary
 from neuropad.gui.dialogs.typed_row import TypedRow
 from neuropad.gui.panels import step_through
@@ -45,7 +46,7 @@ def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window,
     assert document.view.spotlight.flows[h1, o1] == pytest.approx(0.082167041)
     panel.nudge.click()
     caught_up(qtbot, window)
-    assert "= 0.08217. That is its gradient." in panel.page.text.toPlainText()
+    assert "0.08217 times as far. That is its gradient." in panel.page.text.toPlainText()
 
     document.look(neurons=frozenset([h1]))
     caught_up(qtbot, window)
@@ -53,7 +54,7 @@ def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window,
     qtbot.keyClick(panel, Qt.Key.Key_Left)
     assert panel.jump.currentText() == "Weights: o2"
 
-    jump(qtbot, window, panel, "The step")
+    assert "h1 → o1\n0.4\n0.3589" in jump(qtbot, window, panel, "The step")
     panel.apply.click()
     np.testing.assert_array_equal(document.project.weights, after(project, 1).weights)
     document.undo()
@@ -165,3 +166,42 @@ def test_the_glossary_puts_the_term_that_was_sought_first(window):
     glossary = Glossary(window)
     glossary.search.setText("Bias")
     assert glossary.page.toPlainText().startswith("Bias\nA number that")
+
+
+def test_presenting_on_a_low_screen_it_stands_beside_the_canvas(qtbot, window):
+    window.resize(1280, 720)
+    theme.apply(True)
+    caught_up(qtbot, window)
+    canvas, surface = window.canvas, window.workspace.panel("surface")
+    usual = canvas.size()
+    panel = window.workspace.reveal("step through")
+    qtbot.waitUntil(lambda: min(canvas.width(), panel.width()) > 550 and canvas.height() > 400)
+    assert not surface.isVisible()
+    arrangement = window.workspace.arrangement()  # as a lesson takes it, and puts it back
+    window.workspace.show_only(["network"])
+    window.workspace.restore(arrangement)
+    window.workspace.reveal("loss")
+    qtbot.waitUntil(lambda: canvas.size() == usual and surface.isVisible())
+
+
+def test_keys_go_on_from_a_click_on_next(qtbot, window, panel):
+    window.activateWindow()
+    caught_up(qtbot, window)
+    qtbot.mouseClick(panel.next, Qt.MouseButton.LeftButton)
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_PageDown, Qt.Key.Key_Left):
+        qtbot.keyClick(window.focusWidget(), key)
+    assert panel.jump.currentIndex() == 3
+    loss = window.workspace.reveal("loss")
+    assert window.focusWidget() is loss
+
+
+def test_scaling_can_be_switched_off_from_the_inputs(qtbot, window, panel):
+    table = pd.DataFrame({"a": [0, 0, 10, 10], "b": [0, 10, 0, 10], "y": [0, 1, 1, 0]})
+    window.document.open(project_on(table, "y", (2,)))
+    first = window.document.project.network.inputs[0].id
+    assert "Switch scaling off" in jump(qtbot, window, panel, "Inputs")
+    assert window.document.view.spotlight.values[first] == -1
+    panel.page.text.anchorClicked.emit(QUrl("unscale:"))
+    caught_up(qtbot, window)
+    assert "just as they are" in panel.page.text.toPlainText()
+    assert window.document.view.spotlight.values[first] == 0
