@@ -15,7 +15,7 @@ from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.runner import USUAL_PACE
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, label, row
+from neuropad.gui.widgets import Line, Readout, button, column, label, row
 from neuropad.resources import FOLDER
 
 FULL_PACE = 10  # the slider's last notch; each one before it doubles the pace
@@ -32,9 +32,8 @@ def randomise(document: Document) -> None:
 class Figure(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.value = Line(look="small"), Line(look="figure")
+        self.name, self.value = Line(look="small"), Readout("figure")
         self.setLayout(column(self.name, self.value, spacing=0))
-        # A new number must not lay the whole window out again.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
 

@@ -50,6 +50,21 @@ class Line(QLabel):
             painter.drawText(area, self.alignment(), shown)
 
 
+class Readout(Line):
+    """A line that changes on every frame. A label would lay the window out again each time."""
+
+    def __init__(self, look: str = "") -> None:
+        super().__init__(" ", look)
+
+    def text(self) -> str:
+        return self.accessibleName()
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            self.setAccessibleName(text)
+            self.update()
+
+
 def button(
     text: str, pressed: Callable[[], object] | None = None, look: str = "", tip: str = ""
 ) -> QPushButton:

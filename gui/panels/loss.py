@@ -23,7 +23,7 @@ from neuropad.gui.views.layers import Strokes
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot
 from neuropad.gui.views.sheet import Sheet
-from neuropad.gui.widgets import Line, button, column, row
+from neuropad.gui.widgets import Readout, button, column, row
 
 MAX_PINNED = 6
 INTERVAL = 1 / 20  # seconds between two drawings in training
@@ -59,7 +59,7 @@ class LossPanel(Panel):
         more = menu_button("Show", "loss options", "Choose what is drawn", self._fill)
         self.tools.setLayout(row(self.log, self.pin, more, spacing=0))
 
-        self.epoch = Line(look="small")
+        self.epoch = Readout("small")
         self.timeline = QSlider(Qt.Orientation.Horizontal)
         self.timeline.setToolTip(rich(define("timeline")))
         self.timeline.setObjectName("timeline")
