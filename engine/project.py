@@ -196,8 +196,6 @@ class Project:
 def _carried(network: Network, weights: Floats, is_new: np.ndarray, drawn: Floats) -> Floats:
     """New parameters start at 0 where they would disturb an output, and at random elsewhere."""
     sources, targets = network.ends.T
-    heard: dict[int, list[int]] = {neuron.id: [] for neuron in network.neurons}
-    for source, target in network.ends[(weights != 0) & (sources != BIAS)].tolist():
-        heard[target].append(source)
+    heard = network.neighbours(network.ends[(weights != 0) & (sources != BIAS), ::-1])
     disturbing = np.isin(targets, list(reach((n.id for n in network.outputs), heard)))
     return np.where(is_new & ~disturbing, drawn, weights)
