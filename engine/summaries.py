@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.cell_text import span
 from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.reading import Reading
-from neuropad.engine.data.roles import cautions, suggest_columns
+from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project

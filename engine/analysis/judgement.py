@@ -5,7 +5,7 @@ from functools import cached_property
 
 from neuropad.engine.analysis.baselines import guesses, linear_model
 from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.repeats import repeated_test_rows
+from neuropad.engine.analysis.pitfalls import repeated_test_rows
 from neuropad.engine.analysis.scores import ClassScores, Scores, lead
 from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Flags, Ints

@@ -1,22 +1,21 @@
-"""What each column is good for, and what the user should know before training."""
+"""What each column is good for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Floats
 from neuropad.engine.data.cell_text import cell_text, name_words, quoted
 from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.data.giveaways import gives_away, terms_of
 from neuropad.engine.data.notation import Notation, recall
 from neuropad.engine.data.reading.interpreting import reread
-from neuropad.engine.data.values import as_categories, as_numbers, distinct
+from neuropad.engine.data.values import as_numbers, distinct
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 
-FEWEST_IN_CLASS = 10
+FEWEST_FILLED = 10
 _SAMPLE_ROWS = 4000
 
 # Words that end a column's name.
@@ -85,16 +84,6 @@ def likely_target(table: pd.DataFrame) -> str:
     return next(named, names[-1] if names else str(table.columns[-1]))
 
 
-def cautions(table: pd.DataFrame, columns: Sequence[Column]) -> list[str]:
-    """What may make a model of this table misleading."""
-    return [
-        caution
-        for target in columns
-        if target.role is Role.TARGET and target.name in table.columns
-        for caution in _cautions_about(target, table, columns)
-    ]
-
-
 _KINDS = {"i": ColumnKind.NUMBER, "f": ColumnKind.NUMBER, "M": ColumnKind.DATE}
 
 
@@ -142,6 +131,8 @@ def _as_input(column: Column, cells: pd.Series, others: int) -> Column:
     gaps = len(cells) - filled
     if not filled:
         return _left_out(column, "It is empty.")
+    if filled < min(FEWEST_FILLED, len(cells) / 10):  # such as remarks beside the table
+        return _left_out(column, f"It is empty but for {counted(filled, 'cell')}.")
     if len(counts) == 1 or (not is_text and known.min() == known.max()):
         value = quoted([cell_text(next(iter(counts)) if is_text else known.iloc[0])])
         if gaps < 0.05 * len(cells) or column.kind is ColumnKind.DATE:
@@ -199,59 +190,3 @@ def _tally(cells: pd.Series) -> dict[object, int]:
 
 def _left_out(column: Column, reason: str) -> Column:
     return replace(column, role=Role.IGNORED, reason=reason)
-
-
-def _cautions_about(
-    target: Column, table: pd.DataFrame, columns: Sequence[Column]
-) -> Iterator[str]:
-    answers: Floats | Ints
-    if target.kind is ColumnKind.CATEGORY:
-        classes = as_categories(table[target.name], target)
-        answers, known = classes.codes.astype(np.int64), np.asarray(classes != "")
-        counts = np.bincount(answers[known], minlength=len(classes.categories))
-        small = (counts > 0) & (counts < FEWEST_IN_CLASS)
-        if small.sum() == 1:
-            yield (
-                f"The class {quoted(classes.categories[small])} has only "
-                f"{counted(counts[small][0], 'row')}: too few to learn or judge it well."
-            )
-        elif small.any():
-            yield (
-                f"The classes {quoted(classes.categories[small])} have fewer than "
-                f"{FEWEST_IN_CLASS} rows each: too few to learn or judge them well."
-            )
-    else:
-        answers = as_numbers(table[target.name], target)
-        known = ~np.isnan(answers)
-    if skipped := int((~known).sum()):
-        verb = "is" if skipped == 1 else "are"
-        yield f"{counted(skipped, 'row')} with no value for “{target.name}” {verb} skipped."
-
-    rows = np.flatnonzero(known)
-    if len(rows) > _SAMPLE_ROWS:
-        rows = np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False)
-    sample, answers = table.iloc[rows], answers[rows]
-    inputs = [each for each in columns if each.role is Role.INPUT]
-    if len(inputs) < 2:  # a lone input that fits perfectly is an exercise, not a leak
-        return
-    numbers = {c.name: as_numbers(sample[c.name], c) for c in inputs if c.kind is ColumnKind.NUMBER}
-    codes = {
-        c.name: as_categories(sample[c.name], c).codes.astype(np.int64)
-        for c in inputs
-        if c.kind is ColumnKind.CATEGORY
-    }
-    with np.errstate(all="ignore"):
-        alone = [name for name, cells in (numbers | codes).items() if gives_away(cells, answers)]
-        terms = (
-            [] if alone or answers.dtype.kind == "i" else terms_of(answers.astype(float), numbers)
-        )
-    for name in alone:
-        yield (
-            f"“{name}” gives “{target.name}” away: it predicts it almost perfectly by itself. "
-            "Leave it out unless it is known before the answer is."
-        )
-    if 0 < len(terms) < len(inputs):
-        yield (
-            f"{quoted(terms, most=6)} give “{target.name}” away: it can be added up from them "
-            "exactly. Leave them out unless they are known before the answer is."
-        )

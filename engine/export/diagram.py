@@ -28,6 +28,7 @@ from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
+from neuropad.engine.scaling import UNSCALED
 
 MOST_CONNECTIONS = 3_000  # of more, the strongest are drawn
 MOST_NUMBERED = 12  # so few connections have their weights written on them
@@ -183,7 +184,10 @@ def _footer(project: Project, reach: float, caption: bool) -> Picture:
     sizes = counted(len(network.connections), "connection")
     if len(network.connections) > MOST_CONNECTIONS:
         sizes = f"the strongest {MOST_CONNECTIONS:,} of {sizes}"
-    notes = (training_words(project), f"{counted(len(network.neurons), 'neuron')}, {sizes}")
+    state = training_words(project)
+    if any(each != UNSCALED for each in project.scaling.by_neuron.values()):
+        state += " The weights apply to scaled numbers."
+    notes = (state, f"{counted(len(network.neurons), 'neuron')}, {sizes}")
     for place, words in enumerate(notes if caption else ()):
         shapes.append(text := Text(232, 8 + 18 * place, words, 11, MUTED, "start"))
         width = max(width, text.x + width_of(text))

@@ -12,10 +12,10 @@ from neuropad.engine.analysis.judgement import Judgement, judge
 from neuropad.engine.analysis.scores import decimal, percent
 from neuropad.engine.analysis.space import Dimension
 from neuropad.engine.analysis.surface import survey
+from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.data.roles import cautions
 from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
 from neuropad.engine.export.description import describe
 from neuropad.engine.export.diagram import diagram

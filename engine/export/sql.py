@@ -42,6 +42,7 @@ class _Query:
         self._step_of: dict[str, int] = {}
         self._last_use: dict[str, int] = {}
         self._numbers = count(1)
+        self.strays: list[str] = []  # each is true where a cell cannot be read with certainty
 
     def let(self, expression: str, stem: str = "v") -> str:
         if expression in self._step_of:
@@ -104,6 +105,9 @@ def write(project: Project, options: Options) -> bytes:
         values[unit.name] = query.let(value, "neuron")
 
     answers = _answers(query, model, [values[each.neuron] for each in model.outputs])
+    if query.strays:
+        strays = query.let(_sum([f"CASE WHEN {each} THEN 1 ELSE 0 END" for each in query.strays]))
+        answers = [f"CASE WHEN {strays} = 0 THEN {each} END" for each in answers]
     results = [(cells[name], name) for name in returned]
     results += zip(answers, model.answers, strict=True)
     table = ".".join(map(_identifier, options.table.split(".")))
@@ -150,7 +154,7 @@ def _read(query: _Query, model: Description, column: Source, cell: str) -> str:
 
 
 def _number_in(query: _Query, column: Source, cell: str, text: str) -> str:
-    """Text is read in the training file's notation. SQLite would cast "?" and "" to 0."""
+    """Text is read in the training file's notation. SQLite would cast "?" to 0, "1:30" to 1."""
     plain = text
     if column.unit:
         suffix = "e-2" if column.unit == "%" else ""
@@ -162,8 +166,13 @@ def _number_in(query: _Query, column: Source, cell: str, text: str) -> str:
         plain = f"REPLACE({plain}, ',', '')"
     plain = query.let(plain, "text")
     rewritten = f"WHEN {plain} <> {text} THEN {_double(plain)} " * (plain != text)
-    no_digits = f"TRIM({plain}, '0123456789') = {plain}"
-    number = f"CASE WHEN {no_digits} THEN NULL {rewritten}ELSE {_double(cell)} END"
+    bare = f"TRIM({plain}, '()$% ')"
+    no_digits = f"TRIM({bare}, '0123456789') = {bare}"
+    unsigned = f"REPLACE(REPLACE('e' || LOWER({plain}), 'e-', ''), 'e+', '')"
+    is_odd = f"TRIM({unsigned}, '0123456789.e') <> '' OR {plain} LIKE '%.%.%'"
+    form = query.let(f"CASE WHEN {no_digits} THEN 0 WHEN {is_odd} THEN 2 ELSE 1 END", "form")
+    query.strays.append(f"{form} = 2")
+    number = f"CASE WHEN {form} <> 1 THEN NULL {rewritten}ELSE {_double(cell)} END"
     for marker in column.missing_numbers:
         number = f"NULLIF({number}, {_number(marker)})"
     return query.let(number, "number")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QColor
@@ -102,7 +103,7 @@ class DataPanel(Panel):
         rows = f" · {counted(len(data.table), 'row')}"
         metrics = self.chooser.fontMetrics()
         room = colours.px(140) - metrics.horizontalAdvance(rows)
-        name = metrics.elidedText(data.name, Qt.TextElideMode.ElideRight, room)
+        name = metrics.elidedText(Path(data.name).stem, Qt.TextElideMode.ElideRight, room)
         text = "Choose a table" if data.table.empty else caption(name + rows)
         self.chooser.setText(f"  {text}")  # Qt drops the left padding of a button with a menu
         if before and before.columns == data.columns:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup
 
 from neuropad.engine.analysis.importance import path_products, permutation_importance
@@ -50,7 +50,8 @@ class ExplainPanel(TrainedPanel):
         self.paths.toggled.connect(self.invalidate)
         self.tools.setLayout(row(self.answers.button, self.importance, self.paths, spacing=0))
 
-        self.table = FigureTable("column ranking", (1, 1))
+        self.table = FigureTable("column ranking", (4, 3))
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a category ends the name
         self.table.setSelectionMode(FigureTable.SelectionMode.SingleSelection)
         self.table.currentCellChanged.connect(self._pick)
         self.words = label(look="small", wrap=True)
@@ -65,7 +66,7 @@ class ExplainPanel(TrainedPanel):
         layout = row(left, right, spacing=12, margin=6)
         for place, side in enumerate((left, right)):
             side.setStretch(0, 1)
-            layout.setStretch(place, 5 + place)
+            layout.setStretch(place, 1)
         self.body.setLayout(layout)
 
     def restyle(self, colours: theme.Theme) -> None:

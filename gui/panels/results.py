@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar
 
 from neuropad.engine.analysis.cross_validation import CrossValidation, cross_validate
 from neuropad.engine.analysis.judgement import Judgement, judge
+from neuropad.engine.analysis.pitfalls import doubts
 from neuropad.engine.analysis.scores import ClassScores, NumberScores
 from neuropad.engine.arrays import Floats
 from neuropad.engine.errors import NeuropadError
@@ -28,6 +29,7 @@ from neuropad.gui.widgets import button, column, label, row
 
 FOLDS = 5
 PER_SECOND = 3
+MOST_DOUBTS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Page:
     verdict: str
     lines: Lines
     figures: tuple[Figure, ...]
+    doubts: list[str]
     trade_off: TradeOff | None = None
     note: str = ""
 
@@ -67,6 +70,8 @@ class ResultsPanel(TrainedPanel):
         self.verdict.setObjectName("verdict")
         self.verdict.setContentsMargins(8, 2, 8, 2)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.doubt = label(look="small", wrap=True)
+        self.doubt.setContentsMargins(8, 0, 8, 2)
         self.scores, self.confusion, self.cutoff = Scoreboard(), Confusion(), Cutoff(document)
         self.confusion.clicked.connect(self._pick_from_count)
         self.cutoff.rested.connect(self.invalidate)
@@ -84,8 +89,8 @@ class ResultsPanel(TrainedPanel):
             for line, part in enumerate(parts):
                 grid.addWidget(part, line, place)
         grid.addWidget(self.cutoff, 1, 1)
-        layout = column(self.verdict, grid)
-        layout.setStretch(1, 1)
+        layout = column(self.verdict, self.doubt, grid)
+        layout.setStretch(2, 1)
         self.body.setLayout(layout)
 
     def restyle(self, colours: theme.Theme) -> None:
@@ -120,6 +125,8 @@ class ResultsPanel(TrainedPanel):
         self.say("")
         judgement, count = page.judgement, len(page.judgement.classes)
         self.verdict.setText(page.verdict)
+        self.doubt.setText("\n".join(f"⚠ {each}" for each in page.doubts[:MOST_DOUBTS]))
+        self.doubt.setVisible(bool(page.doubts))
         self.scores.show_lines(page.lines)
         self.note.setText(page.note)
         for plot, figure in zip(self.plots, page.figures, strict=False):
@@ -193,14 +200,18 @@ def _page(
     if crossed:
         verdict += f" Fold by fold: {', '.join(map(scores.written, crossed.scores))}."
     lines = score_lines(judgement, target)
+    # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
+    doubtful = doubts(project.data) if judgement.test else []
     if isinstance(scores, NumberScores):
         note = (
             f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
             "on average. Residuals should form an even band around 0: a bend or a fan is a "
-            "pattern that it has missed. Click a point to see the reasons for its row."
+            "missed pattern. Click a point for its row’s reasons."
         )
-        return Page(judgement, verdict, lines, miss_figures(judgement, target, colours), note=note)
+        return Page(
+            judgement, verdict, lines, miss_figures(judgement, target, colours), doubtful, note=note
+        )
     tried, rows = (scores, judgement.rows_name) if crossed else (judgement.training, "training row")
     assert isinstance(tried, ClassScores)
     trade_off = TradeOff.of(tried, judgement.classes, rows) if len(judgement.classes) == 2 else None
-    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), trade_off)
+    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), doubtful, trade_off)

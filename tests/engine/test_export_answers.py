@@ -217,3 +217,13 @@ def test_the_matrices_give_the_networks_outputs(suffix, seed, tmp_path):
         found = np.exp(found - found.max(axis=1, keepdims=True))
         found /= found.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("consumer", ["sqlite", "duckdb"])
+def test_a_number_that_sql_cannot_read_gives_no_answer_rather_than_a_wrong_one(consumer, tmp_path):
+    project, _ = worked_example()
+    odd = ["1:30", "1,200", "20-", "(20)", "$5", "3 kg", "1.2.3", "2024-01-31"]
+    rows = pd.DataFrame({"x": ["+2", "-1.5E-1", "tbc", *odd], "y": "3"})
+    found = answers(consumer, project, rows, tmp_path)
+    consumers.assert_answers(found[:3], project, rows[:3])
+    assert found.loc[3:, project.predictor.answer_names].isna().all(axis=None)

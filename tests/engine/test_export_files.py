@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+import neuropad
 from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.colours import NEGATIVE, POSITIVE
 from neuropad.engine.errors import FileError, NetworkError, SettingError
@@ -205,3 +206,10 @@ def test_refusals_name_the_cause_and_leave_the_old_file(rings, tmp_path, monkeyp
         with pytest.raises(error, match=words):
             written(project, tmp_path, suffix, **options)
         assert (tmp_path / f"model{suffix}").read_text() == "old"
+
+
+@pytest.mark.parametrize("scaling", [True, False])
+def test_the_diagram_says_when_its_weights_are_for_scaled_numbers(scaling, tmp_path):
+    table = pd.DataFrame({"x": [1, 2, 4], "y": [3, 5, 6]})
+    neuropad.train(table, "y", hidden=[], scaling=scaling).export(tmp_path / "d.svg")
+    assert ("scaled numbers" in (tmp_path / "d.svg").read_text()) == scaling

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 from xlsxwriter import Workbook
 
 from neuropad.engine.data.reading import ReadOptions, limits, read, read_table, read_text
+from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.errors import TableError
 from support.shared import shared_table
 
@@ -203,3 +204,47 @@ def test_merged_cells_of_an_ods_sheet_are_filled(tmp_path):
         "sales": [1, 2, 3, 4, 5],
         "year": ["last"] * 5,
     }
+
+
+SHOPS = [[f"S{n % 4}", 10 + n * 3 % 17, 20 + n * 7 % 13, 5 + n % 9, n * n % 11] for n in range(30)]
+
+
+def sheets(tmp_path, **rows_by_name):
+    with Workbook(tmp_path / "book.xlsx") as book:
+        for name, rows in rows_by_name.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return read_table(tmp_path / "book.xlsx")
+
+
+def test_a_header_of_two_levels_gives_every_column_a_name(tmp_path):
+    top = [["Shop", "Spring", "", "Autumn", ""], ["", "Units", "Price", "Units", "Price"]]
+    table = sheets(tmp_path, Data=top + SHOPS)
+    assert list(table) == ["Shop", "Spring Units", "Spring Price", "Autumn Units", "Autumn Price"]
+    assert table.to_numpy().tolist() == SHOPS
+
+
+def test_a_long_sheet_of_notes_is_not_taken_for_the_table(tmp_path):
+    notes = [[f"field {letter}", "what it means", "kg", "us"] for letter in "abcdefghijkl"]
+    table = sheets(tmp_path, Notes=notes, Data=[list("abcde"), *SHOPS])
+    assert table.to_numpy().tolist() == SHOPS
+
+
+@pytest.mark.parametrize("foot", ["Average", "Total Average", "Average Total"])
+def test_averages_at_the_foot_are_skipped(tmp_path, foot):
+    numbers = np.array([row[1:] for row in SHOPS])
+    figures = {"Total": numbers.sum(axis=0), "Average": numbers.mean(axis=0).round(2)}
+    last = [[name, *figures[name].tolist()] for name in foot.split()]
+    assert sheets(tmp_path, Data=[list("abcde"), *SHOPS, *last]).to_numpy().tolist() == SHOPS
+
+
+def test_a_last_row_that_is_merely_rated_average_is_kept(tmp_path):
+    assert len(sheets(tmp_path, Data=[list("abcde"), *SHOPS, ["Average", 1, 2, 3, 4]])) == 31
+
+
+def test_remarks_beside_the_table_are_neither_inputs_nor_the_target(tmp_path):
+    rows = [[*SHOPS[0], "", "Mean", 12.5], [*SHOPS[1], "", "Checked"], *SHOPS[2:]]
+    table = sheets(tmp_path, Data=[list("abcde"), *rows])
+    assert [c.name for c in suggest_columns(table) if c.role == "input"] == list("abcde")
+    assert likely_target(table) == "e"

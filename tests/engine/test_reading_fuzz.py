@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.reading import ReadOptions, read_text
-from neuropad.engine.data.roles import cautions, likely_target, suggest_columns
+from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.data.values import tidy
 from neuropad.engine.errors import TableError
 

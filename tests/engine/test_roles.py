@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.columns import Role
 from neuropad.engine.data.reading import read_table, read_text
-from neuropad.engine.data.roles import cautions, likely_target, suggest_columns
+from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.data.values import tidy
 from neuropad.engine.errors import TableError
 from support.shared import shared_table

@@ -230,3 +230,10 @@ def test_what_if_explains_whichever_target_is_chosen(qtbot, window):
         assert panel.answer.push_name == f"Push on {target}" and panel.targets.button.isVisible()
         pushes.append([field.push for field in panel.answer.fields])
     assert pushes[0] != pushes[1]
+
+
+def test_results_warn_of_a_column_that_gives_the_target_away(qtbot, window):
+    assert not shown(qtbot, window, "results", trained_on("number")).doubt.isVisible()
+    leaky = neuropad.train(loans().eval("fee = 3 * risk"), "risk", hidden=[]).project
+    panel = shown(qtbot, window, "results", leaky)
+    assert panel.doubt.isVisible() and "“fee” gives “risk” away" in panel.doubt.text()

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -62,8 +62,12 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
     notes = _skipped(rows[:header])
     if options.header is None and not shape.is_heading(header) and shape.valued:
         notes.append(Note(f"The numbers in row {header + 1} were taken as names.", doubt=True))
-    start, headings = header + 1, [rows[header]]
-    for at in range(header + 1, min(header + 4, len(rows))):
+    names, start, headings = shape.names(header), header + 1, [rows[header]]
+    if shape.is_split_below(header):
+        names, start = _joined(names, shape.rows[header + 1]), header + 2
+        headings.append(rows[header + 1])
+        notes.append(Note(f"Rows {header + 1} and {header + 2} together give the names."))
+    for at in range(start, min(header + 4, len(rows))):
         if shape.is_subheading(at):
             cells = quoted(filter(None, rows[at]))
             notes.append(Note(f"Row {at + 1} holds units or remarks ({cells}) and was skipped."))
@@ -71,7 +75,7 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
         elif _filled(rows[at]):
             break
         start = at + 1
-    return Layout(header, start, shape.names(header), tuple(headings), tuple(notes))
+    return Layout(header, start, names, tuple(headings), tuple(notes))
 
 
 @lru_cache(maxsize=4096)
@@ -98,6 +102,15 @@ def _filled(row: Row) -> int:
     cells = list(filter(None, row))
     is_rule = all(map(RULE.fullmatch, cells))
     return 0 if is_rule else len(cells)
+
+
+def _joined(groups: Row, parts: Row) -> Row:
+    """“Spring” over “Units” and “Price” gives “Spring Units” and “Spring Price”."""
+    spread = accumulate(groups, lambda before, group: group or before)
+    return [
+        f"{group} {part}".strip() if part else own
+        for own, group, part in zip(groups, spread, parts, strict=True)
+    ]
 
 
 def _skipped(rows: list[Row]) -> list[Note]:
@@ -150,6 +163,17 @@ class _Top:
             return False
         only_there = self.filled[at] == len(list(filter(None, cells))) < max(self.filled)
         return only_there or len(set(words)) > 1 or all(map(_UNIT.fullmatch, words))
+
+    def is_split_below(self, header: int) -> bool:
+        """Whether the header names groups of columns, which the next row tells apart."""
+        if header + 1 == len(self.rows) or not self.is_subheading(header + 1):
+            return False
+        groups, parts = self.rows[header], self.rows[header + 1]
+        has_wide_group = any(
+            groups[at - 1] and not groups[at] and parts[at - 1] and parts[at]
+            for at in range(1, len(groups))
+        )
+        return has_wide_group and not _are_units(parts)
 
     def first_data_row(self) -> int:
         def is_data(at: int) -> bool:

@@ -1,11 +1,12 @@
 """Takes out what is no part of the data: blank rows and columns, repeated headers, totals."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from neuropad.engine.arrays import Ints
+from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.number_text import written_number
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers
@@ -141,26 +142,34 @@ def _ends_with_total(grid: Grid, rows: Ints) -> bool:
     """A label is not enough, since Total may be a brand: the row must also look or add up so."""
     last, above = rows[-1], rows[:-1]
     cells = [column.text(last) for column in grid.columns]
-    is_labelled = any(_TOTAL.fullmatch(cell.rstrip(": ")) for cell in cells)
+    is_labelled = any(map(_is_label, cells))
     has_odd_gap = any(
         not cell and not len(column.holding("", above))
         for cell, column in zip(cells, grid.columns, strict=True)
     )
     if len(above) < (2 if is_labelled else 4) or not (is_labelled or has_odd_gap):
         return False
-    sums = [
-        _is_sum(column, rows)
-        for cell, column in zip(cells, grid.columns, strict=True)
-        if written_number(cell)
-    ]
-    if is_labelled:
-        label = next(at for at, cell in enumerate(cells) if _TOTAL.fullmatch(cell.rstrip(": ")))
-        is_new = not len(grid.columns[label].holding(cells[label], above))
-        return is_new and (has_odd_gap or any(sums) or is_value(grid.columns[label].text(rows[0])))
-    return bool(sums) and all(sums) and len(sums) == len(list(filter(None, cells)))
+    numeric = [each for cell, each in zip(cells, grid.columns, strict=True) if written_number(cell)]
+    if not is_labelled:
+        only_numbers = 0 < len(numeric) == len(list(filter(None, cells)))
+        return only_numbers and all(_ends_with(np.nansum, column, rows) for column in numeric)
+    at = next(at for at, cell in enumerate(cells) if _is_label(cell))
+    labels = grid.columns[at]
+    if len(labels.holding(cells[at], above)):
+        return False
+    if _is_label(labels.text(above[-1])):  # Total and Average, in either order
+        rows = np.delete(rows, -2)
+    is_sum = any(_ends_with(np.nansum, column, rows) for column in numeric)
+    is_mean = bool(numeric) and all(_ends_with(np.nanmean, column, rows) for column in numeric)
+    return has_odd_gap or is_sum or is_mean or is_value(labels.text(rows[0]))
 
 
-def _is_sum(column: Cells | Numbers, rows: Ints) -> bool:
+def _is_label(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell.rstrip(": ")))
+
+
+def _ends_with(summary: Callable[[Floats], float], column: Cells | Numbers, rows: Ints) -> bool:
+    """Whether the last of `rows` holds that summary of the others."""
     if isinstance(column, Numbers):
         readings = [column.values[rows]]
     else:
@@ -168,6 +177,6 @@ def _is_sum(column: Cells | Numbers, rows: Ints) -> bool:
     with np.errstate(all="ignore"):
         return any(
             np.count_nonzero(np.nan_to_num(numbers)) > 2
-            and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3, atol=0)
+            and np.isclose(summary(numbers[:-1]), numbers[-1], rtol=1e-3, atol=0)
             for numbers in readings
         )

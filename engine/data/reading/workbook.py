@@ -12,7 +12,7 @@ import numpy as np
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.reading import limits, ods
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
-from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout
+from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout, is_value
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
@@ -101,20 +101,22 @@ def _choose_sheet(
         which = "Its sheets are" if wanted is None else f"Its sheet “{wanted}” is"
         raise TableError(f"{which} empty. Choose one that holds a table.")
     expected = {column.name for column in options.like}
-    hits = {
-        sheet: len(
-            expected & {cell_text(cell) for row in sheet.to_python(nrows=20) for cell in row}
-        )
+    tops = {
+        sheet: [cell_text(cell) for row in sheet.to_python(nrows=20) for cell in row]
         for sheet in sizes
     }
+    hits = {sheet: len(expected.intersection(cells)) for sheet, cells in tops.items()}
     others = [sheet.name for sheet in sizes]
     sizes = {sheet: size for sheet, size in sizes.items() if hits[sheet] == max(hits.values())}
     largest = max(sizes.values())
-    chosen = next(
+    tables = [
         sheet
         for sheet, size in sizes.items()
         if size == largest or (size >= largest / 4 and sheet.width > 1)
-    )
+    ]
+    # Notes can be as long as a small table, but they are nearly all words.
+    with_values = (each for each in tables if sum(map(is_value, tops[each])) > len(tops[each]) / 20)
+    chosen = next(with_values, tables[0])
     others.remove(chosen.name)
     note = Note(f"Read the sheet “{chosen.name}”, and not {quoted(others)}.", doubt=True)
     return chosen, (note,) if others else ()
