@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -106,7 +106,7 @@ def _filled(row: Row) -> int:
 
 def _joined(groups: Row, parts: Row) -> Row:
     """“Spring” over “Units” and “Price” gives “Spring Units” and “Spring Price”."""
-    spread = accumulate(groups, lambda before, group: group or before)
+    spread: Iterator[str] = accumulate(groups, lambda before, group: group or before)
     return [
         f"{group} {part}".strip() if part else own
         for own, group, part in zip(groups, spread, parts, strict=True)
