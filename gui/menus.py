@@ -14,6 +14,7 @@ from neuropad.gui import theme
 from neuropad.gui.files import recent_files
 from neuropad.gui.header import randomise, rewind
 from neuropad.gui.later import later
+from neuropad.gui.menu_keys import MenuKeys
 from neuropad.gui.text import caption
 from neuropad.gui.widgets import finish_typing
 
@@ -37,6 +38,7 @@ def fill_menus(window: "Window") -> None:
         menu = QMenu(title, window, toolTipsVisible=True)
         window.menuBar().addMenu(menu)
         fill(menu, window)
+    MenuKeys(window.menuBar(), *window.findChildren(QMenu))
 
 
 def _add(menu: QMenu, text: str, chosen: Callable[[], object], *keys: str | Standard) -> QAction:

@@ -17,6 +17,7 @@ from neuropad.gui.canvas.renaming import NameField
 from neuropad.gui.canvas.stage import Stage
 from neuropad.gui.dialogs.build import build_network
 from neuropad.gui.dialogs.prune import prune
+from neuropad.gui.menu_keys import MenuKeys
 from neuropad.gui.text import caption
 
 Standard = QKeySequence.StandardKey
@@ -30,6 +31,7 @@ class Commands:
         self.stage, self.document = stage, stage.document
         self.actions: dict[str, QAction] = {}
         self._menu = QMenu(stage.widget)
+        MenuKeys(self._menu)
         add, chosen = self._action, self._on_selection
         self.edit = [
             chosen("Cu&t", self.cut, Standard.Cut),

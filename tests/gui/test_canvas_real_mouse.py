@@ -28,3 +28,16 @@ def test_eight_gestures_make_a_wired_4_8_3_network(tmp_path):
 
         app.wait("len(project.network.connections) == 4 * 8 + 8 * 3")
         assert app.ask("[len(layer) for layer in project.network.layers]") == [4, 8, 3]
+
+
+def test_a_letter_in_an_open_menu_chooses_its_entry_and_not_the_canvass_key(tmp_path):
+    with x_display() as display, live_app(display, tmp_path, "--example", "iris") as app:
+        app.key("alt+v")
+        app.wait("app.activePopupWidget() is not None")
+        app.key("o")  # on the canvas, this adds an output
+        app.wait("document.view.original_units", 10)
+
+        app.key("ctrl+1", "ctrl+a", "Menu")
+        app.wait("app.activePopupWidget() is not None")
+        app.key("d")  # and this shows gradients
+        app.wait("not project.network.neurons", 10)
