@@ -155,7 +155,6 @@ class WeightSlider(QWidget):
         self.field.editingFinished.connect(self._type)
         self.field.stepped.connect(self._step)
         self.setLayout(row(self.slider, self.field))
-        self.setFocusProxy(self.field)
         self.refresh()
 
     def refresh(self) -> None:

@@ -17,6 +17,7 @@ STRONGEST = 600
 MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
 MOST_LABELS = 120
 LEVELS = 12
+ZOOM_CONTROLS = 180  # their width; they share the foot with the legend, and come first
 # Where along a connection a number may go. Connections cross halfway, so that comes late.
 TAG_SHARES = np.array([0.32, 0.68, 0.24, 0.76, 0.41, 0.59, 0.5, 0.17, 0.83, 0.11, 0.89])
 
@@ -132,6 +133,8 @@ def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:
 def paint_legend(frame: Frame, strengths: Strengths, drawn: int) -> None:
     colours, px = frame.colours, frame.colours.px
     area = QRectF(px(14), frame.area.bottom() - px(38), px(170), px(34))
+    if area.right() + px(ZOOM_CONTROLS) > frame.area.right():
+        return
     frame.style(None, fill=tint(colours.card, 0.9))
     frame.painter.drawRoundedRect(area.adjusted(-6, 0, 6, 0), 6, 6)
     step, y = area.width() / 5, area.top() + px(9)

@@ -64,22 +64,20 @@ def paint_flows(frame: Frame, progress: float) -> None:
     controls = frame.camera.points(
         frame.diagram.controls(np.array([p for p, _ in known], np.int64))
     )
+    roomy = frame.zoom >= 0.55
+    size = 11 if roomy else 9
+    colour = frame.colours.selection if spotlight.backward else frame.colours.text
     for curve, (_, value) in zip(controls, known, strict=True):
         curve = curve[::-1] if spotlight.backward else curve
-        figure = number(value, 3)
-        text = f"← {figure}" if spotlight.backward else f"{figure} →"
+        text = number(value, 3 if roomy else 2)
+        if roomy:
+            text = f"← {text}" if spotlight.backward else f"{text} →"
         for share in 1 - TAG_SHARES:
             resting, now = along(curve, np.array([share, share * progress])).tolist()
-            if rect := frame.free_rect(text, [QPointF(*resting)], 11):
+            if rect := frame.free_rect(text, [QPointF(*resting)], size):
                 frame.taken.append(QRectF(rect))
                 rect.moveCenter(QPointF(*now))
-                frame.tag(
-                    rect,
-                    text,
-                    frame.colours.selection if spotlight.backward else frame.colours.text,
-                    11,
-                    solid=True,
-                )
+                frame.tag(rect, text, colour, size, solid=True)
                 frame.taken.pop()
                 break
 

@@ -25,6 +25,9 @@ from neuropad.gui.widgets import Line, button, column, label, row
 MOST_TERMS = 5
 ROWS_AT_A_TIME = 10
 STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
+SCALED = (
+    "These weights multiply the scaled inputs. Tick Original units for the table’s own numbers."
+)
 Rows = list[tuple[str, list[Key]]]
 
 
@@ -99,7 +102,6 @@ class InspectorPanel(Panel):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(12)
         self.setLayout(column(self.hint, self.scroller))
-        self.setFocusProxy(self.frozen)
 
     def restyle(self, colours: theme.Theme) -> None:
         self.curve.setFixedSize(colours.px(58), colours.px(30))
@@ -146,6 +148,7 @@ class InspectorPanel(Panel):
         only = next(iter(used)) if len(used) == 1 else None
         current = self._activations.index(only) if only in self._activations else -1
         self.activation.offer([each.label for each in self._activations], current)
+        self.setFocusProxy(self.activation if self._activations else self.frozen)
         self.activation.setToolTip(rich(define(only or "activation")))
         self.curve.setVisible(only is not None)
         if only:
@@ -201,7 +204,8 @@ class InspectorPanel(Panel):
             text = formula(network, neurons[0], partial(shown_weight, self.document))
             scales = {} if self.document.view.original_units else project.scaling.by_neuron
             scaled = any(source in scales for source in network.sources[neurons[0].id])
-            self.formula.setText(text + ", on scaled inputs" * scaled)
+            self.formula.setText(text + ", scaled" * scaled)
+            self.formula.setToolTip(rich(SCALED) if scaled else "")
             # It only grows, or the sliders would hop as the numbers change their length.
             self.formula.setMinimumHeight(self.formula.heightForWidth(self.width() - 26))
 

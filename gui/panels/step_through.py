@@ -19,7 +19,7 @@ from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.engine.storage.atomic import atomic
 from neuropad.gui import theme
-from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.background import Latest, is_compiling, run_with_progress
 from neuropad.gui.dialogs.typed_row import TypedRow
 from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import ask_to_save
@@ -156,6 +156,8 @@ class StepThroughPanel(Panel):
             return
         self._asked = asked
         if walk and self.stage:
+            if is_compiling():
+                self.page.show_page(None, "The numbers will appear when the engine is ready.")
             self._worker.request(partial(_work_out, walk, self.stage, self._nudged))
         else:
             self._show(None)

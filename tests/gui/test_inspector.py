@@ -42,11 +42,11 @@ def choose(hand, chooser, text):
 
 def test_the_formula_follows_a_typed_weight_and_bad_text_changes_nothing(hand):
     inspector = inspect(hand, [3])
-    assert inspector.formula.text() == "tanh(−0.8·x + 1.74·y − 1.37), on scaled inputs"
+    assert inspector.formula.text() == "tanh(−0.8·x + 1.74·y − 1.37), scaled"
     enter(inspector.sliders["from x"], "12,5")
     enter(inspector.sliders["bias"], "nan")
     hand.look()
-    assert inspector.formula.text() == "tanh(12.5·x + 1.74·y − 1.37), on scaled inputs"
+    assert inspector.formula.text() == "tanh(12.5·x + 1.74·y − 1.37), scaled"
     assert inspector.sliders["from x"].reach > 12.5
     assert "not a number" in hand.window.notice.text.text()
     assert inspector.sliders["bias"].field.text() == "−1.37"
@@ -113,3 +113,15 @@ def test_a_bias_slider_reaches_far_enough_to_cancel_unscaled_inputs(window):
     project = example("iris").with_settings(scaling=False).with_weights({(1, 5): 6.0})
     slider = inspect(hand_on(window, project), [5]).sliders["bias"]
     assert slider.reach > 6 * project.data.table["sepal length"].max()
+
+
+def test_tab_goes_through_the_weights_and_on_round_the_window(hand, window):
+    fields = [each.field for each in inspect(hand, [3]).sliders.values()]
+    visited = []
+    for _ in range(100):
+        window.focusNextChild()
+        if window.focusWidget() is window.canvas:
+            break
+        visited.append(window.focusWidget())
+    assert window.workspace.panel("inspector").activation in visited
+    assert [each for each in visited if each in fields] == fields

@@ -226,7 +226,7 @@ def test_tab_goes_from_weight_to_weight_and_arrows_move_one(qtbot, window):
     window.activateWindow()
     started(qtbot, window, 2)
     distance, seats, _ = window.workspace.panel("by hand").sliders.values()
-    distance.setFocus()
+    distance.field.setFocus()
     qtbot.keyClick(distance.field, Qt.Key.Key_Up)
     assert window.document.project.weights[0] == pytest.approx(distance.reach / 100)
     qtbot.keyClick(distance.field, Qt.Key.Key_Tab)
