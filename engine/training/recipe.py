@@ -38,7 +38,7 @@ def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence
         return hidden, activation
     needed = min(2 * len(data.encoding.outputs), 64)  # so that many classes meet no bottleneck
     if rows >= MANY_ROWS:
-        return (max(32, needed), max(16, needed)), activation
+        return (64, max(16, needed)), activation
     if rows >= ROWS_FOR_TWO_LAYERS:
         return (max(24, needed), max(12, needed)), activation
     return (max(16 if rows >= 50 else 8, needed),), activation

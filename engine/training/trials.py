@@ -25,7 +25,7 @@ POWERS = (2, 1.5, 1, 0.5, 0, -0.5, -1, -1.5, -2, -3, -4)  # of ten: the strength
 WORK_PER_STRENGTH = 8e8
 WORK_TO_TRY_ALL = 1e9
 FOLDS = 5
-LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 1.0
+LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 2.0
 HANDICAP = 1.07  # on the loss, for each tenfold weakening below a strength of 1
 
 
