@@ -1,7 +1,8 @@
 """Accuracy or R² on real tables with no tuning, beside scikit-learn and R's nnet.
 
-Run it as `python benchmarks/accuracy.py [--others] [--seed N] [TABLE ...]`. The tables are read
-from ../shared/data. A row's fold is its number modulo 5; large tables are scored on fold 0 only.
+Run it as `python benchmarks/accuracy.py [--others] [--seeds N] [--shuffle] [TABLE ...]`. The
+tables are read from ../shared/data. A row's fold is its number modulo 5, unless the rows are
+shuffled; large tables are scored on fold 0 only.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -175,12 +177,16 @@ def _with_date_parts(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop(columns=list(dates)).assign(**parts)
 
 
-def measure(task: Task, rival: Callable[[Fold], Outcome], seed: int) -> tuple[float, float]:
-    """The mean score and the mean seconds over the folds."""
+def measure(
+    task: Task, rival: Callable[[Fold], Outcome], seeds: int, shuffle: bool
+) -> tuple[float, float]:
+    """The mean score and the mean seconds over the seeds and folds."""
     table, target = task.load()
     score, found = accuracy_score if task.classes else r2_score, []
-    for number in range(1 if len(table) > LARGE else FOLDS):
+    for seed, number in product(range(seeds), range(1 if len(table) > LARGE else FOLDS)):
         is_test = np.arange(len(table)) % FOLDS == number
+        if shuffle:
+            np.random.default_rng(seed).shuffle(is_test)
         answers, seconds = rival(Fold(task, target, table[~is_test], table[is_test], seed))
         found.append((score(table[target][is_test].tolist(), answers.tolist()), seconds))
     return tuple(np.mean(found, axis=0))
@@ -190,7 +196,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TASKS | OTHERS))
     parser.add_argument("--others", action="store_true", help="seven more tables")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=1, help="the mean over so many seeds")
+    parser.add_argument("--shuffle", action="store_true", help="deal the folds anew for each seed")
     options = parser.parse_args()
     names = options.tables or list(OTHERS if options.others else TASKS)
     for name in set(names) - (TASKS | OTHERS).keys():
@@ -202,7 +209,8 @@ def main() -> None:
     print("| Table |", " | ".join(RIVALS), "|\n|" + "---|" * (1 + len(RIVALS)))
     scores = []
     for name in names:
-        found = [measure((TASKS | OTHERS)[name], each, options.seed) for each in RIVALS.values()]
+        task = (TASKS | OTHERS)[name]
+        found = [measure(task, each, options.seeds, options.shuffle) for each in RIVALS.values()]
         scores.append([score for score, _ in found])
         print(f"| {name} |", *(f"{s:.3f} ({took:.2f} s) |" for s, took in found), flush=True)
     print("| Mean |", *(f"{score:.3f} |" for score in np.mean(scores, axis=0)))
