@@ -22,7 +22,7 @@ MOST_ROWS = 40_000  # that a design learns from, or is checked on
 MOST_WORK = (
     2.5e8  # rows times parameters, over all designs and folds; past it, fewer folds are used
 )
-HARD, NOTHING_FOUND = 0.9, 0.98  # errors
+SLIGHT, HARD, NOTHING_FOUND = 0.002, 0.9, 0.98  # errors
 
 
 @dataclass(frozen=True)
@@ -65,16 +65,18 @@ class Contest:
     def decide(self) -> list[Design]:
         """The designs to average, best first, or none if no design found a pattern."""
         self._run(self._field, part_of(self._report, 0, 0.85))
-        team = self._team()
+        team, trusted = self._team(), self.ranked
         if team and self._may_want_less_decay(team[0]):
             weak = self._workshop.designs(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
             self._run(weak, part_of(self._report, 0.85, 1))
             # So little decay is a risk, which a row or two of luck must not decide.
-            team = bolder if self._beats(bolder := self._team(), team) else team
+            if self._beats(bolder := self._team(), team):
+                team, trusted = bolder, self.ranked
         if not team or self._entries[team[0]].error > NOTHING_FOUND:
             self._show([])
             return []
 
+        team = self._smallest_as_good_as(team, trusted)
         board = [replace(self._entries[each], chosen=each in team) for each in self.ranked]
         if len(team) > 1:
             board.insert(0, self._entry(f"Average of {len(team)} networks", "", team))
@@ -124,7 +126,7 @@ class Contest:
         team, others = self.ranked[:1], self.ranked[1:]
         while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
             best = min(others, key=lambda each: self._errors([*team, each]).sum())
-            if sum(len(each.network.hidden) for each in (*team, best)) > MOST_HIDDEN:
+            if _size([*team, best]) > MOST_HIDDEN:
                 break
             team.append(best)
             others.remove(best)
@@ -132,6 +134,16 @@ class Contest:
         while any(self._beats(team[:size], team) for size in range(1, len(team))):
             team.pop()
         return team
+
+    def _smallest_as_good_as(self, team: list[Design], rivals: list[Design]) -> list[Design]:
+        """People want to see their network, so a large one has to earn its size.
+
+        A team is kept whole or not at all, since a part of one is still too large to read.
+        """
+        error = self._error(team)
+        allowed = error + min(SLIGHT, error / 10)  # on a clean table, every error is slight
+        alone = ([each] for each in rivals if self._entries[each].error <= allowed)
+        return min([team, *(each for each in alone if not self._beats(team, each))], key=_size)
 
     def _beats(self, ours: list[Design], theirs: list[Design]) -> bool:
         return is_clear(self._errors(theirs) - self._errors(ours))
@@ -144,8 +156,12 @@ class Contest:
             score = float(np.average((answers[:, 0] >= 0.5) == truth[:, 0], weights=weights))
         else:
             score = float(np.average(answers.argmax(1) == truth.argmax(1), weights=weights))
+        return Entry(network, training, self._error(team), score)
+
+    def _error(self, team: list[Design]) -> float:
+        truth, weights = self._checked.targets, self._checked.weights
         of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
-        return Entry(network, training, float(self._errors(team).sum() / (of_guessing or 1)), score)
+        return float(self._errors(team).sum() / (of_guessing or 1))
 
     def _errors(self, team: list[Design]) -> Floats:
         """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
@@ -158,3 +174,7 @@ class Contest:
             return sums
         rivals = np.column_stack([sums, np.zeros(len(sums))]) if sums.shape[1] == 1 else sums
         return np.asarray(np.exp(sums - np.logaddexp.reduce(rivals, axis=1, keepdims=True)))
+
+
+def _size(team: list[Design]) -> int:
+    return sum(len(each.network.hidden) for each in team)

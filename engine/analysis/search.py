@@ -1,6 +1,6 @@
 """“Find a good network”: designs compete by cross-validation on the training rows.
 
-Networks that err on different rows cancel each other's errors, so the winner is usually an
+Networks that err on different rows cancel each other's errors, so the winner is often an
 average of several, merged into one.
 """
 
@@ -23,6 +23,7 @@ from neuropad.engine.project import Project
 from neuropad.engine.training.job import examples, trained
 from neuropad.engine.training.recipe import FEW_ROWS
 from neuropad.engine.training.run import Reason, Run, Stop
+from neuropad.engine.training.settings import Settings
 
 STARTS = 5  # for a winner that is a single network
 
@@ -46,7 +47,7 @@ def search(
         contest = Contest(workshop, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8))
         if team := contest.decide():
             average = _trained(workshop, team, part_of(report, 0.8, 1))
-            return _adopted(project, average, team[0], len(contest.tried), report)
+            return _adopted(project, average, team[0].recipe, _account(contest, team), report)
     # The rows cannot tell designs apart, so the usual network is as good as any.
     return trained(project.built(hidden, activation, skip), report)
 
@@ -79,8 +80,16 @@ def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
     return Average([min(members, key=objective)])
 
 
+def _account(contest: Contest, team: list[Design]) -> str:
+    best = team[0]
+    winner = f"an average of {len(team)} networks" if team[1:] else best.shape.replace("No", "no")
+    if len(best.network.hidden) < len(contest.ranked[0].network.hidden) and not team[1:]:
+        winner += ", as larger ones were hardly better"
+    return f"The search tried {counted(len(contest.tried), 'design')} and chose {winner}."
+
+
 def _adopted(
-    project: Project, average: Average, best: Design, tried: int, report: Report
+    project: Project, average: Average, recipe: Settings, account: str, report: Report
 ) -> Project:
     """With the average as its network, and a run that shows how that average learned."""
     from neuropad.engine.training.trainer import Trainer  # loads Numba
@@ -94,17 +103,10 @@ def _adopted(
     for epoch in sorted({each for each in marks if each < last} | {last}):
         report(1, "Drawing its learning curve")
         weights = average.weights_at(epoch)
-        trainer = Trainer(
-            network, weights, best.recipe, training, None, test, Run(epoch, run.history)
-        )
+        trainer = Trainer(network, weights, recipe, training, None, test, Run(epoch, run.history))
         trainer.advance(epochs=0)
-        run = Run(epoch, trainer.run.history, best.recipe)
-    size = len(average.members)
-    winner = f"an average of {size} networks" if size > 1 else best.shape.replace("No", "no")
-    stop = Stop(
-        Reason.CONVERGED, f"The search tried {counted(tried, 'design')} and chose {winner}."
-    )
-    start = average.weights_at(0)
+        run = Run(epoch, trainer.run.history, recipe)
+    stop, start = Stop(Reason.CONVERGED, account), average.weights_at(0)
     return replace(
         won, weights=weights, start=start, run=replace(run, stop=stop), by_hand=False, drawn=False
     )

@@ -13,7 +13,7 @@ from neuropad.engine.examples import example_table
 from neuropad.engine.network.evaluate import outputs
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.progress import Cancelled
+from neuropad.engine.progress import Cancelled, silent
 from neuropad.engine.training.history import History
 from support.graphs import numbers
 from support.projects import after, estimates, project_on
@@ -28,7 +28,7 @@ def bumps(rows=200):
 @pytest.fixture(scope="module")
 def searched():
     boards = []
-    return search(project_on(bumps(), "y"), on_leaderboard=boards.append), boards
+    return search(project_on(bumps(), "y", seed=1), on_leaderboard=boards.append), boards
 
 
 def member(hidden, activation, seed, skip=False):
@@ -65,6 +65,27 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     assert boards[-1][0].network == f"Average of {sum(e.chosen for e in boards[-1])} networks"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_simple_table_gets_a_network_small_enough_to_read(seed):
+    boards = []
+    won = search(project_on(example_table("iris"), "species", seed=seed), silent, boards.append)
+    (chosen,) = (entry for entry in boards[-1] if entry.chosen)
+    assert len(won.network.hidden) <= 36 and chosen.score > 0.94
+
+
+def test_a_straight_pattern_gets_no_hidden_layer():
+    noise = np.random.default_rng(1).normal(0, 0.5, 400)
+    table = bumps(400).assign(y=lambda t: 3 * t.a - t.b + noise)
+    won = search(project_on(table, "y"))
+    assert not won.network.hidden and "chose no hidden layer" in won.run.stop.message
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_table_loses_no_precision_to_a_smaller_network(seed):
+    won = search(project_on(bumps(400).assign(y=lambda t: t.a + 0.025 * t.b**2), "y", seed=seed))
+    assert judge(won).test.score > 0.9999
+
+
 def test_the_winner_is_an_ordinary_project(searched, tmp_path):
     won, _ = searched
     history = won.run.history
@@ -79,7 +100,7 @@ def test_the_winner_is_an_ordinary_project(searched, tmp_path):
 
 def test_the_result_does_not_depend_on_the_number_of_cores(searched, monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 5)
-    assert np.array_equal(search(project_on(bumps(), "y")).weights, searched[0].weights)
+    assert np.array_equal(search(project_on(bumps(), "y", seed=1)).weights, searched[0].weights)
 
 
 def test_given_settings_are_honoured():
