@@ -16,10 +16,6 @@ def piles_of(project: Project, ids: Iterable[int]) -> list[Pile]:
     return layout.piles((project.network[each] for each in sorted(ids)), project.positions)
 
 
-def layer_of(project: Project, neuron_id: int) -> list[int]:
-    return next(column for column in columns_on_canvas(project) if neuron_id in column)
-
-
 def shifted(positions: Positions, ids: Iterable[int], by: Point) -> dict[int, Point]:
     return {each: (positions[each][0] + by[0], positions[each][1] + by[1]) for each in ids}
 

@@ -4,10 +4,12 @@ import json
 from collections.abc import Collection
 from dataclasses import astuple
 from math import isfinite
+from typing import NamedTuple
 
 from neuropad.engine import binding
 from neuropad.engine.data.features import Feature
 from neuropad.engine.errors import NetworkError
+from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.layout import ROW_GAP, Point
 from neuropad.engine.network.neuron import Activation, Kind
@@ -87,7 +89,7 @@ def _unpacked(project: Project, text: str) -> tuple[Network, dict[int, Point], d
 def _placed(
     project: Project, network: Network, spots: dict[int, Point], known: dict[Key, float]
 ) -> Project:
-    result = project.with_network(network, _clear_of(project, spots))
+    result = project.with_network(network, _clear_of(project, network, spots))
     return result.with_weights(known) if known else result
 
 
@@ -100,16 +102,24 @@ def _free_feature(
     return next((each for each in free if list(astuple(each)) == copy), next(iter(free), None))
 
 
-def _clear_of(project: Project, spots: dict[int, Point]) -> dict[int, Point]:
+def _clear_of(project: Project, network: Network, spots: dict[int, Point]) -> dict[int, Point]:
     """The spots, moved down if need be to below the neurons that stand in their columns."""
-    columns = {x for x, _ in spots.values()}
-    above = [y for x, y in project.positions.values() if any(abs(x - c) < ROW_GAP for c in columns)]
-    taken = set(project.positions.values())
-    if not any(
-        abs(x - a) < ROW_GAP / 2 and abs(y - b) < ROW_GAP / 2
-        for x, y in set(spots.values())
-        for a, b in taken
-    ):
+    new = _spans(layout.piles(map(network.__getitem__, spots), spots), spots)
+    old = _spans(layout.piles(project.network.neurons, project.positions), project.positions)
+    in_line = [(a, b) for a in new for b in old if abs(a.x - b.x) < ROW_GAP]
+    if not any(a.top < b.bottom and b.top < a.bottom for a, b in in_line):
         return spots
-    drop = max(above) + ROW_GAP - min(y for _, y in spots.values())
+    floor = max(b.bottom for _, b in in_line) + ROW_GAP - layout.NEURON_SIZE
+    drop = floor - min(a.top for a in new)
     return {each: (x, y + drop) for each, (x, y) in spots.items()}
+
+
+class _Span(NamedTuple):
+    x: float
+    top: float
+    bottom: float
+
+
+def _spans(piles: list[layout.Pile], positions: layout.Positions) -> list[_Span]:
+    halves = ((positions[pile[0].id], layout.extent(pile)[1] / 2) for pile in piles)
+    return [_Span(x, y - half, y + half) for (x, y), half in halves]

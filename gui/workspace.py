@@ -6,11 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from neuropad.gui import theme
 from neuropad.gui.card import Card, Place
 from neuropad.gui.panel import Panel
+from neuropad.gui.scroller import scroller
 from neuropad.gui.widgets import column, row
 
 GAP = 7
@@ -172,16 +173,9 @@ class Workspace(QWidget):
         sections = [
             self.panel(name) for name, place in self.places.items() if place.card == SIDEBAR
         ]
-        content = QWidget()
-        content.setLayout(column(*sections, None, spacing=14, margin=10))
-        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(content)
         sidebar = QFrame()
         sidebar.setProperty("look", "card")
-        sidebar.setLayout(column(scroller))
+        sidebar.setLayout(column(scroller(column(*sections, None, spacing=14, margin=10))))
         return sidebar
 
     def _lend_room(self) -> set[str]:

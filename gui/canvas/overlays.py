@@ -151,8 +151,8 @@ def paint_card(frame: Frame, about: QRectF, lines: Sequence[str], picture: QImag
 
 
 def _beside(frame: Frame, about: QRectF, width: float, height: float) -> QRectF:
-    """A box to the right of `about` or else to its left, within the view."""
-    area, gap = padded(frame.area, -4), frame.colours.px(14)
+    """A box to the right of `about` or else to its left, within the view and above its foot."""
+    area, gap = frame.area.adjusted(4, 4, -4, -frame.colours.px(38)), frame.colours.px(14)
     left = about.right() + gap
     if left + width > area.right():
         left = max(about.left() - gap - width, area.left())

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.analysis.cases import Cases
@@ -22,6 +22,7 @@ from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
 from neuropad.gui.weight_slider import WeightSlider
 from neuropad.gui.widgets import Line, button, column, label, row
@@ -54,9 +55,7 @@ class ByHandPanel(Panel):
             each.setAccessibleName(f"Take {counted(count, 'step')} of gradient descent")
             each.setStyleSheet("padding: 2px 6px")
         self.steps[1].setText("1 step")
-        self._list = QScrollArea(widgetResizable=True)
-        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list = scroller()
         foot = row(*self.steps.values(), None, self.units, spacing=4)
         layout = column(self.error, self._list, foot, spacing=3)
         layout.setContentsMargins(8, 2, 6, 3)

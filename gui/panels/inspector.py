@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.formatting import counted, number
@@ -18,6 +18,7 @@ from neuropad.gui import theme
 from neuropad.gui.activation_curve import ActivationCurve
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
 from neuropad.gui.weight_slider import WeightSlider, shown_weight
 from neuropad.gui.widgets import Line, button, column, label, row
@@ -88,14 +89,7 @@ class InspectorPanel(Panel):
         parts = (self.formula, self.note, self._list, self.more, self.feature, self.units)
         layout = column(heading, switches, *parts, None, spacing=2)
         layout.setContentsMargins(10, 2, 6, 4)
-        content = QWidget()
-        content.setLayout(layout)
-        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._layout = layout
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(content)
+        self._layout, self.scroller = layout, scroller(layout)
         self.hint = label(
             "Click a neuron or a connection to see and set its numbers.", "muted", True
         )

@@ -11,10 +11,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QFrame,
     QLabel,
-    QLayout,
     QProgressBar,
     QPushButton,
-    QScrollArea,
     QStackedLayout,
     QWidget,
 )
@@ -32,6 +30,7 @@ from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import ask_to_open
 from neuropad.gui.lesson_course import Course
 from neuropad.gui.panel import Panel
+from neuropad.gui.scroller import scroller
 from neuropad.gui.widgets import Line, button, column, label, row, set_look
 from neuropad.gui.workspace import Workspace
 
@@ -126,7 +125,7 @@ class LessonPanel(Panel):
         for entry in self.entries:
             entry.clicked.connect(partial(self._start_entry, entry))
         own = button("Open a lesson file…", self.open_file, "link", "A lesson that a teacher wrote")
-        return _scrolling(column(*self.entries, row(own, margin=5), None, spacing=0, margin=4))
+        return scroller(column(*self.entries, row(own, margin=5), None, spacing=0, margin=4))
 
     def _start_entry(self, entry: Entry) -> None:
         self.start(entry.lesson)
@@ -141,7 +140,7 @@ class LessonPanel(Panel):
         self._box.setProperty("look", "notice")
         self._box.setLayout(column(self.task, margin=10))
         self.tick = label("✓ Done", "good")
-        self._words = _scrolling(
+        self._words = scroller(
             column(self.title, self.text, self._box, self.tick, self.then, None, spacing=10)
         )
         self.back = button("Back", course.back, tip="Do the step before again")
@@ -210,13 +209,3 @@ class LessonPanel(Panel):
 
     def _put_away(self) -> None:
         self._workspace.offer(self._workspace.offered - {"lesson"})
-
-
-def _scrolling(layout: QLayout) -> QScrollArea:
-    content = QWidget()
-    content.setLayout(layout)
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroller.setWidget(content)
-    return scroller

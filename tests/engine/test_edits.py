@@ -210,3 +210,13 @@ def test_folding_a_category_and_unfolding_it_only_moves_neurons():
     assert len({folded.positions[each] for each in islands}) == 1
     assert folded.network is project.network
     assert arranging.unfolded(folded, islands).positions == project.positions
+
+
+def test_a_duplicated_block_stands_clear_of_its_original():
+    project = example("rings").built((128,))
+    block = project.network.hidden
+    result = copying.duplicated(project, [neuron.id for neuron in block])
+    upper, lower = layout.piles(result.network.hidden, result.positions)
+    gap = result.positions[lower[0].id][1] - result.positions[upper[0].id][1]
+    assert (upper, len(lower)) == (block, 128)
+    assert gap > layout.extent(block)[1]
