@@ -93,7 +93,7 @@ def window():
     main = Window(example("rings"))
     main.show()
     document, slowly = main.document, partial(edit_slowly, main.document, main, "Edit")
-    document.runner.pace, document.path = None, Path("window.neuropad")
+    document.runner.pace, path = None, Path("window.neuropad")
 
     def longest_stall(action):
         """From the action until every panel has caught up."""
@@ -135,8 +135,8 @@ def window():
             for name, place in main.workspace.places.items()
             if name in ("table", "results", "explain", "what if", "landscape", "step through")
         },
-        "save": main.files.save,
-        "open": partial(main.files.open, document.path),
+        "save": lambda: (document.mark_saved(document.project, path), main.files.save()),
+        "open": partial(main.files.open, path),
         "change the test share": partial(slowly, lambda p: p.with_settings(holdout=0.3)),
     }
     found = {name: longest_stall(action) for name, action in actions.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import hypot
+from math import hypot, isclose
 
 import numpy as np
 
@@ -22,12 +22,15 @@ class Scaling:
 
     @classmethod
     def of(cls, network: Network, encoding: Encoding) -> "Scaling":
-        """Standard scores for numbers. Categories and squashed outputs are left as they are.
+        """Standard scores, except for categories, inputs of 0 and 1, and squashed outputs.
 
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
         a neuron that has no bias then has none in the table's units either.
         """
         unbiased = {neuron.id for neuron in network.neurons if not neuron.has_bias}
+        inputs = (
+            n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
+        )
         linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
         return cls(
             {
@@ -35,7 +38,7 @@ class Scaling:
                     encoding.summaries[neuron.feature],
                     centred=unbiased.isdisjoint(network.targets[neuron.id] or [neuron.id]),
                 )
-                for neuron in (*network.inputs, *linear)
+                for neuron in (*inputs, *linear)
                 if neuron.feature and not neuron.feature.is_flag
             }
         )
@@ -86,6 +89,12 @@ class Scaling:
         ids = [neuron.id for neuron in network.neurons]
         centres[ids], scales[ids] = self.arrays(network.neurons)
         return centres, scales
+
+
+def _is_bit(summary: Summary) -> bool:
+    """Between 0 and 1, only values that are all 0 or 1 can spread this widely."""
+    widest = summary.mean * (1 - summary.mean)
+    return (summary.low, summary.high) == (0, 1) and isclose(summary.spread**2, widest)
 
 
 def _standard(summary: Summary, centred: bool) -> tuple[float, float]:

@@ -39,7 +39,7 @@ class Document(QObject):
         self.project = project  # on screen: a snapshot while training, a past epoch in a preview
         self.settled = project  # after the last undo step
         self.view = View()
-        self.path: Path | None = None
+        self._file: tuple[Path | None, str] = (None, "")  # and the name of the table in it
         self.runner = Runner()
         self.undo_steps: deque[Step] = deque(maxlen=UNDO_STEPS)
         self.redo_steps: list[Step] = []
@@ -56,14 +56,20 @@ class Document(QObject):
         self._work_on(None)
         self.undo_steps.clear()
         self.redo_steps.clear()
-        self.view, self.path, self.is_play = View(), path, None
+        self.view, self.is_play, self._file = View(), None, (path, project.data.name)
         self._saved, self._only_played = project if saved else None, saved
         self._settle_on(project)
         self.opened.emit()
 
     def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self.path = project, path
+        self._saved, self._file = project, (path, project.data.name)
         self.edited.emit()
+
+    @property
+    def path(self) -> Path | None:
+        """Where Save writes. Another table makes it another project, which leaves that file be."""
+        path, table = self._file
+        return path if table in ("", self.project.data.name) else None
 
     @property
     def title(self) -> str:
@@ -114,9 +120,10 @@ class Document(QObject):
             self.undo_steps.append(Step(label, old, new, gesture))
         self.redo_steps.clear()
         self._only_played &= play or bool(self.is_play and self.is_play(new))
+        self._settle_on(new)
         if self._job and not _trains_alike(old, new):
             self._work_on(self._job_on(new, None) if self._job.epochs is None else None)
-        self._settle_on(new)
+            self.changed.emit()
         return True
 
     def preview(self, project: Project | None) -> None:
@@ -207,7 +214,10 @@ class Document(QObject):
         elif news.error:
             raise news.error
         elif stop := self.project.run.stop:
-            (self.refused if stop.reason is Reason.DIVERGED else self.said).emit(stop.message)
+            if stop.reason is Reason.DIVERGED:
+                self.refused.emit(stop.message)
+            else:
+                self.said.emit(f"{stop.message} Results has the verdict.")
 
     def _settle_on(self, project: Project) -> None:
         self.settled = project

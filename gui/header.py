@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from math import log2
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from neuropad.engine.formatting import number
@@ -30,14 +30,21 @@ def randomise(document: Document) -> None:
 
 
 class Figure(QWidget):
+    clicked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.name, self.value = Line(look="small"), Readout("figure")
         self.setLayout(column(self.name, self.value, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
 
 class Header(Panel):
+    scores_wanted = Signal()
+
     def __init__(self, document: Document, export: Callable[[], object]) -> None:
         super().__init__(document)
         self.setObjectName("header")
@@ -53,6 +60,9 @@ class Header(Panel):
         self.pace.valueChanged.connect(self._set_pace)
         self.pace.setValue(round(log2(USUAL_PACE)))
         self.figures = [Figure() for _ in range(4)]
+        for figure in self.figures[2:]:
+            figure.setCursor(Qt.CursorShape.PointingHandCursor)
+            figure.clicked.connect(self.scores_wanted)
         self.controls = {
             "train": self.train,
             "step": button("Step", lambda: document.train(1), tip=define("step")),

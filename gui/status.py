@@ -28,6 +28,7 @@ class Status(Panel):
         self._expiry = QTimer(self, singleShot=True)
         self._expiry.timeout.connect(self._rest)
         document.said.connect(self._say)
+        document.opened.connect(self._rest)
         self._rest()
 
     def refresh(self, project: Project) -> None:

@@ -60,9 +60,10 @@ class Window(QMainWindow):
         self.setCentralWidget(central)
         fill_menus(self)
 
+        self.header.scores_wanted.connect(partial(self.workspace.reveal, "results"))
         document.refused.connect(self.notice.say)
         document.opened.connect(self.welcome.hide)
-        document.opened.connect(self.notice.hide)
+        document.edited.connect(self.notice.hide)
         document.edited.connect(self._show_title)
         self._show_title()
         self.workspace.fit_theme()

@@ -79,7 +79,7 @@ class TrainingPanel(Panel):
                     declared.label, "muted", wrap=len(declared.label) > 12 and not declared.choices
                 )
                 title.setToolTip(rich(declared.help))
-                if declared.choices and name not in FIRST:  # their words need the whole width
+                if declared.choices:  # their words need the whole width
                     form.addRow(column(title, field, spacing=2))
                 else:
                     form.addRow(title, field)

@@ -50,6 +50,11 @@ def test_a_neuron_with_no_bias_has_none_in_the_tables_units():
     assert estimates(shifted)[:, 0] == pytest.approx([250, 350, 450])
 
 
+def test_inputs_of_0_and_1_are_not_scaled_so_textbook_weights_work():
+    table = pd.DataFrame({"bit": [0, 1, 1, 0], "share": [0, 1, 0.5, 0], "y": [1, 2, 5, 3]})
+    assert project_on(table, "y", hidden=[]).scaling.by_neuron.keys() == {2, 3}
+
+
 def test_rewind_repeats_the_run_and_randomise_does_not(iris):
     np.testing.assert_array_equal(after(iris.rewound(), 30).weights, iris.weights)
     other = iris.randomised()

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from neuropad.engine.examples import example
+from neuropad.engine.examples import example, with_example
 from neuropad.engine.storage.project_file import load, save
 from neuropad.gui import autosave
 from neuropad.gui.files import recent_files
@@ -22,7 +22,7 @@ TWO_WINDOWS_EDITING = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from neuropad.engine.examples import example
+from neuropad.engine.examples import example, with_example
 from neuropad.gui.window import Window
 
 app = QApplication([])
@@ -37,7 +37,7 @@ app.exec()
 SAVING_FOR_EVER = """
 import sys
 from neuropad.engine.data.samples import sample
-from neuropad.engine.examples import example, with_sample
+from neuropad.engine.examples import example, with_example, with_sample
 from neuropad.engine.storage.project_file import save
 
 project = with_sample(example("rings"), sample("rings", 300_000))
@@ -136,6 +136,14 @@ def test_closing_asks_about_work_but_not_about_a_run_of_the_example(qtbot, windo
     assert load(saved).run.epoch == 2
 
 
+def test_another_table_is_never_saved_over_the_old_project_unasked(window, saved):
+    window.files.open(saved)
+    window.document.edit("Change data", lambda project: with_example(project, "penguins"))
+    assert window.document.path is None
+    window.document.undo()
+    assert window.document.path == saved
+
+
 def test_a_damaged_file_leaves_the_open_project_alone(window, saved):
     before = window.document.project
     saved.write_bytes(saved.read_bytes()[:-40])
@@ -145,7 +153,7 @@ def test_a_damaged_file_leaves_the_open_project_alone(window, saved):
 
 
 def test_a_failed_save_says_why_and_the_work_stays_unsaved(window, tmp_path):
-    window.document.path = tmp_path / "gone" / "p.neuropad"
+    window.document.open(example("iris"), tmp_path / "gone" / "p.neuropad")
     move(window)
     assert not window.files.save()
     assert "Could not write" in window.findChild(QMessageBox).text()

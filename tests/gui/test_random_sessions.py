@@ -187,7 +187,7 @@ class Session(RuleBasedStateMachine):
     @rule()
     def save_and_open(self):
         self.document.pause()
-        self.document.path, saved = self.path, self.project
+        self.document.mark_saved(saved := self.project, self.path)
         assert self.window.files.save()
         self.undo_everything()
         self.document.mark_saved(self.project, self.path)
