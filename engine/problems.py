@@ -93,8 +93,12 @@ def columns_on_canvas(project: Project) -> list[list[int]]:
 
 def connect_layers(project: Project) -> Project:
     """Each column on the canvas fully connected to the next, short of closing a loop."""
+    return _joined(project, columns_on_canvas(project))
+
+
+def _joined(project: Project, layers: list[list[int]]) -> Project:
     network = project.network
-    for left, right in pairwise(columns_on_canvas(project)):
+    for left, right in pairwise(layers):
         below = {target: reach([target], network.targets) for target in right}
         network = network.connect(p for p in product(left, right) if p[0] not in below[p[1]])
     return project.with_network(network)
@@ -109,7 +113,10 @@ def _completed(project: Project, kind: Kind) -> Project:
         if features and neuron.kind is kind and not neuron.feature:
             network = network.change([neuron.id], feature=features.pop(0))
     completed = project.with_network(binding.add_alike(network, kind, features))
-    return completed if _has_path(completed.network) else connect_layers(completed)
+    layers = columns_on_canvas(completed)
+    if _has_path(completed.network) or len(layers) < 2:
+        return completed
+    return _joined(completed, layers[:2] if kind is Kind.INPUT else layers[-2:])
 
 
 def _has_path(network: Network) -> bool:

@@ -19,6 +19,8 @@ from neuropad.gui.widgets import label, tell
 T = TypeVar("T")
 Job = Callable[[Report], T]
 
+COMPILING = "Preparing the engine. This happens only once."
+
 # Cleared while the application starts: loading Numba would take the GIL from the first paint.
 started = Event()
 started.set()
@@ -46,7 +48,7 @@ def wait_for_kernels(report: Report) -> None:
     while not started.wait(0.05):
         report(0, "")
     while is_compiling():
-        report(0, "Preparing the engine. This happens only once.")
+        report(0, COMPILING)
         sleep(0.05)
 
 

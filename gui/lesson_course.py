@@ -190,7 +190,9 @@ class Course(QObject):
 
     def _facts(self) -> tuple[object, ...]:
         view = self.document.view
-        return self._visit, self.document.project, view.neurons, view.row, view.held, self._read()
+        # No signal tells of a control, and the timer that looks at them stops once a step is done.
+        controls = None if self.status and self.status.done else self._read()
+        return self._visit, self.document.project, view.neurons, view.row, view.held, controls
 
     def _read(self) -> dict[str, Value]:
         figures = self.lesson.script.figures.values() if self.lesson else ()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from threading import Event, Thread
-from time import monotonic
+from time import monotonic, sleep
 
 from neuropad.engine.progress import Cancelled
 from neuropad.engine.project import Project
@@ -84,7 +84,7 @@ class Runner:
                 now = monotonic()
                 owed, then = min(owed + speed * (now - then), 1 + speed / 10), now
                 if owed < 1:
-                    self._wake.wait(SLICE_SECONDS)
+                    sleep(SLICE_SECONDS / 3)
                     continue
                 allowed = int(owed)
             trainer.advance(allowed, SLICE_SECONDS)

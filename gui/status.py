@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from neuropad.engine.formatting import counted
 from neuropad.engine.project import Project
 from neuropad.gui import theme
-from neuropad.gui.background import is_compiling
+from neuropad.gui.background import COMPILING, is_compiling
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.widgets import Line, button, label, row
@@ -52,7 +52,7 @@ class Status(Panel):
 
     def _rest(self) -> None:
         if is_compiling():
-            self.message.setText("Preparing the engine. This happens only once.")
+            self.message.setText(COMPILING)
             self._expiry.start(250)
         else:
             self.message.setText(HINT)

@@ -27,6 +27,9 @@ from neuropad.gui.welcome import Welcome
 from neuropad.gui.widgets import column
 from neuropad.gui.workspace import SIDEBAR, Workspace
 
+USUAL_SIZE = QSize(1440, 880)
+TITLE_BAR = QSize(2, 32)  # about what a window manager adds
+
 
 class Window(QMainWindow):
     open_windows: ClassVar[list["Window"]] = []  # a window with no reference would vanish
@@ -70,7 +73,8 @@ class Window(QMainWindow):
         self.workspace.recall(theme.preferences())
         geometry = theme.preferences().value("layout/window")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 880)))
+            room = self.screen().availableSize() - TITLE_BAR
+            self.resize(room.boundedTo(USUAL_SIZE))
 
     def _places(self) -> list[Place]:
         document = self.document

@@ -31,7 +31,7 @@ def _once_per_table(find: Callable[[Dataset], T]) -> Callable[[Dataset], T]:
 @_once_per_table
 def repeated_test_rows(data: Dataset) -> Flags:
     """Exact copies of training rows. Rows that differ in an identifier are not copies."""
-    rows = pd.util.hash_pandas_object(data.table, index=False)
+    rows = pd.Series(data.contents)
     return np.asarray(rows.iloc[data.test_rows].isin(rows.iloc[data.training_rows]))
 
 

@@ -94,6 +94,11 @@ class Dataset:
     def test_rows(self) -> Ints:
         return np.flatnonzero(self.usable & self.is_test)
 
+    @cached_property
+    def contents(self) -> Ints:
+        """A number for each row that only its exact copies share."""
+        return pd.util.hash_pandas_object(self.table, index=False).to_numpy().view(np.int64)
+
     def set_aside(self, rows: Ints, share: float, settings: Settings, stream: int = 0) -> Flags:
         """Which of `rows` to set aside: the latest, or a stratified random share."""
         if share == 0 or not len(rows):
@@ -108,7 +113,8 @@ class Dataset:
         for column in self.encoding.targets:
             if column.kind is ColumnKind.CATEGORY:
                 groups[:] = as_categories(self.table[column.name], column).codes[rows]
-        return split.stratified(groups, share, np.random.default_rng([settings.seed, stream]))
+        random = np.random.default_rng([settings.seed, stream])
+        return split.stratified(groups, self.contents[rows], share, random)
 
     def with_columns(self, columns: Sequence[Column]) -> "Dataset":
         """With other kinds, roles or derived columns, and the same test rows."""

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu
 from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
 from neuropad.engine.project import Project
-from neuropad.gui.background import is_compiling
+from neuropad.gui.background import COMPILING, is_compiling
 from neuropad.gui.document import Document
 from neuropad.gui.views.camera import Camera, Shot, shoot
 from neuropad.gui.views.controls import add_choices, menu_button
@@ -95,7 +95,7 @@ class Surface3DPanel(SlicePanel):
 
         self.follower.follow(project, (request, self.count, view), job, request.training)
         if is_compiling():
-            self.chart.show_message("Preparing the engine. This happens only once.")
+            self.chart.show_message(COMPILING)
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Shot)

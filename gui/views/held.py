@@ -4,12 +4,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider, QWidget
 
 from neuropad.engine.analysis.slices import Slice
 from neuropad.engine.analysis.space import Dimension, place_of
 from neuropad.gui import theme
 from neuropad.gui.document import Document
+from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
 from neuropad.gui.widgets import Line, button, column, row
 
@@ -31,8 +32,7 @@ class Held(QWidget):
         self.adjust = button("Sliders", self._show, "flat", "Choose where the columns are held")
         self.adjust.setObjectName("held values")
         self.adjust.setCheckable(True)
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller = scroller()
         top = row(self.words, self.usual, self.adjust, spacing=0)
         top.setStretch(0, 1)
         top.setContentsMargins(8, 0, 2, 0)

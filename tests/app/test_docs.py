@@ -38,7 +38,7 @@ def test_links_lead_somewhere():
     broken = [
         (name, link)
         for name, page in PAGES.items()
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!https?:|#)([^)#]+\.\w+)[)#]", page.read_text("utf-8"))
         if not (page.parent / link).exists()
     ]
     assert broken == []

@@ -25,8 +25,9 @@ from neuropad.gui.window import Window
 from neuropad.resources import FOLDER
 
 assert FOLDER.is_relative_to(sys.argv[1])
-neuropad.train(FOLDER / "data" / "iris.csv", "species").export("iris.html")
-neuropad.train(FOLDER / "data" / "iris.csv", "species").save("iris.neuropad")
+model = neuropad.train(FOLDER / "data" / "iris.csv", "species")
+model.export("iris.html")
+model.save("iris.neuropad")
 app = QApplication([])
 theme.apply()
 window = Window(neuropad.load("iris.neuropad").project)
@@ -75,7 +76,7 @@ def test_an_install_outside_the_checkout_does_the_main_job(source, wheel, tmp_pa
     subprocess.run([*PIP, "install", *OFFLINE, "--target", site, what], check=True)
     # -S leaves out the editable install, and PYTHONPATH brings back only its dependencies.
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
-    folders = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
+    folders = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"), str(tmp_path))
     environment = {**os.environ, **folders, "PYTHONPATH": path}
     subprocess.run(
         [sys.executable, "-S", "-c", MAIN_JOB, site], cwd=tmp_path, env=environment, check=True

@@ -27,6 +27,15 @@ def test_the_split_is_stratified_and_follows_the_seed():
     assert (other.is_test != iris.is_test).any()
 
 
+def test_copies_of_a_row_stay_on_one_side_unless_most_rows_are_copies():
+    x = np.concatenate([np.arange(200), np.arange(100)])
+    data = dataset({"x": x, "y": x}, [X, Y])
+    assert set(x[data.test_rows]).isdisjoint(x[data.training_rows])
+    assert len(data.test_rows) in (59, 60)
+    counts = dataset({"x": x % 3, "y": x % 3}, [X, Y])
+    assert set(x[counts.test_rows] % 3) == set(x[counts.training_rows] % 3)
+
+
 def test_a_time_split_tests_on_the_latest_dates():
     days = pd.date_range("2024-01-01", periods=30)[::-1]
     data = dataset({"day": days, "y": range(30)}, [Column("day", ColumnKind.DATE), Y], split="time")

@@ -124,6 +124,11 @@ def test_what_blocks_training_is_named_and_fixed_in_one_click(iris, spoil, cause
     assert problem(found.fix(broken)) is None
 
 
+def test_adding_the_outputs_leaves_cut_connections_cut(iris):
+    broken = iris.with_network(iris.network.remove([9, 10, 11], [(1, 5)]))
+    assert (1, 5) not in problem(broken).fix(broken).network.connections
+
+
 def test_strays_block_nothing(iris):
     strays = iris.network.add(Kind.HIDDEN).add(Kind.INPUT).add(Kind.OUTPUT)
     assert after(iris.with_network(strays), 1).run.epoch == 31
