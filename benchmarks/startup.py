@@ -12,48 +12,53 @@ from support.live import x_display
 
 ROUNDS = 7
 
-# Prints the time at which each of the named widgets has first been painted, then leaves.
+# Prints the time at which a widget's first paint has reached the screen, then leaves.
 WATCH = """
 import os, time
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
 class Watch(QObject):
-    def __init__(self, *widgets):
-        super().__init__()
-        self.waiting = list(widgets)
-        for widget in widgets:
-            widget.installEventFilter(self)
+    def __init__(self, widget):
+        super().__init__(widget)
+        widget.installEventFilter(self)
 
     def eventFilter(self, widget, event):
-        if event.type() == QEvent.Type.Paint and widget in self.waiting:
-            self.waiting.remove(widget)
-            QTimer.singleShot(0, self.painted)
+        if event.type() == QEvent.Type.Paint:
+            QApplication.postEvent(self, QEvent(QEvent.Type.User), 1)  # ahead of what else waits
         return False
 
-    def painted(self):
+    def customEvent(self, event):
         print(time.time(), flush=True)
-        if not self.waiting:
-            os._exit(0)
+        os._exit(0)
 """
 BARE = """
 import pyqtgraph
 app = QApplication([])
 plot = pyqtgraph.plot([1, 3, 2])
-watch = Watch(plot.viewport())
+Watch(plot.viewport())
 app.exec()
 """
 OURS = """
+import gc
+gc.disable()  # as the command does before it imports the window
 from neuropad import cli
 from neuropad.gui.window import Window
 
 def show(window, show=Window.show):
-    window.watch = Watch(window.canvas)
+    {}
     show(window)
 
 Window.show = show
 cli.main()
 """
+STAGES = {
+    "A bare window with one plot": BARE,
+    "Neuropad, with its network drawn": OURS.format("Watch(window.canvas)"),
+    "Neuropad, with all its panels": OURS.format(
+        "window.workspace.filled.connect(lambda: Watch(window.workspace.panel('loss')))"
+    ),
+}
 
 
 def seconds(code, environment):
@@ -67,10 +72,11 @@ def main():
     with x_display() as display, tempfile.TemporaryDirectory() as home:
         environment = display | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), home)
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # a warm start has its bytecode
-        rounds = [[seconds(code, environment) for code in (BARE, OURS)] for _ in range(ROUNDS)]
-    bare, ours = map(median, zip(*rounds, strict=True))
-    print("| Bare window | Neuropad | Ratio |\n|---|---|---|")
-    print(f"| {bare:.2f} s | {ours:.2f} s | {ours / bare:.2f} |")
+        rounds = [[seconds(code, environment) for code in STAGES.values()] for _ in range(ROUNDS)]
+    times = [*map(median, zip(*rounds, strict=True))]
+    print("| Until the screen shows | Time | Ratio |\n|---|---|---|")
+    for name, taken in zip(STAGES, times, strict=True):
+        print(f"| {name} | {taken:.2f} s | {taken / times[0]:.2f} |")
 
 
 if __name__ == "__main__":
