@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -208,6 +209,8 @@ def export(model: Path, file: Path, **options: Any) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe an encoding with no “−”
+        sys.stdout.reconfigure(encoding="utf-8")
     warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}", err=True)
     try:
         neuropad(prog_name="neuropad", standalone_mode=False)

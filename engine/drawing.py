@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from neuropad.engine.data import formula
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.values import as_numbers
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.layered import output_activation
@@ -74,7 +78,7 @@ class Drawing:
     def targets(self) -> list[str]:
         return list(dict.fromkeys(feature.column for feature in self._neurons.output_features))
 
-    def columns(self, suggested: Iterable[Column]) -> list[Column]:
+    def columns(self, table: pd.DataFrame, suggested: Iterable[Column]) -> list[Column]:
         """The table's columns in the roles and kinds that the neurons ask for."""
         columns = {column.name: column for column in suggested}
         names = list(columns)
@@ -84,6 +88,13 @@ class Drawing:
             role = Role.INPUT if neuron.kind is Kind.INPUT else Role.TARGET
             kind = ColumnKind.CATEGORY if neuron.feature.is_flag else ColumnKind.NUMBER
             if name in names:
+                if (
+                    kind is ColumnKind.NUMBER
+                    and np.isnan(as_numbers(table[name], columns[name])).all()
+                ):
+                    raise NetworkError(
+                        f"“{name}” holds no numbers. Name one of its categories too."
+                    )
                 columns[name] = replace(columns[name], kind=kind, role=role, reason="")
             else:
                 text = formula.parse(name, names).text

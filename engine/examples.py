@@ -77,8 +77,8 @@ def with_example(project: Project, name: str) -> Project:
 
 def with_sample(project: Project, table: pd.DataFrame) -> Project:
     """On other rows of the same made-up shape, with training rewound."""
-    data = project.data
-    return project.rewound().with_data(Dataset.of(table, data.columns, project.settings, data.name))
+    rewound = project.rewound()
+    return rewound.with_data(replace(rewound.data, table=table).split_again(project.settings))
 
 
 def example_name(project: Project) -> str | None:

@@ -79,7 +79,9 @@ def train(
         )
         chosen = Settings().changed(**settings)
         name = frame.attrs.get("name", "table")
-        data = Dataset.of(frame, network.columns(columns) if network else columns, chosen, name)
+        data = Dataset.of(
+            frame, network.columns(frame, columns) if network else columns, chosen, name
+        )
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
 
@@ -144,6 +146,10 @@ def _columns(
         replace(column, role=roles[column.name], reason="") if column.name in roles else column
         for column in suggest_columns(table, targets, task)
     ]
+    asked = iter(
+        sorted((c for c in columns if c.name in targets), key=lambda c: targets.index(c.name))
+    )
+    columns = [next(asked) if column.name in targets else column for column in columns]
     for text in derive:
         columns.append(derived_column(text, columns))
     return columns

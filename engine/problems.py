@@ -26,6 +26,10 @@ def data_problem(project: Project) -> Problem | None:
     if not encoding.targets:
         return Problem("No column is the target. Choose the column to predict.")
     target = encoding.targets[0].name
+    if not data.row_weights.any():
+        return Problem("No row has a weight above 0. Use another column as row weights, or none.")
+    if len(data.test_rows) and not len(data.training_rows):
+        return Problem("Every row is a test row. Press Randomise to divide the rows afresh.")
     if not len(data.training_rows):
         return Problem(f"No training row has a value for “{target}”. Choose another target.")
     if len(encoding.classes) == 1:

@@ -39,6 +39,9 @@ class Project:
     cutoff: float = 0.5
     draw: int = 0  # how often the starting weights were randomised
     by_hand: bool = False  # the starting weights were set by the user, not drawn
+    pretrained: bool = (
+        False  # the starting weights, or the split, owe something to earlier learning
+    )
     drawn: bool = False  # the network is the user's own, not one that Neuropad built
 
     @cached_property
@@ -60,6 +63,11 @@ class Project:
     def is_fresh(self) -> bool:
         """Whether the weights hold nothing worth keeping."""
         return self.run.epoch == 0 and not self.by_hand
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether the weights may have seen the training rows, which must then stay such."""
+        return self.run.epoch > 0 or self.pretrained
 
     def moved(self, positions: layout.Positions) -> "Project":
         return replace(self, positions={**self.positions, **positions})
@@ -86,12 +94,14 @@ class Project:
 
     def with_table(self, table: pd.DataFrame, columns: Sequence[Column], name: str) -> "Project":
         """On another table. A network that the user drew is kept, as far as it fits."""
-        # What the weights have seen must not turn up among the test rows.
-        earlier = None if self.is_fresh else self.data
-        data = Dataset.of(table, columns, self.settings, name, earlier)
-        if set(data.encoding.inputs) & set(self.network.input_features) and not self.is_fresh:
-            return self.with_data(data)
-        blank = self.reset()
+        data = Dataset.of(table, columns, self.settings, name)
+        fits = set(data.encoding.inputs) & set(self.network.input_features)
+        same_targets = data.question == self.data.question
+        if fits and (self.drawn or same_targets) and not self.is_fresh:
+            if not self.has_learned:
+                return self.with_data(data)
+            return replace(self.with_data(data.unseen_by(self.data)), pretrained=True)
+        blank = self._forgotten()
         if self.network.neurons and not self.drawn and data.encoding.targets:
             return replace(blank, data=data, cutoff=0.5).built()
         return blank.with_data(data)
@@ -99,20 +109,18 @@ class Project:
     def with_columns(self, columns: Sequence[Column]) -> "Project":
         """With other kinds, roles or derived inputs."""
         data = self.data.with_columns(columns)
-        if data.encoding.targets != self.data.encoding.targets and self.run.epoch == 0:
-            data = Dataset.of(data.table, columns, self.settings, data.name)
+        if data.question != self.data.question and not self.has_learned:
+            data = data.split_again(self.settings)
         return self.with_data(data)
 
     def with_data(self, data: Dataset) -> "Project":
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
         changed = self._become("Data", data=data, network=network)
-        old, new = ([(c.name, c.kind) for c in d.encoding.targets] for d in (self.data, data))
-        if new == old:
+        if data.question == self.data.question:
             return changed
         # The old curve measured another question, so a new run starts from what was learned.
-        return replace(
-            changed, run=Run(), start=changed.weights, by_hand=not self.is_fresh, cutoff=0.5
-        )
+        begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5)
+        return replace(begun, by_hand=not self.is_fresh, pretrained=self.has_learned)
 
     def with_settings(self, **changes: object) -> "Project":
         settings = self.settings.changed(**changes)
@@ -123,10 +131,12 @@ class Project:
         changed = self._become(label, settings=settings, run=replace(self.run, recipe=None))
         if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
             # Training starts again, or rows that it has seen could become test rows.
-            old = self.data
-            data = Dataset.of(old.table, old.columns, settings, old.name)
-            changed = changed.rewound().with_data(data)
-        return changed.reset() if START_SETTINGS.intersection(names) else changed
+            changed = changed.rewound()
+            changed = changed._forgotten() if changed.pretrained else changed
+            changed = changed.with_data(self.data.split_again(settings))
+        return (
+            changed._with_frozen(changed.reset()) if START_SETTINGS.intersection(names) else changed
+        )
 
     def with_weights(self, values: Mapping[Key, float], original: bool = False) -> "Project":
         """With these parameters set by hand, in the table's own units if `original`."""
@@ -140,19 +150,40 @@ class Project:
             return replace(self, weights=weights, start=weights, by_hand=True, run=Run())
         return replace(self, weights=weights, run=self.run.disturbed("Weights"))
 
-    def rewound(self) -> "Project":
-        return replace(self, weights=self.start, run=Run())
+    def as_pretrained(self) -> "Project":
+        """For weights from elsewhere. They may have seen any row, so none can be a test row."""
+        data = replace(self.data, is_test=np.zeros_like(self.data.is_test))
+        return replace(self, data=data, pretrained=True)
 
-    def reset(self) -> "Project":
-        """Untrained, with the starting weights that the seed gives."""
-        start = starting_weights(self.network, self.settings, self.draw)
-        return replace(self, start=start, by_hand=False).rewound()
+    def rewound(self) -> "Project":
+        """Back at the starting weights. Frozen ones stay as they are."""
+        back = replace(self, weights=self.start, run=Run())
+        return self._with_frozen(back.reset() if back.is_fresh and back.pretrained else back)
 
     def randomised(self) -> "Project":
         """Untrained, with other starting weights. Frozen ones stay as they are."""
-        frozen = {key: self.weights[self.network.index[key]] for key in self.network.frozen}
-        fresh = replace(self, draw=self.draw + 1).reset()
-        return fresh.with_weights(frozen) if frozen else fresh
+        return self._with_frozen(replace(self, draw=self.draw + 1).reset())
+
+    def reset(self) -> "Project":
+        """Untrained, with the starting weights and the test rows that the seed gives."""
+        data = self.data.split_again(self.settings) if self.pretrained else self.data
+        start = starting_weights(self.network, self.settings, self.draw)
+        untrained = replace(self, data=data, weights=start, start=start, run=Run())
+        return replace(untrained, by_hand=False, pretrained=False)
+
+    def _forgotten(self) -> "Project":
+        """Reset, with nothing left frozen at a random value."""
+        return replace(self, network=self.network.freeze(self.network.frozen, False)).reset()
+
+    def _with_frozen(self, untrained: "Project") -> "Project":
+        """`untrained` with our frozen values, and so with the test rows that they have not seen."""
+        if not self.network.frozen:
+            return untrained
+        places = {key: self.network.index[key] for key in self.network.frozen}
+        values = {key: self.weights[place] for key, place in places.items()}
+        learned = any(self.weights[place] != self.start[place] for place in places.values())
+        kept = replace(untrained, data=self.data).with_weights(values)
+        return replace(kept, pretrained=self.pretrained or learned)
 
     def _become(self, mark: str, **changes: object) -> "Project":
         """With these fields changed, and the positions, weights and run brought along."""

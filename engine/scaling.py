@@ -25,19 +25,23 @@ class Scaling:
         """Standard scores, except for categories, inputs of 0 and 1, and squashed outputs.
 
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
-        a neuron that has no bias then has none in the table's units either.
+        a bias that is missing or frozen then stays so in the table's units too.
         """
         unbiased = {neuron.id for neuron in network.neurons if not neuron.has_bias}
+        frozen = {target for source, target in network.frozen if source == BIAS}
+
+        def centred(each: int) -> bool:
+            fed = network.targets[each]
+            moving = any((each, end) not in network.frozen for end in frozen.intersection(fed))
+            return not moving and unbiased.isdisjoint(fed or [each])
+
         inputs = (
             n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
         )
         linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
         return cls(
             {
-                neuron.id: _standard(
-                    encoding.summaries[neuron.feature],
-                    centred=unbiased.isdisjoint(network.targets[neuron.id] or [neuron.id]),
-                )
+                neuron.id: _standard(encoding.summaries[neuron.feature], centred(neuron.id))
                 for neuron in (*inputs, *linear)
                 if neuron.feature and not neuron.feature.is_flag
             }

@@ -18,6 +18,7 @@ from neuropad.gui.background import Latest
 from neuropad.gui.document import Document
 
 SOONEST_MS = 1_000
+RETRY_MS = 10_000
 REST = 20  # a large project waits this many times as long as its last copy took
 
 
@@ -122,6 +123,7 @@ class Autosave(QObject):
 
     def _failed(self, error: NeuropadError) -> None:
         self._written = None
+        self._timer.start(RETRY_MS)
         if not self._warned:
             self._warned = True
             self._document.refused.emit(f"Autosave is not working, so save often. {error}")

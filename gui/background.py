@@ -12,7 +12,6 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from neuropad.engine.errors import NeuropadError
-from neuropad.engine.network import cache as kernel_cache
 from neuropad.engine.progress import Cancelled, Report
 from neuropad.gui.widgets import label, tell
 
@@ -32,6 +31,8 @@ def compiler() -> subprocess.Popen[bytes] | None:
 
     Compiling holds the GIL, so in this process it would make the window stutter.
     """
+    from neuropad.engine.network import cache as kernel_cache
+
     if kernel_cache.is_warm():
         return None
     command = [sys.executable, "-P", "-m", kernel_cache.__name__]
@@ -40,7 +41,7 @@ def compiler() -> subprocess.Popen[bytes] | None:
 
 
 def is_compiling() -> bool:
-    process = compiler()
+    process = compiler() if started.is_set() else None
     return process is not None and process.poll() is None
 
 
@@ -72,6 +73,10 @@ class Task(Generic[T]):
         if self._error:
             raise self._error
         return self._outcome[0]
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -200,13 +205,16 @@ def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = 
     grace.stop()
     if not task.done:
         dialog.show()
+        dialog.canceled.connect(loop.quit)
         loop.exec()
+    if not task.done:  # cancelled, and the window must not change until the job has let go
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     timer.stop()
     dialog.hide()
     dialog.deleteLater()
     task.join()
     try:
-        return task.result()
+        return None if task.cancelled else task.result()
     except Cancelled:
         return None
     except NeuropadError as error:

@@ -39,7 +39,7 @@ class Document(QObject):
         self.project = project  # on screen: a snapshot while training, a past epoch in a preview
         self.settled = project  # after the last undo step
         self.view = View()
-        self._file: tuple[Path | None, str] = (None, "")  # and the name of the table in it
+        self._file: tuple[Path | None, object] = (None, None)  # and the source of the table in it
         self.runner = Runner()
         self.undo_steps: deque[Step] = deque(maxlen=UNDO_STEPS)
         self.redo_steps: list[Step] = []
@@ -56,20 +56,20 @@ class Document(QObject):
         self._work_on(None)
         self.undo_steps.clear()
         self.redo_steps.clear()
-        self.view, self.is_play, self._file = View(), None, (path, project.data.name)
+        self.view, self.is_play, self._file = View(), None, _file_of(project, path)
         self._saved, self._only_played = project if saved else None, saved
         self._settle_on(project)
         self.opened.emit()
 
     def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self._file = project, (path, project.data.name)
+        self._saved, self._file = project, _file_of(project, path)
         self.edited.emit()
 
     @property
     def path(self) -> Path | None:
         """Where Save writes. Another table makes it another project, which leaves that file be."""
         path, table = self._file
-        return path if table in ("", self.project.data.name) else None
+        return path if table in (None, self.project.data.source) else None
 
     @property
     def title(self) -> str:
@@ -228,6 +228,10 @@ class Document(QObject):
         self.view = self.view.following(self.project, project)
         self.project = project
         self.changed.emit()
+
+
+def _file_of(project: Project, path: Path | None) -> tuple[Path | None, object]:
+    return path, None if project.data.table.empty else project.data.source
 
 
 def _trains_alike(old: Project, new: Project) -> bool:

@@ -1,5 +1,6 @@
 """Opening and saving, and asking before anything would be lost."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -28,9 +29,17 @@ def _note_recent(path: Path) -> None:
     theme.preferences().setValue("recent", "\n".join(map(str, paths)))
 
 
+def _stamp(path: Path) -> object:
+    with suppress(OSError):
+        found = path.stat()
+        return found.st_mtime_ns, found.st_size, found.st_ino
+    return None
+
+
 class Files:
     def __init__(self, document: Document, window: QWidget) -> None:
         self._document, self._window = document, window
+        self._stamps: dict[Path, object] = {}  # each file as this window last read or wrote it
 
     def start(self, project: Project) -> None:
         if self.may_discard():
@@ -51,16 +60,35 @@ class Files:
         elif self.may_discard():
             model = run_with_progress(self._window, f"Opening {path.name}", lambda _: load(path))
             if model:
+                self._stamps[path] = _stamp(path)
                 self._document.open(model.project, path if is_project else None)
         if path.exists():
             _note_recent(path)
 
     def save(self) -> bool:
-        return self._save_to(self._document.path) if self._document.path else self.save_as()
+        path = self._document.path
+        if path and path in self._stamps and _stamp(path) not in (None, self._stamps[path]):
+            box = message_box(
+                self._window,
+                f"“{path.name}” has been saved from elsewhere since this window opened it.",
+            )
+            other = box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole)
+            replace = box.addButton("&Replace it", QMessageBox.ButtonRole.DestructiveRole)
+            box.addButton(QMessageBox.StandardButton.Cancel)
+            box.setDefaultButton(other)
+            box.exec()
+            if box.clickedButton() is not replace:
+                return box.clickedButton() is other and self.save_as()
+        return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
         suggestion = self._document.title + project_file.SUFFIX
         path = ask_to_save(self._window, "Save the project", PROJECTS, suggestion)
+        if path and not project_file.is_project_file(path):  # a name with a dot, such as "rate 0.1"
+            path = path.with_name(path.name + project_file.SUFFIX)
+            if path.exists():
+                self._document.refused.emit(f"“{path.name}” exists. Choose it by its full name.")
+                return False
         return path is not None and self._save_to(path)
 
     def may_discard(self) -> bool:
@@ -86,6 +114,7 @@ class Files:
 
         if not run_with_progress(self._window, f"Saving {path.name}", write):
             return False
+        self._stamps[path] = _stamp(path)
         document.mark_saved(project, path)
         document.said.emit(f"Saved {path.name}")
         _note_recent(path)

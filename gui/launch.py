@@ -36,6 +36,8 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     def begin() -> None:
         _collect_garbage_here(app)
         started.set()
+        window.document.said.emit("")  # the status line looks again at whether the engine is ready
+        window.document.changed.emit()
         if path:
             window.files.open(path)
         offer_back(window)

@@ -41,6 +41,7 @@ def search(
 
     The project's settings, `hidden`, `activation` and `skip` are used as given.
     """
+    project = project.reset()  # which also frees the test rows from what old weights have seen
     require_none(data_problem(project))
     if len(project.data.training_rows) >= FEW_ROWS:
         workshop = Workshop(project, hidden, activation, skip)

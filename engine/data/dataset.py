@@ -25,29 +25,43 @@ class Dataset:
     encoding: Encoding = field(default_factory=Encoding)
     is_test: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
     name: str = ""
+    source: object = field(default_factory=object)  # the same for as long as it is the same table
 
     @classmethod
     def of(
-        cls,
-        table: pd.DataFrame,
-        columns: Sequence[Column],
-        settings: Settings,
-        name: str = "",
-        earlier: "Dataset | None" = None,
+        cls, table: pd.DataFrame, columns: Sequence[Column], settings: Settings, name: str = ""
     ) -> "Dataset":
-        """Split a tidy table and fit its encoding. Rows also in `earlier` keep their side."""
+        """Split a tidy table and fit its encoding."""
         check_roles(columns)
-        bare = cls(table, _unfitted(columns), np.zeros(len(table), dtype=bool), name)
-        rows = bare.training_rows
-        share = settings.holdout
+        return cls(table, _unfitted(columns), name=name).split_again(settings)
+
+    def split_again(self, settings: Settings) -> "Dataset":
+        if self.table.empty:
+            return self
+        rows, share = np.flatnonzero(self.usable), settings.holdout
         if share is None:
             share = split.USUAL_HOLDOUT if len(rows) >= split.FEWEST_TO_SPLIT else 0
-        is_test = np.zeros(len(table), dtype=bool)
-        is_test[rows] = bare.set_aside(rows, share, settings)
-        if earlier is not None:
-            places = _find_rows(table, earlier.table)
-            is_test[places >= 0] = earlier.is_test[places[places >= 0]]
-        return replace(bare, is_test=is_test)._fitted()
+        is_test = np.zeros(len(self.table), dtype=bool)
+        is_test[rows] = self.set_aside(rows, share, settings)
+        return replace(self, is_test=is_test)._fitted()
+
+    def unseen_by(self, earlier: "Dataset") -> "Dataset":
+        """With no test row that weights trained on `earlier` may have seen."""
+        used = [c.name for c in earlier.columns if c.role in (Role.INPUT, Role.TARGET)]
+        common = [name for name in used if name in self.table and name in earlier.table]
+        places = _find_rows(self.table[common], earlier.table[common])
+        known, is_test = places >= 0, self.is_test.copy()
+        # Once a row that was trained on is missing, any new row could be a revision of it.
+        all_there = len(earlier.table) and np.isin(earlier.training_rows, places).all()
+        if self.question == earlier.question and not all_there:
+            is_test[:] = False
+        is_test[known] = earlier.is_test[places[known]]
+        return replace(self, is_test=is_test)._fitted()
+
+    @property
+    def question(self) -> list[tuple[str, ColumnKind]]:
+        """What is to be predicted."""
+        return [(column.name, column.kind) for column in self.encoding.targets]
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -188,15 +202,13 @@ def check_roles(columns: Sequence[Column]) -> None:
 
 
 def _find_rows(table: pd.DataFrame, earlier: pd.DataFrame) -> Ints:
-    """For each row, its place in `earlier` going by the columns that both have, or -1."""
-    common = table.columns.intersection(earlier.columns)
-    if common.empty:
+    """For each row, its place in `earlier`, which has the same columns, or -1."""
+    if table.empty or earlier.empty:
         return np.full(len(table), -1)
 
     def identities(frame: pd.DataFrame) -> pd.MultiIndex:
         # One empty cell turns whole numbers into floats, which must not change who a row is.
-        whole = frame[common].select_dtypes("integer").columns
-        alike = frame[common].astype(dict.fromkeys(whole, np.float64))
+        alike = frame.astype(dict.fromkeys(frame.select_dtypes("integer").columns, np.float64))
         hashes = pd.util.hash_pandas_object(alike, index=False)
         return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
 

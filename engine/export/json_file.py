@@ -103,6 +103,7 @@ def project_of(model: Description, name: str = "") -> Project:
         start=weights,
         cutoff=model.cutoff,
         by_hand=model.state != "untrained",
+        pretrained=model.state != "untrained",
         drawn=True,
     )
     check_project(project)

@@ -46,7 +46,8 @@ def with_weights_from(project: Project, path: str | Path) -> Project:
             found = _from_model(json_file.decode(Path(path).read_bytes()))
     keys = _keys(project.network, found)
     values, original = _chosen(project, keys, found)
-    return project.with_weights(dict(zip(keys, values.tolist(), strict=True)), original)
+    loaded = project.with_weights(dict(zip(keys, values.tolist(), strict=True)), original)
+    return loaded.as_pretrained()
 
 
 def _from_model(model: Description) -> _Weights:

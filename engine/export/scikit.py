@@ -91,7 +91,7 @@ def from_sklearn(
     parts = [first, *mlp.coefs_[1:], mlp.intercepts_[0] - centre @ first, *mlp.intercepts_[1:]]
     original = np.concatenate([np.ravel(part) for part in parts]).tolist()
     project = Project(network, layout.tidy(network), data, settings).reset()
-    return replace(project, drawn=True).with_weights(
+    return replace(project, drawn=True, pretrained=True).with_weights(
         dict(zip(network.parameters, original, strict=True)), original=True
     )
 

@@ -66,6 +66,7 @@ class _Stored(_Header):
     cutoff: float
     draw: int
     by_hand: bool
+    pretrained: bool
     drawn: bool
     table_name: str
     encoding: Encoding
@@ -91,6 +92,7 @@ def save(project: Project, path: str | Path) -> None:
         cutoff=project.cutoff,
         draw=project.draw,
         by_hand=project.by_hand,
+        pretrained=project.pretrained,
         drawn=project.drawn,
         table_name=data.name,
         encoding=data.encoding,
@@ -126,6 +128,7 @@ def load(path: str | Path) -> Project:
             cutoff=stored.cutoff,
             draw=stored.draw,
             by_hand=stored.by_hand,
+            pretrained=stored.pretrained,
             drawn=stored.drawn,
         )
         check_project(project)

@@ -24,7 +24,7 @@ class TrainingPanel(Panel):
         super().__init__(document)
         self.fields: dict[str, Field] = {}
         self._shown: tuple[Settings, Settings | None] | None = None
-        self._more = self._form(name for name in DECLARATIONS if name not in FIRST)
+        self._more = QWidget()
         self._more.hide()
         self._toggle = button(
             "More settings", self._toggle_more, "link", "Show or hide the other settings"
@@ -59,6 +59,9 @@ class TrainingPanel(Panel):
             field.setToolTip(rich(why_not or DECLARATIONS[name].help))
 
     def _toggle_more(self) -> None:
+        if self._more.layout() is None:  # made only now, so that the window need not wait for it
+            self._more.setLayout(column(self._form(n for n in DECLARATIONS if n not in FIRST)))
+            self._show_again()
         self._more.setVisible(self._more.isHidden())
         self._toggle.setText("More settings" if self._more.isHidden() else "Fewer settings")
 

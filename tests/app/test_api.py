@@ -70,6 +70,28 @@ def test_several_targets_derived_inputs_and_row_weights():
     assert model.predict(pd.DataFrame({"x": [3]}))[0] == pytest.approx([27, -2])
 
 
+def test_several_targets_come_back_in_the_order_asked():
+    table = pd.DataFrame({"x": [1, 2, 4], "small": [2, 4, 8], "big": [1000, 2000, 4000]})
+    model = neuropad.train(table, ["big", "small"], hidden=[])
+    assert model.predict(pd.DataFrame({"x": [10]}))[0] == pytest.approx([10_000, 20])
+
+
+def test_a_frozen_bias_stays_as_given_in_the_tables_units():
+    x = np.arange(10.0, 20)
+    drawing = neuropad.Drawing()
+    drawing.connect(drawing.input("x"), drawing.output("y", bias=0.0, frozen=True))
+    model = neuropad.train(pd.DataFrame({"x": x, "y": 2 * x + 50}), network=drawing)
+    through_zero = x @ (2 * x + 50) / (x @ x)
+    assert list(model.weights["original units"]) == pytest.approx([through_zero, 0], abs=1e-6)
+
+
+def test_a_drawn_input_for_text_must_name_a_category(penguins):
+    drawing = neuropad.Drawing()
+    drawing.connect(drawing.input("island"), drawing.output("body_mass_g"))
+    with pytest.raises(neuropad.NeuropadError, match="categories"):
+        neuropad.train(penguins, network=drawing)
+
+
 def test_balanced_classes_count_equally():
     table = pd.DataFrame({"x": [0, 1] * 10, "y": ["a"] * 16 + ["b"] * 4})
     shares = [

@@ -55,6 +55,13 @@ def test_inputs_of_0_and_1_are_not_scaled_so_textbook_weights_work():
     assert project_on(table, "y", hidden=[]).scaling.by_neuron.keys() == {2, 3}
 
 
+def test_a_frozen_value_outlasts_every_way_of_starting_again(iris):
+    held = iris.with_weights({(1, 5): 7.0})
+    held = held.with_network(held.network.freeze([(1, 5)]))
+    for again in (held.rewound(), held.randomised(), held.with_settings(start="range")):
+        assert (again.run.epoch, again.weights[0]) == (0, 7)
+
+
 def test_rewind_repeats_the_run_and_randomise_does_not(iris):
     np.testing.assert_array_equal(after(iris.rewound(), 30).weights, iris.weights)
     other = iris.randomised()

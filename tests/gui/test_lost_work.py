@@ -2,16 +2,18 @@
 
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton
 
 from neuropad.engine.examples import example, with_example
 from neuropad.engine.storage.project_file import load, save
 from neuropad.gui import autosave
+from neuropad.gui.background import run_with_progress
 from neuropad.gui.files import recent_files
 from neuropad.gui.recovery import ErrorReporter, offer_back
 from neuropad.gui.window import Window
@@ -138,10 +140,39 @@ def test_closing_asks_about_work_but_not_about_a_run_of_the_example(qtbot, windo
 
 def test_another_table_is_never_saved_over_the_old_project_unasked(window, saved):
     window.files.open(saved)
-    window.document.edit("Change data", lambda project: with_example(project, "penguins"))
+    window.document.edit("Change data", lambda project: with_example(project, "iris"))
     assert window.document.path is None
     window.document.undo()
     assert window.document.path == saved
+
+
+def test_a_file_that_another_window_saved_is_not_replaced_unasked(window, saved):
+    window.files.open(saved)
+    move(window)
+    save(example("rings"), saved)
+    with answering("Cancel") as said:
+        assert not window.files.save()
+    assert "from elsewhere" in said[0]
+    assert load(saved).data.name == "Rings"
+    with answering("Replace"):
+        assert window.files.save()
+    assert window.files.save()
+    assert load(saved).positions[1] == (9, 9)
+
+
+def test_a_cancelled_job_gives_nothing_even_if_it_never_reports(window):
+    release = threading.Event()
+
+    def cancel():
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            dialog.findChild(QPushButton).click()
+            QTimer.singleShot(30, release.set)
+
+    timer = QTimer(interval=5)
+    timer.timeout.connect(cancel)
+    timer.start()
+    assert run_with_progress(window, "Opening", lambda _: release.wait(60)) is None
+    timer.stop()
 
 
 def test_a_damaged_file_leaves_the_open_project_alone(window, saved):

@@ -28,7 +28,16 @@ def estimates(project, table=None):
 
 def assert_same(one, other):
     """Everything that a file must bring back."""
-    for name in ("network", "positions", "settings", "cutoff", "draw", "by_hand", "drawn"):
+    for name in (
+        "network",
+        "positions",
+        "settings",
+        "cutoff",
+        "draw",
+        "by_hand",
+        "pretrained",
+        "drawn",
+    ):
         assert getattr(one, name) == getattr(other, name), name
     assert one.data.encoding == other.data.encoding
     assert one.data.table.equals(other.data.table)
