@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from neuropad.engine.model import Model, load
 from neuropad.engine.project import Project
 from neuropad.engine.storage import project_file
 from neuropad.gui import theme
@@ -58,6 +57,8 @@ class Files:
         if not is_project and path.suffix.lower() != ".json":
             later("dialogs.import_table.import_file", self._document, self._window, path)()
         elif self.may_discard():
+            from neuropad.engine.model import load  # brings the analysis, which start-up can skip
+
             model = run_with_progress(self._window, f"Opening {path.name}", lambda _: load(path))
             if model:
                 self._stamps[path] = _stamp(path)
@@ -109,7 +110,7 @@ class Files:
         project = document.settle() if document.training else document.work
 
         def write(_: object) -> bool:
-            Model(project).save(path)
+            project_file.save(project, path)
             return True
 
         if not run_with_progress(self._window, f"Saving {path.name}", write):
