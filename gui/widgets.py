@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMessageBox,
     QPushButton,
+    QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -124,3 +126,16 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
 def tell(parent: QWidget | None, text: str) -> None:
     """Show a message that must not be missed, without waiting for it to be closed."""
     message_box(parent, text).open()
+
+
+def scroller(layout: QLayout | None = None) -> QScrollArea:
+    """A column of controls that scrolls up and down, and never sideways."""
+    made = QScrollArea(widgetResizable=True)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    if layout is not None:
+        content = QWidget()
+        content.setLayout(layout)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        made.setWidget(content)
+    return made

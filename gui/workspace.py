@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 from neuropad.gui import theme
 from neuropad.gui.card import Card, Place
 from neuropad.gui.panel import Panel
-from neuropad.gui.scroller import scroller
-from neuropad.gui.widgets import column, row
+from neuropad.gui.widgets import column, row, scroller
 
 GAP = 7
 SIDEBAR = "sidebar"
@@ -233,3 +232,9 @@ def _split(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
     for part in parts:
         splitter.addWidget(part)
     return splitter
+
+
+def reveal(name: str, near: QWidget) -> None:
+    """Bring that panel to the front of the window that holds `near`."""
+    if workspace := near.window().findChild(Workspace):
+        workspace.reveal(name)

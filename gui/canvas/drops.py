@@ -9,13 +9,13 @@ from neuropad.engine.errors import NeuropadError
 from neuropad.engine.network.layout import Point
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
-from neuropad.gui import mime
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.gestures import Gesture, say_spliced, snap, splice_feedback
 from neuropad.gui.canvas.stage import Stage
 
 PIECE = "application/x-neuropad-piece"  # a key of PIECES
+COLUMN = "application/x-neuropad-column"  # a column's name, in UTF-8
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Drop(Gesture):
     def __init__(self, stage: Stage, data: QMimeData) -> None:
         super().__init__(stage, QPointF())
         self._piece, self._column = (
-            bytes(data.data(kind).data()).decode(errors="replace") for kind in (PIECE, mime.COLUMN)
+            bytes(data.data(kind).data()).decode(errors="replace") for kind in (PIECE, COLUMN)
         )
         self._at, self._splice = (0.0, 0.0), -1
         self._ghosts: list[tuple[Kind, QRectF]] = []
@@ -59,9 +59,7 @@ class Drop(Gesture):
 
     @staticmethod
     def takes(data: QMimeData) -> bool:
-        return data.hasFormat(mime.COLUMN) or bytes(data.data(PIECE).data()) in map(
-            str.encode, PIECES
-        )
+        return data.hasFormat(COLUMN) or bytes(data.data(PIECE).data()) in map(str.encode, PIECES)
 
     def move(self, point: QPointF) -> None:
         centre, guides = snap(self.stage, point)

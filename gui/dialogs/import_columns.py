@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.glossary import define
 from neuropad.gui import theme
-from neuropad.gui.table_view import LEFT, NO_INDEX, Index, ItemRole, PlainTable
+from neuropad.gui.controls.table_view import LEFT, NO_INDEX, Index, ItemRole, PlainTable
 from neuropad.gui.text import rich
 
 HEADINGS = ("Column", "Read as", "Use", "Why")

@@ -26,11 +26,11 @@ from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.controls.table_view import PlainTable, TableModel
 from neuropad.gui.dialogs.import_columns import ColumnChoices
 from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.document import Document
-from neuropad.gui.table_view import PlainTable, TableModel
 from neuropad.gui.text import rich
 from neuropad.gui.widgets import Line, button, column, label, row, set_look
 

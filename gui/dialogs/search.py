@@ -17,10 +17,10 @@ from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import DECLARATIONS
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
+from neuropad.gui.controls.figure_table import FigureTable
 from neuropad.gui.document import Document
-from neuropad.gui.revealing import reveal
-from neuropad.gui.views.tables import FigureTable
 from neuropad.gui.widgets import button, column, label, row, set_look
+from neuropad.gui.workspace import reveal
 
 TITLE = "Find a good network"
 

@@ -20,12 +20,11 @@ from neuropad.engine.training.by_hand import descended, plain_descent
 from neuropad.engine.training.run import Reason
 from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.controls.weight_slider import WeightSlider
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
-from neuropad.gui.weight_slider import WeightSlider
-from neuropad.gui.widgets import Line, button, column, label, row
+from neuropad.gui.widgets import Line, button, column, label, row, scroller
 
 STEPS = (1, 10, 100)
 AT_ONCE = 40  # sliders; making more would keep the window waiting

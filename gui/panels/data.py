@@ -16,7 +16,8 @@ from neuropad.engine.examples import EXAMPLES, example_name, with_example
 from neuropad.engine.formatting import counted
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
-from neuropad.gui import mime, theme
+from neuropad.gui import theme
+from neuropad.gui.canvas.drops import COLUMN
 from neuropad.gui.document import Document
 from neuropad.gui.later import later
 from neuropad.gui.panel import Panel
@@ -36,7 +37,7 @@ ROLES = {
 class ColumnList(QTreeWidget):
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()
-        data.setData(mime.COLUMN, items[0].text(0).encode())
+        data.setData(COLUMN, items[0].text(0).encode())
         return data
 
 

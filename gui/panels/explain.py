@@ -12,12 +12,12 @@ from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.controls.figure_table import FigureTable, bars
 from neuropad.gui.document import Document
-from neuropad.gui.views.effect_plot import effect_figure
+from neuropad.gui.results.effect_plot import effect_figure
+from neuropad.gui.results.trained_panel import TrainedPanel
+from neuropad.gui.views.figure import Figure, FigurePlot
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.score_plots import Figure, FigurePlot
-from neuropad.gui.views.tables import FigureTable, bars
-from neuropad.gui.views.trained_panel import TrainedPanel
 from neuropad.gui.widgets import button, column, label, row
 
 MOST_LISTED = 200

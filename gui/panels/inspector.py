@@ -15,13 +15,12 @@ from neuropad.engine.network.layout import by_column
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
 from neuropad.gui import theme
-from neuropad.gui.activation_curve import ActivationCurve
+from neuropad.gui.controls.activation_curve import ActivationCurve
+from neuropad.gui.controls.weight_slider import WeightSlider, shown_weight
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
-from neuropad.gui.weight_slider import WeightSlider, shown_weight
-from neuropad.gui.widgets import Line, button, column, label, row
+from neuropad.gui.widgets import Line, button, column, label, row, scroller
 
 MOST_TERMS = 5
 ROWS_AT_A_TIME = 10

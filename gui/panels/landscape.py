@@ -17,14 +17,13 @@ from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
 from neuropad.engine.training.history import History
 from neuropad.gui import theme
+from neuropad.gui.controls.choosers import add_choices, menu_button
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import caption
 from neuropad.gui.view import View
-from neuropad.gui.views.controls import add_choices, menu_button
-from neuropad.gui.views.flat import grid_picture
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.views.layers import Layer, Marks, Strokes, grid_picture, joined
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot
 from neuropad.gui.views.shading import named, ramp, rgb, signed_share

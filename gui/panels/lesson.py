@@ -28,10 +28,9 @@ from neuropad.gui import theme
 from neuropad.gui.background import run_with_progress
 from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import ask_to_open
-from neuropad.gui.lesson_course import Course
+from neuropad.gui.learning.course import Course
 from neuropad.gui.panel import Panel
-from neuropad.gui.scroller import scroller
-from neuropad.gui.widgets import Line, button, column, label, row, set_look
+from neuropad.gui.widgets import Line, button, column, label, row, scroller, set_look
 from neuropad.gui.workspace import Workspace
 
 FINISHED = "lessons/finished"

@@ -14,11 +14,11 @@ from neuropad.engine.project import Project
 from neuropad.engine.training.history import History
 from neuropad.engine.training.settings import DECLARATIONS
 from neuropad.gui import theme
+from neuropad.gui.controls.choosers import menu_button, switch
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.views import curves
-from neuropad.gui.views.controls import menu_button, switch
 from neuropad.gui.views.layers import Strokes
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot

@@ -19,13 +19,14 @@ from neuropad.gui import theme
 from neuropad.gui.background import Latest
 from neuropad.gui.document import Document
 from neuropad.gui.later import later
-from neuropad.gui.revealing import reveal
-from neuropad.gui.views.cutoff import Cutoff, TradeOff
+from neuropad.gui.results.cutoff import Cutoff, TradeOff
+from neuropad.gui.results.score_plots import miss_figures, roc_figure
+from neuropad.gui.results.scoreboard import Confusion, Lines, Scoreboard, score_lines
+from neuropad.gui.results.trained_panel import TrainedPanel
+from neuropad.gui.views.figure import Figure, FigurePlot
 from neuropad.gui.views.follower import Follower, Same
-from neuropad.gui.views.score_plots import Figure, FigurePlot, miss_figures, roc_figure
-from neuropad.gui.views.scoreboard import Confusion, Lines, Scoreboard, score_lines
-from neuropad.gui.views.trained_panel import TrainedPanel
 from neuropad.gui.widgets import button, column, label, row
+from neuropad.gui.workspace import reveal
 
 FOLDS = 5
 PER_SECOND = 3

@@ -23,8 +23,8 @@ from neuropad.gui.background import Latest, is_compiling, run_with_progress
 from neuropad.gui.dialogs.typed_row import TypedRow
 from neuropad.gui.document import Document
 from neuropad.gui.file_dialogs import ask_to_save
+from neuropad.gui.learning.stage_page import StagePage
 from neuropad.gui.panel import Panel
-from neuropad.gui.stage_page import StagePage
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
 from neuropad.gui.widgets import button, column, row

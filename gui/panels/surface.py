@@ -14,14 +14,14 @@ from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui.background import Latest, is_compiling
+from neuropad.gui.controls.choosers import menu_button, switch
 from neuropad.gui.document import Document
-from neuropad.gui.views.brush import Brush
-from neuropad.gui.views.controls import menu_button, switch
-from neuropad.gui.views.flat import Flat, describe_place, flatten
+from neuropad.gui.surfaces.brush import Brush
+from neuropad.gui.surfaces.flat import Flat, describe_place, flatten
+from neuropad.gui.surfaces.points import describe_point
+from neuropad.gui.surfaces.slice_panel import NO_INPUTS, Request, SlicePanel
 from neuropad.gui.views.plot import Plot
-from neuropad.gui.views.points import describe_point, nearest
-from neuropad.gui.views.sheet import Sheet
-from neuropad.gui.views.slice_panel import NO_INPUTS, Request, SlicePanel
+from neuropad.gui.views.sheet import Sheet, nearest
 from neuropad.gui.widgets import row
 
 SIDES = {1: (241, 481), 2: (81, 161)}  # of the grid, in training and at rest

@@ -14,15 +14,14 @@ from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
 from neuropad.engine.project import Project
 from neuropad.gui.background import COMPILING, is_compiling
+from neuropad.gui.controls.choosers import add_choices, menu_button
 from neuropad.gui.document import Document
-from neuropad.gui.views.camera import Camera, Shot, shoot
-from neuropad.gui.views.controls import add_choices, menu_button
+from neuropad.gui.surfaces.camera import Camera, Shot, shoot
+from neuropad.gui.surfaces.slice_panel import NO_INPUTS, Request, SlicePanel
+from neuropad.gui.surfaces.solid import Solid, solidify
 from neuropad.gui.views.follower import Same
 from neuropad.gui.views.plot import Chart
-from neuropad.gui.views.points import nearest
-from neuropad.gui.views.sheet import Sheet
-from neuropad.gui.views.slice_panel import NO_INPUTS, Request, SlicePanel
-from neuropad.gui.views.solid import Solid, solidify
+from neuropad.gui.views.sheet import Sheet, nearest
 from neuropad.gui.widgets import Line, row
 
 SIDES = {2: (41, 71), 3: (17, 29)}  # of the grid, in training and at rest

@@ -17,10 +17,10 @@ from neuropad.engine.formatting import counted
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
+from neuropad.gui.controls.table_view import Index, ItemRole, PlainTable, TableModel
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.slow_edits import edit_data
-from neuropad.gui.table_view import Index, ItemRole, PlainTable, TableModel
 from neuropad.gui.text import rich
 from neuropad.gui.widgets import Line, column, label, row
 

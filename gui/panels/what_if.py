@@ -22,13 +22,13 @@ from neuropad.engine.errors import NeuropadError
 from neuropad.engine.problems import network_problem
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.controls.choosers import AnswerChooser
+from neuropad.gui.controls.figure_table import FigureTable, Index, bars
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
-from neuropad.gui.views.answer_chooser import AnswerChooser
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.tables import FigureTable, Index, bars
 from neuropad.gui.widgets import Line, button, column, label, row
 
 PER_SECOND = 5

@@ -10,10 +10,11 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
-from neuropad.engine.analysis.space import Range
+from neuropad.engine.analysis.space import Range, padded
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.gui import theme
 from neuropad.gui.views.legend import Shape, paint_symbol
+from neuropad.gui.views.shading import image_of, pixels_of
 
 ToPixels = Callable[[Floats], Floats]  # for places of shape (..., 2)
 Style = tuple[Shape, str]
@@ -128,3 +129,9 @@ def _stamps(
             centre = QPointF(place + 0.5, 0.5) * (size / density)
             paint_symbol(painter, shape, colour, centre, radius)
     return sheet
+
+
+def grid_picture(colours: Floats, limits: tuple[Range, ...]) -> Picture:
+    """Each pixel is centred on its place of the grid."""
+    edges = (padded(*each, 0.5 / (n - 1)) for each, n in zip(limits, colours.shape, strict=False))
+    return Picture(image_of(pixels_of(colours)), tuple(edges))

@@ -12,6 +12,8 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.colours import class_colour
 from neuropad.gui.theme import Theme
 
+MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
+
 
 @cache
 def rgb(colour: str) -> Floats:

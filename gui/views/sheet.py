@@ -105,3 +105,9 @@ class Sheet(pg.ViewBox):
             self.grabbed.emit()
             self._drag(np.array(event.buttonDownPos()), True)
         self._drag(np.array(event.pos()), False)
+
+
+def nearest(pixels: Floats, pixel: Floats, reach: float = 7.0) -> int | None:
+    """Which of `pixels` the pointer is on."""
+    gaps = np.linalg.norm(pixels - pixel, axis=1)
+    return int(gaps.argmin()) if len(gaps) and gaps.min() <= reach else None

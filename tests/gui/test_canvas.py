@@ -15,8 +15,7 @@ from neuropad.engine.examples import example
 from neuropad.engine.network.graph import Network
 from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
-from neuropad.gui import mime
-from neuropad.gui.canvas.drops import PIECES
+from neuropad.gui.canvas.drops import COLUMN, PIECES
 from neuropad.gui.dialogs.build import BuildDialog
 from neuropad.gui.dialogs.prune import PruneDialog
 from support.canvas import LEFT, NO_BUTTON, PLAIN, hand_on
@@ -89,7 +88,7 @@ def test_tiles_add_by_click_and_by_enter(blank):
 
 def test_a_column_is_dropped_and_a_file_is_left_to_the_window(blank):
     column, file = QMimeData(), QMimeData()
-    column.setData(mime.COLUMN, b"petal width")
+    column.setData(COLUMN, b"petal width")
     blank.drop(column, QPoint(200, 200))
     assert [neuron.label for neuron in blank.network.neurons] == ["petal width"]
     assert blank.drop(column, QPoint(200, 300)).refused

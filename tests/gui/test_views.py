@@ -16,8 +16,8 @@ from neuropad.engine.model import Model
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.surfaces.camera import Camera, in_box
 from neuropad.gui.view import View
-from neuropad.gui.views.camera import Camera, in_box
 from neuropad.gui.views.layers import Strokes
 from neuropad.gui.views.pictures import NeuronPictures
 from neuropad.gui.views.shading import class_inks, rgb

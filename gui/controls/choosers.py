@@ -1,4 +1,4 @@
-"""The compact controls that sit in a card's header."""
+"""Menus of choices, and the buttons in a card's header that open them."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -46,3 +46,27 @@ def add_choices(
         action = menu.addAction(caption(text), partial(choose, value))
         action.setCheckable(True)
         action.setChecked(value == chosen)
+
+
+class AnswerChooser:
+    """Which of several classes or targets a panel shows."""
+
+    def __init__(self, changed: Callable[[], object]) -> None:
+        self._changed = changed
+        self._answers: tuple[str, ...] = ()
+        self.chosen = 0
+        self.button = menu_button("", "shown answer", "Choose which one is shown", self._fill)
+
+    def offer(self, answers: tuple[str, ...], first: int = 0) -> None:
+        if answers != self._answers:
+            self._answers, self.chosen = answers, first
+        self.button.setVisible(len(answers) > 1)
+        name = answers[self.chosen] if answers else ""
+        self.button.setText(caption(name if len(name) <= 16 else name[:15] + "…"))
+
+    def choose(self, place: int) -> None:
+        self.chosen = place
+        self._changed()
+
+    def _fill(self, menu: QMenu) -> None:
+        add_choices(menu, dict(enumerate(self._answers)), self.chosen, self.choose)

@@ -12,9 +12,9 @@ from neuropad.engine.glossary import define
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
+from neuropad.gui.views.figure import SHARES, Figure, FigurePlot, whole_percent
 from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.score_plots import SHARES, Figure, FigurePlot, whole_percent
 from neuropad.gui.widgets import Line, column, row
 
 REST_MS = 200

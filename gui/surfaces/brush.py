@@ -14,10 +14,10 @@ from neuropad.engine.analysis.surface import Surface, rows_only
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import number
 from neuropad.gui import theme
+from neuropad.gui.controls.choosers import add_choices, menu_button
 from neuropad.gui.document import Document
-from neuropad.gui.views.controls import add_choices, menu_button
-from neuropad.gui.views.flat import Flat, flatten
-from neuropad.gui.views.points import Look
+from neuropad.gui.surfaces.flat import Flat, flatten
+from neuropad.gui.surfaces.points import Look
 from neuropad.gui.views.shading import class_inks
 from neuropad.gui.views.sheet import Sheet
 

@@ -8,9 +8,9 @@ from neuropad.engine.analysis.space import Range, space_of
 from neuropad.engine.formatting import number
 from neuropad.engine.project import Project
 from neuropad.gui.theme import Theme
+from neuropad.gui.views.figure import Figure, span, whole_percent
 from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.score_plots import Figure, span, whole_percent
 from neuropad.gui.views.shading import class_inks
 
 MOST_CLASSES = 6  # that are drawn together

@@ -11,14 +11,14 @@ from neuropad.engine.analysis.space import Range
 from neuropad.engine.analysis.surface import Surface, first_layer, survey
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.controls.choosers import add_choices, switch
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
+from neuropad.gui.surfaces.held import Held
+from neuropad.gui.surfaces.points import Look
 from neuropad.gui.text import caption
-from neuropad.gui.views.controls import add_choices, switch
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.held import Held
 from neuropad.gui.views.plot import Chart
-from neuropad.gui.views.points import Look
 from neuropad.gui.widgets import column
 
 NO_INPUTS = "Open a table or pick built-in data to see its rows here, and the network’s answers."

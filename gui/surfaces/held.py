@@ -10,9 +10,8 @@ from neuropad.engine.analysis.slices import Slice
 from neuropad.engine.analysis.space import Dimension, place_of
 from neuropad.gui import theme
 from neuropad.gui.document import Document
-from neuropad.gui.scroller import scroller
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, row
+from neuropad.gui.widgets import Line, button, column, row, scroller
 
 STEPS = 200
 MAX_SLIDERS = 40  # the most informative columns come first

@@ -9,11 +9,11 @@ import numpy as np
 from neuropad.engine.analysis.raster import Depths, Pixels, rendered
 from neuropad.engine.arrays import Floats
 from neuropad.engine.ticks import round_ticks, tick_text
+from neuropad.gui.surfaces.points import point_layers
+from neuropad.gui.surfaces.solid import Edge, Solid
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.layers import Layer, Picture, Strokes, Words
-from neuropad.gui.views.points import point_layers
 from neuropad.gui.views.shading import image_of
-from neuropad.gui.views.solid import Edge, Solid
 
 TALL = 0.72  # the box's height, as a share of its width
 LIGHT = np.array([-0.45, -0.62, -0.64])  # from the left, from above and from in front

@@ -8,11 +8,11 @@ from neuropad.engine.analysis.space import Range, padded
 from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import number
+from neuropad.gui.surfaces.points import Look, point_layers, point_legend
 from neuropad.gui.theme import Theme
-from neuropad.gui.views.layers import Layer, Picture, Strokes, joined
+from neuropad.gui.views.layers import Layer, Strokes, grid_picture, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.points import Look, point_layers, point_legend
-from neuropad.gui.views.shading import class_inks, image_of, pixels_of, surface_colours
+from neuropad.gui.views.shading import class_inks, surface_colours
 
 LANES = 0.3  # the room under a probability axis for the rows of many classes
 
@@ -83,12 +83,6 @@ def describe_place(surface: Surface, place: Floats) -> str:
         likeliest = np.argsort(-surface.scores[steps])[:3]
         lines += [f"{surface.classes[each]}: {found[each]:.1%}" for each in likeliest]
     return "\n".join(lines)
-
-
-def grid_picture(colours: Floats, limits: tuple[Range, ...]) -> Picture:
-    """Each pixel is centred on its place of the grid."""
-    edges = (padded(*each, 0.5 / (n - 1)) for each, n in zip(limits, colours.shape, strict=False))
-    return Picture(image_of(pixels_of(colours)), tuple(edges))
 
 
 def _map(surface: Surface, colours: Theme) -> list[Layer]:

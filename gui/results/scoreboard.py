@@ -11,8 +11,8 @@ from neuropad.engine.analysis.scores import ClassScores, Scores, decimal, percen
 from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.gui import theme
+from neuropad.gui.controls.figure_table import RIGHT, Index
 from neuropad.gui.text import rich
-from neuropad.gui.views.tables import RIGHT, Index
 from neuropad.gui.widgets import Line, label, set_look
 
 ROOT = QModelIndex()

@@ -20,7 +20,7 @@ from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
 from neuropad.gui.dialogs.import_table import import_file
 from neuropad.gui.document import Document
-from neuropad.gui.lesson_controls import Controls
+from neuropad.gui.learning.controls import Controls
 from neuropad.gui.workspace import Arrangement, Workspace
 
 TICK_MS = 100

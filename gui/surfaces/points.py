@@ -11,9 +11,15 @@ from neuropad.engine.formatting import number
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.layers import Layer, Marks, Style
 from neuropad.gui.views.legend import Entry, Shape
-from neuropad.gui.views.shading import class_inks, diverging, named, sign_stops, signed_share
+from neuropad.gui.views.shading import (
+    MAX_LISTED,
+    class_inks,
+    diverging,
+    named,
+    sign_stops,
+    signed_share,
+)
 
-MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
 LEVELS = 17  # of colour, for the points of a number target
 
 
@@ -94,12 +100,6 @@ def describe_point(surface: Surface, point: int) -> str:
     if _off_slice(surface)[point]:
         lines.append("Off this slice: click to cut through it")
     return "\n".join(lines)
-
-
-def nearest(pixels: Floats, pixel: Floats, reach: float = 7.0) -> int | None:
-    """Which of `pixels` the pointer is on."""
-    gaps = np.linalg.norm(pixels - pixel, axis=1)
-    return int(gaps.argmin()) if len(gaps) and gaps.min() <= reach else None
 
 
 def _off_slice(surface: Surface) -> Flags:

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from neuropad.engine.problems import data_problem, network_problem
 from neuropad.engine.project import Project
+from neuropad.gui.controls.choosers import AnswerChooser
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
-from neuropad.gui.views.answer_chooser import AnswerChooser
 from neuropad.gui.widgets import button, column, label, row
 
 

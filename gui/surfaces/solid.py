@@ -11,10 +11,10 @@ from neuropad.engine.analysis.space import Range
 from neuropad.engine.analysis.surface import Surface, placed
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
+from neuropad.gui.surfaces.flat import height_axis
+from neuropad.gui.surfaces.points import Look, point_legend
 from neuropad.gui.theme import LIGHT
-from neuropad.gui.views.flat import height_axis
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.points import Look, point_legend
 from neuropad.gui.views.shading import class_inks, rgb, surface_colours
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 from neuropad.engine.analysis.narration import Line, Page
 from neuropad.engine.analysis.worksheet import table_html
 from neuropad.gui import theme
-from neuropad.gui.activation_curve import ActivationCurve
+from neuropad.gui.controls.activation_curve import ActivationCurve
 from neuropad.gui.widgets import column, row
 
 SIDE_BY_SIDE = 580  # from this width the table stands beside its sentence

@@ -1,0 +1,1 @@
+"""Parts of the Lessons and Step through panels."""

@@ -1,0 +1,1 @@
+"""Parts of the Results and Explain panels."""
