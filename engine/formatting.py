@@ -1,6 +1,7 @@
-"""Numbers as people like to read them."""
+"""Numbers, names and lists as people like to read them."""
 
 import re
+from collections.abc import Iterable, Sized
 from contextlib import suppress
 from math import floor, isfinite, log10
 
@@ -34,3 +35,33 @@ def typed_number(text: str) -> float:
         if isfinite(value := float(plain.replace(",", "" if grouped else "."))):
             return value
     raise SettingError(f"“{text}” is not a number.")
+
+
+def percent(share: float | None) -> str:
+    """Short of the whole, a share is never rounded up to 100%."""
+    if share is None:
+        return "–"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(share, 0.999):.1%}"
+
+
+def decimal(score: float | None) -> str:
+    """R² or AUC."""
+    if score is None:
+        return "–"
+    return number(score) if score <= -10 else f"{score:z.3f}".replace("-", "−")
+
+
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, the last of them … if any were cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def listed(parts: Iterable[str]) -> str:
+    """“a, b and c”."""
+    every = list(parts)
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
+def layer_sizes(layers: Iterable[Sized]) -> str:
+    """“2-5-1”."""
+    return "-".join(str(len(layer)) for layer in layers)

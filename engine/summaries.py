@@ -10,7 +10,7 @@ from neuropad.engine.data.cell_text import span
 from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.reading import Reading
 from neuropad.engine.data.roles import suggest_columns
-from neuropad.engine.formatting import counted
+from neuropad.engine.formatting import counted, shortened
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 
@@ -62,7 +62,7 @@ def _describe_column(column: Column, cells: pd.Series) -> ColumnSummary:
         counts = known.value_counts()
         commonest = {str(name): int(count) for name, count in counts[:EXAMPLE_VALUES].items()}
         words = f"{len(counts):,}: " + ", ".join(list(commonest)[:3]) + ", …" * (len(counts) > 3)
-        words = words if len(words) <= MOST_LETTERS else words[: MOST_LETTERS - 1] + "…"
+        words = shortened(words, MOST_LETTERS)
         figures = {"distinct": len(counts), "commonest": commonest}
     missing = len(cells) - len(known)
     return ColumnSummary(

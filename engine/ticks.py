@@ -1,8 +1,15 @@
 """The round numbers along an axis."""
 
+from collections.abc import Sequence
 from math import floor, log10
 
 from neuropad.engine.formatting import number
+
+
+def round_up(value: float, steps: Sequence[float] = (1, 2, 5, 10)) -> float:
+    """To one of `steps` times a power of ten."""
+    unit = 10.0 ** floor(log10(value))
+    return next(step * unit for step in steps if step * unit >= value)
 
 
 def round_ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
@@ -10,8 +17,7 @@ def round_ticks(low: float, high: float, most: float, whole: bool = False) -> li
     rough = (high - low) / max(most, 2)
     if not 0 < rough < float("inf"):
         return []
-    unit = 10.0 ** floor(log10(rough))
-    step = max(next(k * unit for k in (1, 2, 5, 10) if k * unit >= rough), int(whole))
+    step = max(round_up(rough), int(whole))
     return [k * step for k in range(-floor(-low / step), floor(high / step) + 1)]
 
 

@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.network.layered import layered
 from neuropad.engine.predictor import Predictor
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.job import examples
 from neuropad.engine.training.settings import Settings
 

@@ -9,12 +9,12 @@ import numpy as np
 from neuropad.engine.analysis.cross_validation import Fold, folds_of
 from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
 from neuropad.engine.analysis.scores import NumberScores, is_clear
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.parallel import on_all_cores, part_of
 from neuropad.engine.progress import Report
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.trials import FOLDS, has_diverged
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 320  # networks in a team, and their hidden neurons in all

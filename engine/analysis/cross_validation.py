@@ -8,7 +8,6 @@ import numpy as np
 from neuropad.engine.analysis.baselines import guesses, linear_model
 from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.judgement import MOST_TRAINING_ROWS, Judgement
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.errors import SettingError, TableError, TrainingError
@@ -16,6 +15,7 @@ from neuropad.engine.parallel import on_all_cores
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.job import trained
 from neuropad.engine.training.run import Reason
 

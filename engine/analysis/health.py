@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.examples import Examples
 from neuropad.engine.training.job import examples
 from neuropad.engine.training.settings import Settings

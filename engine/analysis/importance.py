@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.features import FeatureKind
@@ -18,6 +17,7 @@ from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 
 SHUFFLES = 5
 CURVE_POINTS = 32

@@ -7,13 +7,13 @@ from neuropad.engine.analysis.baselines import guesses, linear_model
 from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.pitfalls import repeated_test_rows
 from neuropad.engine.analysis.scores import ClassScores, Scores, lead
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.arrays import Flags, Ints
 from neuropad.engine.formatting import counted
 from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 
 FEWEST_TO_JUDGE = 20  # test rows
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample

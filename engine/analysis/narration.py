@@ -1,6 +1,6 @@
 """Each stage of a walkthrough in one sentence, one formula and a table of its arithmetic."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -9,7 +9,7 @@ from math import exp, isclose
 import numpy as np
 
 from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
-from neuropad.engine.formatting import counted, number
+from neuropad.engine.formatting import counted, listed, number
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.training.settings import DECLARATIONS
@@ -183,7 +183,7 @@ class Narrator:
                 working = f"{product} + {self._term(centre)} = {working}"
             lines.append(Line([neuron.label, working]))
         named = zip(predictor.targets, estimates[0], strict=True)
-        answers = _listed(f"{n(estimate)} for “{name}”" for name, estimate in named)
+        answers = listed(f"{n(estimate)} for “{name}”" for name, estimate in named)
         scaled = any(neuron.id in scales for neuron in self._network.outputs)
         return Page(
             f"The network predicts {answers}.",
@@ -337,8 +337,3 @@ class Narrator:
 
     def _times(self, first: float, second: float) -> str:
         return f"{self._n(first)} × {self._term(second)}"
-
-
-def _listed(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last

@@ -8,12 +8,11 @@ import pandas as pd
 
 from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.importance import contributions
-from neuropad.engine.analysis.scores import percent
 from neuropad.engine.analysis.slices import slice_of
 from neuropad.engine.analysis.space import Dimension
 from neuropad.engine.arrays import Floats
 from neuropad.engine.data.values import as_categories
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import number, percent
 from neuropad.engine.problems import data_problem
 from neuropad.engine.project import Project
 

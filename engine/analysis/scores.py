@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from neuropad.engine.arrays import Flags, Floats, Ints
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import decimal, percent
 
 SURE = 1.96  # standard errors either side of an estimate, for 95% confidence
 
@@ -148,6 +148,11 @@ class NumberScores:
         """For each target."""
         return list(np.sqrt(self._mean(self._squares)).tolist())
 
+    @property
+    def mse(self) -> float:
+        """The mean squared error, averaged over the targets."""
+        return float(np.mean(np.square(self.rmse)))
+
     @cached_property
     def mae(self) -> list[float]:
         return list(self._mean(np.abs(self.residuals)).tolist())
@@ -194,9 +199,8 @@ class NumberScores:
 
     @property
     def _deviations(self) -> Floats:
-        shifted = (
-            self.actual - self.actual[self.weights.argmax()]
-        )  # so that a constant has exactly none
+        # Shifted, so that a constant has exactly none.
+        shifted = self.actual - self.actual[self.weights.argmax()]
         return np.asarray(np.square(shifted - self._mean(shifted)))
 
     @cached_property
@@ -227,20 +231,6 @@ def lead(ours: Scores, theirs: Scores) -> int:
 def is_clear(gains: Floats) -> bool:
     """Whether the rows' gains add up to more than they would if their signs were random."""
     return bool(gains.sum() > SURE * np.hypot.reduce(gains))
-
-
-def percent(share: float | None) -> str:
-    """Short of the whole, a share is never rounded up to 100%."""
-    if share is None:
-        return "–"
-    return f"{share:.0%}" if share in (0, 1) else f"{min(share, 0.999):.1%}"
-
-
-def decimal(score: float | None) -> str:
-    """R² or AUC."""
-    if score is None:
-        return "–"
-    return number(score) if score <= -10 else f"{score:z.3f}".replace("-", "−")
 
 
 def _shares(parts: Floats, wholes: Floats) -> list[float | None]:

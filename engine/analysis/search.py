@@ -11,7 +11,6 @@ from functools import partial
 from neuropad.engine.analysis.averaging import Average, Member
 from neuropad.engine.analysis.contest import MOST_ROWS, Contest, Leaderboard
 from neuropad.engine.analysis.designs import Design, Workshop
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.errors import TrainingError
 from neuropad.engine.formatting import counted
 from neuropad.engine.network import layout
@@ -20,6 +19,7 @@ from neuropad.engine.parallel import on_all_cores, part_of
 from neuropad.engine.problems import data_problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.job import examples, trained
 from neuropad.engine.training.recipe import FEW_ROWS
 from neuropad.engine.training.run import Reason, Run, Stop

@@ -13,6 +13,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.values import as_dates, as_numbers
 from neuropad.engine.formatting import number
+from neuropad.engine.sampling import sampled
 
 MAX_POINTS = 3_000
 FEW_ROWS = 30
@@ -207,12 +208,6 @@ class Space:
 @lru_cache(maxsize=2)
 def space_of(data: Dataset) -> Space:
     return Space(data)
-
-
-def sampled(rows: Ints, most: int) -> Ints:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
 def _bands(dimension: Dimension, table: pd.DataFrame) -> Ints:

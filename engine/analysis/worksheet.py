@@ -10,7 +10,7 @@ from neuropad.engine.analysis.narration import Line, Narrator, Page
 from neuropad.engine.analysis.walkthrough import Walkthrough
 from neuropad.engine.colours import NEGATIVE, POSITIVE
 from neuropad.engine.errors import FileError
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import layer_sizes, number
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.progress import Report, silent
 from neuropad.resources import FOLDER
@@ -56,7 +56,7 @@ def worksheet(walk: Walkthrough, report: Report = silent) -> str:
     row = f"row {walk.row + 1:,}" if isinstance(walk.row, int) else "a typed row"
     return Template((FOLDER / "worksheet.html").read_text("utf-8")).substitute(
         title=escape(f"{walk.project.data.name or 'A network'}: {row}, step by step"),
-        shape="-".join(str(len(layer)) for layer in network.layers),
+        shape=layer_sizes(network.layers),
         epoch=f"{walk.project.run.epoch:,}",
         digits=DIGITS,
         forward=POSITIVE,

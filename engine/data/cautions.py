@@ -11,6 +11,7 @@ from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.giveaways import gives_away, terms_of
 from neuropad.engine.data.values import as_categories, as_numbers
 from neuropad.engine.formatting import counted
+from neuropad.engine.sampling import sampled
 
 FEWEST_IN_CLASS = 10
 _SAMPLE_ROWS = 4000
@@ -52,9 +53,7 @@ def _cautions_about(
         verb = "is" if skipped == 1 else "are"
         yield f"{counted(skipped, 'row')} with no value for “{target.name}” {verb} skipped."
 
-    rows = np.flatnonzero(known)
-    if len(rows) > _SAMPLE_ROWS:
-        rows = np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False)
+    rows = sampled(np.flatnonzero(known), _SAMPLE_ROWS)
     sample, answers = table.iloc[rows], answers[rows]
     inputs = [each for each in columns if each.role is Role.INPUT]
     if len(inputs) < 2:  # a lone input that fits perfectly is an exercise, not a leak

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import listed, number, shortened
 
 # Never a category.
 MISSING = frozenset(
@@ -73,10 +73,10 @@ def name_words(name: str) -> list[str]:
 def quoted(texts: Iterable[str], most: int = 3) -> str:
     """A few cells or names, as they are put in a sentence."""
     every = list(texts)
-    shown = [f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in every[:most]]
+    shown = [f"“{shortened(text, 60)}”" for text in every[:most]]
     if len(every) > most:
         shown.append(f"{len(every) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return listed(shown)
 
 
 def span(low: float, high: float) -> str:

@@ -17,7 +17,7 @@ from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.number_text import read_numbers
 from neuropad.engine.data.values import unique_names
 from neuropad.engine.errors import FileError
-from neuropad.engine.formatting import counted
+from neuropad.engine.formatting import counted, layer_sizes
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Activation, Neuron
 from neuropad.engine.problems import network_problem, require_none
@@ -254,7 +254,7 @@ def describe(project: Project) -> Description:
 
     layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
     used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}
-    sizes = "-".join(str(len(layer)) for layer in network.layers)
+    sizes = layer_sizes(network.layers)
     return Description(
         format="neuropad-model",
         version=VERSION,

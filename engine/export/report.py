@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from neuropad.engine.analysis.importance import permutation_importance
 from neuropad.engine.analysis.judgement import Judgement, judge
-from neuropad.engine.analysis.scores import decimal, percent
 from neuropad.engine.analysis.space import Dimension
 from neuropad.engine.analysis.surface import survey
 from neuropad.engine.data.cautions import cautions
@@ -22,7 +21,7 @@ from neuropad.engine.export.diagram import diagram
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.pictures import markup, pixels
 from neuropad.engine.export.templates import filled
-from neuropad.engine.formatting import counted, number
+from neuropad.engine.formatting import counted, decimal, number, percent
 from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
 from neuropad.engine.training.settings import DECLARATIONS

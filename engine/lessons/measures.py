@@ -11,7 +11,6 @@ from neuropad.engine.analysis.cases import Cases
 from neuropad.engine.analysis.importance import permutation_importance
 from neuropad.engine.analysis.judgement import Judgement, judge
 from neuropad.engine.analysis.scores import NumberScores, Scores
-from neuropad.engine.analysis.space import sampled
 from neuropad.engine.analysis.walkthrough import Walkthrough
 from neuropad.engine.arrays import Ints
 from neuropad.engine.data.values import tidy
@@ -21,6 +20,7 @@ from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import DECLARATIONS
 
@@ -72,7 +72,7 @@ class Scene:
 
 
 def _error(scores: Scores) -> Value:
-    return float(np.mean(np.square(scores.rmse))) if isinstance(scores, NumberScores) else None
+    return scores.mse if isinstance(scores, NumberScores) else None
 
 
 def _accuracy(scores: Scores) -> Value:

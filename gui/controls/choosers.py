@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from neuropad.engine.formatting import shortened
 from neuropad.gui.text import caption, rich
 from neuropad.gui.widgets import button
 
@@ -62,7 +63,7 @@ class AnswerChooser:
             self._answers, self.chosen = answers, first
         self.button.setVisible(len(answers) > 1)
         name = answers[self.chosen] if answers else ""
-        self.button.setText(caption(name if len(name) <= 16 else name[:15] + "…"))
+        self.button.setText(caption(shortened(name, 16)))
 
     def choose(self, place: int) -> None:
         self.chosen = place

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from neuropad.engine.analysis.contest import Entry
 from neuropad.engine.analysis.judgement import judge
-from neuropad.engine.analysis.scores import decimal, percent
 from neuropad.engine.analysis.search import search
 from neuropad.engine.errors import TrainingError
+from neuropad.engine.formatting import decimal, percent
 from neuropad.engine.problems import data_problem
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project

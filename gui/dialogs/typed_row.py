@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.date_text import DATE_TYPE
 from neuropad.engine.data.editing import typed_cell
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.project import Project
@@ -69,6 +70,6 @@ class TypedRow(QDialog):
         field, declared = self.fields[name], self._encoding[name].column
         if isinstance(field, QComboBox):
             return pd.Series([field.currentText() or None], dtype="str")
-        kind = "datetime64[us]" if declared.kind is ColumnKind.DATE else "float64"
+        kind = DATE_TYPE if declared.kind is ColumnKind.DATE else "float64"
         cell = typed_cell(pd.Series(dtype=kind), declared, (), field.text())
         return pd.Series([cell], dtype=kind)

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.scores import NumberScores, percent
-from neuropad.engine.analysis.space import sampled
+from neuropad.engine.analysis.scores import NumberScores
 from neuropad.engine.errors import NeuropadError
-from neuropad.engine.formatting import counted, number
+from neuropad.engine.formatting import counted, number, percent
 from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.problems import problem
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
+from neuropad.engine.sampling import sampled
 from neuropad.engine.training.by_hand import descended, plain_descent
 from neuropad.engine.training.run import Reason
 from neuropad.gui import theme
@@ -162,9 +162,8 @@ def _error(project: Project, report: Report) -> tuple[str, str]:
             f"{where} {define('accuracy')}\nA row’s miss is how far the probability of its "
             "own class falls short of 1.",
         )
-    squared = sum(each**2 for each in scores.rmse) / len(scores.rmse)
     return (
-        f"Error {number(squared, 4)} · typical miss {number(squared**0.5)}",
+        f"Error {number(scores.mse, 4)} · typical miss {number(scores.mse**0.5)}",
         f"{where} The error is the mean squared error. {define('mean squared error')}\n"
         "The typical miss is its square root, in the target’s own units.",
     )

@@ -7,8 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup
 
 from neuropad.engine.analysis.importance import path_products, permutation_importance
-from neuropad.engine.analysis.scores import decimal
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import decimal, number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui import theme

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSlider
 
 from neuropad.engine.arrays import Floats
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import layer_sizes, number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.engine.training.history import History
@@ -188,7 +188,7 @@ class LossPanel(Panel):
 def _run_name(project: Project, count: int) -> str:
     """Such as “1: 2-5-1, Adam 0.01”."""
     recipe = project.run.recipe or project.settings
-    sizes = "-".join(str(len(layer)) for layer in project.network.layers)
+    sizes = layer_sizes(project.network.layers)
     method = DECLARATIONS["optimizer"].choices.get(recipe.optimizer or "", "")
     rate = number(recipe.rate) if recipe.rate and recipe.optimizer != "lbfgs" else ""
     return f"{count}: {sizes}, {method} {rate}".strip(" ,")

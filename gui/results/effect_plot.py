@@ -3,9 +3,8 @@
 import numpy as np
 
 from neuropad.engine.analysis.importance import Effect, effect
-from neuropad.engine.analysis.scores import percent
 from neuropad.engine.analysis.space import Range, space_of
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import number, percent
 from neuropad.engine.project import Project
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.figure import Figure, span, whole_percent

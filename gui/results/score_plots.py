@@ -3,10 +3,11 @@
 import numpy as np
 
 from neuropad.engine.analysis.judgement import Judgement
-from neuropad.engine.analysis.scores import ClassScores, NumberScores, Roc, decimal
-from neuropad.engine.analysis.space import MAX_POINTS, Range, sampled
+from neuropad.engine.analysis.scores import ClassScores, NumberScores, Roc
+from neuropad.engine.analysis.space import MAX_POINTS, Range
 from neuropad.engine.arrays import Floats
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import decimal, number
+from neuropad.engine.sampling import sampled
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.figure import Figure, span, whole_percent
 from neuropad.gui.views.layers import Layer, Marks, Strokes, joined

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QSizePolicy, QTableView, QWidget
 
 from neuropad.engine.analysis.judgement import Judgement
-from neuropad.engine.analysis.scores import ClassScores, Scores, decimal, percent
-from neuropad.engine.formatting import number
+from neuropad.engine.analysis.scores import ClassScores, Scores
+from neuropad.engine.formatting import decimal, number, percent
 from neuropad.engine.glossary import define
 from neuropad.gui import theme
 from neuropad.gui.controls.figure_table import RIGHT, Index

@@ -8,6 +8,7 @@ import numpy as np
 
 from neuropad.engine.analysis.raster import Depths, Pixels, rendered
 from neuropad.engine.arrays import Floats
+from neuropad.engine.formatting import shortened
 from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui.surfaces.points import point_layers
 from neuropad.gui.surfaces.solid import Edge, Solid
@@ -170,13 +171,9 @@ def _ticks(edge: Edge, most: float) -> dict[float, str]:
     low, high = edge.limits
     if edge.names:
         every = ceil(len(edge.names) / max(most, 1))
-        texts = {float(k): _shortened(edge.names[k]) for k in range(0, len(edge.names), every)}
+        texts = {float(k): shortened(edge.names[k], 11) for k in range(0, len(edge.names), every)}
     else:
         values = round_ticks(low, high, most)
         spacing = (high - low) / (len(values) + 1)
         texts = {v: edge.wording(v) if edge.wording else tick_text(v, spacing) for v in values}
     return {2 * (value - low) / (high - low) - 1: text for value, text in texts.items()}
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= 11 else name[:10] + "…"

@@ -9,6 +9,7 @@ import numpy as np
 from neuropad.engine.analysis.space import Range
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
+from neuropad.engine.ticks import round_up
 from neuropad.engine.training.history import History
 from neuropad.gui.theme import Theme
 from neuropad.gui.views.layers import Layer, Strokes, joined
@@ -17,6 +18,7 @@ from neuropad.gui.views.shading import class_inks
 
 SMALLEST = 1e-16  # a loss of 0 has no place on a log scale
 BAND = 3  # pixels; of the points in each band, only the lowest and highest are drawn
+ENDS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # of an axis, times a power of ten
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def heights(values: Floats, log: bool) -> Floats:
 
 def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range, Range]:
     """They grow in steps, so that the axes stand still from one frame to the next."""
-    across = (0.0, _round_up(max(10, *(int(curve.epochs[-1]) for curve in curves))))
+    across = (0.0, round_up(max(10, *(int(curve.epochs[-1]) for curve in curves)), ENDS))
     low = min(float(curve.values.min()) for curve in curves)
     high = max(float(curve.values.max()) for curve in curves)
     if accuracy:
@@ -67,7 +69,7 @@ def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range
         bottom, top = (log10(max(each, SMALLEST)) for each in (low, high))
         bottom, top = floor(bottom), floor(4 * top + 1) / 4
     else:
-        bottom, top = 0.0, _round_up(high or 1.0)
+        bottom, top = 0.0, round_up(high or 1.0, ENDS)
     room = 0.025 * (top - bottom)
     return across, (bottom - room, top + room)
 
@@ -104,8 +106,3 @@ def describe_epoch(curves: Sequence[Curve], epoch: int, accuracy: bool) -> list[
         if curve.label and (value := curve.at(epoch)) is not None:
             lines.append(f"{curve.label}: {f'{value:.1%}' if accuracy else number(value, 4)}")
     return lines
-
-
-def _round_up(value: float) -> float:
-    unit = 10.0 ** floor(log10(value))
-    return next(k * unit for k in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if k * unit >= value)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from neuropad.engine.formatting import number
+from neuropad.engine.formatting import number, shortened
 from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui import theme
 from neuropad.gui.text import rich
@@ -37,7 +37,7 @@ class Axis(pg.AxisItem):
 
     def write_title(self) -> None:
         title = " ".join(self.title.split())
-        self.setLabel(rich(title if len(title) <= 44 else title[:43] + "…") if title else None)
+        self.setLabel(rich(shortened(title, 44)) if title else None)
 
     def boundingRect(self) -> QRectF:
         """With room for a tick at either end, which pyqtgraph would otherwise leave out."""

@@ -11,9 +11,10 @@ from sklearn import linear_model, metrics
 import neuropad
 from neuropad.engine.analysis.cross_validation import cross_validate, folds_of
 from neuropad.engine.analysis.judgement import Judgement, judge
-from neuropad.engine.analysis.scores import ClassScores, NumberScores, decimal, lead, percent
+from neuropad.engine.analysis.scores import ClassScores, NumberScores, lead
 from neuropad.engine.errors import SettingError, TableError
 from neuropad.engine.examples import example_table
+from neuropad.engine.formatting import decimal, percent
 from neuropad.engine.progress import Cancelled
 from support.projects import project_on
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 import neuropad
 from neuropad.engine.analysis.judgement import judge
-from neuropad.engine.analysis.scores import percent
+from neuropad.engine.formatting import percent
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs.search import SearchDialog, find_network
 from support import plots

@@ -170,7 +170,7 @@ class ColumnReader:
         return True
 
     def _is_numbered_dates(self) -> bool:
-        return self.kind is ColumnKind.DATE and 2 * len(self._written) > len(self._sample)
+        return self.kind is ColumnKind.DATE and self._looks_numeric
 
     def _unit(self) -> str:
         """What most cells carry beside their number."""

@@ -15,7 +15,7 @@ from neuropad.engine.data.cell_text import MISSING_NUMBER
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import EITHER, written_number
 from neuropad.engine.data.reading import limits
-from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
+from neuropad.engine.data.reading.grid import NO_ROWS, Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, Layout, find_layout
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.data.reading.separators import (
@@ -64,7 +64,7 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     top = list(islice(text.records(), TOP_ROWS + (options.header or 0)))
     layout = find_layout([record.cells for record in top], options)
     if layout.start == len(top) and top[-1].end == len(data):
-        raise TableError("It has a header but no rows of data. Choose a file with rows in it.")
+        raise TableError(NO_ROWS)
     body = _Body(text, top, layout)
     plain = body.plain_columns(options) if top[-1].end < len(data) else {}
     columns = body.columns(plain, report)

@@ -16,6 +16,7 @@ from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.data.values import distinct
 
 Objects = NDArray[np.object_]
+NO_ROWS = "It has a header but no rows of data. Choose a file with rows in it."
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.number_text import written_number
-from neuropad.engine.data.reading.grid import Cells, Grid, Numbers
+from neuropad.engine.data.reading.grid import NO_ROWS, Cells, Grid, Numbers
 from neuropad.engine.data.reading.layout import RULE, is_value
 from neuropad.engine.data.reading.limits import check_columns, check_rows
 from neuropad.engine.data.reading.options import Note
@@ -49,7 +49,7 @@ def trim(grid: Grid) -> Grid:
 
     rows = every[keep]
     if not len(rows):
-        raise TableError("It has a header but no rows of data. Choose a file with rows in it.")
+        raise TableError(NO_ROWS)
     check_rows(len(rows))
     columns = grid.columns if keep.all() else [column.take(rows) for column in grid.columns]
     used = [at for at, column in enumerate(columns) if grid.names[at] or not _is_empty(column)]
