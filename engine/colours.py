@@ -1,7 +1,10 @@
-"""The colours that carry meaning, the same in the window and in every export."""
+"""The colours that are the same in the window and in every export."""
 
 POSITIVE = "#1f73b7"
 NEGATIVE = "#e8801e"
+# On white: in the light theme and in print.
+INK, MUTED, RULE, GRID, PAPER = "#1c2433", "#636b7b", "#d9dce3", "#eceef2", "#ffffff"
+GREEN, VIOLET = "#0b8a64", "#7c3aed"
 
 # After the first two, the colour-blind-safe schemes of Okabe and Ito and of Paul Tol.
 _CLASSES = (

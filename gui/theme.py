@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
-from neuropad.engine.colours import NEGATIVE, POSITIVE
+from neuropad.engine.colours import GREEN, GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE, VIOLET
 from neuropad.resources import FOLDER
 
 TEXT_PIXELS = 13
@@ -42,20 +42,20 @@ class Theme:
 
 LIGHT = Theme(
     backdrop="#f2f3f6",
-    card="#ffffff",
+    card=PAPER,
     field="#f8f9fb",
     hover="#eaf1f8",
-    line="#d9dce3",
-    grid="#eceef2",
-    text="#1c2433",
-    muted="#636b7b",
+    line=RULE,
+    grid=GRID,
+    text=INK,
+    muted=MUTED,
     accent=POSITIVE,
     link="#1a66a6",
     positive=POSITIVE,
     negative=NEGATIVE,
     neutral="#f7f7f7",
-    selection="#7c3aed",
-    good="#0b8a64",
+    selection=VIOLET,
+    good=GREEN,
     danger="#c62f3b",
 )
 DARK = Theme(

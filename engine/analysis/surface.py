@@ -68,6 +68,16 @@ class Surface:
         return self.slice.space.shading_range(self.target)
 
     @property
+    def certainty(self) -> Floats:
+        """Over the grid: 0 where two classes tie, and towards 1 as the winner's lead grows."""
+        assert self.scores is not None
+        rivals = np.moveaxis(self.scores, -1, 0)
+        best, second = rivals[0], np.full(self.grid.shape, -np.inf)
+        for each in rivals[1:]:
+            best, second = np.maximum(best, each), np.maximum(second, np.minimum(best, each))
+        return np.asarray(np.tanh((best - second) / 2))
+
+    @property
     def mistakes(self) -> Flags:
         if self.answers is None or not self.classes:
             return np.zeros(len(self.truth), dtype=bool)

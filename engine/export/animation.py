@@ -7,11 +7,12 @@ import numpy as np
 from PIL import Image
 
 from neuropad.engine.analysis.surface import survey
+from neuropad.engine.colours import MUTED
 from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
 from neuropad.engine.export.diagram import diagram, reach_of
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.pictures import pixels
-from neuropad.engine.export.shapes import MUTED, Picture, Text, one_line
+from neuropad.engine.export.shapes import Picture, Text, one_line
 from neuropad.engine.export.sheets import require_run
 from neuropad.engine.problems import network_problem, require_none
 from neuropad.engine.project import Project

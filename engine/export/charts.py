@@ -10,27 +10,25 @@ from neuropad.engine.analysis.slices import Grid, affordable_side, slice_of
 from neuropad.engine.analysis.space import Dimension, Range, padded
 from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
-from neuropad.engine.colours import NEGATIVE, POSITIVE, class_colour
-from neuropad.engine.export.fonts import width_of
-from neuropad.engine.export.shapes import (
+from neuropad.engine.colours import (
+    GREEN,
+    GRID,
     INK,
     MUTED,
+    NEGATIVE,
     PAPER,
+    POSITIVE,
     RULE,
-    Box,
-    Line,
-    Picture,
-    Shape,
-    Text,
-    channels,
-    line,
-    one_line,
+    VIOLET,
+    class_colour,
 )
+from neuropad.engine.export.fonts import width_of
+from neuropad.engine.export.shapes import Box, Line, Picture, Shape, Text, channels, line, one_line
 from neuropad.engine.project import Project
 from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.engine.training.history import History
 
-CURVES = {"training": INK, "validation": "#7c3aed", "test": "#0b8a64"}
+CURVES = {"training": INK, "validation": VIOLET, "test": GREEN}
 MOST_POINTS = 600
 LEFT, TOP, RIGHT, BOTTOM = 58, 30, 14, 42
 
@@ -86,7 +84,7 @@ def loss_chart(history: History, width: float, height: float, until: int | None 
     axes = _Axes(width, height, ((0, max(int(history.epochs[-1]), 1)), (0, 1.05 * highest or 1)))
     ticks = [_ticks(axes.limits[0], whole=True), _ticks(axes.limits[1])]
     shapes: list[Shape] = [
-        Line(axes.at(np.array([(0, value), (axes.limits[0][1], value)])), "#eceef2")
+        Line(axes.at(np.array([(0, value), (axes.limits[0][1], value)])), GRID)
         for value in ticks[1]
     ]
     shown = history.epochs <= (history.epochs[-1] if until is None else until)
@@ -140,9 +138,8 @@ def surface_chart(surface: Surface, width: float, height: float, with_rows: bool
             colours = shade(surface.estimates[..., 0])
             legend = [(f"low {surface.target_name}", NEGATIVE), ("high", POSITIVE)]
         else:
-            runner_up, best = np.moveaxis(np.sort(surface.scores)[..., -2:], -1, 0)
             palette = np.array([channels(colour) for _, colour in legend])
-            sure = np.tanh((best - runner_up) / 2)[..., None]
+            sure = surface.certainty[..., None]
             colours = 255 + sure * (palette[surface.scores.argmax(axis=-1)] - 255)
         paler = (255 + 0.55 * (colours - 255)).astype(np.uint8)
         shapes = [axes.area(Image.fromarray(np.rot90(paler)))]

@@ -6,23 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuropad.engine.arrays import Floats
-from neuropad.engine.colours import NEGATIVE, POSITIVE
+from neuropad.engine.colours import INK, MUTED, NEGATIVE, PAPER, POSITIVE
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.export.description import training_words
 from neuropad.engine.export.fonts import width_of
-from neuropad.engine.export.shapes import (
-    INK,
-    MUTED,
-    PAPER,
-    Box,
-    Line,
-    Picture,
-    Shape,
-    Text,
-    line,
-    one_line,
-    tint,
-)
+from neuropad.engine.export.shapes import Box, Line, Picture, Shape, Text, line, one_line, tint
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS

@@ -5,10 +5,11 @@ from io import BytesIO
 
 from PIL import Image, ImageDraw
 
+from neuropad.engine.colours import PAPER
 from neuropad.engine.export.diagram import diagram
 from neuropad.engine.export.fonts import font, font_file, width_of
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.shapes import PAPER, Box, Line, Picture, Shape, Text, channels
+from neuropad.engine.export.shapes import Box, Line, Picture, Shape, Text, channels
 from neuropad.engine.project import Project
 
 LONGEST_PNG = 2_200  # pixels

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from neuropad.engine.arrays import Floats
-
-INK, MUTED, RULE, PAPER = "#1c2433", "#636b7b", "#d9dce3", "#ffffff"
+from neuropad.engine.colours import INK, PAPER, RULE
+from neuropad.engine.geometry import along
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +20,7 @@ class Line:
 
     @property
     def traced(self) -> Floats:
-        if not self.curved:
-            return self.points
-        t = np.linspace(0, 1, 25)[:, None]
-        shares = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-        return np.asarray(shares @ self.points)
+        return along(self.points, np.linspace(0, 1, 25)) if self.curved else self.points
 
 
 @dataclass(frozen=True, eq=False)

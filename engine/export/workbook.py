@@ -9,7 +9,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
-from neuropad.engine.colours import NEGATIVE, POSITIVE
+from neuropad.engine.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import DURATION, TIME_OF_DAY
 from neuropad.engine.data.values import as_categories, as_dates, as_numbers
@@ -28,23 +28,23 @@ TIME_UNITS = {DURATION: " (in minutes)", TIME_OF_DAY: " (in hours, as 13.5)"}
 TOP = 4  # the rows above the first of the user's
 
 _HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "align": "center", "bottom": 1}
-_LINES = {"border": 1, "border_color": "#d9dce3"}
+_LINES = {"border": 1, "border_color": RULE}
 STYLES: dict[str, dict[str, object]] = {
-    "title": {"bold": True, "font_size": 15, "font_color": "#1c2433"},
-    "note": {"font_color": "#636b7b"},
+    "title": {"bold": True, "font_size": 15, "font_color": INK},
+    "note": {"font_color": MUTED},
     "plain": {"align": "center"},
     "bold": {"bold": True, "align": "center"},
-    "heading": {**_HEADING, "bg_color": "#eceef2"},
+    "heading": {**_HEADING, "bg_color": GRID},
     "cell heading": {**_HEADING, "bg_color": "#fdf3d7"},
-    "answer heading": {**_HEADING, "bg_color": POSITIVE, "font_color": "#ffffff"},
+    "answer heading": {**_HEADING, "bg_color": POSITIVE, "font_color": PAPER},
     "number": {**_LINES, "bg_color": "#fffdf5"},
     "category": {**_LINES, "bg_color": "#fffdf5", "num_format": "@", "align": "center"},
     "date": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd"},
     "date and time": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd hh:mm"},
     "answer": {**_LINES, "bg_color": "#eaf1f8", "bold": True, "align": "center"},
     "probability": {**_LINES, "bg_color": "#eaf1f8"},
-    "step": {"font_color": "#636b7b"},
-    "value": {"font_color": "#636b7b", "num_format": "0.000"},
+    "step": {"font_color": MUTED},
+    "value": {"font_color": MUTED, "num_format": "0.000"},
     "weight": {"num_format": "0.0000"},
     "unusual": {"bg_color": "#ffd9a8"},
 }
@@ -91,7 +91,7 @@ def write(project: Project, options: Options) -> bytes:
     book.workbook.set_properties({"title": "Neuropad model", "comments": model.about})
     _predict_sheet(book, project, model, formulas, rows, options)
     weights = _grid_sheet(book, "Weights", formulas.weights)
-    scale = {"type": "3_color_scale", "mid_type": "num", "mid_value": 0, "mid_color": "#ffffff"}
+    scale = {"type": "3_color_scale", "mid_type": "num", "mid_value": 0, "mid_color": PAPER}
     ends = {"min_color": tint(NEGATIVE, 0.5), "max_color": tint(POSITIVE, 0.5)}
     last_row, last_column = map(max, zip(*formulas.weights, strict=True))
     weights.conditional_format(0, 2, last_row, last_column, scale | ends)

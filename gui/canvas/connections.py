@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainterPath, QPen
 
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
-from neuropad.gui.canvas.diagram import Diagram, along
+from neuropad.engine.geometry import along
+from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.frame import LEFT, RIGHT, Frame, brief, tint
 
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn

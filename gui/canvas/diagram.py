@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.geometry import along, distances
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
@@ -127,12 +128,9 @@ class Diagram:
     def connection_at(self, point: QPointF, places: Ints, slack: float) -> int | None:
         if not len(places):
             return None
-        outlines = self.outlines(places) - (point.x(), point.y())
-        starts, steps = outlines[:, :-1], np.diff(outlines, axis=1)
-        shares = -(starts * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=2), 1e-9)
-        nearest = starts + steps * shares.clip(0, 1)[..., None]
-        distances = np.linalg.norm(nearest, axis=2).min(axis=1)
-        return int(places[distances.argmin()]) if distances.min() <= slack else None
+        outlines, at = self.outlines(places), np.array([point.x(), point.y()])
+        gaps = distances(at, outlines[:, :-1], outlines[:, 1:]).min(axis=1)
+        return int(places[gaps.argmin()]) if gaps.min() <= slack else None
 
     def crossed(self, start: QPointF, end: QPointF) -> Ints:
         """The connections that a straight stroke cuts, whether they are drawn or not."""
@@ -166,10 +164,3 @@ def curves(starts: Floats, ends: Floats, bows: Floats | tuple[float, ...] = (0.0
     pull[:, 0] = np.maximum(np.abs(ends[:, 0] - starts[:, 0]) / 2, 36)
     bend = np.outer(bows, (0, 1))
     return np.stack([starts, starts + pull + bend, ends - pull + bend, ends], axis=1)
-
-
-def along(controls: Floats, shares: Floats) -> Floats:
-    """Points at these shares of the way along each curve, shape (curves, shares, 2)."""
-    rest = 1 - shares
-    blend = np.stack([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3], axis=1)
-    return blend @ controls

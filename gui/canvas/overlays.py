@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
 from neuropad.engine.formatting import number
+from neuropad.engine.geometry import along
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas.connections import TAG_SHARES, curve_path
-from neuropad.gui.canvas.diagram import along, curves
+from neuropad.gui.canvas.diagram import curves
 from neuropad.gui.canvas.frame import LEFT, Align, Frame, font, padded, tint
 from neuropad.gui.canvas.neurons import outline
 

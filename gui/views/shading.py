@@ -59,12 +59,8 @@ def surface_colours(surface: Surface, colours: Theme, strength: float = 1.0) -> 
     if surface.scores is None:
         share = signed_share(surface.estimates[..., 0], surface.shading_range)
         return diverging(strength * share.clip(-1, 1), colours)
-    rivals = np.moveaxis(surface.scores, -1, 0)
-    best, second = rivals[0], np.full(surface.grid.shape, -np.inf)
-    for each in rivals[1:]:
-        best, second = np.maximum(best, each), np.maximum(second, np.minimum(best, each))
-    lead = strength * np.tanh((best - second) / 2)
-    inks = np.array([rgb(each) for each in class_inks(len(rivals), colours)])
+    lead = strength * surface.certainty
+    inks = np.array([rgb(each) for each in class_inks(len(surface.classes), colours)])
     neutral = rgb(colours.neutral)
     towards = (inks - neutral).take(surface.scores.argmax(axis=-1), axis=0)
     return np.asarray(neutral + lead[..., None] * towards)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.analysis.space import Range
 from neuropad.engine.arrays import Floats
+from neuropad.engine.geometry import distances
 from neuropad.gui.views.layers import FAR, Layer
 from neuropad.gui.views.legend import small_font
 
@@ -67,9 +68,7 @@ class Sheet(pg.ViewBox):
     def gap(self, pixel: Floats, segments: Floats) -> float:
         """How many pixels it is to the nearest of these segments."""
         starts, ends = self.to_pixels(segments).clip(-FAR, FAR).swapaxes(0, 1)
-        runs, offsets = ends - starts, pixel - starts
-        shares = ((offsets * runs).sum(axis=1) / ((runs**2).sum(axis=1) + 1e-12)).clip(0, 1)
-        return float(np.linalg.norm(offsets - shares[:, None] * runs, axis=1).min(initial=np.inf))
+        return float(distances(pixel, starts, ends).min(initial=np.inf))
 
     def _mapping(self) -> tuple[Floats, Floats]:
         (left, right), (bottom, top) = self.limits
