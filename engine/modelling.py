@@ -13,7 +13,7 @@ from neuropad.engine.analysis.search import search
 from neuropad.engine.data.cell_text import quoted
 from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.editing import derived_column
+from neuropad.engine.data.derived import derived_column
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.values import match_names
 from neuropad.engine.drawing import Drawing, activation_named

@@ -6,7 +6,6 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import floor, log10
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,17 +18,21 @@ from neuropad.engine.data.reading import Note, Reading, ReadOptions, read
 from neuropad.engine.data.values import unique_names
 from neuropad.engine.errors import FileError
 from neuropad.engine.formatting import counted
-from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import network_problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
+from neuropad.engine.spreadsheets import (
+    CELL_LENGTH,
+    FORMULA_STARTS,
+    answer_formats,
+    as_text,
+    write_text,
+)
 from neuropad.engine.storage.atomic import atomic, require_folder, require_other_file
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
-SHEET_ROWS, CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
+SHEET_ROWS = 1_048_576  # Excel's limit
 _CHUNK_CELLS = 100_000
-_FORMULA_STARTS = frozenset("=+-@\t\r ＝＋－＠")
-_SIGNED_NUMBER = re.compile(r" *[-+]?[0-9]+[.,]?[0-9]*(?:[eE][-+]?[0-9]+)?| *-?")
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def score_file(
         if output.suffix.lower() == ".xlsx":
             _write_workbook(file, names, columns, answer_formats(predictor), reading, report)
         else:
-            _write_text(file, names, columns, _separator(output, reading), report)
+            _write_delimited(file, names, columns, _separator(output, reading), report)
 
     # What was done to columns that the model does not use changes no answer.
     notes = [
@@ -98,15 +101,6 @@ def score_file(
         notes.append(Note(text, doubt=True))
     warned = answers["warning"][answers["warning"] != ""]
     return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes))
-
-
-def answer_formats(predictor: Predictor) -> list[str]:
-    """How a spreadsheet should show each of `answer_names`. The cells keep every digit."""
-    if predictor.classes:
-        return ["General", *["0.0%"] * len(predictor.classes)]
-    summaries = (predictor.encoding.summaries[each] for each in predictor.network.output_features)
-    places = (3 - floor(log10(each.spread or abs(each.mean) or 1)) for each in summaries)
-    return ["0.000E+00" if n > 9 else f"#,##0.{'0' * n}".rstrip(".") for n in places]
 
 
 def _separator(output: Path, reading: Reading) -> str:
@@ -124,7 +118,7 @@ def _chunks(columns: Sequence[np.ndarray], report: Report) -> Iterator[list[np.n
         yield [cells[first : first + size] for cells in columns]
 
 
-def _write_text(
+def _write_delimited(
     file: BinaryIO, names: list[str], columns: list[np.ndarray], separator: str, report: Report
 ) -> None:
     def lines(rows: Iterator[Sequence[str]] | list[list[str]]) -> bytes:
@@ -137,21 +131,13 @@ def _write_text(
             numbers = list(map(repr, cells.tolist()))
             return [text.replace(".", ",") for text in numbers] if separator == ";" else numbers
         found = (cell if type(cell) is str else cell_text(cell) for cell in cells.tolist())
-        return [as_text(text) if text[:1] in _FORMULA_STARTS else text for text in found]
+        return [as_text(text) if text[:1] in FORMULA_STARTS else text for text in found]
 
     pieces = [lines([list(map(as_text, names))])]
     pieces += (lines(zip(*map(texts, part), strict=True)) for part in _chunks(columns, report))
     if not all(piece.isascii() for piece in pieces):
         file.write(b"\xef\xbb\xbf")  # without it Excel garbles accents
     file.writelines(pieces)
-
-
-def as_text(cell: str) -> str:
-    """A CSV cell that a spreadsheet will not take for a formula. Numbers stay as they are."""
-    start = cell.lstrip(" ")[:1]
-    if start not in _FORMULA_STARTS or _SIGNED_NUMBER.fullmatch(cell) or cell.strip() == "-":
-        return cell
-    return cell if written_number(cell.strip()) else f"'{cell}"
 
 
 def _write_workbook(
@@ -211,10 +197,8 @@ def _write_workbook(
                         raise FileError(
                             f"Row {row:,} has more text than a cell holds. Save as .csv."
                         )
-                    elif cell.startswith("<r>"):  # whole, XlsxWriter would take it for its own XML
-                        sheet.write_rich_string(row, place, cell[:1], cell[1:2], cell[2:])
                     elif cell:
-                        sheet.write_string(row, place, cell)
+                        write_text(sheet, row, place, cell)
     finally:
         try:
             book.close()  # also when cancelled: it removes its temporary files

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from neuropad.engine.data import formula
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.data.editing import formula_sources
+from neuropad.engine.data.derived import formula_sources
 from neuropad.engine.data.reading import Note, Reading, ReadOptions
 from neuropad.engine.data.roles import likely_target, suggest_columns
 

@@ -1,17 +1,16 @@
-"""What the table view asks of the engine: typed cells, sorting and derived inputs."""
+"""What the table view asks of the engine: typed cells and sorting."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.data import formula
+from neuropad.engine.arrays import Ints
 from neuropad.engine.data.cell_text import MISSING, MISSING_NUMBER, cell_text
-from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.data.columns import Column
 from neuropad.engine.data.date_text import read_date
 from neuropad.engine.data.number_text import read_numbers
-from neuropad.engine.data.values import as_numbers, distinct, match_categories
+from neuropad.engine.data.values import distinct, match_categories
 from neuropad.engine.errors import TableError
 
 _PIECE = 20_000  # texts at a time, so that other threads get their turn
@@ -56,31 +55,3 @@ def sorted_rows(cells: np.ndarray, descending: bool) -> Ints:
     else:
         keys = np.where(pd.isna(cells), np.nan, cells.astype(np.float64))
     return np.argsort(-keys if descending else keys, kind="stable")
-
-
-def formula_sources(columns: Sequence[Column]) -> list[str]:
-    """The columns that a derived input may use: numbers, but never a target."""
-    return [c.name for c in columns if c.kind is ColumnKind.NUMBER and c.role is not Role.TARGET]
-
-
-def derived_column(text: str, columns: Sequence[Column]) -> Column:
-    """The derived input that `text` spells, if it is a new one that these columns allow."""
-    names = [column.name for column in columns if column.kind is not ColumnKind.FORMULA]
-    expression, sources = formula.parse(text, names), formula_sources(columns)
-    for column in columns:
-        if column.name in expression.columns and column.name not in sources:
-            why = (
-                "the target, which it would give away"
-                if column.role is Role.TARGET
-                else "not a number column"
-            )
-            raise TableError(f"“{column.name}” is {why}. Use other columns.")
-    if isinstance(expression, formula.Variable) or expression.text in {c.name for c in columns}:
-        raise TableError(f"“{expression.text}” is a column already. Do something with it.")
-    return Column(expression.text, ColumnKind.FORMULA, reason="You derived it from other columns.")
-
-
-def derived_values(name: str, table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
-    expression = formula.parse(name)
-    used = (column for column in columns if column.name in expression.columns)
-    return expression.evaluate({c.name: as_numbers(table[c.name], c) for c in used})

@@ -11,9 +11,9 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs, xl_rowcol_to_cell
 from neuropad.engine.data import formula
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.values import as_dates, as_numbers
+from neuropad.engine.export.categories import UNSEEN, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, operation
 from neuropad.engine.export.functions import DATE_PARTS, SPELLINGS
-from neuropad.engine.export.spellings import UNSEEN, code_of, codes
 from neuropad.engine.network.evaluate import values
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.predictor import FAR, Predictor

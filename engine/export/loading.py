@@ -21,7 +21,7 @@ from neuropad.engine.export.sheets import AS_TRAINED, ORIGINAL
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project import Project
-from neuropad.engine.scoring import as_text
+from neuropad.engine.spreadsheets import as_text
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,10 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.errors import FileError
+from neuropad.engine.export.categories import UNSEEN, by_code, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, Step, describe
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.functions import SPELLINGS
-from neuropad.engine.export.spellings import UNSEEN, by_code, code_of, codes
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project import Project
 

@@ -9,7 +9,7 @@ from neuropad.engine.model import Model
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.problems import network_problem, require_none
 from neuropad.engine.project import Project
-from neuropad.engine.scoring import as_text
+from neuropad.engine.spreadsheets import as_text
 
 AS_TRAINED, ORIGINAL = "weight", "original units"
 

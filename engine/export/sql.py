@@ -6,6 +6,7 @@ from itertools import count
 
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.errors import FileError
+from neuropad.engine.export.categories import UNSEEN, by_code, code_of, codes
 from neuropad.engine.export.description import (
     Description,
     Input,
@@ -16,7 +17,6 @@ from neuropad.engine.export.description import (
 )
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.functions import DATE_PARTS, SPELLINGS
-from neuropad.engine.export.spellings import UNSEEN, by_code, code_of, codes
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project import Project
 

@@ -18,9 +18,9 @@ from neuropad.engine.export.formats import Options
 from neuropad.engine.export.formulas import ROW, Formulas, Grid
 from neuropad.engine.export.shapes import tint
 from neuropad.engine.project import Project
-from neuropad.engine.scoring import answer_formats
+from neuropad.engine.spreadsheets import CELL_LENGTH, answer_formats, write_text
 
-MAX_COLUMNS, MAX_FORMULA, MAX_TEXT = 16_384, 8_192, 32_767  # Excel's own
+MAX_COLUMNS, MAX_FORMULA = 16_384, 8_192  # Excel's own
 MAX_CELLS = 2_000_000
 FORMULA_CELLS = 30_000  # rows are made ready up to this, so that the file stays quick
 FEWEST_ROWS, MOST_ROWS = 20, 500
@@ -67,11 +67,9 @@ class _Book:
         if not isinstance(value, str):
             sheet.write(row, column, None if pd.isna(value) else value, look)
             return
-        require_within(len(value), MAX_TEXT, "characters in one cell", "Excel")
-        if value.startswith("<r>"):  # XlsxWriter would pass it on as markup
-            sheet.write_rich_string(row, column, "<", "r", value[2:], *filter(None, [look]))
-        elif value:
-            sheet.write_string(row, column, value, look)
+        require_within(len(value), CELL_LENGTH, "characters in one cell", "Excel")
+        if value:
+            write_text(sheet, row, column, value, look)
         else:
             sheet.write_blank(row, column, None, look)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QMenu, QWidget
 
 from neuropad.engine.data import formula
 from neuropad.engine.data.columns import Column, Role
-from neuropad.engine.data.editing import derived_column, derived_values, formula_sources
+from neuropad.engine.data.derived import derived_column, derived_values, formula_sources
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import number
 from neuropad.gui import theme

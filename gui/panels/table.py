@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.editing import derived_values, sorted_rows, typed_cell
+from neuropad.engine.data.derived import derived_values
+from neuropad.engine.data.editing import sorted_rows, typed_cell
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 from neuropad.engine.project import Project

@@ -14,7 +14,8 @@ from neuropad.engine.export import export
 from neuropad.engine.export.json_file import open_model
 from neuropad.engine.progress import Cancelled
 from neuropad.engine.project import Project
-from neuropad.engine.scoring import answer_formats, score_file
+from neuropad.engine.scoring import score_file
+from neuropad.engine.spreadsheets import answer_formats
 
 SHOP = "size,colour,bought\n1.5,red,=yes\n2.5,blue,no\n3.5,red,no\n4.5,blue,=yes\n"
 

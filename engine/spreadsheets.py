@@ -1,0 +1,37 @@
+"""Writing cells for a spreadsheet, in scored files and exports alike. Text stays text."""
+
+import re
+from math import floor, log10
+from typing import Any
+
+from neuropad.engine.data.number_text import written_number
+from neuropad.engine.predictor import Predictor
+
+CELL_LENGTH = 32_767  # Excel's limit
+FORMULA_STARTS = frozenset("=+-@\t\r ＝＋－＠")
+_SIGNED_NUMBER = re.compile(r" *[-+]?[0-9]+[.,]?[0-9]*(?:[eE][-+]?[0-9]+)?| *-?")
+
+
+def as_text(cell: str) -> str:
+    """A CSV cell that a spreadsheet will not take for a formula. Numbers stay as they are."""
+    start = cell.lstrip(" ")[:1]
+    if start not in FORMULA_STARTS or _SIGNED_NUMBER.fullmatch(cell) or cell.strip() == "-":
+        return cell
+    return cell if written_number(cell.strip()) else f"'{cell}"
+
+
+def answer_formats(predictor: Predictor) -> list[str]:
+    """How a spreadsheet should show each of `answer_names`. The cells keep every digit."""
+    if predictor.classes:
+        return ["General", *["0.0%"] * len(predictor.classes)]
+    summaries = (predictor.encoding.summaries[each] for each in predictor.network.output_features)
+    places = (3 - floor(log10(each.spread or abs(each.mean) or 1)) for each in summaries)
+    return ["0.000E+00" if n > 9 else f"#,##0.{'0' * n}".rstrip(".") for n in places]
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, look: object = None) -> None:
+    """Into an XlsxWriter sheet, never as a formula or a link."""
+    if text.startswith("<r>"):  # whole, XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, "<", "r", text[2:], *filter(None, [look]))
+    else:
+        sheet.write_string(row, column, text, look)
