@@ -27,7 +27,6 @@ from neuropad.gui.views.layers import Layer, Marks, Strokes, grid_picture, joine
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot
 from neuropad.gui.views.shading import named, ramp, rgb, signed_share
-from neuropad.gui.views.sheet import Sheet
 from neuropad.gui.widgets import column, row
 
 CONTOURS = 9
@@ -99,8 +98,8 @@ def _contour_map(land: Landscape, colours: theme.Theme) -> tuple[list[Layer], li
 class LandscapePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sheet = Sheet(movable=True)
-        self.plot = Plot("landscape plot", grid=False, box=self.sheet)
+        self.plot = Plot("landscape plot", grid=False, movable=True)
+        self.sheet = self.plot.sheet
         self.plot.describe = self._describe
         self.keys: tuple[Key, ...] = ()
         self.land: Landscape | None = None

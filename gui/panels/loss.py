@@ -22,7 +22,6 @@ from neuropad.gui.views import curves
 from neuropad.gui.views.layers import Strokes
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot
-from neuropad.gui.views.sheet import Sheet
 from neuropad.gui.widgets import Readout, button, column, row
 
 MAX_PINNED = 6
@@ -33,8 +32,8 @@ ROOMY = 190  # pixels of height, below which the timeline's label names the axis
 class LossPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sheet = Sheet()
-        self.plot = Plot("loss plot", box=self.sheet)
+        self.plot = Plot("loss plot")
+        self.sheet = self.plot.sheet
         self.plot.x_axis.whole = True
         self.plot.y_axis.apart = 20
         self.plot.describe = self._describe

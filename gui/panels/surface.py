@@ -21,7 +21,7 @@ from neuropad.gui.surfaces.flat import Flat, describe_place, flatten
 from neuropad.gui.surfaces.points import describe_point
 from neuropad.gui.surfaces.slice_panel import NO_INPUTS, Request, SlicePanel
 from neuropad.gui.views.plot import Plot
-from neuropad.gui.views.sheet import Sheet, nearest
+from neuropad.gui.views.sheet import nearest
 from neuropad.gui.widgets import row
 
 SIDES = {1: (241, 481), 2: (81, 161)}  # of the grid, in training and at rest
@@ -52,8 +52,8 @@ def _draw(project: Project, request: Request, zoom: Zoom | None, residuals: bool
 
 class SurfacePanel(SlicePanel):
     def __init__(self, document: Document) -> None:
-        self.sheet = Sheet(movable=True)
-        self.plot = Plot("surface plot", box=self.sheet)
+        self.plot = Plot("surface plot", movable=True)
+        self.sheet = self.plot.sheet
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None

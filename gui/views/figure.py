@@ -10,7 +10,7 @@ from neuropad.engine.arrays import Floats, Ints
 from neuropad.gui.views.layers import Layer
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.plot import Plot
-from neuropad.gui.views.sheet import Sheet, nearest
+from neuropad.gui.views.sheet import nearest
 
 SHARES: Range = (-0.03, 1.03)
 
@@ -31,8 +31,7 @@ class Figure:
 
 class FigurePlot(Plot):
     def __init__(self, name: str) -> None:
-        self.sheet = Sheet()
-        super().__init__(name, box=self.sheet)
+        super().__init__(name)
         self.figure = Figure()
         self.describe = self._describe
 

@@ -1,7 +1,6 @@
 """A pyqtgraph plot in the house style: named axes, a legend, a read-out and an empty state."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
@@ -13,6 +12,7 @@ from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui import theme
 from neuropad.gui.text import rich
 from neuropad.gui.views.legend import Entry, Legend, small_font
+from neuropad.gui.views.sheet import Sheet
 from neuropad.gui.widgets import column, label
 
 
@@ -106,25 +106,25 @@ class Chart(QWidget):
 
 
 class Plot(Chart):
-    """Add pyqtgraph items to `item`, set ranges on `box`, and call `restyle` from the panel's.
+    """Give layers and limits to `sheet`, and call `restyle` from the panel's.
 
     `describe(x, y)` gives the read-out for the place under the pointer.
     """
 
-    def __init__(self, name: str, grid: bool = True, box: Any = None) -> None:
+    def __init__(self, name: str, grid: bool = True, movable: bool = False) -> None:
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
-        self.box = box or pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.sheet = Sheet(movable)
         axes = {"bottom": self.x_axis, "left": self.y_axis}
-        self.item = pg.PlotItem(viewBox=self.box, axisItems=axes, enableMenu=False)
-        self.item.hideButtons()
-        self.item.layout.setContentsMargins(5, 6, 16, 4)
+        item = pg.PlotItem(viewBox=self.sheet, axisItems=axes, enableMenu=False)
+        item.hideButtons()
+        item.layout.setContentsMargins(5, 6, 16, 4)
         graphics = pg.GraphicsView()
-        graphics.setCentralItem(self.item)
+        graphics.setCentralItem(item)
         super().__init__(name, graphics)
         self.y_axis.setGrid(255 if grid else False)
         for axis in axes.values():
             axis.setStyle(tickAlpha=255)
-            axis.setZValue(self.box.zValue() - 1)  # the grid goes behind what is drawn
+            axis.setZValue(self.sheet.zValue() - 1)  # the grid goes behind what is drawn
         self.describe: Callable[[float, float], str] | None = None
         self.pointer: QPointF | None = None  # in the plot's units
         self.readout = label(look="small")
@@ -177,8 +177,8 @@ class Plot(Chart):
         if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
             self._pixel = event.position().toPoint()
             place = self.graphics.mapToScene(self._pixel)
-            inside = self.box.sceneBoundingRect().contains(place) and not event.buttons()
-            self.pointer = self.box.mapSceneToView(place) if inside else None
+            inside = self.sheet.sceneBoundingRect().contains(place) and not event.buttons()
+            self.pointer = self.sheet.mapSceneToView(place) if inside else None
             self.show_readout()
         elif event.type() == QEvent.Type.Leave:
             self.pointer = None

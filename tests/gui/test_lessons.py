@@ -8,8 +8,8 @@ from neuropad.engine.examples import example
 from neuropad.engine.lessons.figures import UNKNOWN
 from neuropad.engine.lessons.names import key_named
 from neuropad.engine.network.neuron import Kind
-from neuropad.gui import lesson_course
 from neuropad.gui.dialogs.import_table import ImportDialog
+from neuropad.gui.learning import course as lesson_course
 from neuropad.gui.window import Window
 from support.lessons import settle, started
 from support.windows import caught_up

@@ -12,7 +12,7 @@ def pixel_of(chart, place):
     """On a chart with no axes, a place is a pixel."""
     point = QPointF(*map(float, place))
     if hasattr(chart, "box"):
-        point = chart.box.mapViewToScene(point)
+        point = chart.sheet.mapViewToScene(point)
     return QPoint(int(point.x()), int(point.y()))
 
 
