@@ -1,7 +1,7 @@
 """The foot of the window, and the notice that says why something was not done."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QWidget
 
 from neuropad.engine.formatting import counted
 from neuropad.engine.project import Project
@@ -9,7 +9,7 @@ from neuropad.gui import theme
 from neuropad.gui.background import COMPILING, is_compiling
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.widgets import Line, button, label, row
+from neuropad.gui.widgets import RIGHT, Line, button, label, row, take_any_width
 
 SAID_MS = 8_000
 HINT = "Drag from a neuron’s dot to wire it"
@@ -19,8 +19,8 @@ class Status(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.summary, self.message = Line(look="muted"), Line(HINT, "muted")
-        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.message.setAlignment(RIGHT)
+        take_any_width(self.message)
         layout = row(self.summary, spacing=24)
         layout.addWidget(self.message, 1)
         layout.setContentsMargins(12, 0, 12, 6)

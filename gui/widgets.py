@@ -25,6 +25,8 @@ from neuropad.gui.text import caption, rich
 
 Part = QWidget | QLayout | None
 """In a row or column, None is stretchy space."""
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -92,6 +94,16 @@ def set_look(widget: QWidget, look: str) -> None:
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().polish(widget)
+
+
+def take_any_width(widget: QWidget) -> None:
+    """It gets the width that is left, so that long text never widens its panel."""
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+
+def make_slim(field: QWidget) -> None:
+    """Low enough for a card's header or a list."""
+    field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
 
 
 def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:

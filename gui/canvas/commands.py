@@ -15,10 +15,10 @@ from neuropad.engine.project import Project
 from neuropad.gui.canvas.drops import PIECES, add_piece
 from neuropad.gui.canvas.renaming import NameField
 from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.controls.choosers import add_choice
 from neuropad.gui.dialogs.build import build_network
 from neuropad.gui.dialogs.prune import prune
 from neuropad.gui.menu_keys import MenuKeys
-from neuropad.gui.text import caption
 
 Standard = QKeySequence.StandardKey
 NEURONS = "application/x-neuropad-neurons"  # what `copying.copied` gives, in UTF-8
@@ -193,23 +193,18 @@ class Commands:
         neurons = [project.network[each] for each in stage.selected]
         working = {n.id: n.activation for n in neurons if n.kind is not Kind.INPUT}
 
-        def add(
-            submenu: QMenu, text: str, ticked: bool, edit: Callable[[Project], Project]
-        ) -> None:
-            action = submenu.addAction(caption(text), partial(stage.edit, submenu.title(), edit))
-            action.setCheckable(True)
-            action.setChecked(ticked)
-
         if len(activations := edits.activations_for(project, working)) > 1:
             submenu = menu.addMenu("Activation")
             for each in activations:
                 change = partial(edits.changed, ids=working, activation=each)
-                add(submenu, each.label, set(working.values()) == {each}, change)
+                choose = partial(stage.edit, submenu.title(), change)
+                add_choice(submenu, each.label, set(working.values()) == {each}, choose)
         if len(neurons) == 1 and (features := edits.features_for(project, neurons[0].kind)):
             submenu = menu.addMenu("Predicts" if working else "Reads")
             for feature in features[:MOST_LISTED]:
                 change = partial(edits.rebound, neuron_id=neurons[0].id, feature=feature)
-                add(submenu, feature.label, feature == neurons[0].feature, change)
+                choose = partial(stage.edit, submenu.title(), change)
+                add_choice(submenu, feature.label, feature == neurons[0].feature, choose)
 
     def _resize_selected(self, by: int) -> None:
         self.resize(self.stage.layer_of(max(self.stage.selected)), by)

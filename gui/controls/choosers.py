@@ -40,13 +40,18 @@ def switch(parent: QWidget, text: str, tip: str, toggled: Callable[[], object]) 
     return action
 
 
+def add_choice(menu: QMenu, text: str, ticked: bool, choose: Callable[[], object]) -> QAction:
+    action = menu.addAction(caption(text), choose)
+    action.setCheckable(True)
+    action.setChecked(ticked)
+    return action
+
+
 def add_choices(
     menu: QMenu, choices: Mapping[T, str], chosen: object, choose: Callable[[T], object]
 ) -> None:
     for value, text in choices.items():
-        action = menu.addAction(caption(text), partial(choose, value))
-        action.setCheckable(True)
-        action.setChecked(value == chosen)
+        add_choice(menu, text, value == chosen, partial(choose, value))
 
 
 class AnswerChooser:

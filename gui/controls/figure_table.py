@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -14,12 +14,11 @@ from PySide6.QtWidgets import (
 )
 
 from neuropad.gui import theme
+from neuropad.gui.controls.table_view import Index
 from neuropad.gui.text import rich
 from neuropad.gui.views.legend import small_font
+from neuropad.gui.widgets import LEFT, RIGHT
 
-Index = QModelIndex | QPersistentModelIndex
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 BAR = Qt.ItemDataRole.UserRole
 
 

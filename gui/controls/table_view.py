@@ -11,12 +11,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from neuropad.engine.data.cell_text import cell_text
 from neuropad.gui import theme
 from neuropad.gui.text import rich
+from neuropad.gui.widgets import LEFT, RIGHT
 
 Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole
 NO_INDEX = QModelIndex()
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LONGEST_SHOWN = 200
 
 

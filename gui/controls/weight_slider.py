@@ -2,7 +2,7 @@
 
 from math import ceil, floor, log10
 
-from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -13,15 +13,17 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import number, typed_number
+from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.document import Document
-from neuropad.gui.widgets import row
+from neuropad.gui.text import rich
+from neuropad.gui.widgets import make_slim, row
 
 STEPS = 500  # on each side of zero
 SCALED_REACH = 3.0
@@ -33,6 +35,15 @@ def shown_weight(document: Document, key: Key) -> float:
     project = document.project
     weights = project.original_weights if document.view.original_units else project.weights
     return float(weights[project.network.index[key]])
+
+
+def units_switch(document: Document) -> QCheckBox:
+    box = QCheckBox("Original units")
+    box.setObjectName("original units")
+    box.setToolTip(rich(define("original units")))
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(lambda on: document.look(original_units=on))
+    return box
 
 
 def useful_reach(project: Project, key: Key, original: bool) -> float:
@@ -151,7 +162,7 @@ class WeightSlider(QWidget):
         self.slider.valueChanged.connect(self._slide)
         self.field = NumberField(alignment=Qt.AlignmentFlag.AlignRight, placeholderText="mixed")
         self.field.setAccessibleName(f"{name}, as a number")
-        self.field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        make_slim(self.field)
         self.field.editingFinished.connect(self._type)
         self.field.stepped.connect(self._step)
         self.setLayout(row(self.slider, self.field))
@@ -169,9 +180,8 @@ class WeightSlider(QWidget):
             # The range changes only when it must, so that the handle does not leap about.
             if abs(value) >= self.reach or not usual <= self.reach <= 5 * needed:
                 self.reach = needed
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(STEPS * max(-1, min(value / self.reach, 1))))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(STEPS * max(-1, min(value / self.reach, 1))))
         if not self.field.isModified():
             text = (
                 number(value, 2 + (abs(value) >= 0.1) + (abs(value) >= 1))

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMenu
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.glossary import define
 from neuropad.gui import theme
-from neuropad.gui.controls.table_view import LEFT, NO_INDEX, Index, ItemRole, PlainTable
+from neuropad.gui.controls.choosers import add_choice
+from neuropad.gui.controls.table_view import NO_INDEX, Index, ItemRole, PlainTable
 from neuropad.gui.text import rich
+from neuropad.gui.widgets import LEFT
 
 HEADINGS = ("Column", "Read as", "Use", "Why")
 NAME, KIND, USE, WHY = range(4)
@@ -105,10 +107,9 @@ class ColumnChoices(PlainTable):
         chosen = self.kind_chosen if is_kind else self.role_chosen
         self.menu.clear()
         for value, words in (KINDS if is_kind else USES).items():
-            action = self.menu.addAction(words, partial(chosen.emit, column.name, value))
+            ticked = value in (column.kind, column.role)
+            action = add_choice(self.menu, words, ticked, partial(chosen.emit, column.name, value))
             action.setToolTip(rich(_meaning(words)))
-            action.setCheckable(True)
-            action.setChecked(value in (column.kind, column.role))
             # There is always one target: to change it, give that use to another column.
             action.setVisible(is_kind or column.role is not Role.TARGET or value is Role.TARGET)
         self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.analysis.cases import Cases
@@ -20,11 +20,11 @@ from neuropad.engine.training.by_hand import descended, plain_descent
 from neuropad.engine.training.run import Reason
 from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
-from neuropad.gui.controls.weight_slider import WeightSlider
+from neuropad.gui.controls.weight_slider import WeightSlider, units_switch
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, label, row, scroller
+from neuropad.gui.widgets import Line, button, column, label, row, scroller, take_any_width
 
 STEPS = (1, 10, 100)
 AT_ONCE = 40  # sliders; making more would keep the window waiting
@@ -42,12 +42,8 @@ class ByHandPanel(Panel):
 
         self.error = Line(look="heading")
         self.error.setObjectName("error")
-        self.error.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.units = QCheckBox("Original units")
-        self.units.setToolTip(rich(define("original units")))
-        self.units.setObjectName("original units")
-        self.units.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.units.clicked.connect(lambda on: document.look(original_units=on))
+        take_any_width(self.error)
+        self.units = units_switch(document)
         self.steps = {count: button(str(count), partial(self.descend, count)) for count in STEPS}
         for count, each in self.steps.items():
             each.setObjectName(counted(count, "step"))

@@ -23,7 +23,7 @@ from neuropad.gui.later import later
 from neuropad.gui.panel import Panel
 from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import caption, rich
-from neuropad.gui.widgets import button, column, label
+from neuropad.gui.widgets import RIGHT, button, column, label
 
 ROWS_SHOWN = 7
 ROLES = {
@@ -119,7 +119,7 @@ class DataPanel(Panel):
                 item.setToolTip(
                     place, rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
                 )
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(1, RIGHT)
             item.setForeground(
                 1, QColor(colours.link if each.role is Role.TARGET else colours.muted)
             )

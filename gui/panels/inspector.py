@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.formatting import counted, number
@@ -16,11 +16,12 @@ from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.controls.activation_curve import ActivationCurve
-from neuropad.gui.controls.weight_slider import WeightSlider, shown_weight
+from neuropad.gui.controls.weight_slider import WeightSlider, shown_weight, units_switch
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, label, row, scroller
+from neuropad.gui.views.follower import Same
+from neuropad.gui.widgets import Line, button, column, label, row, scroller, take_any_width
 
 MOST_TERMS = 5
 ROWS_AT_A_TIME = 10
@@ -37,7 +38,7 @@ class Chooser(QComboBox):
         self.setObjectName(name)
         self.setAccessibleName(name.capitalize())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        take_any_width(self)
         self.setStyleSheet("QComboBox { padding-top: 1px; padding-bottom: 1px }")
 
     def offer(self, labels: Sequence[str], current: int) -> None:
@@ -73,12 +74,7 @@ class InspectorPanel(Panel):
         self.frozen = _switch("Freeze", "freeze", "frozen", self._freeze)
         self.muted = _switch("Mute", "mute", "muted", partial(self._change, "Mute", "muted"))
         self.biased = _switch("Bias", "has bias", "bias", partial(self._change, "Bias", "has_bias"))
-        self.units = _switch(
-            "Original units",
-            "original units",
-            "original units",
-            lambda on: document.look(original_units=on),
-        )
+        self.units = units_switch(document)
         self.more = button("Show more", self._show_more, "link")
         self._list = column(spacing=2)
         heading = row(self.title)
@@ -112,8 +108,8 @@ class InspectorPanel(Panel):
             self._list_rows([])
             return
         # By identity, because comparing big networks at every frame would be slow.
-        shown = (selection, id(project.network), id(project.data), project.network, project.data)
-        if shown[:3] != self._shown[:3]:
+        shown = (selection, Same(project.network), Same(project.data))
+        if shown != self._shown:
             if shown[:1] != self._shown[:1]:
                 self._room = ROWS_AT_A_TIME
                 self.scroller.verticalScrollBar().setValue(0)

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from neuropad.engine.analysis.narration import Line, Narrator, Page
 from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
@@ -27,7 +27,7 @@ from neuropad.gui.learning.stage_page import StagePage
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
-from neuropad.gui.widgets import button, column, row
+from neuropad.gui.widgets import button, column, make_slim, row, take_any_width
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
@@ -76,7 +76,7 @@ class StepThroughPanel(Panel):
 
         self.row = QSpinBox(prefix="Row ")
         self.row.setKeyboardTracking(False)
-        self.row.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        make_slim(self.row)
         self.row.setToolTip(rich("The row to follow. You can also click one in the table."))
         self.row.valueChanged.connect(lambda place: document.look(row=max(place - 1, 0)))
         self.type_row = button("Type…", self._ask_for_row, "flat", "Follow a row of your own")
@@ -92,7 +92,7 @@ class StepThroughPanel(Panel):
         self.jump.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.jump.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        take_any_width(self.jump)
         self.jump.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.jump.setToolTip(rich("Jump to a stage. You can also click a neuron."))
         self.jump.activated.connect(self.go_to)

@@ -14,7 +14,7 @@ from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
 from neuropad.engine.project import Project
 from neuropad.gui.background import Latest, is_compiling
-from neuropad.gui.controls.choosers import menu_button, switch
+from neuropad.gui.controls.choosers import add_choice, menu_button, switch
 from neuropad.gui.document import Document
 from neuropad.gui.surfaces.brush import Brush
 from neuropad.gui.surfaces.flat import Flat, describe_place, flatten
@@ -148,11 +148,8 @@ class SurfacePanel(SlicePanel):
             assert self.surface
             across, *others = self.surface.slice.axes
             menus[1].addSeparator()
-            curve = menus[1].addAction(
-                "The prediction, as a curve", partial(self.document.look, axes=(across.name,))
-            )
-            curve.setCheckable(True)
-            curve.setChecked(not others)
+            choose = partial(self.document.look, axes=(across.name,))
+            add_choice(menus[1], "The prediction, as a curve", not others, choose)
         menu.addSeparator()
         menu.addAction("Zoom out\tScroll", partial(self._scale, 2.0))
         menu.addAction("Zoom in\tScroll", partial(self._scale, 0.5))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from neuropad.engine.errors import SettingError
 from neuropad.engine.formatting import number, typed_number
@@ -13,7 +13,7 @@ from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import button, column, label
+from neuropad.gui.widgets import button, column, label, take_any_width
 
 FIRST = ("optimizer", "rate", "batch", "decay")
 Field = QCheckBox | QComboBox | QLineEdit
@@ -74,7 +74,7 @@ class TrainingPanel(Panel):
             self.fields[name] = field = self._field(name)
             field.setObjectName(f"setting {name}")
             field.setAccessibleName(declared.label)
-            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            take_any_width(field)
             if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:

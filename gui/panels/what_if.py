@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
-    QSizePolicy,
     QSpinBox,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -23,13 +22,14 @@ from neuropad.engine.problems import network_problem
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.controls.choosers import AnswerChooser
-from neuropad.gui.controls.figure_table import FigureTable, Index, bars
+from neuropad.gui.controls.figure_table import FigureTable, bars
+from neuropad.gui.controls.table_view import Index
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.view import Spotlight
 from neuropad.gui.views.follower import Follower
-from neuropad.gui.widgets import Line, button, column, label, row
+from neuropad.gui.widgets import Line, button, column, label, make_slim, row, take_any_width
 
 PER_SECOND = 5
 MOST_CHOICES = 500
@@ -50,7 +50,7 @@ class WhatIfPanel(Panel):
         self.row.setObjectName("what-if row")
         self.row.setAccessibleName("Row of the table")
         self.row.setToolTip(rich("Fill the form from a row of the table"))
-        self.row.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        make_slim(self.row)
         self.row.valueChanged.connect(lambda k: document.look(row=k - 1 if k else None, held={}))
         self.reset = button("Reset", lambda: document.look(held={}), "flat", "Undo what was typed")
         self.reset.setObjectName("reset what-if")
@@ -59,7 +59,7 @@ class WhatIfPanel(Panel):
 
         self.headline = Line(look="title")
         self.headline.setObjectName("prediction")
-        self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        take_any_width(self.headline)
         self.reason = label(look="small", wrap=True)
         self.warning = label(look="danger", wrap=True)
         self.warning.setObjectName("what-if warning")

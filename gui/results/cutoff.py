@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QWidget
 
 from neuropad.engine.analysis.scores import ClassScores, Roc
 from neuropad.engine.arrays import Floats
@@ -15,7 +15,7 @@ from neuropad.gui.text import rich
 from neuropad.gui.views.figure import SHARES, Figure, FigurePlot, whole_percent
 from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.widgets import Line, column, row
+from neuropad.gui.widgets import Line, column, make_slim, row, take_any_width
 
 REST_MS = 200
 
@@ -56,13 +56,13 @@ class Cutoff(QWidget):
         self.plot.sheet.take_drags(self._drag, Qt.CursorShape.SizeHorCursor)
         self.plot.sheet.clicked.connect(lambda pixel: self._drag(pixel, True))
         self.words = Line()
-        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        take_any_width(self.words)
         self.field = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
         self.field.setObjectName("cut-off")
         self.field.setAccessibleName("Cut-off")
         self.field.setToolTip(rich(define("cut-off")))
         self.field.setKeyboardTracking(False)
-        self.field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
+        make_slim(self.field)
         self.field.valueChanged.connect(self._move)
         top = row(self.words, self.field)
         top.setStretch(0, 1)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QSizePolicy, QTableView, QWidget
 
@@ -11,12 +11,10 @@ from neuropad.engine.analysis.scores import ClassScores, Scores
 from neuropad.engine.formatting import decimal, number, percent
 from neuropad.engine.glossary import define
 from neuropad.gui import theme
-from neuropad.gui.controls.figure_table import RIGHT, Index
+from neuropad.gui.controls.table_view import NO_INDEX, Index, ItemRole
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, label, set_look
+from neuropad.gui.widgets import RIGHT, Line, label, set_look, take_any_width
 
-ROOT = QModelIndex()
-Role = Qt.ItemDataRole
 Lines = list[list[str]]
 
 
@@ -54,7 +52,7 @@ class Scoreboard(QWidget):
         grid.setColumnStretch(0, 1)
         grid.setRowStretch(len(self._cells), 1)
         for line, cells in enumerate(self._cells):
-            cells[0].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            take_any_width(cells[0])
             for place, cell in enumerate(cells):
                 set_look(cell, ("small", "heading", "", "", "muted")[line])
                 grid.addWidget(cell, line, place)
@@ -122,13 +120,15 @@ class _Counts(QAbstractTableModel):
             self._classes, self._scores = classes, scores
             self.endResetModel()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
         return len(self._classes) + 1 if self._scores and not parent.isValid() else 0
 
-    def columnCount(self, parent: Index = ROOT) -> int:
+    def columnCount(self, parent: Index = NO_INDEX) -> int:
         return self.rowCount(parent)
 
-    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(
+        self, section: int, side: Qt.Orientation, role: int = ItemRole.DisplayRole
+    ) -> Any:
         across, few = side is Qt.Orientation.Horizontal, len(self._classes) == 2
         if section >= len(self._classes):
             name = "Recall" if across else "Precision"
@@ -137,27 +137,27 @@ class _Counts(QAbstractTableModel):
             name = self._classes[section]
             tip = f"{'Predicted' if across else 'Really'} {name}\n{define('confusion matrix')}"
             name = f"said {name}" if across and few else name if across else f"is {name}"
-        return {Role.DisplayRole: name, Role.ToolTipRole: rich(tip)}.get(Role(role))
+        return {ItemRole.DisplayRole: name, ItemRole.ToolTipRole: rich(tip)}.get(ItemRole(role))
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
         scores, size, colours = self._scores, len(self._classes), theme.current()
         real, said = index.row(), index.column()
-        if role == Role.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if not scores or real == said == size:
             return None
         if size in (real, said):
-            if role == Role.DisplayRole:
+            if role == ItemRole.DisplayRole:
                 return percent(scores.precision[said] if real == size else scores.recall[real])
-            return QColor(colours.muted) if role == Role.ForegroundRole else None
+            return QColor(colours.muted) if role == ItemRole.ForegroundRole else None
         count = scores.confusion[real, said]
-        if role == Role.BackgroundRole and count:
+        if role == ItemRole.BackgroundRole and count:
             tint = QColor(colours.positive if real == said else colours.negative)
             tint.setAlphaF(0.08 + 0.42 * count / scores.confusion[real].sum())
             return tint
-        if role == Role.ToolTipRole:
+        if role == ItemRole.ToolTipRole:
             words = f"Really {self._classes[real]}, predicted {self._classes[said]}"
             return rich(
                 words + "\nClick to see the reasons for each such row in turn." * bool(count)
             )
-        return number(count) if role == Role.DisplayRole else None
+        return number(count) if role == ItemRole.DisplayRole else None

@@ -11,7 +11,7 @@ from neuropad.engine.analysis.space import Dimension, place_of
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, row, scroller
+from neuropad.gui.widgets import Line, button, column, row, scroller, take_any_width
 
 STEPS = 200
 MAX_SLIDERS = 40  # the most informative columns come first
@@ -83,7 +83,7 @@ class Held(QWidget):
             name, value = Line(dimension.name, "small"), Line(look="small")
             self.sliders[dimension] = slider, value
             for place, (part, share) in enumerate([(name, 3), (slider, 5), (value, 2)]):
-                part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                take_any_width(part)
                 grid.addWidget(part, line, place)
                 grid.setColumnStretch(place, share)
         self._scroller.setWidget(content)

@@ -11,7 +11,7 @@ from neuropad.engine.analysis.space import Range
 from neuropad.engine.analysis.surface import Surface, first_layer, survey
 from neuropad.engine.project import Project
 from neuropad.gui import theme
-from neuropad.gui.controls.choosers import add_choices, switch
+from neuropad.gui.controls.choosers import add_choice, add_choices, switch
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.surfaces.held import Held
@@ -116,9 +116,8 @@ class SlicePanel(Panel):
             inner = menu.addMenu(caption(f"Target: {self.surface.target_name}"))
             choices = {place: target.name for place, target in enumerate(targets)}
             add_choices(inner, choices, self.surface.target, self._choose_target)
-        automatic = menu.addAction("Most informative columns", lambda: self.document.look(axes=()))
-        automatic.setCheckable(True)
-        automatic.setChecked(not self.document.view.axes)
+        automatic = partial(self.document.look, axes=())
+        add_choice(menu, "Most informative columns", not self.document.view.axes, automatic)
         return menus
 
     def _choose_axis(self, names: list[str], place: int, name: str) -> None:

@@ -47,9 +47,8 @@ class Solid:
 
 
 def solidify(surface: Surface, look: Look) -> Solid:
-    look = replace(
-        look, colours=replace(look.colours, neutral=LIGHT.neutral)
-    )  # shading needs light
+    # Shading needs light.
+    look = replace(look, colours=replace(look.colours, neutral=LIGHT.neutral))
     colours, places = look.colours, surface.points.places
     legend = point_legend(surface, look)
     edges = [

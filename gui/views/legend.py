@@ -15,10 +15,11 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from neuropad.gui import theme
 from neuropad.gui.text import rich
+from neuropad.gui.widgets import take_any_width
 
 Shape = Literal[
     "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text"
@@ -79,7 +80,7 @@ class Legend(QWidget):
         self.entries: tuple[Entry, ...] = ()
         self._lines = 0
         self.setAccessibleName("Legend")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        take_any_width(self)
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         if tuple(entries) != self.entries:
