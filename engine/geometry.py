@@ -17,3 +17,8 @@ def distances(point: Floats, starts: Floats, ends: Floats) -> Floats:
     runs, offsets = ends - starts, point - starts
     shares = (offsets * runs).sum(axis=-1) / np.maximum((runs**2).sum(axis=-1), 1e-9)
     return np.asarray(np.linalg.norm(offsets - shares.clip(0, 1)[..., None] * runs, axis=-1))
+
+
+def port_offset(place: int, count: int, height: float) -> float:
+    """How far below a fold's middle a neuron's connections meet it. They share its edge evenly."""
+    return ((place + 0.5) / count - 0.5) * (height - 12)

@@ -8,7 +8,7 @@ from neuropad.engine.analysis.health import recipe_of, training_sample
 from neuropad.engine.analysis.space import Range, padded
 from neuropad.engine.analysis.surface import finite
 from neuropad.engine.arrays import Floats
-from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project import Project
 from neuropad.engine.training.history import History
 
@@ -77,13 +77,6 @@ def most_moved(project: Project) -> tuple[Key, ...]:
     live = np.isin(network.ends, [BIAS, *network.live]).all(axis=1)
     order = np.lexsort((moved, live))
     return tuple(network.parameters[place] for place in sorted(order[-2:].tolist()))
-
-
-def parameter_name(network: Network, key: Key) -> str:
-    source, target = key
-    if source == BIAS:
-        return f"bias of {network[target].label}"
-    return f"weight {network[source].label} → {network[target].label}"
 
 
 def _around(values: Floats, unit: float) -> Range:

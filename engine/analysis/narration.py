@@ -10,6 +10,7 @@ import numpy as np
 
 from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
 from neuropad.engine.formatting import counted, listed, number
+from neuropad.engine.naming import connection_name
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.training.settings import DECLARATIONS
@@ -299,7 +300,7 @@ class Narrator:
         formula = f"new = old − rate × gradient, with rate {self._n(walk.recipe.rate or 0)}"
         keys = self._network.parameters if len(project.weights) <= MOST_RECAPPED else ()
         lines = [
-            Line([" → ".join(map(self._name, key)), exact(old), exact(new)])
+            Line([connection_name(self._network, key), exact(old), exact(new)])
             for key, old, new in zip(keys, project.weights, walk.new_weights, strict=False)
             if old != new
         ]

@@ -12,6 +12,7 @@ from neuropad.engine.export.description import training_words
 from neuropad.engine.export.fonts import width_of
 from neuropad.engine.export.shapes import Box, Line, Picture, Shape, Text, line, one_line, tint
 from neuropad.engine.formatting import counted, number
+from neuropad.engine.geometry import port_offset
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.neuron import Kind
@@ -113,13 +114,8 @@ def _connections(
     project: Project, nodes: list[_Node], weights: Floats, reach: float, zoom: float
 ) -> list[Shape]:
     network = project.network
-    # The neurons of a fold share its edge evenly.
     ports = {
-        neuron.id: (
-            n.box.x,
-            n.box.y + (n.box.height - 12) * ((at + 0.5) / len(n.pile) - 0.5),
-            n.box,
-        )
+        neuron.id: (n.box.x, n.box.y + port_offset(at, len(n.pile), n.box.height), n.box)
         for n in nodes
         for at, neuron in enumerate(n.pile)
     }
@@ -186,7 +182,7 @@ def _span(shape: Box | Text) -> tuple[float, float]:
     if isinstance(shape, Box):
         return shape.x - shape.width / 2, shape.x + shape.width / 2
     width = 1.08 * width_of(shape)  # a viewer of SVG may use a wider font
-    left = shape.x - width * {"start": 0, "middle": 0.5, "end": 1}[shape.anchor]
+    left = shape.left(width)
     return left, left + width
 
 

@@ -9,7 +9,7 @@ from neuropad.engine.colours import PAPER
 from neuropad.engine.export.diagram import diagram
 from neuropad.engine.export.fonts import font, font_file, width_of
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.shapes import Box, Line, Picture, Shape, Text, channels
+from neuropad.engine.export.shapes import Box, Line, Picture, Shape, channels
 from neuropad.engine.project import Project
 
 LONGEST_PNG = 2_200  # pixels
@@ -80,7 +80,9 @@ def pixels(picture: Picture, scale: float = 1.0) -> Image.Image:
             draw.rounded_rectangle(area, shape.radius, fill, shape.edge, max(round(shape.line), 1))
         else:
             face = font(font_file(shape), round(shape.size, 1))
-            draw.text((_left(shape), shape.baseline), shape.words, shape.colour, face, "ls")
+            draw.text(
+                (shape.left(width_of(shape)), shape.baseline), shape.words, shape.colour, face, "ls"
+            )
     return image.reduce(OVERSAMPLING)
 
 
@@ -112,9 +114,5 @@ def pdf(project: Project, options: Options) -> bytes:
                 page.add_font(families[file], fname=file)
             page.set_font(families[file], size=shape.size)
             page.set_text_color(*channels(shape.colour))
-            page.text(_left(shape), shape.baseline, shape.words)
+            page.text(shape.left(width_of(shape)), shape.baseline, shape.words)
     return bytes(page.output())
-
-
-def _left(text: Text) -> float:
-    return text.x - width_of(text) * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]

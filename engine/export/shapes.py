@@ -54,6 +54,10 @@ class Text:
     anchor: Literal["start", "middle", "end"] = "middle"
     bold: bool = False
 
+    def left(self, width: float) -> float:
+        """Where it starts, if it is so wide."""
+        return self.x - width * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+
     @property
     def baseline(self) -> float:
         return self.y + 0.36 * self.size

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.geometry import along, distances
+from neuropad.engine.geometry import along, distances, port_offset
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
@@ -69,7 +69,7 @@ class Diagram:
             self.nodes.append(Node(pile, rect, layout.grid(pile)))
             self.bounds |= rect
             for place, neuron in enumerate(pile):
-                level = y + ((place + 0.5) / len(pile) - 0.5) * (height - 12)
+                level = y + port_offset(place, len(pile), height)
                 inlets[neuron.id], outlets[neuron.id] = (rect.left(), level), (rect.right(), level)
         self.node_of = {neuron.id: node for node in self.nodes for neuron in node.pile}
         self.keys = network.ends[: len(network.connections)]

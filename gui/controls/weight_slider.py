@@ -1,7 +1,5 @@
 """A slider with a number beside it, for one weight or bias."""
 
-from math import ceil, floor, log10
-
 from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -20,6 +18,7 @@ from neuropad.engine.formatting import number, typed_number
 from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project import Project
+from neuropad.engine.ticks import round_up
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
@@ -67,13 +66,12 @@ def useful_reach(project: Project, key: Key, original: bool) -> float:
             if feature and not feature.is_flag and (original or not project.settings.scaling):
                 largest = max(-summaries[feature].low, summaries[feature].high)
                 reach += abs(float(weights[network.index[source, key[1]]])) * largest
-    return _round_up(min(reach, 1e300))
+    return _round_reach(min(reach, 1e300))
 
 
-def _round_up(size: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** floor(log10(size))
-    return next(step for step in (1, 2, 5, 10) if step >= ceil(size / power - 1e-9)) * power
+def _round_reach(size: float) -> float:
+    """A round number. One that is round but for a rounding error stays as it is."""
+    return round_up(size * (1 - 1e-9))
 
 
 class SignedSlider(QSlider):
@@ -176,7 +174,7 @@ class WeightSlider(QWidget):
         if not self.slider.isSliderDown():
             project, original = self.document.project, self.document.view.original_units
             usual = useful_reach(project, self.keys[0], original)
-            needed = _round_up(max(usual, min(1.2 * abs(value), 1e300)))
+            needed = _round_reach(max(usual, min(1.2 * abs(value), 1e300)))
             # The range changes only when it must, so that the handle does not leap about.
             if abs(value) >= self.reach or not usual <= self.reach <= 5 * needed:
                 self.reach = needed

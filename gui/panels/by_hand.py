@@ -11,6 +11,7 @@ from neuropad.engine.analysis.scores import NumberScores
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import counted, number, percent
 from neuropad.engine.glossary import define
+from neuropad.engine.naming import connection_name
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.problems import problem
 from neuropad.engine.progress import Report
@@ -114,7 +115,7 @@ class ByHandPanel(Panel):
         grid.setColumnStretch(1, 1)
         for line, key in enumerate(keys[first : first + AT_ONCE]):
             source, target = "bias" if key[0] == BIAS else network[key[0]].label, network[key[1]]
-            full = f"{source} → {target.label}"
+            full = connection_name(network, key)
             if key in network.index:
                 name = Line(full if len(neurons) > 1 else source, "muted")
                 name.setMaximumWidth(theme.current().px(110))

@@ -8,8 +8,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from neuropad.engine import edits
-from neuropad.engine.formatting import counted, number
+from neuropad.engine.formatting import counted
 from neuropad.engine.glossary import define
+from neuropad.engine.naming import connection_name, neuron_formula
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.layout import by_column
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
@@ -23,7 +24,6 @@ from neuropad.gui.text import rich
 from neuropad.gui.views.follower import Same
 from neuropad.gui.widgets import Line, button, column, label, row, scroller, take_any_width
 
-MOST_TERMS = 5
 ROWS_AT_A_TIME = 10
 STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
 SCALED = (
@@ -190,7 +190,7 @@ class InspectorPanel(Panel):
         wanted = len(neurons) == 1 and neurons[0].kind is not Kind.INPUT
         self.formula.setVisible(wanted)
         if wanted:
-            text = formula(network, neurons[0], partial(shown_weight, self.document))
+            text = neuron_formula(network, neurons[0], partial(shown_weight, self.document))
             scales = {} if self.document.view.original_units else project.scaling.by_neuron
             scaled = any(source in scales for source in network.sources[neurons[0].id])
             self.formula.setText(text + ", scaled" * scaled)
@@ -220,39 +220,13 @@ class InspectorPanel(Panel):
         self.document.edit(step, lambda project: edits.changed(project, ids, **{field: on}))
 
 
-def formula(network: Network, neuron: Neuron, weight: Callable[[Key], float]) -> str:
-    """Such as tanh(−0.8·x + 1.74·y − 1.37). Of many terms, the first few."""
-    sources = network.sources[neuron.id]
-    listed = sources if len(sources) <= MOST_TERMS else sources[: MOST_TERMS - 2]
-    terms = [(weight((s, neuron.id)), f"·{_term(network[s].label)}") for s in listed]
-    parts = [f"{'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms]
-    if len(listed) < len(sources):
-        parts.append(f"+ {len(sources) - len(listed):,} more")
-    if neuron.has_bias:
-        bias = weight((BIAS, neuron.id))
-        parts.append(f"{'−' if bias < 0 else '+'} {number(abs(bias))}")
-    total = " ".join(parts).removeprefix("+ ") or "0"
-    total = "−" + total[2:] if total.startswith("− ") else total
-    return (
-        total if neuron.activation is Activation.LINEAR else f"{neuron.activation.label}({total})"
-    )
-
-
-def _term(name: str) -> str:
-    return f"({name})" if any(sign in name for sign in "=+-−*/") else name
-
-
 def _title(network: Network, neurons: Sequence[Neuron], keys: frozenset[Key]) -> str:
     if len(neurons) > 1 and not keys and len(by_column(neurons)) == 1 and neurons[0].feature:
         return neurons[0].feature.column
     if len(neurons) + len(keys) > 1:
         parts = ((neurons, "neuron"), (keys, "connection"))
         return ", ".join(counted(len(things), noun) for things, noun in parts if things)
-    return neurons[0].label if neurons else _arrow(network, min(keys))
-
-
-def _arrow(network: Network, key: Key) -> str:
-    return f"{network[key[0]].label} → {network[key[1]].label}"
+    return neurons[0].label if neurons else connection_name(network, min(keys))
 
 
 def _short(neuron: Neuron) -> str:

@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from neuropad.engine.analysis.boundary import zero_level
-from neuropad.engine.analysis.landscape import Landscape, landscape, most_moved, parameter_name
+from neuropad.engine.analysis.landscape import Landscape, landscape, most_moved
 from neuropad.engine.analysis.space import Range, padded
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
+from neuropad.engine.naming import parameter_name
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
