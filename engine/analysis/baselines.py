@@ -14,6 +14,7 @@ from neuropad.engine.project import Project
 from neuropad.engine.sampling import sampled
 from neuropad.engine.training.job import examples
 from neuropad.engine.training.settings import Settings
+from neuropad.engine.training.trials import advance
 
 MOST_CELLS = 4_000_000  # a linear model learns next to nothing from more
 EPOCHS = 300
@@ -54,7 +55,7 @@ def _fit_linear(project: Project, report: Report) -> Predictor:
     decay = (0.5 if data.encoding.classes else 0.001) / len(rows)
     recipe = Settings(optimizer="lbfgs", decay=decay)
     trainer = Trainer(network, np.zeros(len(network.parameters)), recipe, rows)
-    while not trainer.run.stop and trainer.epoch < EPOCHS:
-        report(trainer.epoch / EPOCHS, "Fitting a linear model to compare with")
-        trainer.advance(EPOCHS - trainer.epoch, seconds=0.1)
+    advance(
+        trainer, lambda share, _: report(share, "Fitting a linear model to compare with"), EPOCHS
+    )
     return replace(plain, weights=trainer.weights).predictor

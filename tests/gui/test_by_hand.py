@@ -7,18 +7,11 @@ from neuropad.engine.lessons.names import key_named
 from neuropad.engine.project import Project
 from support.lessons import starting_project
 from support.projects import project_on
-from support.windows import caught_up
-
-
-def opened(qtbot, window, project):
-    window.document.open(project)
-    panel = window.workspace.reveal("by hand")
-    caught_up(qtbot, window)
-    return panel
+from support.windows import caught_up, opened
 
 
 def test_weights_are_typed_in_original_units_and_the_error_follows(qtbot, window):
-    panel = opened(qtbot, window, project := starting_project(1))
+    panel = opened(qtbot, window, project := starting_project(1), "by hand")
     panel.units.click()
     slider = panel.sliders[key_named(project.network, "area > price")]
     slider.field.selectAll()
@@ -38,7 +31,7 @@ def test_tables_of_one_or_two_rows_are_fitted_in_steps(qtbot, window, prices, sc
     project = project.with_data(
         project.data.without_rows(list(range(len(prices), 2 * len(prices))))
     )
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "by hand")
     for count in (1, 10, *[100] * 5):
         panel.steps[count].click()
     fitted = window.document.project
@@ -49,7 +42,7 @@ def test_tables_of_one_or_two_rows_are_fitted_in_steps(qtbot, window, prices, sc
 
 
 def test_unscaled_steps_that_run_away_say_so(qtbot, window):
-    panel = opened(qtbot, window, starting_project(1).with_settings(scaling=False))
+    panel = opened(qtbot, window, starting_project(1).with_settings(scaling=False), "by hand")
     panel.steps[100].click()
     caught_up(qtbot, window)
     assert "Scale numbers" in window.notice.text.text()
@@ -59,7 +52,7 @@ def test_unscaled_steps_that_run_away_say_so(qtbot, window):
 def test_every_parameter_of_a_large_network_can_be_reached(qtbot, window):
     project = window.document.project.built([8, 8])
     project = edits.changed(project, [project.network.hidden[0].id], has_bias=False)
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "by hand")
     assert "% right" in panel.error.text()
     panel.findChild(QPushButton, "add a bias").click()
     caught_up(qtbot, window)
@@ -75,6 +68,6 @@ def test_every_parameter_of_a_large_network_can_be_reached(qtbot, window):
 
 
 def test_with_no_table_it_says_why_it_cannot_step(qtbot, window):
-    panel = opened(qtbot, window, Project())
+    panel = opened(qtbot, window, Project(), "by hand")
     assert "no rows" in panel.error.text()
     assert not panel.steps[1].isEnabled()

@@ -8,7 +8,7 @@ from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs import score
 from neuropad.gui.dialogs.derived_input import DerivedInputDialog, add_derived_input
-from support.windows import caught_up, train
+from support.windows import caught_up, opened, train
 
 TREES = "size,kind,day,age\n"
 TREES += "3,oak,2024-01-05,30\n,Fir,2024-03-01,10\n1,elm,2024-02-09,\n2,oak,2024-02-01,20\n"
@@ -19,10 +19,7 @@ USE, SIZE, KIND, DAY = range(4)
 def panel(qtbot, window):
     table = read_text(TREES).table
     project = Project().with_table(table, suggest_columns(table, ["age"]), "trees").built([2])
-    window.document.open(project)
-    shown = window.workspace.reveal("table")
-    caught_up(qtbot, window)
-    return shown
+    return opened(qtbot, window, project, "table")
 
 
 def texts(panel, column):

@@ -23,17 +23,9 @@ from neuropad.gui.views.pictures import NeuronPictures
 from neuropad.gui.views.shading import class_inks, rgb
 from support.plots import choose, click, drag, hover, pixel_of, scroll
 from support.surfaces import CASES, case, drawn_on, predicted, rows_at
-from support.windows import caught_up, train
+from support.windows import caught_up, opened, train
 
 MAPS = [name for name in CASES if not name.startswith("one input")]
-
-
-def opened(qtbot, window, project, name="surface", **view):
-    window.document.open(project)
-    window.document.look(**view)
-    panel = window.workspace.reveal(name)
-    caught_up(qtbot, window)
-    return panel
 
 
 def colour_at(image, pixel):
@@ -80,12 +72,12 @@ def assert_map_shows(project, panel, target=0):
 def test_each_map_is_coloured_as_predict_answers(qtbot, window, subtests):
     for name in MAPS:
         with subtests.test(name):
-            assert_map_shows(case(name), opened(qtbot, window, case(name)))
+            assert_map_shows(case(name), opened(qtbot, window, case(name), "surface"))
 
 
 def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
     project = case("many inputs")
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "surface")
     choose(window, "surface axes", "Across: a", "b")
     caught_up(qtbot, window)
     assert window.document.view.axes == ("b", "a")
@@ -103,7 +95,7 @@ def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
     assert window.document.view.row == 17 and panel.held.words.text().startswith("Held at row 18")
     assert all(cell == project.data.table[each.name][17] for each, cell in panel.surface.slice.held)
 
-    opened(qtbot, window, case("several targets"))
+    opened(qtbot, window, case("several targets"), "surface")
     choose(window, "surface axes", "Target: size", "cost")
     caught_up(qtbot, window)
     assert_map_shows(case("several targets"), panel, target=1)
@@ -112,7 +104,7 @@ def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
 @pytest.mark.parametrize("name", ["one input", "one input, classes"])
 def test_a_curve_runs_through_the_predictions(qtbot, window, name):
     project = case(name)
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "surface")
     panel.sheet.show_layers([each for each in panel.sheet.layers if isinstance(each, Strokes)])
     image = panel.plot.graphics.viewport().grab().toImage()
     along = np.linspace(41, 59, 9)[:, None]
@@ -124,7 +116,7 @@ def test_small_tables_show_their_residuals(qtbot, window):
     table = pd.DataFrame({"area": [900.0, 1400, 2000, 2600], "price": [2e5, 2.6e5, 4.3e5, 5e5]})
     for rows in (1, 2, 4):
         project = drawn_on(table[:rows], ["price"], hidden=())
-        panel = opened(qtbot, window, project)
+        panel = opened(qtbot, window, project, "surface")
         (residuals,) = (
             e for e in panel.sheet.layers if getattr(e, "colour", "") == theme.LIGHT.danger
         )
@@ -139,7 +131,7 @@ def test_small_tables_show_their_residuals(qtbot, window):
 
 def test_the_readout_and_zooming_out(qtbot, window):
     project = case("two inputs")
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "surface")
     home = panel.sheet.limits
     scroll(panel.plot, -5)
     caught_up(qtbot, window)
@@ -161,7 +153,7 @@ def test_lines_and_the_canvas_select_each_other(qtbot, window):
     first, second = (neuron.id for neuron in project.network.hidden[:2])
     upright = {(1, second): 1.0, (2, second): 0.0, (BIAS, second): -60.5}
     project = project.with_weights(upright, original=True)
-    panel = opened(qtbot, window, project, neurons=frozenset([first]))
+    panel = opened(qtbot, window, project, "surface", neurons=frozenset([first]))
     assert list(panel.flat.folds) == [first]
     panel.findChild(QAction, "neuron lines").setChecked(True)
     caught_up(qtbot, window)
@@ -171,7 +163,7 @@ def test_lines_and_the_canvas_select_each_other(qtbot, window):
 
 def test_a_stroke_paints_or_erases_in_one_step_while_training_goes_on(qtbot, window):
     document, project = window.document, drawn_on(sample("moons", 60), ["moon"])
-    panel = opened(qtbot, window, project)
+    panel = opened(qtbot, window, project, "surface")
     limits = panel.sheet.limits
     document.runner.pace = 16
     document.train()
@@ -237,9 +229,9 @@ def test_3d_is_the_right_way_round_and_turns_zooms_and_resets(qtbot, window):
 
 
 def test_views_say_when_there_is_nothing_to_draw_or_less_than_all(qtbot, window):
-    panel = opened(qtbot, window, Project())
+    panel = opened(qtbot, window, Project(), "surface")
     assert panel.chart.message.isVisible() and "Open a table" in panel.chart.message.text()
-    opened(qtbot, window, Project(data=case("two inputs").data))
+    opened(qtbot, window, Project(data=case("two inputs").data), "surface")
     assert not panel.chart.message.isVisible() and len(panel.flat.places) == 200
     window.document.open(drawn_on(sample("moons", 5000), ["moon"], hidden=(125, 125)))
     window.document.train()
@@ -248,7 +240,7 @@ def test_views_say_when_there_is_nothing_to_draw_or_less_than_all(qtbot, window)
 
 
 def test_nothing_is_worked_out_for_a_hidden_view_or_a_moved_neuron(qtbot, window):
-    flat = opened(qtbot, window, case("two inputs"))
+    flat = opened(qtbot, window, case("two inputs"), "surface")
     solid = window.workspace.panel("surface 3d")
     before = flat.flat, solid.shot, window.canvas.scene.pictures.images
     window.document.edit("Move", lambda project: project.moved({1: (5.0, 5.0)}))
@@ -287,7 +279,7 @@ def test_neurons_pictures_match_the_slice(qtbot, window):
 def test_huge_weights_draw_no_nan(qtbot, window):
     project = case("heat map")
     wild = replace(project, weights=np.sign(project.weights) * 1e306)
-    panel = opened(qtbot, window, wild)
+    panel = opened(qtbot, window, wild, "surface")
     hover(qtbot, panel.plot, (41, 0.009))
     assert np.isfinite(panel.surface.estimates).all() and "nan" not in panel.plot.readout.text()
 

@@ -19,3 +19,12 @@ def caught_up(qtbot, window):
         return not any(worker.busy for worker in window.findChildren(Latest))
 
     qtbot.waitUntil(lambda: idle() and idle(), timeout=60_000)
+
+
+def opened(qtbot, window, project, name, **view):
+    """The named panel, once it shows that project."""
+    window.document.open(project)
+    window.document.look(**view)
+    panel = window.workspace.reveal(name)
+    caught_up(qtbot, window)
+    return panel
