@@ -19,9 +19,8 @@ from neuropad.engine.training.trials import FOLDS, has_diverged
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 320  # networks in a team, and their hidden neurons in all
 MOST_ROWS = 40_000  # that a design learns from, or is checked on
-MOST_WORK = (
-    2.5e8  # rows times parameters, over all designs and folds; past it, fewer folds are used
-)
+# Rows times parameters, over all designs and folds. Past it, fewer folds are used.
+MOST_WORK = 2.5e8
 SLIGHT, HARD, NOTHING_FOUND = 0.002, 0.9, 0.98  # errors
 
 
