@@ -10,7 +10,7 @@ from time import time
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.live import x_display
 
-ROUNDS = 7
+ROUNDS = 15
 
 # Prints the time at which a widget's first paint has reached the screen, then leaves.
 WATCH = """

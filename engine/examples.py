@@ -7,6 +7,7 @@ import pandas as pd
 
 from neuropad.engine.data.columns import Column
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.notation import Notation, remember
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.samples import SHAPES, sample
 from neuropad.engine.errors import NeuropadError
@@ -60,6 +61,7 @@ def example_table(name: str) -> pd.DataFrame:
 def example(name: str) -> Project:
     """The whole example, wired and ready to train."""
     table, chosen = example_table(name), EXAMPLES[name]
+    remember(table, dict.fromkeys(table.columns, Notation()))  # its text needs no second reading
     columns = suggest_columns(table, [chosen.target or table.columns[-1]])
     data = Dataset.of(table, columns, chosen.settings, chosen.title)
     return Project(data=data, settings=chosen.settings).built(chosen.hidden)

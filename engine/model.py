@@ -12,6 +12,7 @@ from neuropad.engine.analysis.importance import permutation_importance
 from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.data.values import TRUTH
 from neuropad.engine.errors import FileError, NetworkError, SettingError
+from neuropad.engine.formatting import layer_sizes
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.predictor import Predictor
 from neuropad.engine.problems import network_problem, require_none
@@ -26,7 +27,7 @@ class Model:
 
     def __repr__(self) -> str:
         network = self.project.network
-        sizes = "-".join(str(len(layer)) for layer in network.layers)
+        sizes = layer_sizes(network.layers)
         targets = ", ".join(self.project.predictor.targets)
         return f"<Neuropad model of {targets}: {sizes}, {self.project.run.epoch:,} epochs>"
 

@@ -25,7 +25,6 @@ from neuropad.engine.project import Project
 from neuropad.engine.storage import project_file
 from neuropad.engine.tables import Table, as_table
 from neuropad.engine.training.job import trained
-from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import Settings
 
 Names = str | Sequence[str]
@@ -96,9 +95,8 @@ def train(
         )
     else:
         model = Model(trained(_further(project, settings.get("epochs")), report))
-    stop = model.project.run.stop
-    if stop and stop.reason is Reason.DIVERGED:
-        raise DivergedError(stop.message, model)
+    if divergence := model.project.run.divergence:
+        raise DivergedError(divergence, model)
     return model
 
 

@@ -72,6 +72,14 @@ class Predictor:
         drawn = [feature.detail for feature in network.output_features]
         return given[:, [drawn.index(name) for name in self.classes]]
 
+    def neuron_values(self, features: Floats) -> Floats:
+        """As `run`, but every neuron's own value, shape (rows, neurons)."""
+        from neuropad.engine.network.evaluate import values  # loads Numba
+
+        return values(
+            self.network, self.weights, self.scaling.scaled(self.network.inputs, features)
+        )
+
     def decide(self, probabilities: Floats) -> Ints:
         """Each row's place in `classes`."""
         if len(self.classes) == 2:

@@ -112,7 +112,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
         rows={
             "training": len(data.training_rows),
             "test": len(data.test_rows),
-            "skipped": int((~data.usable).sum()),
+            "skipped": data.skipped,
         },
         settings=asdict(run.recipe or project.settings),
         epochs=run.epoch,

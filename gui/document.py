@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
-from neuropad.engine.training.run import Reason
 from neuropad.gui.runner import Job, News, Runner
 from neuropad.gui.view import View
 
@@ -213,11 +212,10 @@ class Document(QObject):
             self.refused.emit(str(news.error))
         elif news.error:
             raise news.error
+        elif divergence := self.project.run.divergence:
+            self.refused.emit(divergence)
         elif stop := self.project.run.stop:
-            if stop.reason is Reason.DIVERGED:
-                self.refused.emit(stop.message)
-            else:
-                self.said.emit(f"{stop.message} Results has the verdict.")
+            self.said.emit(f"{stop.message} Results has the verdict.")
 
     def _settle_on(self, project: Project) -> None:
         self.settled = project

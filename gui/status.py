@@ -42,7 +42,7 @@ class Status(Panel):
             parts.append(
                 f"{len(data.training_rows):,} training and {len(data.test_rows):,} test rows"
             )
-        if skipped := len(data.table) - len(data.training_rows) - len(data.test_rows):
+        if skipped := data.skipped:
             parts.append(f"{counted(skipped, 'row')} with no target skipped")
         self.summary.setText(" · ".join(parts))
 

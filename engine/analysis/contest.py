@@ -15,7 +15,7 @@ from neuropad.engine.network.neuron import Activation
 from neuropad.engine.parallel import on_all_cores, part_of
 from neuropad.engine.progress import Report
 from neuropad.engine.sampling import sampled
-from neuropad.engine.training.trials import FOLDS, has_diverged
+from neuropad.engine.training.trials import FOLDS
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 320  # networks in a team, and their hidden neurons in all
 MOST_ROWS = 40_000  # that a design learns from, or is checked on
@@ -113,7 +113,7 @@ class Contest:
             draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
             note = part_of(report, done / count, (done + 1) / count)
             trainer = self._workshop.train(design, fold.learned, draw, note)
-            if has_diverged(trainer):
+            if trainer.run.divergence:
                 return
             inputs = self._workshop.examples(fold.checked).inputs
             found.append(outputs(unsquashed, trainer.weights, inputs))

@@ -17,7 +17,6 @@ from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
 from neuropad.engine.sampling import sampled
 from neuropad.engine.training.job import trained
-from neuropad.engine.training.run import Reason
 
 MOST_FOLDS = 100
 FOLD_STREAM = 100  # keeps the folds independent of the test and validation rows
@@ -100,8 +99,8 @@ def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, 
     refitted = Dataset(data.table, is_test=hidden).with_columns(data.columns)
     fresh = project.randomised() if project.network.frozen else project.reset()
     done = trained(fresh.with_data(refitted), report)
-    if done.run.stop and done.run.stop.reason is Reason.DIVERGED:
-        raise TrainingError(done.run.stop.message)
+    if done.run.divergence:
+        raise TrainingError(done.run.divergence)
     checked = data.table.iloc[fold.checked]
     return (
         done.predictor.estimates(checked),

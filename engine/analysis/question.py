@@ -125,9 +125,7 @@ def _truth(project: Project, row: int) -> str:
 
 
 def _neuron_values(project: Project, table: pd.DataFrame) -> dict[int, float]:
-    from neuropad.engine.network.evaluate import values  # loads Numba
-
     network = project.network
     features = project.data.encoding.values(table, network.input_features)
-    found = values(network, project.weights, project.scaling.scaled(network.inputs, features))
+    found = project.predictor.neuron_values(features)
     return dict(zip(network.by_id, np.nan_to_num(found[0]).tolist(), strict=True))

@@ -62,8 +62,8 @@ def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
     def train(design: Design, draw: int, report: Report) -> Member:
         trainer = workshop.train(design, rows, draw, report)
         stop = trainer.run.stop
-        if stop and stop.reason is Reason.DIVERGED:
-            raise TrainingError(stop.message)
+        if trainer.run.divergence:
+            raise TrainingError(trainer.run.divergence)
         epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
         member = Member(design.network, trainer.weights, trainer.run.history, epoch)
         return member.pruned() if workshop.hidden is None else member

@@ -108,6 +108,11 @@ class Dataset:
     def test_rows(self) -> Ints:
         return np.flatnonzero(self.usable & self.is_test)
 
+    @property
+    def skipped(self) -> int:
+        """How many rows are neither trained nor tested on."""
+        return len(self.table) - len(self.training_rows) - len(self.test_rows)
+
     @cached_property
     def contents(self) -> Ints:
         """A number for each row that only its exact copies share."""

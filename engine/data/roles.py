@@ -10,7 +10,6 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.data.cell_text import cell_text, name_words, quoted
 from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.notation import Notation, recall
-from neuropad.engine.data.reading.interpreting import reread
 from neuropad.engine.data.values import as_numbers, distinct
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
@@ -43,6 +42,8 @@ def suggest_columns(
     for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
         notation = notations.get(name, Notation())
         if cells.dtype.kind == "O" and name not in notations:  # text that Neuropad did not read
+            from neuropad.engine.data.reading.interpreting import reread  # start-up can skip it
+
             cells, notation = reread(cells, most_codes=200 if name in targets else 12)
         column = Column(
             name,

@@ -14,7 +14,6 @@ from neuropad.engine.data.values import as_dates, as_numbers
 from neuropad.engine.export.categories import UNSEEN, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, operation
 from neuropad.engine.export.functions import DATE_PARTS, SPELLINGS
-from neuropad.engine.network.evaluate import values
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.predictor import FAR, Predictor
 
@@ -55,10 +54,7 @@ class Formulas:
         numbers = [self._number(neuron) for neuron in model.inputs]
 
         network, encoding = predictor.network, predictor.encoding
-        seen = predictor.scaling.scaled(
-            network.inputs, encoding.values(rows, network.input_features)
-        )
-        found = values(network, predictor.weights, seen).T.tolist()
+        found = predictor.neuron_values(encoding.values(rows, network.input_features)).T.tolist()
         self._values = dict(zip(network.by_id, found, strict=True))
         _fill(self.inputs, 0, ["input", "used when missing", "centre", "scale"], "heading")
         self._layers = [[*map(self._input, model.inputs, numbers, range(1, len(numbers) + 1))]]

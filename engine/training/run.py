@@ -68,6 +68,11 @@ class Run:
     moments: Moments = field(default_factory=Moments)
     memory: Memory = field(default_factory=Memory)
 
+    @property
+    def divergence(self) -> str:
+        """What to tell the user if training ran away, and otherwise nothing."""
+        return self.stop.message if self.stop and self.stop.reason is Reason.DIVERGED else ""
+
     def disturbed(self, label: str) -> "Run":
         """After the user has changed the weights, the rows or the settings."""
         return replace(self, history=self.history.marked(label), stop=None, memory=Memory())

@@ -12,7 +12,6 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.parallel import on_all_cores
 from neuropad.engine.progress import Report
 from neuropad.engine.training.examples import Examples
-from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.start import starting_weights
 
@@ -41,10 +40,6 @@ def advance(trainer: "Trainer", report: Report, epoch: int | None = None) -> Non
     while not trainer.run.stop and (epoch is None or trainer.epoch < epoch):
         trainer.advance(None if epoch is None else epoch - trainer.epoch, seconds=0.05)
         report(trainer.epoch / (epoch or trainer.epoch + 100), "")
-
-
-def has_diverged(trainer: "Trainer") -> bool:
-    return trainer.run.stop is not None and trainer.run.stop.reason is Reason.DIVERGED
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +119,7 @@ class Trials:
         trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned)
         advance(trainer, report, epochs)
         found = loss(self.network, trainer.weights, checked, recipe)
-        return found if isfinite(found) and not has_diverged(trainer) else inf
+        return found if isfinite(found) and not trainer.run.divergence else inf
 
     def _quietly(self, share: float, words: str) -> None:
         self.report(share, "Choosing settings")

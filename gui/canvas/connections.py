@@ -11,7 +11,8 @@ from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
 from neuropad.engine.geometry import along
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.frame import LEFT, RIGHT, Frame, brief, tint
+from neuropad.gui.canvas.frame import Frame, brief, tint
+from neuropad.gui.widgets import LEFT, RIGHT
 
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn
 STRONGEST = 600

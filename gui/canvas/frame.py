@@ -18,8 +18,6 @@ from neuropad.gui.view import View
 
 Align = Qt.AlignmentFlag
 CENTRE = Align.AlignCenter
-LEFT = Align.AlignLeft | Align.AlignVCenter
-RIGHT = Align.AlignRight | Align.AlignVCenter
 
 
 @cache

@@ -12,8 +12,9 @@ from neuropad.engine.network.layout import CELL
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui import theme
 from neuropad.gui.canvas.diagram import Diagram, Node
-from neuropad.gui.canvas.frame import LEFT, RIGHT, Frame, brief, font, padded, tint
+from neuropad.gui.canvas.frame import Frame, brief, font, padded, tint
 from neuropad.gui.views.pictures import NeuronPictures
+from neuropad.gui.widgets import LEFT, RIGHT
 
 ROUNDNESS = {Kind.INPUT: 0.11, Kind.HIDDEN: 0.5, Kind.OUTPUT: 0.26}  # radius over width
 LONGEST_LABEL = 170

@@ -12,8 +12,9 @@ from neuropad.engine.geometry import along
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas.connections import TAG_SHARES, curve_path
 from neuropad.gui.canvas.diagram import curves
-from neuropad.gui.canvas.frame import LEFT, Align, Frame, font, padded, tint
+from neuropad.gui.canvas.frame import Align, Frame, font, padded, tint
 from neuropad.gui.canvas.neurons import outline
+from neuropad.gui.widgets import LEFT
 
 DOT_GAP = 25.0
 MOST_FLOWS = 40

@@ -18,13 +18,12 @@ from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.canvas.drops import PIECE, PIECES, add_piece
-from neuropad.gui.canvas.frame import LEFT
 from neuropad.gui.canvas.neurons import outline
 from neuropad.gui.canvas.panel import CanvasPanel
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import column, label, row
+from neuropad.gui.widgets import LEFT, column, label, row
 
 
 class Tile(QAbstractButton):

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.glossary import define
+from neuropad.engine.naming import connection_name
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import Problem
@@ -131,7 +132,7 @@ class Scene:
             place, gradient = network.index[key], self._gradient(frame)
             frozen = " (frozen)" * (key in network.frozen)
             lines = [
-                f"{network[key[0]].label} → {network[key[1]].label}",
+                connection_name(network, key),
                 f"weight {number(frame.shown_weight(place), 4, signed=True)}{frozen}",
             ]
             if gradient is not None and np.isfinite(gradient[place]):

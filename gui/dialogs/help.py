@@ -26,7 +26,7 @@ def show_shortcuts(window: QMainWindow) -> None:
     tree.expandAll()
     tree.resizeColumnToContents(0)
     dialog.setLayout(column(tree, margin=12))
-    dialog.resize(theme.current().px(700), 600)
+    dialog.resize(theme.current().px(780), 600)
     dialog.finished.connect(dialog.deleteLater)
     dialog.show()
 

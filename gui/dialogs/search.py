@@ -13,7 +13,6 @@ from neuropad.engine.formatting import decimal, percent
 from neuropad.engine.problems import data_problem
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
-from neuropad.engine.training.run import Reason
 from neuropad.engine.training.settings import DECLARATIONS
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
@@ -67,8 +66,8 @@ class SearchDialog(QDialog):
 
     def _search(self, report: Report) -> tuple[Project, str]:
         won = search(self._project, report, self._note)
-        if won.run.stop and won.run.stop.reason is Reason.DIVERGED:
-            raise TrainingError(won.run.stop.message)
+        if won.run.divergence:
+            raise TrainingError(won.run.divergence)
         return won, judge(won, lambda _, words: report(1, words)).verdict
 
     def _note(self, entries: list[Entry]) -> None:

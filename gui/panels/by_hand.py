@@ -18,7 +18,6 @@ from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.engine.sampling import sampled
 from neuropad.engine.training.by_hand import descended, plain_descent
-from neuropad.engine.training.run import Reason
 from neuropad.gui import theme
 from neuropad.gui.background import Latest, run_with_progress
 from neuropad.gui.controls.weight_slider import WeightSlider, units_switch
@@ -88,8 +87,8 @@ class ByHandPanel(Panel):
         name, job = counted(steps, "step"), partial(descended, self.document.project, steps)
         if new := run_with_progress(self, f"Taking {name}", job, kernels=True):
             self.document.edit(f"Take {name}", lambda _: new, play=True)
-            if new.run.stop and new.run.stop.reason is Reason.DIVERGED:
-                self.document.refused.emit(new.run.stop.message)
+            if new.run.divergence:
+                self.document.refused.emit(new.run.divergence)
 
     def _show_error(self, words: tuple[str, str]) -> None:
         self.error.setText(words[0])

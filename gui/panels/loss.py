@@ -187,7 +187,10 @@ class LossPanel(Panel):
 def _run_name(project: Project, count: int) -> str:
     """Such as “1: 2-5-1, Adam 0.01”."""
     recipe = project.run.recipe or project.settings
-    sizes = layer_sizes(project.network.layers)
+    network = project.network
+    depths = {neuron.id: depth for depth, layer in enumerate(network.layers) for neuron in layer}
+    skips = any(depths[target] - depths[source] > 1 for source, target in network.connections)
+    sizes = layer_sizes(network.layers) + " with skips" * skips
     method = DECLARATIONS["optimizer"].choices.get(recipe.optimizer or "", "")
     rate = number(recipe.rate) if recipe.rate and recipe.optimizer != "lbfgs" else ""
     return f"{count}: {sizes}, {method} {rate}".strip(" ,")

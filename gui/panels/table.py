@@ -191,7 +191,7 @@ class TablePanel(Panel):
             self.view.verticalScrollBar().setValue(scrolled)
         digits = self.view.fontMetrics().horizontalAdvance(f"{len(data.table):,}0")
         self.view.verticalHeader().setFixedWidth(digits + theme.current().px(14))
-        skipped = len(data.table) - len(data.training_rows) - len(data.test_rows)
+        skipped = data.skipped
         counts = (
             f"{counted(len(data.training_rows), 'training row')} · {len(data.test_rows):,} test"
         )

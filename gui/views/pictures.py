@@ -91,16 +91,13 @@ def pictures(
     project: Project, cut: Slice, neurons: Sequence[Neuron], side: int, colours: theme.Theme
 ) -> Images:
     """Each neuron's output over the slice: a map of two columns, or a filled curve over one."""
-    from neuropad.engine.network.evaluate import values  # loads Numba
-
     network = project.network
     neurons = [each for each in neurons if each.feature or each.kind is Kind.HIDDEN]
     if not cut.axes or not neurons:
         return {}
     grid = Grid(cut, cut.limits, affordable_side(network, len(cut.axes), side))
     with np.errstate(over="ignore", invalid="ignore"):
-        inputs = project.scaling.scaled(network.inputs, grid_values(grid, network.input_features))
-        seen = finite(values(network, project.weights, inputs))
+        seen = finite(project.predictor.neuron_values(grid_values(grid, network.input_features)))
     place = {neuron.id: place for place, neuron in enumerate(network.neurons)}
     seen = seen.T[[place[neuron.id] for neuron in neurons]].reshape(-1, *grid.shape)
 
