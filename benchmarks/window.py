@@ -173,7 +173,7 @@ def figures(window: Window) -> Iterator[Row]:
         found = training(window, project)
         yield f"Longest wait for input, training {name}", f"{found.delays.max():.0f} ms", "100 ms"
 
-    pairs = [(headless_speed(spiral()), training(window, spiral())) for _ in range(3)]
+    pairs = [(headless_speed(spiral()), training(window, spiral())) for _ in range(7)]
     share = np.median([found.epochs / alone for alone, found in pairs])
     delay = np.percentile([found.delays for _, found in pairs], 95)
     yield "Share of headless training speed, spiral", f"{share:.0%}", "70%"

@@ -9,7 +9,7 @@ from neuropad.engine.project import Project
 from neuropad.engine.training.job import prepare, snapshot
 from neuropad.gui.background import wait_for_kernels
 
-SLICE_SECONDS = 0.012  # under a frame, so that each frame finds news
+SLICE_SECONDS = 0.013  # under a frame, so that each frame finds news
 USUAL_PACE = 16.0
 # Most of the learning happens early, so a paced run picks up by its pace every so many epochs.
 QUICKENING_EPOCHS = 100

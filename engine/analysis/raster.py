@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Floats, Ints, Pixels
 from neuropad.engine.network.cache import run_kernel
 
-Pixels = NDArray[np.uint8]  # (rows, columns, 4): red, green, blue and alpha
 Depths = NDArray[np.float32]
 
 

@@ -88,6 +88,7 @@ def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0
     crowded = len(places) > MOST_THICK and not diagram.curved
     thin = np.sort(levels)[-MOST_THICK] if crowded else -1
     colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
+    controls = _on_screen(frame, places)
     for style in np.unique(styles).tolist():
         level, sign = divmod(style // 2, 3)
         share = level / LEVELS
@@ -98,11 +99,15 @@ def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0
             pen.setDashPattern(
                 [max(5 / max(pen.widthF(), 1), 1.5), max(3 / max(pen.widthF(), 1), 0.7)]
             )
-        stroke(frame, places[styles == style], pen)
+        _stroke(frame, controls[styles == style], pen)
 
 
-def stroke(frame: Frame, places: Ints, pen: QPen) -> None:
-    painter, controls = frame.painter, frame.camera.points(frame.diagram.controls(places))
+def _on_screen(frame: Frame, places: Ints) -> Floats:
+    return frame.camera.points(frame.diagram.controls(places))
+
+
+def _stroke(frame: Frame, controls: Floats, pen: QPen) -> None:
+    painter = frame.painter
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -115,9 +120,11 @@ def stroke(frame: Frame, places: Ints, pen: QPen) -> None:
 
 def highlight(frame: Frame, places: Collection[int], colour: str) -> None:
     """A halo, to go under these connections."""
+    if not len(places):
+        return
     few = len(places) <= MOST_THICK
     pen = QPen(tint(colour, 0.4 if few else 0.7), thickness(frame, 1) + 4 if few else 0)
-    stroke(frame, np.array(sorted(places), np.int64)[:MOST_DRAWN], pen)
+    _stroke(frame, _on_screen(frame, np.array(sorted(places), np.int64)[:MOST_DRAWN]), pen)
 
 
 def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:

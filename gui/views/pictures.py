@@ -8,10 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from neuropad.engine.analysis import health
-from neuropad.engine.analysis.raster import Pixels
 from neuropad.engine.analysis.slices import Grid, Slice, affordable_side, flat_slice, grid_values
 from neuropad.engine.analysis.surface import finite
-from neuropad.engine.arrays import Floats
+from neuropad.engine.arrays import Floats, Pixels
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project

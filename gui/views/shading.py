@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from neuropad.engine.analysis.raster import Pixels
 from neuropad.engine.analysis.space import Range
 from neuropad.engine.analysis.surface import Surface
-from neuropad.engine.arrays import Floats
+from neuropad.engine.arrays import Floats, Pixels
 from neuropad.engine.colours import class_colour
 from neuropad.gui.theme import Theme
 
