@@ -6,8 +6,8 @@ from math import ceil, cos, radians, sin, sqrt
 
 import numpy as np
 
-from neuropad.engine.analysis.raster import Depths, Pixels, rendered
-from neuropad.engine.arrays import Floats
+from neuropad.engine.analysis.raster import Depths, rendered
+from neuropad.engine.arrays import Floats, Pixels
 from neuropad.engine.formatting import shortened
 from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui.surfaces.points import point_layers
