@@ -51,9 +51,8 @@ class Dataset:
         common = [name for name in used if name in self.table and name in earlier.table]
         places = _find_rows(self.table[common], earlier.table[common])
         known, is_test = places >= 0, self.is_test.copy()
-        # Once a row that was trained on is missing, any new row could be a revision of it.
-        all_there = len(earlier.table) and np.isin(earlier.training_rows, places).all()
-        if self.question == earlier.question and not all_there:
+        # A row that seems new could be a revised one, or one that was dropped on the way here.
+        if self.question == earlier.question:
             is_test[:] = False
         is_test[known] = earlier.is_test[places[known]]
         return replace(self, is_test=is_test)._fitted()

@@ -56,6 +56,7 @@ WAYS = {
         p.with_network(p.network.freeze(p.network.parameters)).randomised().with_settings(seed=1)
     ),
     "an unused column revised": lambda p, t: reopened(p, t.assign(note=2.0)[::-1]),
+    "filtered, then whole again": lambda p, t: reopened(reopened(p, t[:30]), t[::-1]),
     "an input rounded": lambda p, t: reopened(p, t.round({"x0": 3})[::-1]),
 }
 
@@ -73,8 +74,8 @@ def test_imported_weights_are_not_tested_on_rows_that_they_may_have_seen(model, 
     assert_honest(other.with_weights(tmp_path / "m.json").project)
 
 
-def test_rows_added_to_a_table_give_test_rows_of_their_own(model, table):
+def test_a_table_that_has_grown_keeps_its_run_and_its_test_rows(model, table):
     more = reopened(model.project, pd.concat([table, table[:100].assign(x0=7.0)]))
     assert more.run.epoch == model.project.run.epoch
     assert (more.data.is_test[:300] == model.project.data.is_test).all()
-    assert more.data.is_test[300:].any()
+    assert not more.data.is_test[300:].any()
