@@ -39,9 +39,7 @@ class Project:
     cutoff: float = 0.5
     draw: int = 0  # how often the starting weights were randomised
     by_hand: bool = False  # the starting weights were set by the user, not drawn
-    pretrained: bool = (
-        False  # the starting weights, or the split, owe something to earlier learning
-    )
+    pretrained: bool = False  # the starting weights or the split owe something to past learning
     drawn: bool = False  # the network is the user's own, not one that Neuropad built
 
     @cached_property
