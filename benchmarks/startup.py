@@ -32,21 +32,24 @@ class Watch(QObject):
         print(time.time(), flush=True)
         os._exit(0)
 """
-BARE = """
+BARE = f"""
 import pyqtgraph
+{WATCH}
 app = QApplication([])
 plot = pyqtgraph.plot([1, 3, 2])
 Watch(plot.viewport())
 app.exec()
 """
-OURS = """
+OURS = f"""
 import gc
-gc.disable()  # as the command does before it imports the window
 from neuropad import cli
+from neuropad.gui.display import require_display
+gc.disable()
+require_display()  # these two as the command does before it imports the window
 from neuropad.gui.window import Window
-
+{WATCH}
 def show(window, show=Window.show):
-    {}
+    {{}}
     show(window)
 
 Window.show = show
@@ -63,7 +66,7 @@ STAGES = {
 
 def seconds(code, environment):
     began = time()
-    lines = subprocess.check_output([sys.executable, "-c", WATCH + code], env=environment)
+    lines = subprocess.check_output([sys.executable, "-c", code], env=environment)
     return float(lines.split()[-1]) - began
 
 

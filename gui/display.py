@@ -1,10 +1,12 @@
 """Finding out whether a window can open before Qt tries: Qt aborts, and Python cannot catch it."""
 
+import builtins
 import ctypes
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from neuropad.engine.errors import NeuropadError
 
@@ -15,10 +17,7 @@ NO_WINDOW = (
 
 
 def require_display() -> None:
-    try:
-        qt = import_module("PySide6.QtWidgets")
-    except ImportError as error:
-        raise _missing(error) from error
+    qt = _import_qt()
     platform = os.environ.get("QT_QPA_PLATFORM", "")
     if sys.platform != "linux" or platform not in ("", "xcb", "wayland"):
         return
@@ -36,6 +35,20 @@ def require_display() -> None:
     # The connection stays open: an X server resets when its last client leaves.
     if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
         raise NeuropadError(f"The display “{os.environ['DISPLAY']}” does not answer. {NO_WINDOW}")
+
+
+def _import_qt() -> ModuleType:
+    """Without PySide's import hook, which reads the source of every module imported after it.
+
+    The hook serves only `from __feature__ import`, which Neuropad does not use.
+    """
+    plain_import = builtins.__import__
+    try:
+        return import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise _missing(error) from error
+    finally:
+        builtins.__import__ = plain_import
 
 
 def _missing(error: Exception) -> NeuropadError:

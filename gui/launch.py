@@ -30,6 +30,7 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     # The window and the training thread each need the GIL briefly and often.
     sys.setswitchinterval(0.001)
 
+    started.clear()
     window = Window(project)
     window.welcome.setVisible(not path and not example_name)
 
@@ -42,7 +43,6 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
             window.files.open(path)
         offer_back(window)
 
-    started.clear()
     window.workspace.fill_after_first_paint()
     window.workspace.filled.connect(lambda: QTimer.singleShot(0, window, begin))
     window.show()
