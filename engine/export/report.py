@@ -125,7 +125,7 @@ def _settings(project: Project) -> dict[str, str]:
         declared = DECLARATIONS[name]
         if project.run.recipe.optimizer == "lbfgs" and name == "rate":  # it finds its own steps
             continue
-        if name in ("validation", "patience") and not project.run.recipe.validation:
+        if name in ("validation", "patience", "cooling") and not project.run.recipe.validation:
             continue
         if value is None or (name not in USUAL_SETTINGS and value == defaults[name]):
             continue

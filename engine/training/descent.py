@@ -17,7 +17,8 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
     weights, summed = lanes_at(vectors.weights, 0), lanes_at(vectors.gradient, 0)
     free, l2, l1 = lanes_at(vectors.free, 0), lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
     first, second = lanes_at(vectors.first, 0), lanes_at(vectors.second, 0)
-    method, rate, momentum, epsilon = state.method, state.rate, state.momentum, EPSILON
+    method, momentum, epsilon = state.method, state.momentum, EPSILON
+    rate = cooled(state, state.rate)
     has_decay = state.has_decay
     if method == ADAM:  # the averages start at 0, so the first steps are scaled up to make it good
         state.first_share = BETA1 * state.first_share + (1 - BETA1)
@@ -40,6 +41,11 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
             step = mean / (sqrt(square) + epsilon)
         weights[i] = weight - rate * step
         summed[i] = full_like(weight, 0.0)
+
+
+@inline
+def cooled(state: State, rate: float) -> float:
+    return rate * state.cooling if state.cooled_epoch else rate
 
 
 @inline

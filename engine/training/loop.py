@@ -15,7 +15,7 @@ from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_a
 from neuropad.engine.network.loading import AHEAD
 from neuropad.engine.network.objective import Rows
 from neuropad.engine.network.plan import Signals, Wiring
-from neuropad.engine.training.descent import copy, descend, penalty, spans
+from neuropad.engine.training.descent import cooled, copy, descend, penalty, spans
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.lbfgs import aim, review, try_step
 from neuropad.engine.training.start import mix
@@ -23,6 +23,7 @@ from neuropad.engine.training.state import (
     CONVERGED,
     DIVERGED,
     EPOCH_LIMIT,
+    GROWN,
     LBFGS,
     LEARNING,
     NO_GAIN,
@@ -39,6 +40,7 @@ LEARNING_COST = 3  # learning from a row is about this many times the work of me
 RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
 LARGEST_WEIGHTS = 1e30
 BETTER = 1 - 1e-4  # a validation loss must fall below this share of the best to count as a gain
+JUMP, UNSEEN = 1.25, 100  # the objective has jumped at this multiple of its best, plus these floors
 
 inline(is_kept)
 inline(mix)
@@ -80,7 +82,7 @@ def train(
         backwards = descending or (learning and state.method == LBFGS)
         into, factor = vectors.gradient, 1.0 if backwards else 0.0
         if descending and state.direct_rate:
-            into, factor = vectors.weights, -state.direct_rate
+            into, factor = vectors.weights, -cooled(state, state.direct_rate)
         loss, right = sweep(
             wiring, signals, vectors.weights, into, rows, shuffled, start, stop,
             state.cross_entropy, factor,
@@ -150,7 +152,7 @@ def end_pass(
         if not (state.leaving or is_kept(state.epoch, CURVE_DIGITS)):
             state.phase = LEARNING
             return True
-        if state.exact and state.started:
+        if (state.exact and state.started) or state.went_back:
             state.phase = TRAINING
             return False
     if phase != TEST and len(tables[TEST].targets):
@@ -180,19 +182,37 @@ def judge(state: State, vectors: Vectors) -> None:
     """Decides whether to stop."""
     if not state.started or state.stop == DIVERGED:
         return
-    epoch, checked = state.epoch, state.losses[VALIDATION]
-    if state.watching and checked < state.best_loss * BETTER:
+    epoch, checked = state.epoch, state.losses[VALIDATION] if state.watching else state.objective
+    if state.window and checked < state.best_loss * BETTER:
         state.best_loss, state.best_epoch = checked, epoch
         copy(vectors.best, 0, vectors.weights)
     if state.objective < state.lowest * (1 - state.tolerance) - state.floor:
         state.lowest, state.lowest_epoch = state.objective, epoch
 
-    if state.watching and epoch - state.best_epoch >= state.patience:
+    if state.watching and epoch - max(state.best_epoch, state.cooled_epoch) >= state.patience:
         state.stop = NO_GAIN
     elif state.window and epoch - state.lowest_epoch >= state.window:
         state.stop = CONVERGED
-    elif epoch >= state.limit:
+    # Large steps jitter about the lowest point, and smaller ones settle into it.
+    if state.stop and state.cooling < 1 and not state.cooled_epoch:
+        state.stop, state.cooled_epoch, state.lowest_epoch = 0, epoch, epoch
+    if not state.stop and epoch >= state.limit:
         state.stop = EPOCH_LIMIT
+    if state.stop and state.window and state.best_epoch < epoch:
+        go_back(state, vectors)
+
+
+@inline
+def go_back(state: State, vectors: Vectors) -> None:
+    """Ends on the best weights if validation rows chose them, or if the loss has since jumped."""
+    jumped = state.objective > JUMP * state.best_loss + UNSEEN * state.floor
+    ran_away = state.losses[TRAINING] > GROWN * max(state.starting_loss, state.baseline)
+    if (state.watching or jumped) and not ran_away:
+        copy(vectors.weights, 0, vectors.best)
+        copy(vectors.settled, 0, vectors.best)
+        state.went_back = 1
+        if state.watching:
+            state.losses[VALIDATION] = state.best_loss
 
 
 @inline

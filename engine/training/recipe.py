@@ -90,12 +90,13 @@ def outline(settings: Settings, network: Network, rows: int) -> Settings:
         validation = min(0.1, round(20_000 / rows, 3)) if watched else 0.0
     chosen = {
         "optimizer": optimizer,
-        "rate": 0.003 if large else 0.01 if rows >= FEW_ROWS else 0.05,
+        "rate": 0.006 if large else 0.01 if rows >= FEW_ROWS else 0.05,
         "batch": 0 if optimizer == "lbfgs" else _batch(rows - round(validation * rows)),
         "decay": 0.0,
         "loss": settings.loss or usual_loss(network),
         "validation": validation,
-        "patience": int(np.clip(1_000_000 // rows, 8, 40)),
+        "patience": int(np.clip(750_000 // rows, 6, 30)),
+        "cooling": 0.1 if settings.rate is None else 1.0,
     }
     return settings.changed(**{k: v for k, v in chosen.items() if getattr(settings, k) is None})
 

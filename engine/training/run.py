@@ -31,7 +31,7 @@ class Reason(StrEnum):
 class Stop:
     reason: Reason
     message: str
-    best_epoch: int | None = None  # set if the weights went back to their best on validation rows
+    best_epoch: int | None = None  # set if the weights went back to those of an earlier epoch
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +51,10 @@ class Memory:
     starting_loss: float | None = None
     lowest: float | None = None  # the objective when it last fell by enough to count
     lowest_epoch: int = 0
-    best_loss: float | None = None  # on the validation rows
+    best_loss: float | None = None  # on the validation rows or, with none, the objective
     best_epoch: int = 0
     best_weights: Floats = empty(0)
+    cooled_epoch: int = 0  # at which the rate was cut; 0 until then
     moves: Floats = empty(0, 0)  # (pairs, parameters): the latest steps of L-BFGS, oldest first
     turns: Floats = empty(0, 0)  # how the gradient changed over each
     curvatures: Floats = empty(0)  # (pairs,): move · turn
@@ -108,7 +109,7 @@ class Run:
         history, moments, memory = self.history, self.moments, self.memory
         history.check(parameters)
         latest = history.epochs[-1] if len(history.epochs) else 0
-        epochs = (self.epoch, memory.lowest_epoch, memory.best_epoch)
+        epochs = (self.epoch, memory.lowest_epoch, memory.best_epoch, memory.cooled_epoch)
         if self.epoch != latest or not all(0 <= each <= MAX_EPOCH for each in epochs):
             raise ValueError("the run's epoch does not match its history")
 

@@ -131,6 +131,15 @@ class Settings:
         1,
         1_000_000,
     )
+    cooling: float | None = _declare(
+        None,
+        "Cooling",
+        float,
+        "When the validation rows first show no gain, training goes on at this share of the rate. "
+        "1 stops there.",
+        0.001,
+        1,
+    )
     holdout: float | None = _declare(
         None, "Test share", float, "The share of rows kept out of training, for the score.", 0, 0.9
     )

@@ -14,6 +14,8 @@ TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure th
 REASONS = dict(enumerate(Reason, 1))
 EPOCH_LIMIT, CONVERGED, NO_GAIN, DIVERGED = REASONS
 
+GROWN = 2  # a run that ends on this many times its starting loss was running away
+
 State = Any  # one record of STATE
 
 
@@ -32,9 +34,11 @@ STATE = np.dtype(
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
         # When to stop.
         *_fields(np.int64, "limit", "watching", "patience", "window", "stop"),
-        *_fields(np.float64, "tolerance", "baseline", "floor", "starting_loss"),
+        *_fields(np.float64, "tolerance", "baseline", "floor", "starting_loss", "cooling"),
         *_fields(np.float64, "lowest", "best_loss"),
         *_fields(np.int64, "lowest_epoch", "best_epoch"),
+        ("cooled_epoch", np.int64),  # at which the rate was cut; 0 until then
+        ("went_back", np.int64),  # the run has ended on the weights of `best_epoch`
         # This call.
         ("budget", np.int64),  # work left, in rows measured
         ("until", np.int64),  # the epoch at which to return

@@ -1,12 +1,11 @@
 """When training stops by itself, and what it then says."""
 
 from dataclasses import dataclass
-from math import inf
 
 from neuropad.engine.network.graph import Network
 from neuropad.engine.training.run import Reason, Stop
 from neuropad.engine.training.settings import Settings
-from neuropad.engine.training.state import LBFGS, REASONS, TRAINING, State
+from neuropad.engine.training.state import GROWN, LBFGS, REASONS, TRAINING, State
 
 PATIENCE = 20  # epochs, if the recipe leaves it open
 
@@ -45,14 +44,20 @@ def stop_of(state: State, recipe: Settings) -> Stop | None:
     if reason is None:
         return None
     # A loss that is growing can end a run before it has had the time to run far away.
-    worst = (10 if reason is Reason.EPOCH_LIMIT else 2) * max(state.starting_loss, state.baseline)
+    worst = (10 if reason is Reason.EPOCH_LIMIT else GROWN) * max(
+        state.starting_loss, state.baseline
+    )
     if state.method != LBFGS and not state.losses[TRAINING] <= worst:
         reason = Reason.DIVERGED
-    go_back = reason is not Reason.DIVERGED and state.best_loss < inf and state.best_epoch < epoch
-    return _explained(reason, epoch, int(state.best_epoch) if go_back else None, recipe)
+    message = _explained(reason, epoch, recipe)
+    if not state.went_back:
+        return Stop(reason, message)
+    best = int(state.best_epoch)
+    why = "the best on validation rows" if state.watching else "before the loss jumped"
+    return Stop(reason, f"{message} The weights are those of epoch {best:,}, {why}.", best)
 
 
-def _explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Settings) -> Stop:
+def _explained(reason: Reason, epoch: int, recipe: Settings) -> str:
     epochs = "1 epoch" if epoch == 1 else f"{epoch:,} epochs"
     match reason:
         case Reason.EPOCH_LIMIT:
@@ -66,9 +71,7 @@ def _explained(reason: Reason, epoch: int, best_epoch: int | None, recipe: Setti
                 "Training diverged: the loss grew instead of falling. The last finite weights, "
                 f"those of epoch {epoch:,}, were kept. {_remedy(recipe)}"
             )
-    if best_epoch is not None:
-        message += f" The weights are those of epoch {best_epoch:,}, the best on validation rows."
-    return Stop(reason, message, best_epoch)
+    return message
 
 
 def cannot_start() -> Stop:

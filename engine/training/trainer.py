@@ -94,9 +94,7 @@ class Trainer:
         epoch, stop = int(state.epoch), stop_of(state, space.recipe)
         earlier = run.history if epoch else History(marks=run.history.marks)
         history = earlier.followed_by(space.history(self._weights))
-        if stop and stop.best_epoch is not None:
-            self._weights = space.weights(space.vectors.best, self._weights)
-        elif epoch > run.epoch:
+        if epoch > run.epoch:
             self._weights = space.weights(space.vectors.settled, self._weights)
         if stop and stop.reason is Reason.DIVERGED:
             self._run = Run(epoch, history, space.recipe, stop)

@@ -84,6 +84,7 @@ class Workspace:
         state.window, state.tolerance = rule.window if by_itself else 0, rule.tolerance
         state.watching = by_itself and has_validation
         state.patience = self.recipe.patience or PATIENCE
+        state.cooling = self.recipe.cooling or 1 if state.watching and state.method != LBFGS else 1
         # The squared errors of answering 0, and of answering the mean.
         weight = state.scales[TRAINING] * training.weights.sum()
         state.baseline = weight * (np.square(training.targets).mean(axis=0).sum() or 1)
@@ -103,6 +104,7 @@ class Workspace:
         state.lowest, state.best_loss = _or_infinity(memory.lowest), _or_infinity(memory.best_loss)
         state.lowest_epoch = run.epoch if memory.lowest is None else memory.lowest_epoch
         state.best_epoch = run.epoch if memory.best_loss is None else memory.best_epoch
+        state.cooled_epoch, state.went_back = memory.cooled_epoch, 0
 
         def laid(numbers: Floats) -> Reals:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)
@@ -190,6 +192,7 @@ class Workspace:
             best_loss=_or_none(state.best_loss),
             best_epoch=int(state.best_epoch) if state.best_loss < inf else 0,
             best_weights=raised(self.vectors.best) if state.best_loss < inf else np.zeros(0),
+            cooled_epoch=int(state.cooled_epoch),
             moves=raised(search.moves[pairs]),
             turns=raised(search.turns[pairs]),
             curvatures=search.curvatures[pairs],

@@ -92,6 +92,9 @@ def test_the_best_weights_on_validation_rows_are_kept(method):
     assert (stop.reason, stop.best_epoch) == (Reason.NO_GAIN, trainer.epoch - 9)
     assert f"epoch {stop.best_epoch}" in stop.message
     assert evaluate.loss(network, trainer.weights, checks, recipe) == pytest.approx(curve.min())
+    assert curve[-1] == curve.min()
+    kept = evaluate.loss(network, trainer.weights, rows, recipe)
+    assert trainer.run.history.training_loss[-1] == pytest.approx(kept)
 
     best, epoch = trainer.weights, trainer.epoch
     trainer.advance(epochs=1)
@@ -99,6 +102,37 @@ def test_the_best_weights_on_validation_rows_are_kept(method):
     assert (trainer.weights != best).any()
 
     assert stopped(network, weights, recipe.changed(epochs=200), rows, checks).epoch == 200
+
+
+@pytest.mark.parametrize(("method", "batch"), [("adam", 8), ("sgd", 1)])
+def test_cooling_goes_on_from_the_first_stop_at_a_share_of_the_rate(method, batch):
+    network, weights, rows = task((8,), count=200)
+    checks, recipe = rows_for(network, 100, seed=1), Settings(method, 0.05, batch, patience=9)
+    hot = stopped(network, weights, recipe, rows, checks)
+    cooled = Trainer(network, weights, recipe.changed(cooling=0.1), rows, checks)
+    cooled.advance(epochs=hot.epoch)
+    assert cooled.run.stop is None
+
+    slower = Trainer(network, cooled.weights, recipe.changed(rate=0.005), rows, run=cooled.run)
+    for each in (cooled, slower):
+        each.advance(epochs=3)
+    assert cooled.weights == pytest.approx(slower.weights)
+    cooled.advance()
+    assert cooled.run.stop.reason is Reason.NO_GAIN
+
+
+def test_a_run_never_ends_on_a_jump_in_its_loss():
+    network, _, _ = task((2,), classes(1), inputs=2)
+    bits = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    xor, gone_back = Examples(bits, np.array([[0.0], [1], [1], [0]]), np.ones(4)), 0
+    for seed in range(20):
+        recipe = Settings("adam", 0.5, 2, decay=2.5e-4, loss="cross_entropy", seed=seed)
+        trainer = stopped(network, starting_weights(network, recipe), recipe, xor)
+        curve = trainer.run.history.training_loss
+        assert curve[-1] == pytest.approx(evaluate.loss(network, trainer.weights, xor, recipe))
+        assert curve[-1] < curve.min() + 0.15
+        gone_back += "before the loss jumped" in trainer.run.stop.message
+    assert gone_back
 
 
 @pytest.mark.parametrize("epochs", [None, 1, 1000])

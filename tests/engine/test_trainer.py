@@ -232,7 +232,7 @@ def test_a_weight_frozen_in_mid_run_does_not_coast():
 def test_any_slicing_and_any_resuming_give_the_same_bits(method, hidden, batch, count, epochs):
     network, weights, rows = task(hidden, classes(3), count)
     sets = rows, rows_for(network, 280, seed=1), rows_for(network, 20, seed=2)
-    recipe = Settings(method, 0.02, batch, decay=1e-5, epochs=epochs, patience=15)
+    recipe = Settings(method, 0.02, batch, decay=1e-5, epochs=epochs, patience=15, cooling=0.1)
     whole = trained(network, weights, recipe, *sets)
 
     random, sliced = np.random.default_rng(0), Trainer(network, weights, recipe, *sets)
