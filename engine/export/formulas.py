@@ -18,6 +18,7 @@ from neuropad.engine.network.neuron import Activation
 from neuropad.engine.predictor import FAR, Predictor
 
 ROW = "§"  # stands for the number of the row that a formula is in
+MOST_LEADING = 3  # two classes: the answer and both probabilities
 FIRST_DAY = pd.Timestamp("1899-12-30")
 
 Grid = dict[tuple[int, int], tuple[object, str]]
@@ -38,6 +39,8 @@ class Formulas:
     def __init__(self, model: Description, predictor: Predictor, rows: pd.DataFrame) -> None:
         self._model, self._predictor, self._rows = model, predictor, rows
         self._first = len(model.sources) + len(model.answers)
+        # The answers come first, where they stay in sight. Many probabilities follow the inputs.
+        self.leading = len(model.answers) if len(model.answers) <= MOST_LEADING else 1
         self._steps: list[Worked] = []
         self._numbers: dict[str, np.ndarray] = {}
         self.weights: Grid = {}
@@ -46,11 +49,12 @@ class Formulas:
         self.choices: dict[str, str] = {}  # for each category column, the range that lists it
         self.unusual: dict[str, str] = {}  # for each column, when to mark its cell
 
-        typed = f"{_cell(0)}:{_cell(len(model.sources) - 1)}"
+        cells = [_cell(self.leading + at) for at in range(len(model.sources))]
+        typed = f"{cells[0]}:{cells[-1]}"
         self._steps.append(Worked("row in use", f"MIN(COUNTA({typed}),1)", [1] * len(rows), "step"))
         self._in_use = _cell(self._first)
         self._sources = {source.name: source for source in model.sources}
-        self._read = {s.name: self._reading(s, _cell(at)) for at, s in enumerate(model.sources)}
+        self._read = {s.name: self._reading(s, cells[at]) for at, s in enumerate(model.sources)}
         numbers = [self._number(neuron) for neuron in model.inputs]
 
         network, encoding = predictor.network, predictor.encoding
@@ -212,9 +216,7 @@ class Formulas:
         else:
             place = model.classes.index(model.positive)
             cutoff = _fixed("Inputs", row + 1 + place, 1)
-            chosen = (
-                f"IF({_cell(len(model.sources) + 1 + place)}>={cutoff},{place + 1},{2 - place})"
-            )
+            chosen = f"IF({_cell(1 + place)}>={cutoff},{place + 1},{2 - place})"
         names = "Inputs!" + xl_range_abs(row + 1, 0, row + len(model.classes), 0)
         return [f"INDEX({names},{chosen})", *chances]
 

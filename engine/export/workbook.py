@@ -1,4 +1,4 @@
-"""The .xlsx export: raw rows on the left of one sheet, then the answers, then every step."""
+"""The .xlsx export: on one sheet the answers, the raw rows that they are for, then every step."""
 
 from collections.abc import Sequence
 from io import BytesIO
@@ -9,6 +9,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
+from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import DURATION, TIME_OF_DAY
@@ -17,6 +18,7 @@ from neuropad.engine.export.description import Description, Source, describe, re
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.formulas import ROW, Formulas, Grid
 from neuropad.engine.export.shapes import tint
+from neuropad.engine.problems import problem
 from neuropad.engine.project import Project
 from neuropad.engine.spreadsheets import CELL_LENGTH, answer_formats, write_text
 
@@ -25,7 +27,7 @@ MAX_CELLS = 2_000_000
 FORMULA_CELLS = 30_000  # rows are made ready up to this, so that the file stays quick
 FEWEST_ROWS, MOST_ROWS = 20, 500
 TIME_UNITS = {DURATION: " (in minutes)", TIME_OF_DAY: " (in hours, as 13.5)"}
-TOP = 4  # the rows above the first of the user's
+TOP = 5  # the rows above the first of the user's
 
 _HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "align": "center", "bottom": 1}
 _LINES = {"border": 1, "border_color": RULE}
@@ -38,6 +40,7 @@ STYLES: dict[str, dict[str, object]] = {
     "cell heading": {**_HEADING, "bg_color": "#fdf3d7"},
     "answer heading": {**_HEADING, "bg_color": POSITIVE, "font_color": PAPER},
     "number": {**_LINES, "bg_color": "#fffdf5"},
+    "percentage": {**_LINES, "bg_color": "#fffdf5", "num_format": "0.0#%"},
     "category": {**_LINES, "bg_color": "#fffdf5", "num_format": "@", "align": "center"},
     "date": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd"},
     "date and time": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd hh:mm"},
@@ -77,7 +80,7 @@ class _Book:
 def write(project: Project, options: Options) -> bytes:
     model = describe(project)
     has_rows = options.rows and len(project.data.table)
-    rows = project.data.table.head(MOST_ROWS) if has_rows else _usual_row(model)
+    rows = project.data.table.head(MOST_ROWS) if has_rows else _usual_row(project, model)
     formulas = Formulas(model, project.predictor.trimmed, rows)
     require_within(len(model.sources) + len(formulas.columns), MAX_COLUMNS, "columns", "Excel")
     longest = max(len(each.formula) for each in formulas.columns)
@@ -112,24 +115,26 @@ def _predict_sheet(
     ready = int(np.clip(FORMULA_CELLS // len(formulas.columns), FEWEST_ROWS, MOST_ROWS))
     last = TOP + ready - 1
     notes = (
-        "Type or paste raw values into the yellow cells. An orange cell is empty, new or far "
-        "outside the training range: trust that row less.",
-        f"{model.about} Every neuron is worked out to the right. For more than {ready} rows, "
-        "copy a whole row downwards.",
+        judge(project, options.report).verdict if problem(project) is None else "",
+        "Type or paste values into the yellow cells. One turns orange if it is empty, new or far "
+        "outside the training range.",
+        f"{model.about} Each neuron is worked out at the right.",
     )
+    more = f"For more than {ready} rows, copy a whole row downwards."
+    book.put(sheet, last + 1, 0, more, "note")
     book.put(sheet, 0, 0, f"Predict {', '.join(project.predictor.targets)}"[:200], "title")
     for row, note in enumerate(notes, 1):
         book.put(sheet, row, 0, note, "note")
     sheet.set_row(0, 26)
     sheet.set_row(TOP - 1, 48)
-    sheet.freeze_panes(TOP, 0)
-    sheet.set_selection(TOP, 0, TOP, 0)
+    sheet.freeze_panes(TOP, formulas.leading)
+    sheet.set_selection(TOP, formulas.leading, TOP, formulas.leading)
     sheet.set_column(0, len(sources) + len(formulas.columns), 13)
     sheet.print_area(0, 0, last, len(sources) + len(model.answers) - 1)
     sheet.fit_to_pages(1, 0)
     sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{last + 1}"})
 
-    for place, source in enumerate(sources):
+    for place, source in enumerate(sources, formulas.leading):
         wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(len(source.name) + 3, 11, 24))
         sheet.set_column(place, place, wide)
         book.put(
@@ -137,7 +142,7 @@ def _predict_sheet(
         )
         cells = _cells(project, source, rows)
         is_timed = source.kind is ColumnKind.DATE and "hour" in (f.detail for f in source.features)
-        style = "date and time" if is_timed else source.kind
+        style = "date and time" if is_timed else "percentage" if source.unit == "%" else source.kind
         for row in range(ready):
             book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", style)
         odd = formulas.unusual[source.name].replace(ROW, str(TOP + 1))
@@ -147,14 +152,14 @@ def _predict_sheet(
             choices = {"validate": "list", "source": f"={formulas.choices[source.name]}"}
             sheet.data_validation(TOP, place, last, place, choices | {"show_error": False})
 
-    patterns = dict(enumerate(answer_formats(project.predictor), len(sources)))
-    for place, column in enumerate(formulas.columns, len(sources)):
-        options.report(place / (len(sources) + len(formulas.columns)), "Writing formulas")
-        is_answer = place in patterns
+    patterns = answer_formats(project.predictor)
+    for at, column in enumerate(formulas.columns):
+        options.report(at / len(formulas.columns), "Writing formulas")
+        place, is_answer = at + len(sources) * (at >= formulas.leading), at < len(patterns)
         book.put(sheet, TOP - 1, place, column.title, "answer heading" if is_answer else "heading")
         look = book.styles[column.style]
         if is_answer:
-            look = book.workbook.add_format(STYLES[column.style] | {"num_format": patterns[place]})
+            look = book.workbook.add_format(STYLES[column.style] | {"num_format": patterns[at]})
         for row in range(ready):
             formula = column.formula.replace(ROW, str(TOP + row + 1))
             shown = column.values[row] if row < len(rows) else ""
@@ -172,7 +177,7 @@ def _grid_sheet(book: _Book, name: str, grid: Grid) -> Any:
     return sheet
 
 
-def _usual_row(model: Description) -> pd.DataFrame:
+def _usual_row(project: Project, model: Description) -> pd.DataFrame:
     """Averages and commonest categories, so that the sheet opens on an example of no real row."""
 
     def usual(source: Source) -> object:
@@ -180,8 +185,11 @@ def _usual_row(model: Description) -> pd.DataFrame:
         if source.kind is ColumnKind.CATEGORY:
             return max(means, key=means.__getitem__, default="") or "?"
         if source.kind is ColumnKind.DATE:
-            return pd.Timestamp(round(means.get("year", 2000)), round(means.get("month", 1)), 1)
-        return float(f"{means.get('', 1):.4g}")
+            year = round(means.get("year", pd.Timestamp.now().year))
+            return pd.Timestamp(year, round(means.get("month", 1)), 1)
+        mean, cells = means.get("", 1), project.data.table.get(source.name)
+        is_whole = cells is not None and cells.dtype.kind in "if" and not (cells % 1).any()
+        return round(mean) if is_whole else float(f"{mean:.4g}")
 
     return pd.DataFrame([{source.name: usual(source) for source in model.sources}])
 

@@ -68,6 +68,16 @@ def test_rows_are_there_when_asked_for(rings, tmp_path):
     consumers.assert_answers(found, rings, rings.data.table[:20])  # the stored results
 
 
+def test_a_workbook_opens_on_its_answer_its_verdict_and_a_likely_row(tmp_path):
+    table = pd.DataFrame({"rooms": [1, 2, 2, None] * 8, "rent": np.linspace(500, 900, 32)})
+    project = after(project_on(table, "rent"), 3)
+    path = written(project, tmp_path, ".xlsx")
+    found = consumers.predict_sheet(path, 1)
+    assert list(found.columns[:2]) == ["predicted rent", "rooms"]
+    assert found["rooms"][0] == 2
+    assert judge(project).verdict in all_text(path)
+
+
 @pytest.mark.parametrize("suffix", [".html", ".gif"])
 def test_pictures_show_points_only_when_asked(suffix, rings, tmp_path, monkeypatch):
     from neuropad.engine.export import charts
@@ -119,7 +129,7 @@ def test_names_stay_text_in_the_report_and_the_svg(tmp_path):
 def test_names_stay_text_in_spreadsheets(tmp_path):
     project = all_names_project()
     path = written(project, tmp_path, ".xlsx")
-    assert list(consumers.predict_sheet(path, 1).columns[:15]) == awkward.NAMES
+    assert list(consumers.predict_sheet(path, 1).columns[3:18]) == awkward.NAMES
     assert not any("1+1" in each for each in re.findall("<f>(.*?)</f>", all_text(path)))
     weights = pd.read_csv(written(project, tmp_path, ".csv"))
     assert "'=1+1" in set(weights["from"])

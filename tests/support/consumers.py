@@ -61,7 +61,7 @@ def type_into(path, rows):
     """Change a workbook's input cells, and drop the stored results of its formulas."""
     with ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    typed = {}
+    typed, left = {}, list(predict_sheet(path, 0).columns).index(rows.columns[0])
     for (row, column), cell in np.ndenumerate(rows.to_numpy(object)):
         if isinstance(cell, pd.Timestamp):
             cell = (
@@ -71,7 +71,7 @@ def type_into(path, rows):
             content = f't="inlineStr"><is><t xml:space="preserve">{escape(cell)}</t></is>'
         else:
             content = ">" if pd.isna(cell) else f"><v>{cell!r}</v>"
-        typed[xl_rowcol_to_cell(TOP + row, column)] = content
+        typed[xl_rowcol_to_cell(TOP + row, left + column)] = content
 
     def retyped(found):
         return f'<c r="{found[1]}" {typed[found[1]]}</c>' if found[1] in typed else found[0]
