@@ -6,15 +6,18 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from neuropad.engine.colours import PAPER, POSITIVE
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.notation import recall
 from neuropad.engine.data.number_text import written_number
 from neuropad.engine.data.reading import Note, Reading, ReadOptions, read
+from neuropad.engine.data.reading.number_formats import pattern_of
 from neuropad.engine.data.values import unique_names
 from neuropad.engine.errors import FileError
 from neuropad.engine.formatting import counted
@@ -33,6 +36,12 @@ from neuropad.engine.storage.atomic import atomic, require_folder, require_other
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 SHEET_ROWS = 1_048_576  # Excel's limit
 _CHUNK_CELLS = 100_000
+_TIME_PATTERNS = {
+    dt.date: "yyyy-mm-dd",
+    dt.datetime: "yyyy-mm-dd hh:mm:ss",
+    dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}
 
 
 @dataclass(frozen=True)
@@ -46,8 +55,8 @@ class Scored:
     def headlines(self) -> list[str]:
         """What was done, and whatever deserves a look."""
         warned = (
-            f"{counted(self.warned, 'row has', 'rows have')} a note in the “warning” column, "
-            f"such as “{self.commonest_warning}”."
+            f"{counted(self.warned, 'row has', 'rows have')} a note in the “warning” column"
+            f"{':' if self.warned == 1 else ', such as'} “{self.commonest_warning}”."
         )
         return [
             f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”.",
@@ -154,27 +163,16 @@ def _write_workbook(
     if len(columns[0]) >= SHEET_ROWS:
         raise FileError(f"A sheet holds at most {SHEET_ROWS - 1:,} rows. Save the scores as .csv.")
     book = Workbook(file, {"constant_memory": True, "use_zip64": True})
-    sheet, bold = book.add_worksheet("Scored"), book.add_format({"bold": True})
-    formats: dict[type, object] = {
-        kind: book.add_format({"num_format": pattern})
-        for kind, pattern in (
-            (dt.date, "yyyy-mm-dd"),
-            (dt.datetime, "yyyy-mm-dd hh:mm:ss"),
-            (dt.time, "hh:mm:ss"),
-            (dt.timedelta, "[h]:mm:ss"),
-        )
-    }
+    sheet, own = book.add_worksheet("Scored"), len(reading.table.columns)
+    look = cache(lambda pattern: book.add_format({"num_format": pattern}) if pattern else None)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
-    looks = {
-        place: book.add_format({"num_format": pattern})
-        for place, pattern in enumerate(patterns, len(reading.table.columns))
-    }
+    added = {"bg_color": POSITIVE, "font_color": PAPER}
+    headings = [book.add_format({"bold": True} | more) for more in ({}, added)]
     for place, name in enumerate(names):
         longest = max((len(cell) for cell in columns[place][:200] if type(cell) is str), default=0)
-        width = min(max(len(name) + 5, longest + 2, 12), 40)
-        sheet.set_column(place, place, width, looks.get(place))
-        sheet.write_string(0, place, name, bold)
+        sheet.set_column(place, place, min(max(len(name) + 5, longest + 2, 12), 40))
+        write_text(sheet, 0, place, name, headings[place >= own])
     # A workbook's cells know their own types. In a text file, number columns become numbers.
     notations = recall(reading.table)
     decimals = {
@@ -182,17 +180,22 @@ def _write_workbook(
         for place, (name, dtype) in enumerate(reading.table.dtypes.items())
         if dtype.kind in "if" and not reading.sheets
     }
+    same = partial(np.broadcast_to, shape=len(columns[0]))
+    formats = [*(reading.formats() or [same("")] * own), *map(same, [*patterns, ""])]
     row = 0
     try:
-        for part in _chunks(columns, report):
+        for part in _chunks([*columns, *formats], report):
             for cells in zip(*(each.tolist() for each in part), strict=True):
                 row += 1
-                for place, cell in enumerate(cells):
-                    cell = _number_or_text(cell, decimals[place]) if place in decimals else cell
-                    if type(cell) in formats:
-                        sheet.write_datetime(row, place, cell, formats[type(cell)])
+                for place in range(len(columns)):
+                    cell, pattern = cells[place], cells[len(columns) + place]
+                    if place in decimals:
+                        cell, pattern = _number_or_text(cell, decimals[place])
+                    if type(cell) in _TIME_PATTERNS:
+                        pattern = pattern or _TIME_PATTERNS[type(cell)]
+                        sheet.write_datetime(row, place, cell, look(pattern))
                     elif not isinstance(cell, str):
-                        sheet.write_number(row, place, cell)
+                        sheet.write_number(row, place, cell, look(pattern))
                     elif len(cell) > CELL_LENGTH:
                         raise FileError(
                             f"Row {row:,} has more text than a cell holds. Save as .csv."
@@ -206,9 +209,12 @@ def _write_workbook(
             raise error.args[0] from None
 
 
-def _number_or_text(cell: str, decimal: str) -> float | str:
-    number = written_number(cell.strip())
-    if number is None or number.unit or re.match(r"0[0-9]|[0-9]{16}", number.digits):
-        return cell
+def _number_or_text(cell: str, decimal: str) -> tuple[float | str, str]:
+    """The value, and the pattern that shows it with its unit."""
+    number = written_number(text := cell.strip())
+    if number is None or re.match(r"0[0-9]|[0-9]{16}", number.digits):
+        return cell, ""
     value = number.value(decimal)
-    return value if np.isfinite(value) else cell
+    if not np.isfinite(value):
+        return cell, ""
+    return value, number.unit and pattern_of(text, decimal)

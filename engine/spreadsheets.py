@@ -4,7 +4,10 @@ import re
 from math import floor, log10
 from typing import Any
 
+from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.data.features import Feature
 from neuropad.engine.data.number_text import written_number
+from neuropad.engine.data.reading.number_formats import pattern_of
 from neuropad.engine.predictor import Predictor
 
 CELL_LENGTH = 32_767  # Excel's limit
@@ -24,9 +27,18 @@ def answer_formats(predictor: Predictor) -> list[str]:
     """How a spreadsheet should show each of `answer_names`. The cells keep every digit."""
     if predictor.classes:
         return ["General", *["0.0%"] * len(predictor.classes)]
-    summaries = (predictor.encoding.summaries[each] for each in predictor.network.output_features)
-    places = (3 - floor(log10(each.spread or abs(each.mean) or 1)) for each in summaries)
-    return ["0.000E+00" if n > 9 else f"#,##0.{'0' * n}".rstrip(".") for n in places]
+    return [_number_format(predictor.encoding, each) for each in predictor.network.output_features]
+
+
+def _number_format(encoding: Encoding, feature: Feature) -> str:
+    summary, unit = encoding.summaries[feature], encoding[feature.column].column.unit
+    places = 3 - floor(log10(summary.spread or abs(summary.mean) or 1)) - 2 * (unit == "%")
+    if places > 9:
+        return "0.000E+00"
+    digits, number = f"0.{'0' * places}".rstrip("."), written_number(f"0 {unit}")
+    if number and number.is_money:
+        return pattern_of(unit + ("0.00" if places == 1 else digits))
+    return pattern_of(f"{digits} {unit}") or f"#,##{digits}"
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, look: object = None) -> None:

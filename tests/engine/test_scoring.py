@@ -94,14 +94,46 @@ def test_markup_stays_text_in_a_workbook(score):
     assert sheet_rows(score("size,colour\n1,<r>&</r>\n", name="out.xlsx").path)[1][1] == "<r>&</r>"
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def converted(folder, kind, *names):
+    """By LibreOffice. A CSV gets each cell as the sheet shows it."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", kind, *names]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
 def test_a_spreadsheet_works_out_the_formula_in_the_input_but_not_in_the_scores(score, tmp_path):
     score("size,colour,note\n-2,red,=1+1\n")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "in.csv", "out.csv"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    converted(tmp_path, "xlsx", "in.csv", "out.csv")
     assert sheet_rows(tmp_path / "in.xlsx")[1] == [-2, "red", 2]
     assert sheet_rows(tmp_path / "out.xlsx")[1][:3] == [-2, "red", "'=1+1"]
+
+
+def test_a_scored_workbook_shows_money_and_percentages_as_the_file_did(tmp_path):
+    shown = [["12.5%", "red", "$1,234.50", "3"], ["8%", "blue", "$20", "4"]]
+    with Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet("Cover").write(0, 0, 1, book.add_format({"num_format": "0.000"}))
+        sheet = book.add_worksheet("R&D")
+        sheet.write(0, 1, "A title")
+        sheet.write_row(2, 1, ["size", "colour", "", "price", "count"])
+        for row, cells, patterns in (
+            (3, [0.125, "red", "", 1234.5, 3], ["0.0%", "", "", '"$"#,##0.00', ""]),
+            (5, [0.08, "blue", "", 20, 4], [9, "", "", '"$"0', ""]),
+        ):
+            for column, (cell, pattern) in enumerate(zip(cells, patterns, strict=True), 1):
+                sheet.write(row, column, cell, book.add_format({"num_format": pattern or 0}))
+    converted(tmp_path, "ods", "in.xlsx")
+    with (tmp_path / "in.csv").open("w") as file:
+        csv.writer(file).writerows([["size", "colour", "price", "count"], *shown])
+    kinds = ("xlsx", "ods", "csv")
+    for kind in kinds:
+        score_file(project_on(SHOP, "bought"), tmp_path / f"in.{kind}", tmp_path / f"{kind}.xlsx")
+        assert sheet_rows(tmp_path / f"{kind}.xlsx")[1][:4] == [0.125, "red", 1234.5, 3]
+    converted(tmp_path, "csv:Text - txt - csv (StarCalc):44,34,76", *(f"{k}.xlsx" for k in kinds))
+    for kind in kinds:
+        with (tmp_path / f"{kind}.csv").open() as file:
+            assert [cells[:4] for cells in csv.reader(file)][1:] == shown
 
 
 def test_the_sheet_with_the_models_columns_is_scored(tmp_path):
@@ -189,4 +221,18 @@ def test_a_gap_is_unusual_only_where_training_had_none(score, tmp_path):
 )
 def test_a_sheet_shows_predictions_to_a_sensible_number_of_places(size, pattern):
     project = project_on("x,y\n" + "".join(f"{n},{n * size:e}\n" for n in (1, 2, 4)), "y")
+    assert answer_formats(project.predictor) == [pattern]
+
+
+@pytest.mark.parametrize(
+    ("written", "pattern"),
+    [
+        ("{}%", "#,##0.00%"),
+        ("£{}", '"£"#,##0.00'),
+        ("{} kg", '#,##0.00" kg"'),
+        ("{}:15", "#,##0.00"),
+    ],
+)
+def test_a_sheet_shows_predictions_in_the_targets_unit(written, pattern):
+    project = project_on("x,y\n" + "".join(f"{n},{written.format(n)}\n" for n in (1, 9, 34)), "y")
     assert answer_formats(project.predictor) == [pattern]

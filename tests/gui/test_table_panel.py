@@ -134,5 +134,5 @@ def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
         score.score_file(window.document, window)
     train(qtbot, window, 3)
     score.score_file(window.document, window)
-    assert "such as “Unseen category in kind”" in window.findChild(QMessageBox).text()
+    assert "column: “Unseen category in kind”" in window.findChild(QMessageBox).text()
     assert "predicted age" in pd.read_csv(tmp_path / "more scored.csv")

@@ -119,3 +119,4 @@ class Grid:
     headings: tuple[list[str], ...] = ()
     sheets: tuple[str, ...] = ()
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)  # where the file states them
+    formats: Callable[[], Sequence[Objects]] = list  # of a workbook: each cell's number format

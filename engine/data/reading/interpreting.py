@@ -60,6 +60,7 @@ def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
         notes=(*grid.notes, *notes, *_column_notes(columns)),
         found=replace(grid.found, missing=missing),
         sheets=grid.sheets,
+        formats=grid.formats,
         verbatim=lambda: pd.DataFrame(
             dict(zip(names, cells_as_saved(), strict=True)), dtype=object, copy=False
         ),

@@ -1,8 +1,9 @@
 """What a user can tell the reader, and what the reader tells the user."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from neuropad.engine.data.columns import Column, ColumnKind
@@ -64,3 +65,4 @@ class Reading:
     found: ReadOptions  # the sheet, header, encoding, separator and missing markers that were used
     sheets: tuple[str, ...]
     verbatim: Callable[[], pd.DataFrame]  # the same rows and columns, each cell as it was saved
+    formats: Callable[[], Sequence[np.ndarray]]  # of a workbook: each column's number formats

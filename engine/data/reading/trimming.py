@@ -1,7 +1,7 @@
 """Takes out what is no part of the data: blank rows and columns, repeated headers, totals."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.number_text import written_number
-from neuropad.engine.data.reading.grid import NO_ROWS, Cells, Grid, Numbers
+from neuropad.engine.data.reading.grid import NO_ROWS, Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import RULE, is_value
 from neuropad.engine.data.reading.limits import check_columns, check_rows
 from neuropad.engine.data.reading.options import Note
@@ -64,12 +64,18 @@ def trim(grid: Grid) -> Grid:
             text = f"Several columns are called “{grid.names[at]}”, so one is now “{name}”."
             notes.append(Note(text, name))
 
-    def verbatim() -> list[np.ndarray]:
-        cells = grid.verbatim()
-        return [cells[at][rows] for at in used]
+    def cut(whole: Sequence[Objects]) -> list[Objects]:
+        return [whole[at][rows] for at in used if whole]
 
-    kept = [columns[at] for at in used]
-    return replace(grid, names=names, columns=kept, verbatim=verbatim, notes=tuple(notes))
+    verbatim, formats = grid.verbatim, grid.formats
+    return replace(
+        grid,
+        names=names,
+        columns=[columns[at] for at in used],
+        verbatim=lambda: cut(verbatim()),
+        formats=lambda: cut(formats()),
+        notes=tuple(notes),
+    )
 
 
 def _is_empty(column: Cells | Numbers) -> bool:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from neuropad.engine.data.cell_text import cell_text, quoted
 from neuropad.engine.data.reading import limits, ods
 from neuropad.engine.data.reading.grid import Cells, Grid, Numbers, Objects
 from neuropad.engine.data.reading.layout import TOP_ROWS, find_layout, is_value
+from neuropad.engine.data.reading.number_formats import column_number, ods_formats, xlsx_formats
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
@@ -65,15 +67,27 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     body = np.empty((len(rows) - layout.start, sheet.width), dtype=object)
     for at, row in enumerate(rows[layout.start :]):
         body[at, : len(row)] = row
-    notes += _fill_merged(body, merged, layout.start, (sheet.start or (0, 0))[1])
+    name, left = sheet.name, (sheet.start or (0, 0))[1]
+    notes += _fill_merged(body, merged, layout.start, left)
+
+    def formats() -> list[Objects]:
+        found = np.full(body.shape, "", dtype=object)
+        if data.startswith(_ZIP):
+            with suppress(KeyError, *_DAMAGE):  # the values were readable, and they are what counts
+                for row, column, pattern in (ods_formats if is_ods else xlsx_formats)(data, name):
+                    if 0 <= row - layout.start < len(body) and 0 <= column - left < body.shape[1]:
+                        found[row - layout.start, column - left] = pattern
+        return list(found.T)
+
     return Grid(
         names=layout.names or [""] * sheet.width,
         columns=[_column(cells) for cells in body.T],
         verbatim=lambda: list(body.T),
-        found=ReadOptions(sheet.name, header=0 if layout.header is None else layout.header + 1),
+        found=ReadOptions(name, header=0 if layout.header is None else layout.header + 1),
         notes=notes + cautions + layout.notes,
         headings=layout.headings,
         sheets=sheets,
+        formats=formats,
     )
 
 
@@ -182,18 +196,14 @@ def _extent(sheet: IO[bytes]) -> tuple[int, int]:
     """The last row and column with a value."""
     piece = sheet.read(_PIECE)
     if stated := _EXTENT.search(piece):
-        rows, columns = int(stated[2]), _column_number(stated[1])
+        rows, columns = int(stated[2]), column_number(stated[1])
         if 1 < rows * columns <= limits.MAX_SHEET_CELLS:
             return rows, columns
     rows = columns = 0  # the stated extent takes in cells that only have a colour
     while piece:
         if cells := _FILLED_CELL.findall(piece):
             rows = max(rows, int(cells[-1][1]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
         more = sheet.read(_PIECE)
         piece = more and piece[-200:] + more
     return rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
