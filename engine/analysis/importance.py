@@ -3,23 +3,26 @@
 All of it is measured on training rows, so acting on it does not spoil the test score.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Flags, Floats, Ints
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.data.values import as_categories, as_dates, as_numbers
-from neuropad.engine.predictor import Predictor
+from neuropad.engine.predictor import CHUNK_CELLS, Predictor
 from neuropad.engine.problems import problem, require_none
 from neuropad.engine.progress import Report, silent
 from neuropad.engine.project import Project
 from neuropad.engine.sampling import sampled
 
 SHUFFLES = 5
+SHORTLIST = 40  # columns
+FEWEST_ROWS = 200  # that a shortlist is judged on
 CURVE_POINTS = 32
 MOST_CATEGORIES = 12  # on an effect curve
 
@@ -55,26 +58,39 @@ class Contributions:
 def permutation_importance(project: Project, report: Report = silent) -> list[Importance]:
     """How much worse the answers get when a column of the table is shuffled, largest first."""
     require_none(problem(project))
+    names = project.predictor.columns
+    if len(names) <= 2 * SHORTLIST:
+        return _shuffled(project, names, SHUFFLES, report)
+    # Few rows can be afforded for so many columns, so those that stand out get a second look.
+    rough = _shuffled(project, names, 1, lambda share, words: report(0.6 * share, words))
+    best = [each.column for each in rough[:SHORTLIST]]
+    exact = _shuffled(
+        project, best, SHUFFLES, lambda share, words: report(0.6 + 0.4 * share, words)
+    )
+    return sorted(exact + rough[SHORTLIST:], key=lambda each: -each.fall)
+
+
+def _shuffled(
+    project: Project, names: Sequence[str], shuffles: int, report: Report
+) -> list[Importance]:
     data, predictor = project.data, project.predictor
-    width = len(predictor.columns)
-    cases = Cases(data, sampled(data.training_rows, _affordable(predictor, width, 2_000)))
+    fewest = FEWEST_ROWS if len(names) <= SHORTLIST else 0
+    affordable = max(_affordable(predictor, len(names), 2_000), fewest)
+    cases = Cases(data, sampled(data.training_rows, affordable))
     pool, truth, count = _Pool(predictor, cases.table), cases.truth(predictor), len(cases.rows)
     shares = data.row_weights[cases.rows] / data.row_weights[cases.rows].sum()
     variances = shares @ np.square(truth - shares @ truth)
     wholes = np.full(len(variances), variances.mean()) if predictor.classes else variances
+    rows = np.arange(count)
 
-    def missed(picks: Ints) -> float:
-        errors = shares @ np.square(pool.estimates(picks) - truth)
+    def missed(name: str, order: Ints) -> float:
+        errors = shares @ np.square(pool.with_column(rows, name, order) - truth)
         return float(np.mean(errors / np.where(wholes > 0, wholes, 1)))
 
-    intact = np.tile(np.arange(count)[:, None], width)
-    before, random, found = missed(intact), np.random.default_rng(project.settings.seed), []
-    for place, name in enumerate(predictor.columns):
-        report(place / width, f"Shuffling {name}")
-        picks, falls = intact.copy(), []
-        for _ in range(SHUFFLES):
-            picks[:, place] = random.permutation(count)
-            falls.append(missed(picks) - before)
+    before, random, found = missed(names[0], rows), np.random.default_rng(project.settings.seed), []
+    for done, name in enumerate(names):
+        report(done / len(names), f"Shuffling {name}")
+        falls = [missed(name, random.permutation(count)) - before for _ in range(shuffles)]
         found.append(Importance(name, float(np.mean(falls)), float(np.std(falls))))
     return sorted(found, key=lambda each: -each.fall)
 
@@ -104,10 +120,9 @@ def effect(project: Project, column: str) -> Effect:
     table = data.table.iloc[sampled(data.training_rows, _affordable(predictor, CURVE_POINTS, 300))]
     count, width = len(table), len(predictor.classes or predictor.targets)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
-    picks = np.tile(np.arange(count)[:, None], (len(values), len(predictor.columns)))
-    picks[:, predictor.columns.index(column)] = np.repeat(np.arange(len(values)), count)
-    picks[:, predictor.columns.index(column)] += count
-    answers = _Pool(predictor, table, varied).estimates(picks).reshape(-1, count, width)
+    rows, others = np.tile(np.arange(count), len(values)), np.arange(len(values)).repeat(count)
+    answers = _Pool(predictor, table, varied).with_column(rows, column, count + others)
+    answers = answers.reshape(-1, count, width)
     low, high = np.quantile(answers, [0.1, 0.9], axis=1)
     return Effect(column, values, answers.mean(axis=1), low, high)
 
@@ -127,9 +142,12 @@ def contributions(project: Project, row: pd.DataFrame) -> Contributions:
     # Each order is also walked backwards, which cancels much of the sampling noise.
     turns = np.random.default_rng(0).random((len(starts) // 2, width)).argsort(axis=1)
     turns = np.concatenate([turns, width - 1 - turns])
-    reached = turns[:, None, :] < np.arange(width + 1)[None, :, None]
-    picks = np.where(reached, count, starts[:, None, None]).reshape(-1, width)
-    answers = _Pool(predictor, others, row).estimates(picks).reshape(len(starts), width + 1, -1)
+    pool, stages = _Pool(predictor, others, row), np.arange(width + 1)[:, None]
+    at_once = CHUNK_CELLS // ((width + 1) * len(predictor.network.inputs)) + 1
+    parts = (slice(first, first + at_once) for first in range(0, len(starts), at_once))
+    answers = np.concatenate(
+        [pool.with_cells(starts[part], turns[part, None, :] < stages, count) for part in parts]
+    )
     steps = np.take_along_axis(np.diff(answers, axis=1), turns[:, :, None], axis=1)
     return Contributions(
         predictor.columns, answers[:, 0].mean(axis=0), steps.mean(axis=0), answers[0, -1]
@@ -142,27 +160,43 @@ class _Pool:
     def __init__(self, predictor: Predictor, *tables: pd.DataFrame) -> None:
         self._predictor = predictor = predictor.trimmed
         features, encoding = predictor.network.input_features, predictor.encoding
-        self._values = np.concatenate([encoding.values(table, features) for table in tables])
-        places = {name: place for place, name in enumerate(predictor.columns)}
-        self._owners = [places.get(feature.column, 0) for feature in features]
+        encoded = np.concatenate([encoding.values(table, features) for table in tables])
+        self._values = np.ascontiguousarray(encoded)
+        self._places = {name: place for place, name in enumerate(predictor.columns)}
+        self._owners = np.array([self._places.get(feature.column, 0) for feature in features])
         self._derived = [k for k, each in enumerate(features) if each.kind is FeatureKind.FORMULA]
         self._numbers = {
-            name: (
-                places[name],
-                np.concatenate([as_numbers(t[name], encoding[name].column) for t in tables]),
-            )
+            name: np.concatenate([as_numbers(t[name], encoding[name].column) for t in tables])
             for name in encoding.sources(features[k] for k in self._derived)
         }
 
-    def estimates(self, picks: Ints) -> Floats:
-        """`picks`, shape (new rows, `predictor.columns`), says which row each cell comes from."""
-        values = np.take_along_axis(self._values, picks[:, self._owners], axis=0)
+    def with_column(self, rows: Ints, column: str, others: Ints) -> Floats:
+        """Estimates for `rows`, with the cells of one column taken from `others`."""
+        values, own = self._values[rows], np.flatnonzero(self._owners == self._places[column])
+        values[:, own] = self._values[np.ix_(others, own)]
+        return self._run(values, lambda name: others if name == column else rows)
+
+    def with_cells(self, rows: Ints, taken: Flags, other: int) -> Floats:
+        """Estimates for variants of each of `rows`, shape (rows, variants, classes or targets).
+
+        `taken`, shape (rows, variants, columns), marks the cells that come from the row `other`.
+        """
+        theirs = taken.take(self._owners, axis=2)
+        values = np.where(theirs, self._values[other], self._values[rows, None])
+        found = self._run(
+            values.reshape(-1, len(self._owners)),
+            lambda name: np.where(taken[:, :, self._places[name]], other, rows[:, None]).ravel(),
+        )
+        return found.reshape(*taken.shape[:2], -1)
+
+    def _run(self, values: Floats, rows_of: Callable[[str], Ints]) -> Floats:
+        """Derived inputs follow their columns."""
         if self._derived:
-            cells = {name: each[picks[:, place]] for name, (place, each) in self._numbers.items()}
-            formulas = [self._predictor.network.input_features[k] for k in self._derived]
-            values[:, self._derived] = self._predictor.encoding.values(
-                pd.DataFrame(cells), formulas
+            cells = pd.DataFrame(
+                {name: each[rows_of(name)] for name, each in self._numbers.items()}
             )
+            formulas = [self._predictor.network.input_features[k] for k in self._derived]
+            values[:, self._derived] = self._predictor.encoding.values(cells, formulas)
         return self._predictor.run(values)
 
 

@@ -75,14 +75,15 @@ class Judgement:
         low, high = map(test.written, test.likely)
         over_guess, over_linear = lead(test, guess), lead(test, linear)
         words = {1: "better than", 0: "not clearly better than", -1: "worse than"}
-        sentence = (
-            f"On {rows}, {found} (likely {low} to {high}): {words[over_guess]} {self.guess_name}"
-        )
+        guessing, line = self.guess_name, "a linear model"
         if over_guess == over_linear:
-            sentence += f" {'and' if over_guess else 'or'} a linear model"
+            both = f"both {line} and" if over_guess else f"{line} or"
+            compared = f"{words[over_guess]} {both} {guessing}"
         else:
             joint = "but" if 1 in (over_guess, over_linear) else "and"
-            sentence += f", {joint} {words[over_linear]} a linear model"
+            parts = [f"{words[over_guess]} {guessing}", f"{words[over_linear]} {line}"]
+            compared = f", {joint} ".join(parts if over_guess > over_linear else parts[::-1])
+        sentence = f"On {rows}, {found} (likely {low} to {high}): {compared}"
         if over_guess < 1 and isinstance(test, ClassScores) and test.ranks_well:
             # With a rare class, accuracy hides a model that is useful at another cut-off.
             sentence += f", though its probabilities do tell the classes apart (AUC {test.auc:.2f})"

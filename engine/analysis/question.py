@@ -11,6 +11,7 @@ from neuropad.engine.analysis.importance import contributions
 from neuropad.engine.analysis.slices import slice_of
 from neuropad.engine.analysis.space import Dimension
 from neuropad.engine.arrays import Floats
+from neuropad.engine.data.number_text import DURATION, TIME_OF_DAY
 from neuropad.engine.data.values import as_categories
 from neuropad.engine.formatting import number, percent
 from neuropad.engine.problems import data_problem
@@ -27,7 +28,7 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    fields: list[Field]  # the most telling columns first
+    fields: list[Field]  # the strongest push first
     headline: str
     reason: str
     push_name: str
@@ -73,6 +74,7 @@ def answer(
             for each in fields
             for push in [pushes.get(each.dimension.name, 0.0)]
         ]
+        fields.sort(key=lambda each: -abs(each.push))
         usual = found.usual[shown]
         moved = _main_causes(pushes, estimates[0, shown] - usual)
         sentences.append(
@@ -101,7 +103,16 @@ def _text(dimension: Dimension, table: pd.DataFrame) -> str:
     cell = cells.iloc[0]
     if pd.isna(cell):
         return ""
-    return f"{cell:.10g}" if isinstance(cell, float) else str(cell).removesuffix(" 00:00:00")
+    if dimension.is_date:
+        return str(cell).removesuffix(" 00:00:00")
+    # As the file wrote it, which is how it will be typed.
+    unit = dimension.column.unit
+    if unit in (TIME_OF_DAY, DURATION) and cell >= 0:
+        minutes = round(cell * (60 if unit == TIME_OF_DAY else 1), 6)
+        if minutes % 1 == 0:
+            pattern = "{}:{:02}" if unit == TIME_OF_DAY else "{}h {}m"
+            return pattern.format(*divmod(int(minutes), 60))
+    return f"{100 * cell:.10g}%" if unit == "%" else f"{cell:.10g}"
 
 
 def _main_causes(pushes: Mapping[str, float], change: float) -> str:
@@ -119,7 +130,7 @@ def _truth(project: Project, row: int) -> str:
     really = (
         f"“{predictor.classes[truth.argmax()]}”"
         if predictor.classes
-        else ", ".join(number(each, 6) for each in truth)
+        else ", ".join(number(each, 5) for each in truth)
     )
     return f"This {'test' if project.data.is_test[row] else 'training'} row is really {really}"
 

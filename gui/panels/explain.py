@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup
 from neuropad.engine.analysis.importance import path_products, permutation_importance
 from neuropad.engine.formatting import decimal, number
 from neuropad.engine.glossary import define
+from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.controls.figure_table import FigureTable, bars
@@ -32,10 +33,9 @@ class Ranked:
 
 class ExplainPanel(TrainedPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "which columns it relies on, and how")
+        super().__init__(document, "which columns it relies on, and how", self._show_ranking, 1)
         self.ranking: list[Ranked] = []
         self._picked: Ranked | None = None
-        self._ranker = Follower(self, self._show_ranking, 1, self.say)
         self._tracer = Follower(self, self._show_effect, 4, self.say)
 
         self.importance = button("Importance", None, "flat", define("importance"))
@@ -75,7 +75,6 @@ class ExplainPanel(TrainedPanel):
         predictor = project.predictor
         if not self.is_ready(project):
             self.answers.offer(())
-            self._ranker.follow(project, None, list)
             return
         classes = predictor.classes
         self.answers.offer(
@@ -83,15 +82,15 @@ class ExplainPanel(TrainedPanel):
         )
         answer = self.answers.chosen
         if self.paths.isChecked():
-            self._ranker.follow(project, answer, partial(_by_paths, project, answer))
+            self.work_out(project, answer, lambda _: _by_paths(project, answer))
         else:
-            self._ranker.follow(project, "importance", partial(_by_shuffling, project))
+            self.work_out(project, "importance", partial(_by_shuffling, project))
         name = self._picked.column if self._picked else ""
         if name in predictor.columns:
             choices = (name, answer, theme.current())
             self._tracer.follow(project, choices, partial(effect_figure, project, *choices))
 
-    def _show_ranking(self, ranking: list[Ranked]) -> None:
+    def _show_ranking(self, ranking: list[Ranked] | None) -> None:
         if not ranking or not self.is_ready(self.document.project):
             return
         self.say("")
@@ -125,8 +124,8 @@ class ExplainPanel(TrainedPanel):
         self.plot.show_figure(figure)
 
 
-def _by_shuffling(project: Project) -> list[Ranked]:
-    found = permutation_importance(project)
+def _by_shuffling(project: Project, report: Report) -> list[Ranked]:
+    found = permutation_importance(project, report)
     return [Ranked(each.column, each.fall, decimal(each.fall), each.column) for each in found]
 
 

@@ -14,6 +14,7 @@ from neuropad.engine.arrays import Floats
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import number
 from neuropad.engine.glossary import define
+from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import Latest
@@ -24,7 +25,7 @@ from neuropad.gui.results.score_plots import miss_figures, roc_figure
 from neuropad.gui.results.scoreboard import Confusion, Lines, Scoreboard, score_lines
 from neuropad.gui.results.trained_panel import TrainedPanel
 from neuropad.gui.views.figure import Figure, FigurePlot
-from neuropad.gui.views.follower import Follower, Same
+from neuropad.gui.views.follower import Same
 from neuropad.gui.widgets import button, column, label, row
 from neuropad.gui.workspace import reveal
 
@@ -46,11 +47,11 @@ class Page:
 
 class ResultsPanel(TrainedPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "how well it does on rows that it has never seen")
+        promise = "how well it does on rows that it has never seen"
+        super().__init__(document, promise, self._show, PER_SECOND)
         self.page: Page | None = None
         self._crossed: CrossValidation | None = None
         self._design: object = None  # what the cross-validation holds for
-        self._follower = Follower(self, self._show, PER_SECOND, self.say)
         self._validator = Latest(self, self._validated, self._not_validated)
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._show_progress)
@@ -107,7 +108,6 @@ class ResultsPanel(TrainedPanel):
         predictor = project.predictor
         self.answers.offer(predictor.targets if ready else ())
         if not ready:
-            self._follower.follow(project, None, lambda: None)
             return
         self.cutoff.show_cutoff()
         # The test scores wait until the cut-off is let go, so that it is not tuned to them.
@@ -117,7 +117,7 @@ class ResultsPanel(TrainedPanel):
                 self.answers.chosen,
                 theme.current(),
             )
-            self._follower.follow(project, choices, partial(_page, project, *choices))
+            self.work_out(project, choices, partial(_page, project, *choices))
 
     def _show(self, page: Page | None) -> None:
         self.page = page
@@ -192,11 +192,15 @@ def _design_of(project: Project) -> object:
 
 
 def _page(
-    project: Project, crossed: CrossValidation | None, target: int, colours: theme.Theme
+    project: Project,
+    crossed: CrossValidation | None,
+    target: int,
+    colours: theme.Theme,
+    report: Report,
 ) -> Page:
     if crossed:
         crossed = replace(crossed, judgement=crossed.judgement.decided_by(project.predictor))
-    judgement = crossed.judgement if crossed else judge(project)
+    judgement = crossed.judgement if crossed else judge(project, report)
     scores, verdict = judgement.test or judgement.training, judgement.verdict
     if crossed:
         verdict += f" Fold by fold: {', '.join(map(scores.written, crossed.scores))}."

@@ -1,5 +1,6 @@
 """One row, typed in or taken from the table: its answer, and what pushed it there."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -112,7 +113,7 @@ class WhatIfPanel(Panel):
         self._dim()
 
     def _show(self, found: Answer | None) -> None:
-        self.answer = found
+        self.answer = found = found and self._in_steady_order(found)
         if not found or network_problem(self.document.project):
             return
         self.headline.setText(found.headline)
@@ -134,6 +135,15 @@ class WhatIfPanel(Panel):
                 self.form.cell(line, place).setFlags(Qt.ItemFlag.NoItemFlags)
         self.form.show()
         self._light()
+
+    def _in_steady_order(self, found: Answer) -> Answer:
+        """Lines stay where they are while values are typed or the network trains."""
+        is_editing = self.form.state() == FigureTable.State.EditingState
+        if not (self.answer and (self.document.view.held or self.document.training or is_editing)):
+            return found
+        lines = {each.dimension.name: line for line, each in enumerate(self.answer.fields)}
+        fields = sorted(found.fields, key=lambda each: lines.get(each.dimension.name, len(lines)))
+        return replace(found, fields=fields)
 
     def _fail(self, error: NeuropadError) -> None:
         self.headline.setText("No answer")

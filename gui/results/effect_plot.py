@@ -1,9 +1,13 @@
 """An effect curve, laid out in the background."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 
 from neuropad.engine.analysis.importance import Effect, effect
 from neuropad.engine.analysis.space import Range, space_of
+from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import number, percent
 from neuropad.engine.project import Project
 from neuropad.gui.theme import Theme
@@ -12,6 +16,7 @@ from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.views.legend import Entry
 from neuropad.gui.views.shading import class_inks
 
+T = TypeVar("T")
 MOST_CLASSES = 6  # that are drawn together
 FEW_VALUES = 12  # so few get a dot each
 FAINT = "#66"  # an opacity, to put before a colour's digits
@@ -21,24 +26,34 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
     """The chosen class or target has a band for its rows. A few other classes go beside it."""
     found, classes = effect(project, name), project.predictor.classes
     dimension = space_of(project.data).dimensions[name]
-    labels = [each or "(empty)" for each in found.values] if dimension.names else []
-    across = dimension.places(found.values.to_frame(name))
-    across = np.arange(len(labels), dtype=np.float64) if labels else across
+    if dimension.names:  # they go down the side, where there is room to name them, highest on top
+        order = np.argsort(found.mean[:, answer], kind="stable")
+        labels = [found.values.iloc[place] or "(empty)" for place in order]
+        found = replace(found, mean=found.mean[order], low=found.low[order], high=found.high[order])
+        across = np.arange(len(labels), dtype=np.float64)
+    else:
+        labels, across = [], dimension.places(found.values.to_frame(name))
     if not len(across):
         return Figure(message=f"No training row has a value for “{name}”.")
     together = 2 < len(classes) <= MOST_CLASSES
     inks = dict(enumerate(class_inks(len(classes), colours)))
     inks = inks if together else {answer: inks.get(answer, colours.positive)}
 
+    def turned(column: T, answers: T) -> tuple[T, T]:
+        return (answers, column) if labels else (column, answers)
+
+    def points(answers: Floats) -> Floats:
+        return np.column_stack(turned(across, answers))
+
     faint = FAINT + inks[answer].removeprefix("#")
-    edges = [np.column_stack([across, each[:, answer]]) for each in (found.low, found.high)]
+    edges = [points(each[:, answer]) for each in (found.low, found.high)]
     layers: list[Layer] = (
-        [Strokes(np.stack(edges, axis=1), faint, 5)]
+        [Strokes(np.stack(edges, axis=1), faint, 3)]
         if labels
         else [Strokes(joined(edge), faint) for edge in edges]
     )
     for place, ink in inks.items():
-        line = np.column_stack([across, found.mean[:, place]])
+        line = points(found.mean[:, place])
         if not labels:
             layers.append(Strokes(joined(line), ink, 2.4 if place == answer else 1.3))
         if len(line) <= FEW_VALUES:
@@ -55,17 +70,19 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
         return f"{name}: {value}\n{title}: {percent(mean) if classes else number(mean)}"
 
     return Figure(
-        (name, "Probability" if together else title),
-        (
+        axes=turned(name, "Probability" if together else title),
+        limits=turned(
             (-0.5, len(labels) - 0.5) if labels else span(across),
             _heights(project, found, answer, together),
         ),
-        layers,
-        [*legend, Entry("8 rows in 10", faint)],
-        labels,
-        (dimension.words if dimension.is_calendar else None, whole_percent if classes else None),
-        np.column_stack([across, found.mean[:, answer]]),
-        describe,
+        layers=layers,
+        legend=[*legend, Entry("8 rows in 10", faint)],
+        y_names=labels,
+        wordings=turned(
+            dimension.words if dimension.is_calendar else None, whole_percent if classes else None
+        ),
+        places=points(found.mean[:, answer]),
+        describe=describe,
     )
 
 

@@ -21,7 +21,7 @@ class Figure:
     limits: tuple[Range, Range] = (SHARES, SHARES)
     layers: Sequence[Layer] = ()
     legend: Sequence[Entry] = ()
-    x_names: Sequence[str] = ()
+    y_names: Sequence[str] = ()
     wordings: tuple[Callable[[float], str] | None, Callable[[float], str] | None] = (None, None)
     places: Floats | None = None  # the points that have a read-out
     describe: Callable[[int], str] = str
@@ -39,7 +39,7 @@ class FigurePlot(Plot):
         self.figure = figure
         self.show_message(figure.message)
         self.x_axis.wording, self.y_axis.wording = figure.wordings
-        self.name_axes(*figure.axes, x_names=figure.x_names)
+        self.name_axes(*figure.axes, y_names=figure.y_names)
         self.show_legend(figure.legend)
         self.sheet.show_limits(figure.limits)
         self.sheet.show_layers(figure.layers)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
-from neuropad.gui.background import Latest
+from neuropad.gui.background import Job, Latest
 
 SHARE = 0.15  # of one core: the most that a picture's jobs may take while training runs
 
@@ -39,7 +39,7 @@ class Follower(Latest):
         self._interval = 1 / per_second
         self._facts: object = None
         self._weights: object = None
-        self._job: Callable[[], object] = lambda: None
+        self._job: Job[object] = lambda _: None
         self._started = self._cost = 0.0
         self._rest = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._rest.timeout.connect(self._begin)
@@ -55,11 +55,19 @@ class Follower(Latest):
 
         If `paced`, new weights alone wait their turn. All else is shown at once.
         """
+        self.follow_long(project, choices, lambda _: job(), paced)
+
+    def follow_long(
+        self, project: Project, choices: object, job: Job[object], paced: bool = True
+    ) -> None:
+        """The same for a job that reports its progress, and so can be dropped when outdated."""
         parts = (project.network, project.data, project.settings)
         facts = (*map(Same, parts), project.cutoff, choices)
         if facts == self._facts and project.weights is self._weights:
             return
         wait = self._started + max(self._interval, self._cost / SHARE) - monotonic()
+        if facts != self._facts:
+            self.cancel()
         urgent = facts != self._facts or not paced
         self._facts, self._weights, self._job = facts, project.weights, job
         if urgent or wait < 0.004:
@@ -73,7 +81,7 @@ class Follower(Latest):
 
         def timed(report: Report) -> object:
             before = thread_time()
-            result = job()
+            result = job(report)
             # One slow job, such as the first, must not hold up those after it.
             self._cost = min(thread_time() - before, 2 * self._cost + 0.002)
             return result

@@ -12,6 +12,7 @@ from neuropad.engine.analysis.importance import (
     permutation_importance,
 )
 from neuropad.engine.analysis.question import answer
+from neuropad.engine.data.reading import read_text
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +113,19 @@ def test_a_what_if_answer_in_words(exact):
     assert "Far outside the training range of x1" in found.warning
     assert {f.dimension.name: f.text for f in found.fields}.items() >= {("x1", "-40"), ("day", "")}
     assert "This training row is really" in answer(exact, {}, 3).reason
+
+
+def test_the_columns_that_matter_are_found_and_measured_in_a_wide_table():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 250))).add_prefix("x")
+    wide["y"] = 2 * wide.x7 + wide.x200
+    found = permutation_importance(neuropad.train(wide, "y", hidden=[], holdout=0).project)
+    assert len(found) == 250
+    assert [each.column for each in found[:2]] == ["x7", "x200"]
+    assert [each.fall for each in found[:3]] == pytest.approx([1.6, 0.4, 0], abs=0.1)
+
+
+def test_a_row_is_shown_in_the_units_that_it_was_written_in():
+    text = "rate,leaves,takes,y\n7%,13:55,2h 50m,1\n12.5%,06:05,45m,2\n3%,22:20,1h 5m,4\n"
+    project = neuropad.train(read_text(text).table, "y", epochs=0).project
+    texts = {each.dimension.name: each.text for each in answer(project, {}, 0).fields}
+    assert texts == {"rate": "7%", "leaves": "13:55", "takes": "2h 50m"}

@@ -85,10 +85,10 @@ def test_a_lead_must_be_more_than_chance():
 @pytest.mark.parametrize(
     ("training", "test", "linear", "rows", "words"),
     [
-        (90, 90, 70, 100, "better than always guessing “no” and a linear model."),
+        (90, 90, 70, 100, "better than both a linear model and always guessing “no”."),
         (90, 90, 88, 100, "better than always guessing “no”, but not clearly better than a linear"),
         (80, 80, 95, 100, ", but worse than a linear model."),
-        (52, 52, 52, 100, "not clearly better than always guessing “no” or a linear model."),
+        (52, 52, 52, 100, "not clearly better than a linear model or always guessing “no”."),
         (100, 75, 75, 100, "; it is overfitting, with 100% on the rows that it learned from."),
         (100, 9, 5, 10, "Too few rows to judge: accuracy is 90.0% on only 10 test rows"),
     ],
@@ -111,7 +111,7 @@ def test_baselines_learn_from_training_rows_and_answer_the_test_rows():
     assert found.guess.predicted[:, 0] == pytest.approx(np.full(60, seen.y.mean()))
     answers = neuropad.Model(project).predict(unseen)
     assert found.test.score == pytest.approx(metrics.r2_score(unseen.y, answers))
-    assert "better than always guessing the average and a linear model" in found.verdict
+    assert "better than both a linear model and always guessing the average" in found.verdict
 
 
 def test_a_rare_class_that_is_ranked_well_is_not_called_useless():

@@ -59,7 +59,7 @@ def test_neurons_with_no_say_are_pruned():
 
 def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     won, boards = searched
-    assert "better than always guessing the average and a linear model" in judge(won).verdict
+    assert "better than both a linear model and always guessing the average" in judge(won).verdict
     errors = [entry.error for entry in boards[-1]]
     assert errors[1:] == sorted(errors[1:]) and len(boards[0]) < len(errors)
     assert boards[-1][0].network == f"Average of {sum(e.chosen for e in boards[-1])} networks"

@@ -1,5 +1,7 @@
 """The Results, Explain and What if panels and the search dialog, worked as a user would."""
 
+from threading import Event
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.formatting import percent
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs.search import SearchDialog, find_network
+from neuropad.gui.panels import explain
 from support import plots
 from support.projects import project_on
 from support.windows import caught_up, train
@@ -121,8 +124,9 @@ def test_explain_ranks_columns_and_draws_the_effect_of_each(qtbot, window, kind)
     for line, name in enumerate(texts(panel.table, 0)):
         panel.table.setCurrentCell(line, 0)
         caught_up(qtbot, window)
-        assert panel.plot.x_axis.title == name
-        assert panel.plot.x_axis.names == (("<b>none</b>", "some") if name == "R&D" else ())
+        axis = panel.plot.y_axis if name == "R&D" else panel.plot.x_axis
+        assert axis.title == name
+        assert set(axis.names) == ({"<b>none</b>", "some"} if name == "R&D" else set())
         assert not panel.grab().isNull()
     panel.paths.click()
     caught_up(qtbot, window)
@@ -237,3 +241,31 @@ def test_results_warn_of_a_column_that_gives_the_target_away(qtbot, window):
     leaky = neuropad.train(loans().eval("fee = 3 * risk"), "risk", hidden=[]).project
     panel = shown(qtbot, window, "results", leaky)
     assert panel.doubt.isVisible() and "“fee” gives “risk” away" in panel.doubt.text()
+
+
+def test_slow_work_shows_its_progress_and_is_dropped_when_outdated(qtbot, window, monkeypatch):
+    def endless(project, report):
+        while not Event().wait(0.01):
+            report(0.5, "Shuffling debt")
+
+    panel = shown(qtbot, window, "explain", trained_on("two", epochs=0))
+    assert "has not learned" in panel.message.text()
+    monkeypatch.setattr(explain, "permutation_importance", endless)
+    window.document.open(trained_on("two"))
+    qtbot.waitUntil(lambda: panel.message.text() == "Shuffling debt")
+    panel.paths.click()
+    caught_up(qtbot, window)
+    assert panel.table.isVisible()
+
+
+def test_a_rows_strongest_reasons_come_first_and_stay_put_while_typing(qtbot, window):
+    panel = shown(qtbot, window, "what if", trained_on("number"))
+    for row in range(4):
+        window.document.look(row=row)
+        caught_up(qtbot, window)
+        sizes = [abs(field.push) for field in panel.answer.fields]
+        assert sizes == sorted(sizes, reverse=True)
+    names = texts(panel.form, 0)
+    panel.type_value(panel.answer.fields[names.index("debt")].dimension, "0")
+    caught_up(qtbot, window)
+    assert texts(panel.form, 0) == names
