@@ -4,7 +4,13 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -119,6 +125,8 @@ class PlainTable(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
+            # Or to draw a heading it asks the model about every selected cell in that column.
+            header.setSelectionModel(QItemSelectionModel(model, header))
         self.fit_rows()
 
     def fit_rows(self) -> None:

@@ -121,7 +121,8 @@ class ExportDialog(QDialog):
         self._formats.itemDoubleClicked.connect(self._save.click)
         self._rows.toggled.connect(self._show_choices)
         self._panel.currentIndexChanged.connect(self._show_choices)
-        self._formats.setCurrentRow(0)
+        titles, last = [each.title for each in FORMATS], theme.preferences().value("export")
+        self._formats.setCurrentRow(titles.index(last) if last in titles else 0)
 
     def _list_formats(self) -> QListWidget:
         formats, px = QListWidget(), theme.current().px
@@ -199,6 +200,7 @@ class ExportDialog(QDialog):
         path = ask_to_save(self, "Export", kinds, stem + chosen.suffix)
         try:
             if path and self._write(path):
+                theme.preferences().setValue("export", chosen.title)
                 document.said.emit(f"Exported {path.name}")
                 self.accept()
         except NeuropadError as error:

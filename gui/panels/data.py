@@ -41,6 +41,27 @@ class ColumnList(QTreeWidget):
         return data
 
 
+class _Item(QTreeWidgetItem):
+    """Its looks are worked out only when it is on screen, as there can be thousands."""
+
+    def __init__(self, shown: Column) -> None:
+        super().__init__([shown.name, _role_word(shown)])
+        self._shown = shown
+
+    def data(self, place: int, role: int) -> object:
+        shown, colours = self._shown, theme.current()
+        if role == Qt.ItemDataRole.ToolTipRole:
+            tip = f"{shown.name} ({shown.kind})\n{shown.reason}".strip()
+            return rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
+        if role == Qt.ItemDataRole.ForegroundRole:
+            if place == 0:
+                return QColor(colours.muted if shown.role is Role.IGNORED else colours.text)
+            return QColor(colours.link if shown.role is Role.TARGET else colours.muted)
+        if role == Qt.ItemDataRole.TextAlignmentRole and place == 1:
+            return RIGHT
+        return super().data(place, role)
+
+
 class DataPanel(Panel):
     def __init__(self, document: Document, open_table: Callable[[], object]) -> None:
         super().__init__(document)
@@ -70,7 +91,7 @@ class DataPanel(Panel):
         self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.columns.header().setStretchLastSection(False)
         self.columns.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
         self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.columns.customContextMenuRequested.connect(self._offer_choices)
         self.columns.itemClicked.connect(self._offer_choices)
@@ -93,6 +114,8 @@ class DataPanel(Panel):
 
     def restyle(self, colours: theme.Theme) -> None:
         self._shown = None
+        widest = self.columns.fontMetrics().horizontalAdvance("left out")
+        self.columns.setColumnWidth(1, widest + colours.px(8))
 
     def refresh(self, project: Project) -> None:
         data, before = project.data, self._shown
@@ -110,28 +133,19 @@ class DataPanel(Panel):
         if before and before.columns == data.columns:
             return
 
+        is_same_table = before and before.source is data.source
         scrolled = self.columns.verticalScrollBar().value()
         self.columns.clear()
-        for each in data.columns:
-            item = QTreeWidgetItem(self.columns, [each.name, _role_word(each)])
-            tip = f"{each.name} ({each.kind})\n{each.reason}".strip()
-            for place in (0, 1):
-                item.setToolTip(
-                    place, rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
-                )
-            item.setTextAlignment(1, RIGHT)
-            item.setForeground(
-                1, QColor(colours.link if each.role is Role.TARGET else colours.muted)
-            )
-            item.setForeground(
-                0, QColor(colours.muted if each.role is Role.IGNORED else colours.text)
-            )
+        # In a list that scrolls, the target would be out of sight at the end.
+        scrolls = len(data.columns) > ROWS_SHOWN
+        listed = sorted(data.columns, key=lambda each: scrolls and each.role is not Role.TARGET)
+        self.columns.addTopLevelItems([_Item(each) for each in listed])
         self.columns.setVisible(bool(data.columns))
         self.columns.setFixedHeight(
             max(self.columns.sizeHintForRow(0), 0) * min(len(data.columns), ROWS_SHOWN) + 2
         )
         self.columns.doItemsLayout()
-        self.columns.verticalScrollBar().setValue(scrolled)
+        self.columns.verticalScrollBar().setValue(scrolled if is_same_table else 0)
 
     def _offer_choices(self) -> None:
         item, project = self.columns.currentItem(), self.document.project

@@ -4,120 +4,25 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QKeySequence
+from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.data.columns import ColumnKind, Role
+from neuropad.engine.arrays import Ints
+from neuropad.engine.cell_blocks import MOST_COPIED, block_text, read_block, with_block
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.derived import derived_values
-from neuropad.engine.data.editing import sorted_rows, typed_cell
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
+from neuropad.engine.progress import Report
 from neuropad.engine.project import Project
 from neuropad.gui import theme
-from neuropad.gui.background import Latest
-from neuropad.gui.controls.table_view import Index, ItemRole, PlainTable, TableModel
+from neuropad.gui.background import Latest, run_with_progress
+from neuropad.gui.controls.dataset_model import DatasetModel, cell_texts_of, row_order
+from neuropad.gui.controls.table_view import PlainTable
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.slow_edits import edit_data
-from neuropad.gui.text import rich
 from neuropad.gui.widgets import Line, column, label, row
-
-USES = ("training", "test", "skipped")
-USE_HEADING = "used for"
-BLOCK_ROWS = 4096
-
-
-class DatasetModel(TableModel):
-    """First what each row is used for, then the table's columns and the derived inputs."""
-
-    typed = Signal(int, str, str)  # the table's row, the column's name, the text
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.dataset = Dataset()
-        self.order: Ints | None = None  # the table's row at each place on screen
-        self.sorted_by: tuple[int, bool] | None = None  # the column, and whether descending
-        self._derived: dict[tuple[int, int], Floats] = {}
-
-    def show_dataset(self, data: Dataset) -> None:
-        self.dataset, self._derived = data, {}
-        ignored = [each.name for each in data.columns if each.role is Role.IGNORED]
-        self.show(data.table, [USE_HEADING, *(each.name for each in data.columns)], ignored)
-
-    def table_row(self, place: int) -> int:
-        return place if self.order is None else int(self.order[place])
-
-    def place_of(self, table_row: int) -> int:
-        return table_row if self.order is None else int(np.argmax(self.order == table_row))
-
-    def is_stored(self, column: int) -> bool:
-        return column > 0 and self.dataset.columns[column - 1].kind is not ColumnKind.FORMULA
-
-    def is_numeric(self, column: int) -> bool:
-        return super().is_numeric(column) if self.is_stored(column) else column > 0
-
-    def cell(self, row: int, column: int) -> object:
-        row = self.table_row(row)
-        if self.is_stored(column):
-            return super().cell(row, column)
-        if column == 0:
-            return USES[_uses(self.dataset, row)]
-        # A block at a time: all rows would take too long, and one row nearly as long as a block.
-        first = row - row % BLOCK_ROWS
-        key = (column, first)
-        if key not in self._derived:
-            rows = self.dataset.table.iloc[first : first + BLOCK_ROWS]
-            self._derived[key] = derived_values(self.names[column], rows, self.dataset.columns)
-        return self._derived[key][row - first]
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        usual = super().flags(index)
-        return usual | Qt.ItemFlag.ItemIsEditable if self.is_stored(index.column()) else usual
-
-    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> object:
-        if role == ItemRole.ForegroundRole and index.column() == 0:
-            colours = theme.current()
-            return QColor(colours.link if self.cell(index.row(), 0) == "test" else colours.muted)
-        return super().data(index, role)
-
-    def setData(self, index: Index, value: object, role: int = ItemRole.EditRole) -> bool:
-        if self.is_stored(index.column()) and value != self.data(index, ItemRole.EditRole):
-            self.typed.emit(self.table_row(index.row()), self.names[index.column()], str(value))
-        return True
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole
-    ) -> object:
-        if orientation == Qt.Orientation.Vertical:
-            shown = self.table_row(section) if section < self.rowCount() else section
-            return super().headerData(shown, orientation, role)
-        if role == ItemRole.DisplayRole and self.sorted_by and self.sorted_by[0] == section:
-            return f"{'▾' if self.sorted_by[1] else '▴'} {self.names[section]}"
-        if role == ItemRole.ToolTipRole:
-            reason = self.dataset.columns[section - 1].reason if section else ""
-            return rich("\n".join(filter(None, [self.names[section], reason, "Click to sort."])))
-        if role == ItemRole.ForegroundRole and section:
-            is_target = self.dataset.columns[section - 1].role is Role.TARGET
-            return QColor(theme.current().link) if is_target else None
-        return super().headerData(section, orientation, role)
-
-
-def _uses(data: Dataset, rows: int | slice) -> np.ndarray:
-    """Places in USES."""
-    return np.where(data.usable[rows], data.is_test[rows], 2)
-
-
-def _order(data: Dataset, column: int, descending: bool, _: object) -> Ints:
-    if column == 0:
-        cells = np.array([1, 0, 2])[_uses(data, slice(None))]  # test rows first
-    elif (name := data.columns[column - 1].name) in data.table.columns:
-        cells = np.asarray(data.table[name])
-    else:
-        cells = derived_values(name, data.table, data.columns)
-    return sorted_rows(cells, descending)
 
 
 class TablePanel(Panel):
@@ -139,14 +44,17 @@ class TablePanel(Panel):
         # Queued, so that the cell's editor has closed before the table changes under it.
         self.model.typed.connect(self._edit, Qt.ConnectionType.QueuedConnection)
         self.view.horizontalHeader().sectionClicked.connect(self.sort)
-        self.view.selectionModel().currentRowChanged.connect(self._look_at)
+        self.view.setSelectionMode(PlainTable.SelectionMode.ContiguousSelection)
+        self.view.selectionModel().selectionChanged.connect(self._look_at_selection)
+        self.view.installEventFilter(self)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_commands)
         self._menu = QMenu(self)
-        self._add_command("Copy the cell", self._copy, "Ctrl+C")
-        self._add_command("Empty the cell", self._empty_cell, "Del")
-        self._add_command("Delete the row", self._delete_row, "Ctrl+Del")
-        self._add_command("Sort by this column", lambda index: self.sort(index.column()), "Alt+S")
+        self._add_command("Copy", self._copy, "Ctrl+C")
+        self._add_command("Paste here\tCtrl+V", self._paste, "")
+        self._add_command("Empty", self._empty_cells, "Del")
+        self._add_command("Delete the rows", self._delete_rows, "Ctrl+Del")
+        self._add_command("Sort by this column", lambda _, at: self.sort(at.start), "Alt+S")
 
     def restyle(self, colours: theme.Theme) -> None:
         self.view.fit_rows()
@@ -161,8 +69,21 @@ class TablePanel(Panel):
         chosen = self.document.view.row
         if chosen is not None and chosen != self._row and chosen < model.rowCount():
             at = max(self.view.currentIndex().column(), 0)
-            self.view.setCurrentIndex(model.index(model.place_of(chosen), at))
+            self.view.selectionModel().setCurrentIndex(
+                model.index(model.place_of(chosen), at),
+                QItemSelectionModel.SelectionFlag.ClearAndSelect,
+            )
         self._row = chosen
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Over selected cells Ctrl+V pastes into them. Anywhere else it opens a new table."""
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if not is_paste or not (selected := self._selected()):
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress:
+            self._paste(*selected)
+        return True
 
     def sort(self, column: int) -> None:
         """Each call moves on: ascending, descending, then the table's own order."""
@@ -202,7 +123,7 @@ class TablePanel(Panel):
     def _sort_again(self) -> None:
         self._sorter.cancel()
         if self.model.sorted_by:
-            self._sorter.request(partial(_order, self.model.dataset, *self.model.sorted_by))
+            self._sorter.request(partial(row_order, self.model.dataset, *self.model.sorted_by))
         else:
             self._show_order(None)
 
@@ -216,47 +137,93 @@ class TablePanel(Panel):
         for header in (self.view.horizontalHeader(), self.view.verticalHeader()):
             header.viewport().update()
 
-    def _look_at(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self._row = self.model.table_row(index.row())
+    def _selected(self) -> tuple[range, range] | None:
+        """The places of the selected rows and columns."""
+        selection = self.view.selectionModel().selection()
+        parts = [selection.at(place) for place in range(selection.count())]
+        if not parts:
+            return None
+        return (
+            range(min(each.top() for each in parts), max(each.bottom() for each in parts) + 1),
+            range(min(each.left() for each in parts), max(each.right() for each in parts) + 1),
+        )
+
+    def _look_at_selection(self) -> None:
+        selected = self._selected()
+        if selected and len(selected[0]) == 1:
+            self._row = self.model.table_row(selected[0].start)
             self.document.look(row=self._row)
 
     def _edit(self, table_row: int, name: str, text: str) -> None:
-        data = self.document.project.data
-        if data is not self.model.dataset:  # it changed while the cell was being typed
-            return
-        coding = data.encoding[name]
-        try:
-            value = typed_cell(data.table[name], coding.column, coding.categories, text)
-        except TableError as error:
-            self.document.refused.emit(str(error))
-        else:
-            edit_data(
-                self.document, self, "Edit a cell", lambda d: d.with_cell(table_row, name, value)
-            )
+        self._change(
+            "Edit a cell", lambda d: with_block(d, np.array([table_row]), [name], [[text]])
+        )
 
-    def _add_command(self, words: str, act: Callable[[QModelIndex], object], keys: str) -> None:
+    def _change(self, words: str, change: Callable[[Dataset], Dataset]) -> None:
+        if self.document.project.data is self.model.dataset:  # else it changed during the typing
+            edit_data(self.document, self, words, change)
+
+    def _add_command(self, words: str, act: Callable[[range, range], object], keys: str) -> None:
         action = QAction(words, self.view, shortcut=QKeySequence(keys))
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(
-            lambda: self.view.currentIndex().isValid() and act(self.view.currentIndex())
-        )
+        action.triggered.connect(lambda: (selected := self._selected()) and act(*selected))
         self.view.addAction(action)
         self._menu.addAction(action)
 
     def _offer_commands(self, point: QPoint) -> None:
-        if self.view.currentIndex().isValid():
+        if self._selected():
             self._menu.popup(self.view.viewport().mapToGlobal(point))
 
-    def _copy(self, index: QModelIndex) -> None:
-        QApplication.clipboard().setText(str(self.model.data(index, ItemRole.EditRole)))
+    def _copy(self, places: range, columns: range) -> None:
+        model, count = self.model, len(places) * len(columns)
+        if count > MOST_COPIED:
+            self.document.refused.emit(f"At most {MOST_COPIED:,} cells can be copied at once.")
+            return
+        data, rows = model.dataset, model.table_rows(places)
+        headings = [model.names] * (count == model.rowCount() * model.columnCount())
 
-    def _empty_cell(self, index: QModelIndex) -> None:
-        self.model.setData(index, "")
+        def written(report: Report) -> str:
+            texts = []
+            for done, each in enumerate(columns):
+                report(done / len(columns), "")
+                texts.append(cell_texts_of(data, rows, each))
+            return block_text([*headings, *zip(*texts, strict=True)])
 
-    def _delete_row(self, index: QModelIndex) -> None:
-        rows = np.array([self.model.table_row(index.row())])
-        if self.model.rowCount() == 1:
+        if (text := run_with_progress(self, "Copying", written)) is not None:
+            QApplication.clipboard().setText(text)
+            self.document.said.emit(f"Copied {counted(count, 'cell')}")
+
+    def _paste(self, places: range, columns: range) -> None:
+        if not (text := QApplication.clipboard().text()):
+            return
+        model = self.model
+
+        def pasted(data: Dataset) -> Dataset:
+            block, down, across = read_block(text), places, columns
+            if len(block) * len(block[0]) > 1:
+                down = range(places.start, places.start + len(block))
+                across = range(columns.start, columns.start + len(block[0]))
+            if down.stop > len(data.table) or across.stop > len(data.columns) + 1:
+                raise TableError("The copied cells reach past the edge of the table.")
+            names = ["", *(each.name for each in data.columns)][across.start : across.stop]
+            return with_block(data, model.table_rows(down), names, block)
+
+        def explained(data: Dataset) -> Dataset:
+            try:
+                return pasted(data)
+            except TableError as error:
+                raise TableError(f"{error} Edit > Paste opens them as a new table.") from None
+
+        self._change("Paste cells", explained)
+
+    def _empty_cells(self, places: range, columns: range) -> None:
+        rows = self.model.table_rows(places)
+        if names := [self.model.names[each] for each in columns if self.model.is_stored(each)]:
+            self._change("Empty cells", lambda data: with_block(data, rows, names, [[""]]))
+
+    def _delete_rows(self, places: range, _: range) -> None:
+        rows = self.model.table_rows(places)
+        if len(rows) == self.model.rowCount():
             self.document.refused.emit("A table needs at least one row.")
         else:
-            edit_data(self.document, self, "Delete a row", lambda data: data.without_rows(rows))
+            self._change("Delete rows", lambda data: data.without_rows(rows))

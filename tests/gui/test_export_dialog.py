@@ -48,6 +48,14 @@ def test_it_says_what_each_format_is_for_and_where_rows_go(dialog):
     assert "will see rows" in words(control)
 
 
+def test_it_opens_on_the_format_that_was_last_exported(window, dialog):
+    dialog("SQL")("save").click()
+    dialogs.export_model(window.document, window.workspace)
+    assert (
+        window.findChildren(dialogs.ExportDialog)[-1].findChild(QWidget, "export table").isVisible()
+    )
+
+
 def test_what_cannot_be_exported_says_why(window, dialog):
     control = dialog("Animation")
     assert not control("save").isEnabled()

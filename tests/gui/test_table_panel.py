@@ -1,13 +1,14 @@
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from neuropad.engine.data.reading import read_text
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs import score
 from neuropad.gui.dialogs.derived_input import DerivedInputDialog, add_derived_input
+from support.projects import project_on
 from support.windows import caught_up, opened, train
 
 TREES = "size,kind,day,age\n"
@@ -85,15 +86,65 @@ def test_a_wrong_cell_is_refused(qtbot, window, panel, column, text, words):
     assert window.document.project is before
 
 
-def test_emptying_a_cell_and_deleting_a_row(qtbot, window, panel):
-    commands = {action.text(): action for action in panel.view.actions()}
-    panel.view.setCurrentIndex(panel.model.index(0, SIZE))
-    commands["Empty the cell"].trigger()
+def press(qtbot, window, panel, first, last, keys):
+    """Select from one cell to another with the mouse, and press a shortcut."""
+    window.activateWindow()
+    qtbot.waitActive(window)
+    for cell, held in ((first, Qt.NoModifier), (last, Qt.ShiftModifier)):
+        spot = panel.view.visualRect(panel.model.index(*cell)).center()
+        qtbot.mouseClick(panel.view.viewport(), Qt.MouseButton.LeftButton, held, spot)
+    panel.view.setFocus()
     caught_up(qtbot, window)
+    qtbot.keySequence(panel.view, keys)
+    caught_up(qtbot, window)
+
+
+def test_emptying_a_range_and_deleting_rows_are_one_step_each(qtbot, window, panel):
+    before = window.document.project
+    press(qtbot, window, panel, (0, USE), (1, DAY), "Del")
     assert texts(panel, SIZE) == ["", "", "1", "2"]
-    commands["Delete the row"].trigger()
+    assert texts(panel, KIND) == ["", "", "elm", "oak"]
+    assert window.document.project.data.encoding["size"].summaries[0].mean == 2
+    press(qtbot, window, panel, (1, KIND), (2, KIND), "Ctrl+Del")
+    assert texts(panel, DAY) == ["", "2024-02-01"]
+    window.document.undo()
+    window.document.undo()
+    assert window.document.project is before
+
+
+def test_a_range_is_copied_and_pasted_in_the_order_shown(qtbot, window, panel):
+    click_heading(qtbot, window, panel, SIZE)
+    press(qtbot, window, panel, (0, SIZE), (1, DAY), "Ctrl+C")
+    assert QApplication.clipboard().text() == "1\telm\t2024-02-09\n2\toak\t2024-02-01"
+    press(qtbot, window, panel, (2, SIZE), (2, SIZE), "Ctrl+V")
+    assert window.document.project.data.table["size"].tolist() == [1, 2, 1, 2]
+    assert window.document.project.data.table["kind"].tolist() == ["elm", "oak", "elm", "oak"]
+    QApplication.clipboard().setText("=yew\r\n")
+    press(qtbot, window, panel, (0, KIND), (2, KIND), "Ctrl+V")
+    assert texts(panel, KIND) == ["=yew", "=yew", "=yew", "oak"]
+    press(qtbot, window, panel, (0, USE), (3, 4), "Ctrl+C")
+    copied = QApplication.clipboard().text().splitlines()
+    assert copied[:2] == ["used for\tsize\tkind\tday\tage", "skipped\t1\t'=yew\t2024-02-09\t"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("1\n2\n3", "past the edge"), ("1\nbig", "not a number")]
+)
+def test_cells_that_do_not_fit_change_nothing(qtbot, window, panel, text, words):
+    before = window.document.project
+    QApplication.clipboard().setText(text)
+    with qtbot.waitSignal(window.document.refused) as refusal:
+        press(qtbot, window, panel, (2, SIZE), (2, SIZE), "Ctrl+V")
+    assert words in refusal.args[0]
+    assert window.document.project is before
+
+
+def test_merely_opening_the_table_picks_no_row(qtbot, window, panel):
+    window.activateWindow()
+    qtbot.waitActive(window)
+    panel.view.setFocus(Qt.FocusReason.TabFocusReason)
     caught_up(qtbot, window)
-    assert texts(panel, KIND) == ["Fir", "elm", "oak"]
+    assert window.document.view.row is None
 
 
 def test_test_rows_are_shown_and_a_clicked_row_is_followed(qtbot, window):
@@ -136,3 +187,9 @@ def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
     score.score_file(window.document, window)
     assert "column: “Unseen category in kind”" in window.findChild(QMessageBox).text()
     assert "predicted age" in pd.read_csv(tmp_path / "more scored.csv")
+
+
+def test_a_long_list_of_columns_starts_with_the_target(qtbot, window):
+    table = pd.DataFrame([range(9), range(1, 18, 2), [5] * 9], dtype=float).add_prefix("c")
+    panel = opened(qtbot, window, project_on(table, "c8"), "data")
+    assert [panel.columns.topLevelItem(0).text(place) for place in (0, 1)] == ["c8", "target"]
