@@ -2,6 +2,7 @@
 that does the nearest job. In the window, the figure is the longest time that it stops answering.
 
 python benchmarks/features.py [ROWS]
+python benchmarks/features.py networks     the window alone, on networks up to the limits
 """
 
 import os
@@ -19,7 +20,8 @@ import pandas as pd
 import neuropad
 from neuropad.engine.network.cache import warm_up
 
-ROWS = int(sys.argv[1]) if len(sys.argv) > 1 else 30_000
+ROWS = 30_000
+NETWORKS = ([140] * 2, [445] * 2, [990] * 2, [99] * 100)  # hidden layers
 
 
 def write_table(rows):
@@ -73,45 +75,62 @@ def command_line():
     }
 
 
-def window():
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
+def shown_window():
     from PySide6.QtWidgets import QApplication
 
-    from neuropad.engine import edits
-    from neuropad.engine.choices import with_role
-    from neuropad.engine.data.columns import Role
     from neuropad.engine.examples import example
-    from neuropad.engine.network.neuron import Kind
     from neuropad.gui import theme
-    from neuropad.gui.background import Latest
-    from neuropad.gui.dialogs.import_table import ImportDialog
-    from neuropad.gui.slow_edits import edit_slowly
     from neuropad.gui.window import Window
 
     _app = QApplication.instance() or QApplication([])
     theme.apply()
     main = Window(example("rings"))
     main.show()
+    main.document.runner.pace = None
+    longest_stall(main, lambda: None)
+    return main
+
+
+def longest_stall(main, action):
+    """From the action until every panel has caught up."""
+    from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+    from neuropad.gui.background import Latest
+
+    moments, loop, quiet, acted = [perf_counter()], QEventLoop(), [], []
+
+    def tick():
+        moments.append(perf_counter())
+        busy = main.document.training or any(each.busy for each in main.findChildren(Latest))
+        quiet[:] = [] if busy or not acted else [*quiet, True]
+        if len(quiet) > 60:
+            loop.quit()
+
+    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    QTimer.singleShot(0, lambda: acted.append(action()))
+    loop.exec()
+    return np.diff(moments).max()
+
+
+def stalls(main, actions):
+    found = {name: longest_stall(main, action) for name, action in actions.items()}
+    main.document.open(main.document.project)
+    main.close()
+    return found
+
+
+def window():
+    from neuropad.engine import edits
+    from neuropad.engine.choices import with_role
+    from neuropad.engine.data.columns import Role
+    from neuropad.engine.network.neuron import Kind
+    from neuropad.gui.dialogs.import_table import ImportDialog
+    from neuropad.gui.slow_edits import edit_slowly
+
+    main, path = shown_window(), Path("window.neuropad")
     document, slowly = main.document, partial(edit_slowly, main.document, main, "Edit")
-    document.runner.pace, path = None, Path("window.neuropad")
-
-    def longest_stall(action):
-        """From the action until every panel has caught up."""
-        moments, loop, quiet = [perf_counter()], QEventLoop(), []
-
-        def tick():
-            moments.append(perf_counter())
-            busy = document.training or any(each.busy for each in main.findChildren(Latest))
-            quiet[:] = [] if busy else [*quiet, True]
-            if len(quiet) > 60:
-                loop.quit()
-
-        timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(tick)
-        timer.start()
-        QTimer.singleShot(0, action)
-        loop.exec()
-        return np.diff(moments).max()
 
     def one_cell(project):
         return project.with_data(project.data.with_cell(0, "a", 0.5))
@@ -119,7 +138,6 @@ def window():
     def add_layer(project):
         return edits.added(project, Kind.HIDDEN, many=True)
 
-    longest_stall(lambda: None)
     actions = {
         "import": partial(main.files.open, Path("sales.csv")),
         "use the table": lambda: main.findChild(ImportDialog).accept(),
@@ -139,33 +157,136 @@ def window():
         "open": partial(main.files.open, path),
         "change the test share": partial(slowly, lambda p: p.with_settings(holdout=0.3)),
     }
-    found = {name: longest_stall(action) for name, action in actions.items()}
-    document.open(document.project)
-    main.close()
-    return found
+    return stalls(main, actions)
 
 
-def main():
+def network_actions(main, hidden):
+    """Each leaves the network about as large as it was."""
+    from PySide6.QtCore import QPointF, QTimer
+
+    from neuropad.engine.network.neuron import Activation
+    from neuropad.gui import header
+    from neuropad.gui.canvas.gestures import Cut, Move, Wire
+    from neuropad.gui.dialogs.build import BuildDialog
+    from neuropad.gui.dialogs.prune import PruneDialog
+
+    document, canvas, path = main.document, main.canvas, Path("large.neuropad")
+    stage, inspector = canvas.stage, partial(main.workspace.reveal, "inspector")
+
+    def command(name):
+        return canvas.commands.actions[name].trigger
+
+    def build():
+        dialog = BuildDialog(document, canvas)
+        dialog.sizes.setText(", ".join(map(str, hidden)))
+        dialog.build.click()
+
+    def node(layer):
+        return stage.diagram.node_of[stage.layers[layer][0]]
+
+    def drag(gesture, to):
+        canvas.mouse.begin(gesture)
+        gesture.move(to)
+        QTimer.singleShot(50, canvas.mouse.finish)
+
+    def move():
+        drag(Move(stage, QPointF(), node(2)), QPointF(0, 200))
+
+    def cut():
+        at = node(2).rect.topLeft()
+        drag(Cut(stage, at + QPointF(-9, 0)), at + QPointF(-9, 30))
+
+    def set_weights():
+        next(iter(inspector().sliders.values())).set_value(0.01)
+
+    def activate():
+        inspector().activation.activated.emit(list(Activation).index(Activation.SIGMOID))
+
+    def play():
+        document.train()
+        QTimer.singleShot(4000, document.pause)
+
+    return {
+        "build": build,
+        "randomise": partial(header.randomise, document),
+        "play and pause": play,
+        "select a neuron": lambda: (inspector(), stage.select(stage.layers[2][:1])),
+        "set a weight": set_weights,
+        "duplicate it": command("Duplicate"),
+        "delete it": command("Delete"),
+        "add a neuron": command("Add hidden neuron"),
+        "connect it": lambda: drag(Wire(stage, QPointF(), stage.selected), node(-1).rect.center()),
+        "add a layer": command("Add hidden layer"),
+        "undo": document.undo,
+        "redo": document.redo,
+        "select a layer": lambda: stage.select(stage.layers[2]),
+        "grow it": command("Grow layer"),
+        "change its activation": activate,
+        "drag it": move,
+        "unfold it": command("Fold or unfold"),
+        "zoom": partial(stage.zoom, 3),
+        "pan": lambda: stage.look_through(stage.camera.panned(QPointF(40, 40))),
+        "fold it": command("Fold or unfold"),
+        "tidy": command("Tidy"),
+        "cut connections": cut,
+        "connect layers": lambda: (command("Connect layers")(), document.undo()),
+        "select all": command("Select all"),
+        "freeze all": command("Freeze or thaw"),
+        "thaw all": command("Freeze or thaw"),
+        "set all weights": lambda: (set_weights(), document.undo()),
+        "copy all": command("Copy"),
+        "delete all": command("Delete"),
+        "paste all": main.paste,
+        "preview pruning": command("Prune weak connections…"),
+        "prune": lambda: canvas.findChild(PruneDialog).accept(),
+        "autosave": main.autosave._save,
+        "save": lambda: (document.mark_saved(document.project, path), main.files.save()),
+        "open": partial(main.files.open, path),
+        **{
+            f"show {place.title}": partial(main.workspace.reveal, name)
+            for name, place in main.workspace.places.items()
+            if place.card != "sidebar" and name not in ("network", "lesson")
+        },
+    }
+
+
+def compare_networks():
+    found, titles = [], []
+    for hidden in NETWORKS:
+        main = shown_window()
+        network = main.document.project.built(hidden).network
+        titles.append(f"{len(network.connections):,} connections, {len(network.neurons):,} neurons")
+        found.append(stalls(main, network_actions(main, hidden)))
+    print(f"| Window, longest stall | {' | '.join(titles)} |\n|---|{'---|' * len(titles)}")
+    for name in found[0]:
+        print(f"| {name} | {' | '.join(f'{1000 * each[name]:,.0f} ms' for each in found)} |")
+
+
+def compare_tables(rows):
+    interfaces = {"Python": api, "Command line": command_line, "Window, longest stall": window}
+    found = {title: [] for title in interfaces}
+    for count in (rows, 10 * rows):
+        write_table(count)
+        for title, measure in interfaces.items():
+            found[title].append(measure())
+    for title, (small, large) in found.items():
+        print(f"\n| {title} | {rows:,} rows | {10 * rows:,} rows | Growth |\n|---|---|---|---|")
+        for name, seconds in small.items():
+            times = " | ".join(f"{1000 * each:,.0f} ms" for each in (seconds, large[name]))
+            print(f"| {name} | {times} | {large[name] / seconds:.1f} |", flush=True)
+
+
+def main(wanted=ROWS):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from support.live import x_display
 
     warm_up()
     sys.setswitchinterval(0.001)  # as the application does
-    interfaces = {"Python": api, "Command line": command_line, "Window, longest stall": window}
-    found = {title: [] for title in interfaces}
     with x_display() as display, tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ.update(display, XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        for rows in (ROWS, 10 * ROWS):
-            write_table(rows)
-            for title, measure in interfaces.items():
-                found[title].append(measure())
-        for title, (small, large) in found.items():
-            print(f"\n| {title} | {ROWS:,} rows | {10 * ROWS:,} rows | Growth |\n|---|---|---|---|")
-            for name, seconds in small.items():
-                times = " | ".join(f"{1000 * each:,.0f} ms" for each in (seconds, large[name]))
-                print(f"| {name} | {times} | {large[name] / seconds:.1f} |", flush=True)
+        compare_networks() if wanted == "networks" else compare_tables(int(wanted))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
