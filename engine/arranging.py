@@ -34,7 +34,8 @@ def tidied(project: Project) -> Project:
         return round(sum(fed_from) / max(len(fed_from), 1), 6)
 
     for layer in layers:
-        columns.append(sorted(piles_of(project, layer), key=height_of_sources))
+        piles = piles_of(project, layer)
+        columns.append(sorted(piles, key=height_of_sources) if len(piles) > 1 else piles)
         heights |= {each: y for each, (_, y) in layout.stack(columns[-1], 0).items()}
     return _moved(project, layout.side_by_side(columns))
 

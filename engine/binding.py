@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.data.features import Feature
-from neuropad.engine.network.graph import Key, Network
+from neuropad.engine.network.graph import Network, check_size
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import output_activation
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 
@@ -66,13 +69,12 @@ def add_alike(network: Network, kind: Kind, features: Sequence[Feature]) -> Netw
     """With an input or output for each feature, connected wherever others of its kind are."""
     siblings = [neuron.id for neuron in network.neurons if neuron.kind is kind]
     neighbours = network.targets if kind is Kind.INPUT else network.sources
-    others = dict.fromkeys(other for sibling in siblings for other in neighbours[sibling])
-    pairs: list[Key] = []
+    others = list(dict.fromkeys(other for sibling in siblings for other in neighbours[sibling]))
+    check_size(len(network.neurons) + len(features), len(features) * len(others))
+    new = np.arange(network.next_id, network.next_id + len(features))[:, None]
     for feature in features:
-        new = network.next_id
         network = network.add(kind, feature=feature)
-        pairs += [(new, other) if kind is Kind.INPUT else (other, new) for other in others]
-    return network.connect(pairs) if pairs else network
+    return network.connect(Keys.paired(*((new, others) if kind is Kind.INPUT else (others, new))))
 
 
 def _rebound(

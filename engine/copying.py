@@ -1,125 +1,131 @@
 """Copying neurons, with the connections among them, within a project or to another."""
 
-import json
 from collections.abc import Collection
-from dataclasses import astuple
+from dataclasses import dataclass, replace
 from math import isfinite
-from typing import NamedTuple
+
+import msgspec
+import numpy as np
 
 from neuropad.engine import binding
-from neuropad.engine.data.features import Feature
+from neuropad.engine.arrays import Floats
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.network import layout
-from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.graph import BIAS, Network, check_size
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import ROW_GAP, Point
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project import Project
 
 
-def copied(project: Project, ids: Collection[int]) -> str:
-    """As text for the clipboard. Weights that were merely drawn at random are left behind."""
-    network, inside = project.network, {BIAS, *ids}
-    neurons = [
-        {
-            "id": n.id,
-            "kind": n.kind,
-            "activation": n.activation,
-            "feature": n.feature and astuple(n.feature),
-            "has_bias": n.has_bias,
-            "muted": n.muted,
-            "at": project.positions[n.id],
-        }
-        for n in network.neurons
-        if n.id in inside
-    ]
-    parameters = [
-        [*key, None if project.is_fresh else weight]
-        for key, weight in zip(network.parameters, project.weights.tolist(), strict=True)
-        if inside.issuperset(key)
-    ]
-    return json.dumps({"neurons": neurons, "parameters": parameters})
+@dataclass(frozen=True)
+class _Clip:
+    neurons: list[Neuron]
+    spots: list[Point]
+    keys: bytes  # the codes of their parameters, with the neurons numbered from 1
+    weights: bytes  # one for each key, or none
 
 
-def pasted(project: Project, text: str) -> Project:
+def copied(project: Project, ids: Collection[int]) -> bytes:
+    """For the clipboard. Weights that were merely drawn at random are left behind."""
+    network = project.network
+    neurons = [neuron for neuron in network.neurons if neuron.id in ids]
+    numbers = np.zeros(network.next_id, np.int64)
+    numbers[[neuron.id for neuron in neurons]] = range(1, len(neurons) + 1)
+    chosen, (sources, targets) = network.marking([BIAS, *ids]), network.ends.T
+    inside = chosen[sources] & chosen[targets]
+    clip = _Clip(
+        neurons,
+        [project.positions[neuron.id] for neuron in neurons],
+        Keys.paired(numbers[sources], numbers[targets])[inside].codes.tobytes(),
+        b"" if project.is_fresh else project.weights[inside].tobytes(),
+    )
+    return msgspec.msgpack.encode(clip)
+
+
+def pasted(project: Project, clip: bytes) -> Project:
     """With the copied neurons below where they stood. A column already in use gives way."""
-    return _placed(project, *_unpacked(project, text))
+    return _placed(project, *_unpacked(project, clip))
 
 
 def duplicated(project: Project, ids: Collection[int]) -> Project:
     """With twins that are connected to the rest as the originals are."""
-    old, (network, spots, known) = project.network, _unpacked(project, copied(project, ids))
-    originals = (neuron.id for neuron in old.neurons if neuron.id in ids)
-    twins = {each: old.next_id + place for place, each in enumerate(originals)}
-    arriving = {(s, twins[t]): (s, t) for s, t in old.connections if t in twins and s not in twins}
-    leaving = [(twins[s], t) for s, t in old.connections if s in twins and t not in twins]
+    old, (network, spots, keys, weights) = project.network, _unpacked(project, copied(project, ids))
+    twins = np.arange(old.next_id)
+    twins[[neuron.id for neuron in old.neurons if neuron.id in ids]] = list(spots)
+    chosen, (sources, targets) = old.marking(ids), old.ends[: len(old.connections)].T
+    twinned = Keys.paired(twins[sources], twins[targets])
+    arriving = np.flatnonzero(chosen[targets] & ~chosen[sources])
+    leaving = np.flatnonzero(chosen[sources] & ~chosen[targets])
     # A hidden twin computes what its original does, but has no say until it has learned some.
     if not project.is_fresh:
-        known |= {new: float(project.weights[old.index[key]]) for new, key in arriving.items()}
-    return _placed(project, network.connect([*arriving, *leaving]), spots, known)
+        keys = Keys.joined([keys, twinned[arriving]])
+        weights = np.append(weights, project.weights[arriving])
+    network = network.connect(twinned[np.append(arriving, leaving)])
+    return _placed(project, network, spots, keys, weights)
 
 
-def _unpacked(project: Project, text: str) -> tuple[Network, dict[int, Point], dict[Key, float]]:
-    """The network with the copied neurons in it, where they stood, and their weights."""
-    network, ids = project.network, {BIAS: BIAS}
-    spots: dict[int, Point] = {}
+def _unpacked(project: Project, packed: bytes) -> tuple[Network, dict[int, Point], Keys, Floats]:
+    """The network with the copied neurons in it, where they stood, and the weights they bring."""
+    first = project.network.next_id
     try:
-        clip = json.loads(text)
-        for each in clip["neurons"]:
-            kind, new = Kind(each["kind"]), network.next_id
-            ids[each["id"]], spots[new] = new, (float(each["at"][0]), float(each["at"][1]))
-            network = network.add(
-                kind,
-                Activation(each["activation"]),
-                feature=_free_feature(project, network, kind, each["feature"]),
-                has_bias=bool(each["has_bias"]),
-                muted=bool(each["muted"]),
-            )
-        weights = {(ids[source], ids[target]): w for source, target, w in clip["parameters"]}
-        if inner := [key for key in weights if key[0] != BIAS]:
-            network = network.connect(inner)
-        biased = [(BIAS, n.id) for n in network.neurons if n.has_bias and n.kind is not Kind.INPUT]
-        known = {key: float(weights[key]) for key in inner + biased if weights.get(key) is not None}
-        if not spots or not all(isfinite(x + y) for x, y in spots.values()):
+        clip = msgspec.msgpack.decode(packed, type=_Clip)
+        network = _with_neurons(project, clip.neurons)
+        ids = np.array([BIAS, *range(first, network.next_id)])
+        spots = dict(zip(ids[1:].tolist(), clip.spots, strict=True))
+        numbered, weights = Keys(np.frombuffer(clip.keys, np.int64)), np.frombuffer(clip.weights)
+        keys = Keys.paired(ids[numbered.sources], ids[numbered.targets])
+        network = network.connect(keys[keys.sources != BIAS])
+        whole = len(weights) in (0, len(keys)) and (network.parameters.places(keys) >= 0).all()
+        if not whole or not spots or not all(isfinite(x + y) for x, y in spots.values()):
             raise ValueError
-    except (ValueError, LookupError, TypeError):
+    except (msgspec.MsgspecError, ValueError, LookupError):
         raise NetworkError("The copied neurons cannot be read. Copy them again.") from None
-    return network, spots, known
+    return network, spots, keys[: len(weights)], weights
+
+
+def _with_neurons(project: Project, copies: list[Neuron]) -> Network:
+    """Each input or output stands for what it did if that is free, or else for the next that is."""
+    network, neurons = project.network, []
+    check_size(len(network.neurons) + len(copies), len(network.connections))
+    free = {
+        kind: dict.fromkeys(binding.unused(network, project.data.encoding, kind))
+        for kind in (Kind.INPUT, Kind.OUTPUT)
+    }
+    for new, copy in enumerate(copies, network.next_id):
+        offered = free.get(copy.kind, {})
+        feature = copy.feature if copy.feature in offered else next(iter(offered), None)
+        if feature:
+            del offered[feature]
+        neurons.append(replace(copy, id=new, name="", feature=feature))
+    return replace(
+        network, neurons=(*network.neurons, *neurons), next_id=network.next_id + len(neurons)
+    )
 
 
 def _placed(
-    project: Project, network: Network, spots: dict[int, Point], known: dict[Key, float]
+    project: Project, network: Network, spots: dict[int, Point], keys: Keys, weights: Floats
 ) -> Project:
     result = project.with_network(network, _clear_of(project, network, spots))
-    return result.with_weights(known) if known else result
-
-
-def _free_feature(
-    project: Project, network: Network, kind: Kind, copy: list[str] | None
-) -> Feature | None:
-    if kind is Kind.HIDDEN:
-        return None
-    free = binding.unused(network, project.data.encoding, kind)
-    return next((each for each in free if list(astuple(each)) == copy), next(iter(free), None))
+    return result.with_weights_at(keys, weights) if keys else result
 
 
 def _clear_of(project: Project, network: Network, spots: dict[int, Point]) -> dict[int, Point]:
     """The spots, moved down if need be to below the neurons that stand in their columns."""
     new = _spans(layout.piles(map(network.__getitem__, spots), spots), spots)
     old = _spans(layout.piles(project.network.neurons, project.positions), project.positions)
-    in_line = [(a, b) for a in new for b in old if abs(a.x - b.x) < ROW_GAP]
-    if not any(a.top < b.bottom and b.top < a.bottom for a, b in in_line):
+    (xs, tops, bottoms), in_line, covering = old.T, np.zeros(len(old), bool), False
+    for x, top, bottom in new.tolist():
+        near = np.abs(xs - x) < ROW_GAP
+        in_line |= near
+        covering |= bool((near & (top < bottoms) & (tops < bottom)).any())
+    if not covering:
         return spots
-    floor = max(b.bottom for _, b in in_line) + ROW_GAP - layout.NEURON_SIZE
-    drop = floor - min(a.top for a in new)
+    drop = float(bottoms[in_line].max() + ROW_GAP - layout.NEURON_SIZE - new[:, 1].min())
     return {each: (x, y + drop) for each, (x, y) in spots.items()}
 
 
-class _Span(NamedTuple):
-    x: float
-    top: float
-    bottom: float
-
-
-def _spans(piles: list[layout.Pile], positions: layout.Positions) -> list[_Span]:
+def _spans(piles: list[layout.Pile], positions: layout.Positions) -> Floats:
+    """A row for each pile: its x, its top and its bottom."""
     halves = ((positions[pile[0].id], layout.extent(pile)[1] / 2) for pile in piles)
-    return [_Span(x, y - half, y + half) for (x, y), half in halves]
+    return np.array([(x, y - half, y + half) for (x, y), half in halves]).reshape(-1, 3)

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from neuropad.engine import arranging, binding
+from neuropad.engine.arrays import Flags
 from neuropad.engine.choices import with_role
 from neuropad.engine.data.columns import Role
 from neuropad.engine.data.features import Feature
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size, reach
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import Point
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.problems import columns_on_canvas
@@ -78,13 +80,16 @@ def features_for(project: Project, kind: Kind) -> Sequence[Feature]:
 
 def activations_for(project: Project, ids: Collection[int]) -> list[Activation]:
     """Those that all these neurons could take. An output's must suit its target."""
-    working = [each for each in ids if project.network[each].kind is not Kind.INPUT]
+    network = project.network
+    outputs = [neuron for neuron in network.neurons if neuron.kind is Kind.OUTPUT]
+    hidden = [neuron for neuron in network.hidden if neuron.id in ids][:1]  # it speaks for all
+    few = Network((*hidden, *outputs), next_id=network.next_id)
 
     def holds(activation: Activation) -> bool:
-        tried = project.network.change(working, activation=activation)
+        tried = few.change(ids, activation=activation)
         return binding.settled(tried, project.data.encoding) is tried
 
-    return list(filter(holds, Activation)) if working else []
+    return [] if few.by_id.keys().isdisjoint(ids) else list(filter(holds, Activation))
 
 
 def changed(project: Project, ids: Collection[int], **fields: Any) -> Project:
@@ -96,32 +101,30 @@ def removed(project: Project, ids: Collection[int] = (), cut: Collection[Key] = 
     return project.with_network(project.network.remove(ids, cut)) if ids or cut else project
 
 
-def parameters_of(network: Network, ids: Collection[int], keys: Collection[Key] = ()) -> list[Key]:
-    """The `keys`, and the weights and bias of each neuron. An input's are those that leave it."""
-    found = sorted(keys)
-    for each in sorted(ids):
-        if network[each].kind is Kind.INPUT:
-            found += [(each, target) for target in network.targets[each]]
-        else:
-            found += [(source, each) for source in network.sources[each]]
-            found += [(BIAS, each)] * network[each].has_bias
-    return list(dict.fromkeys(found))
+def parameters_of(network: Network, ids: Collection[int], keys: Collection[Key] = ()) -> Flags:
+    """Marks the `keys`, and each neuron's weights and bias. An input's are those that leave it."""
+    inputs = network.marking(each for each in ids if network[each].kind is Kind.INPUT)
+    sources, targets = network.ends.T
+    theirs: Flags = inputs[sources] | network.marking(ids)[targets]
+    return theirs | network.parameters.among(keys)
 
 
 def frozen(project: Project, keys: Collection[Key], on: bool) -> Project:
     return project.with_network(project.network.freeze(keys, on))
 
 
-def open_targets(network: Network, sources: Collection[int]) -> set[int]:
-    """The neurons that these could feed, all at once, with at least one new connection."""
+def open_targets(network: Network, sources: Collection[int]) -> dict[int, int]:
+    """The neurons that these could feed, all at once, and how many connections each would gain."""
     senders = [each for each in sources if network[each].kind is not Kind.OUTPUT]
     upstream = reach(senders, network.sources)
+    starts, ends = network.ends.T
+    had = np.bincount(ends[network.marking(senders)[starts]], minlength=network.next_id)
     return {
-        neuron.id
+        neuron.id: gain
         for neuron in network.neurons
         if neuron.kind is not Kind.INPUT
         and neuron.id not in upstream
-        and any((source, neuron.id) not in network.index for source in senders)
+        and (gain := len(senders) - had.item(neuron.id))
     }
 
 
@@ -129,7 +132,7 @@ def wiring_refusal(
     network: Network, sources: Collection[int], targets: Collection[int]
 ) -> str | None:
     """Why none of `targets` can be fed by `sources`, or None if one can."""
-    if not open_targets(network, sources).isdisjoint(targets):
+    if not open_targets(network, sources).keys().isdisjoint(targets):
         return None
     target = min(targets)
     downstream = reach([target], network.targets)
@@ -142,9 +145,9 @@ def wired(project: Project, sources: Collection[int], targets: Collection[int]) 
     if reason := wiring_refusal(network, sources, targets):
         raise NetworkError(reason)
     starts = [each for each in sorted(sources) if network[each].kind is not Kind.OUTPUT]
-    ends = sorted(open_targets(network, sources).intersection(targets))
+    ends = sorted(open_targets(network, sources).keys() & targets)
     check_size(len(network.neurons), len(starts) * len(ends))
-    return project.with_network(network.connect((s, t) for s in starts for t in ends))
+    return project.with_network(network.connect(Keys.between(starts, ends)))
 
 
 def extended(project: Project, sources: Collection[int], at: Point) -> Project:
@@ -184,8 +187,9 @@ def grown(project: Project, layer: Sequence[int]) -> Project:
         if feature is None:
             raise _nothing_left(project, last.kind)
     below = reach(layer, network.targets)
-    sources = {source for each in layer for source in network.sources[each]} - below
-    targets = {target for each in layer for target in network.targets[each]} - set(layer)
+    ours, (starts, ends) = network.marking(layer), network.ends.T
+    sources = set(np.bincount(starts[ours[ends]]).nonzero()[0].tolist()) - {BIAS, *below}
+    targets = set(np.bincount(ends[ours[starts]]).nonzero()[0].tolist()) - set(layer)
     network = network.add(last.kind, last.activation, feature=feature, has_bias=last.has_bias)
     network = network.connect(
         [(source, new) for source in sorted(sources)] + [(new, t) for t in sorted(targets)]
@@ -208,15 +212,22 @@ def shrunk(project: Project, layer: Sequence[int]) -> Project:
     return project.with_network(network.remove([gone]), layout.stack(rest, *middle))
 
 
-def weakest(project: Project, share: float) -> list[Key]:
+def weakest(project: Project, share: float) -> Keys:
     """That share of the connections, by size. Frozen ones and each neuron's strongest stay."""
     network = project.network
     count = len(network.connections)
-    sizes = np.abs(project.weights[:count])
-    order = np.argsort(-sizes, kind="stable")
-    _, strongest = np.unique(network.ends[order, 1], return_index=True)
-    keys = (network.connections[place] for place in np.delete(order, strongest)[::-1].tolist())
-    return [key for key in keys if key not in network.frozen][: round(share * count)]
+    sizes, targets = np.abs(project.weights[:count]), network.ends[:count, 1]
+    greatest = np.zeros(network.next_id)
+    np.maximum.at(greatest, targets, sizes)
+    tied = np.flatnonzero(sizes == greatest[targets])
+    strongest = np.full(network.next_id, count)
+    np.minimum.at(strongest, targets[tied], tied)
+    spare = ~network.is_frozen[:count]
+    spare[strongest[strongest < count]] = False
+    places, wanted = np.flatnonzero(spare), round(share * count)
+    if wanted < len(places):
+        spare[places[np.argpartition(sizes[places], wanted)[wanted:]]] = False
+    return network.connections[spare]
 
 
 def _placed(

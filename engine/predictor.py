@@ -1,5 +1,6 @@
 """From raw rows to answers in real units. Every view, score and export starts here."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -134,8 +135,10 @@ class Predictor:
         return found
 
     def _oddities(self, table: pd.DataFrame, written: pd.DataFrame) -> Iterator[tuple[Flags, str]]:
-        used, notations = self.trimmed.network.input_features, recall(table)
-        for name in dict.fromkeys(feature.column for feature in used):
+        used, notations = defaultdict(list), recall(table)
+        for feature in self.trimmed.network.input_features:
+            used[feature.column].append(feature)
+        for name, features in used.items():
             coding = self.encoding[name]
             column = coding.column
             if column.kind is ColumnKind.CATEGORY:
@@ -143,7 +146,6 @@ class Predictor:
                 yield unseen & empty, f"No value for {name}"
                 yield unseen & ~empty, f"Unseen category in {name}"
                 continue
-            features = [feature for feature in used if feature.column == name]
             values = self.encoding.values(table, features, fill=False)
             gaps, unread = np.isnan(values[:, 0]), np.zeros(len(table), dtype=bool)
             if name in written and gaps.any():

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise, product, starmap
 
 from neuropad.engine import binding
 from neuropad.engine.errors import NetworkError
-from neuropad.engine.network.graph import Network, reach
+from neuropad.engine.network.graph import Network, check_size, reach
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
 
@@ -102,9 +103,14 @@ def connect_layers(project: Project) -> Project:
 
 def _joined(project: Project, layers: list[list[int]]) -> Project:
     network = project.network
-    for left, right in pairwise(layers):
-        below = {target: reach([target], network.targets) for target in right}
-        network = network.connect(p for p in product(left, right) if p[0] not in below[p[1]])
+    pairs = list(pairwise(layers))
+    check_size(len(network.neurons), sum(len(left) * len(right) for left, right in pairs))
+    try:
+        network = network.connect(Keys.joined(starmap(Keys.between, pairs)))
+    except NetworkError:  # some connection runs backwards, so each new one must be looked at
+        for left, right in pairs:
+            below = {target: reach([target], network.targets) for target in right}
+            network = network.connect(p for p in product(left, right) if p[0] not in below[p[1]])
     return project.with_network(network)
 
 

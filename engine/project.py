@@ -1,11 +1,12 @@
 """Everything the user has made, as one immutable value. An edit returns the next project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from neuropad.engine import binding
 from neuropad.engine.arrays import Floats
@@ -13,7 +14,7 @@ from neuropad.engine.data.columns import Column
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.network import layout
-from neuropad.engine.network.graph import BIAS, Key, Network, reach
+from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.predictor import Predictor
@@ -66,6 +67,14 @@ class Project:
     def has_learned(self) -> bool:
         """Whether the weights may have seen the training rows, which must then stay such."""
         return self.run.epoch > 0 or self.pretrained
+
+    def prepared(self) -> "Project":
+        """With what a window first asks of it worked out and kept, which a thread can see to."""
+        network, data = self.network, self.data
+        _ = data.training_rows, data.test_rows, self.scaling
+        _ = network.depths, network.live, network.targets, network.is_frozen
+        network.parameters.places(())  # sorts them
+        return self
 
     def moved(self, positions: layout.Positions) -> "Project":
         return replace(self, positions={**self.positions, **positions})
@@ -138,8 +147,17 @@ class Project:
 
     def with_weights(self, values: Mapping[Key, float], original: bool = False) -> "Project":
         """With these parameters set by hand, in the table's own units if `original`."""
+        return self.with_weights_at(values, list(values.values()), original)
+
+    def with_weights_at(
+        self, keys: Iterable[Key], values: ArrayLike, original: bool = False
+    ) -> "Project":
+        """As `with_weights`, with a value for each key or one for them all."""
+        places = self.network.parameters.places(keys)
+        if (places < 0).any():
+            raise NetworkError("That weight is no longer in the network.")
         weights = (self.original_weights if original else self.weights).copy()
-        weights[[self.network.index[key] for key in values]] = list(values.values())
+        weights[places] = values
         if original:
             weights = self.scaling.from_original(self.network, weights)
         if not np.isfinite(weights).all():
@@ -177,10 +195,11 @@ class Project:
         """`untrained` with our frozen values, and so with the test rows that they have not seen."""
         if not self.network.frozen:
             return untrained
-        places = {key: self.network.index[key] for key in self.network.frozen}
-        values = {key: self.weights[place] for key, place in places.items()}
-        learned = any(self.weights[place] != self.start[place] for place in places.values())
-        kept = replace(untrained, data=self.data).with_weights(values)
+        frozen = self.network.is_frozen
+        values = self.weights[frozen]
+        learned = bool((values != self.start[frozen]).any())
+        kept = replace(untrained, data=self.data)
+        kept = kept.with_weights_at(self.network.parameters[frozen], values)
         return replace(kept, pretrained=self.pretrained or learned)
 
     def _become(self, mark: str, **changes: object) -> "Project":
@@ -224,7 +243,9 @@ class Project:
 
 def _carried(network: Network, weights: Floats, is_new: np.ndarray, drawn: Floats) -> Floats:
     """New parameters start at 0 where they would disturb an output, and at random elsewhere."""
-    sources, targets = network.ends.T
-    heard = network.neighbours(network.ends[(weights != 0) & (sources != BIAS), ::-1])
-    disturbing = np.isin(targets, list(reach((n.id for n in network.outputs), heard)))
+    if not is_new.any():
+        return weights
+    count = len(network.connections)
+    heard = network.connections[weights[:count] != 0].by_target
+    disturbing = network.marking(reach((n.id for n in network.outputs), heard))[network.ends[:, 1]]
     return np.where(is_new & ~disturbing, drawn, weights)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import hypot, isclose
 
 import numpy as np
@@ -27,13 +28,16 @@ class Scaling:
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
         a bias that is missing or frozen then stays so in the table's units too.
         """
-        unbiased = {neuron.id for neuron in network.neurons if not neuron.has_bias}
-        frozen = {target for source, target in network.frozen if source == BIAS}
+        unbiased = network.marking(neuron.id for neuron in network.neurons if not neuron.has_bias)
+        sources, targets = network.ends.T
+        fixed = network.marking(targets[network.is_frozen & (sources == BIAS)])
+        shifting = np.bincount(
+            sources[unbiased[targets] | (fixed[targets] & ~network.is_frozen)],
+            minlength=network.next_id,
+        )
 
         def centred(each: int) -> bool:
-            fed = network.targets[each]
-            moving = any((each, end) not in network.frozen for end in frozen.intersection(fed))
-            return not moving and unbiased.isdisjoint(fed or [each])
+            return not shifting[each] if network.targets[each] else network[each].has_bias
 
         inputs = (
             n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
@@ -49,8 +53,15 @@ class Scaling:
 
     def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
         """The centres and the scales of these neurons."""
-        pairs = np.array([self.by_neuron.get(n.id, UNSCALED) for n in neurons]).reshape(-1, 2)
-        return pairs[:, 0], pairs[:, 1]
+        centres, scales = self._table.take([neuron.id for neuron in neurons], 1, mode="clip")
+        return centres, scales
+
+    @cached_property
+    def _table(self) -> Floats:
+        """Centres and scales by id. The last stands for all higher ids."""
+        table = np.tile(UNSCALED, (max(self.by_neuron, default=0) + 2, 1))
+        table[list(self.by_neuron)] = np.reshape(list(self.by_neuron.values()), (-1, 2))
+        return table.T.copy()
 
     def scaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
         """`values`, shape (rows, neurons), as these neurons see them."""
@@ -89,9 +100,7 @@ class Scaling:
         return np.where(sources == BIAS, sums[targets].T, 0.0)
 
     def _by_id(self, network: Network) -> tuple[Floats, Floats]:
-        centres, scales = np.zeros(network.next_id), np.ones(network.next_id)
-        ids = [neuron.id for neuron in network.neurons]
-        centres[ids], scales[ids] = self.arrays(network.neurons)
+        centres, scales = self._table.take(np.arange(network.next_id), 1, mode="clip")
         return centres, scales
 
 

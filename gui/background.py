@@ -19,6 +19,8 @@ T = TypeVar("T")
 Job = Callable[[Report], T]
 
 COMPILING = "Preparing the engine. This happens only once."
+BLINK_MS = 10  # a job this quick is simply waited for
+GRACE_MS = 100  # and one this slow gets a dialog
 
 # Cleared while the application starts: loading Numba would take the GIL from the first paint.
 started = Event()
@@ -81,8 +83,8 @@ class Task(Generic[T]):
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def join(self) -> None:
-        self._thread.join()
+    def join(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
 
     def _report(self, share: float, words: str) -> None:
         if self._cancelled.is_set():
@@ -174,12 +176,29 @@ class Latest(QObject):
 
 
 def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = False) -> T | None:
-    """Wait for `job` while the window stays drawn, with progress and Cancel if it takes a while.
+    """`wait_for`, but None if it was cancelled, or raised a NeuropadError, which is then shown."""
+    try:
+        return wait_for(parent, title, job, kernels)
+    except Cancelled:
+        return None
+    except NeuropadError as error:
+        tell(parent, str(error))
+        return None
 
-    Returns None if it was cancelled, or if it raised a NeuropadError, which is then shown.
-    """
+
+def wait_for(parent: QWidget | None, title: str, job: Job[T], kernels: bool = False) -> T:
+    """Wait for `job` while the window stays drawn, with progress and Cancel if it takes a while."""
     task = Task(job, kernels)
-    dialog = QProgressDialog(parent, minimum=0, maximum=1000, minimumDuration=10**9)
+    task.join(BLINK_MS / 1000)
+    if not task.done:
+        _watch(task, parent, title)
+    if task.cancelled:
+        raise Cancelled
+    return task.result()
+
+
+def _watch(task: Task[Any], parent: QWidget | None, title: str) -> None:
+    dialog = QProgressDialog(parent, minimum=0, maximum=0, minimumDuration=10**9)
     dialog.setWindowTitle("Neuropad")
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.setLabel(label(title))
@@ -193,12 +212,14 @@ def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = 
         elif dialog.isVisible():
             share, words = task.progress
             dialog.setLabelText(f"{title}\n{words}")
-            dialog.setValue(min(round(1000 * share), 999))
+            if share:  # until then the bar just shows that it is busy
+                dialog.setMaximum(1000)
+                dialog.setValue(min(round(1000 * share), 999))
 
     timer.timeout.connect(watch)
     timer.start()
     # Until the dialog is up to keep clicks from the window, they wait their turn.
-    grace = QTimer(dialog, singleShot=True, interval=100)
+    grace = QTimer(dialog, singleShot=True, interval=GRACE_MS - BLINK_MS)
     grace.timeout.connect(loop.quit)
     grace.start()
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
@@ -213,10 +234,3 @@ def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = 
     dialog.hide()
     dialog.deleteLater()
     task.join()
-    try:
-        return None if task.cancelled else task.result()
-    except Cancelled:
-        return None
-    except NeuropadError as error:
-        tell(parent, str(error))
-        return None

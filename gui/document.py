@@ -3,19 +3,26 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.problems import problem
+from neuropad.engine.progress import Cancelled
 from neuropad.engine.project import Project
+from neuropad.gui.background import wait_for
 from neuropad.gui.runner import Job, News, Runner
 from neuropad.gui.view import View
 
 FRAME_MS = 16
 UNDO_STEPS = 300
+UNDO_WEIGHTS = 20_000_000  # in all the steps together; each holds about 100 bytes
+QUICK_NEURONS = 250  # so few cannot be given many connections
+QUICK_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,14 @@ class Document(QObject):
         self.view = View()
         self._file: tuple[Path | None, object] = (None, None)  # and the source of the table in it
         self.runner = Runner()
-        self.undo_steps: deque[Step] = deque(maxlen=UNDO_STEPS)
+        self.undo_steps: deque[Step] = deque()
         self.redo_steps: list[Step] = []
         self.is_play: Callable[[Project], bool] | None = None  # a lesson's test for its own edits
         self._saved: Project | None = project
         self._only_played = True
         self._job: Job | None = None
         self._news: News | None = None
+        self._queue: list[Callable[[], bool]] | None = None  # edits that wait on a slow one
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._collect)
 
@@ -97,33 +105,74 @@ class Document(QObject):
         change: Callable[[Project], Project],
         gesture: object = None,
         play: bool = False,
+        slow: bool = False,
     ) -> bool:
         """Apply `change` as one undo step, or say why not. Training goes on with the result.
 
         Edits in a row that pass the same `gesture` object, such as those of one drag, are one
         step. `play` marks an edit that is not worth asking to save.
+
+        If the project is large, or `slow` says that it may become so, `change` runs on another
+        thread, with progress and Cancel. A gesture's never does: a dialog would end the drag.
         """
-        old = self.project
+        if self._queue is not None:  # from a timer, or a field that lost the focus to the dialog
+            self._queue.append(partial(self.edit, label, change, gesture, play, slow))
+            return True
+        old, queue = self.project, list[Callable[[], bool]]()
         try:
-            new = change(old)
+            if gesture is None and (slow or _is_large(old)):
+                new = self._wait_for(label, change, queue)
+            else:
+                new = change(old)
+            self._take(Step(label, old, new, gesture), play)
         except NeuropadError as error:
             self.refused.emit(str(error))
             return False
+        except Cancelled:
+            return False
+        finally:
+            for waiting in queue:
+                waiting()
+        return True
+
+    def _wait_for(
+        self, label: str, change: Callable[[Project], Project], queue: list[Callable[[], bool]]
+    ) -> Project:
+        old, self._queue = self.project, queue
+        try:
+            new = wait_for(cast(QWidget, self.parent()), label, lambda _: change(old).prepared())
+        finally:
+            self._queue = None
+        if self.project is not old:  # another was opened meanwhile
+            raise Cancelled
+        return new
+
+    def _take(self, step: Step, play: bool) -> None:
+        old, new, gesture = step.before, step.after, step.gesture
         if new is old:
-            return True
+            return
         last = self.undo_steps[-1] if self.undo_steps and not self.redo_steps else None
         if last and gesture is not None and last.gesture is gesture:
             self.undo_steps[-1] = replace(last, after=new)
         else:
             self.settle()
-            self.undo_steps.append(Step(label, old, new, gesture))
+            self._remember(step)
         self.redo_steps.clear()
         self._only_played &= play or bool(self.is_play and self.is_play(new))
         self._settle_on(new)
         if self._job and not _trains_alike(old, new):
             self._work_on(self._job_on(new, None) if self._job.epochs is None else None)
             self.changed.emit()
-        return True
+
+    def _remember(self, step: Step) -> None:
+        """Large networks get fewer steps, or memory would run out."""
+        steps = self.undo_steps
+        steps.append(step)
+        held = {id(each.before.weights): len(each.before.weights) for each in steps}
+        while len(steps) > UNDO_STEPS or sum(held.values()) > UNDO_WEIGHTS:
+            gone = steps.popleft()
+            if gone.before.weights is not steps[0].before.weights:
+                held.pop(id(gone.before.weights), None)
 
     def preview(self, project: Project | None) -> None:
         """Show a past epoch, or with None the present. An edit or a run adopts it."""
@@ -135,7 +184,7 @@ class Document(QObject):
         """Fold what is on screen into the project as one undo step, and return it."""
         if self.project is not self.settled:
             label = "Train" if self.training else f"Go back to epoch {self.project.run.epoch:,}"
-            self.undo_steps.append(Step(label, self.settled, self.project))
+            self._remember(Step(label, self.settled, self.project))
             self.redo_steps.clear()
             self.settled = self.project
             self.edited.emit()
@@ -198,6 +247,8 @@ class Document(QObject):
         news = self.runner.news
         if news is None or news is self._news or news.job is not self._job:
             return
+        if self._queue is not None:  # the project must stay as the slow edit found it
+            return
         self._news = news
         if news.project:
             if self.project.run is news.job.project.run:
@@ -226,6 +277,10 @@ class Document(QObject):
         self.view = self.view.following(self.project, project)
         self.project = project
         self.changed.emit()
+
+
+def _is_large(project: Project) -> bool:
+    return len(project.network.neurons) > QUICK_NEURONS or project.data.table.size > QUICK_CELLS
 
 
 def _file_of(project: Project, path: Path | None) -> tuple[Path | None, object]:

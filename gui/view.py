@@ -1,6 +1,6 @@
 """What the user is looking at. Panels share it; it is neither saved nor undone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 from neuropad.engine.network.graph import Key
@@ -20,7 +20,7 @@ class Spotlight:
 @dataclass(frozen=True)
 class View:
     neurons: frozenset[int] = frozenset()  # selected
-    connections: frozenset[Key] = frozenset()  # selected
+    connections: Set[Key] = frozenset()  # selected
     row: int | None = None  # the row of the table that was last clicked
     axes: tuple[str, ...] = ()  # the columns that surfaces are drawn over; () is automatic
     held: Mapping[str, object] = field(default_factory=dict)  # where other columns are held

@@ -9,6 +9,7 @@ import numpy as np
 
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.training.history import History
 
 IDLE = 1e-3  # a neuron whose outgoing weights are all smaller than this has been decayed away
@@ -61,7 +62,7 @@ class Average:
         )
         ordered = tuple(neurons[each] for each in sorted(neurons))
         return replace(
-            first, neurons=ordered, connections=tuple(connections), next_id=len(ordered) + 1
+            first, neurons=ordered, connections=Keys.of(connections), next_id=len(ordered) + 1
         )
 
     def weights_at(self, epoch: int) -> Floats:
@@ -85,8 +86,8 @@ class Average:
 
     @cached_property
     def _places(self) -> list[Ints]:
-        index = self.network.index
+        parameters = self.network.parameters
         return [
-            np.array([index[ids[source], ids[target]] for source, target in m.network.parameters])
+            parameters.places((ids[source], ids[target]) for source, target in m.network.parameters)
             for m, ids in zip(self.members, self._ids, strict=True)
         ]

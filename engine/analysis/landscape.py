@@ -74,9 +74,13 @@ def most_moved(project: Project) -> tuple[Key, ...]:
     """The two parameters that training has moved most, or before training the last two."""
     network = project.network
     moved = np.abs(project.weights - project.start)
-    live = np.isin(network.ends, [BIAS, *network.live]).all(axis=1)
-    order = np.lexsort((moved, live))
-    return tuple(network.parameters[place] for place in sorted(order[-2:].tolist()))
+    live, (sources, targets) = network.marking([BIAS, *network.live]), network.ends.T
+    moved[~(live[sources] & live[targets])] = -1
+    places = []
+    for _ in range(min(2, len(moved))):
+        places.append(len(moved) - 1 - int(moved[::-1].argmax()))
+        moved[places[-1]] = -2
+    return tuple(network.parameters[place] for place in sorted(places))
 
 
 def _around(values: Floats, unit: float) -> Range:

@@ -176,7 +176,8 @@ class Walkthrough:
 
     def keys(self, neuron: int) -> list[Key]:
         """The weights into a neuron, then its bias."""
-        return parameters_of(self.project.network, [neuron])
+        network = self.project.network
+        return list(network.parameters[parameters_of(network, [neuron])])
 
     def weight(self, key: Key) -> float:
         return float(self.project.weights[self.project.network.index[key]])

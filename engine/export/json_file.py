@@ -17,11 +17,12 @@ from neuropad.engine.errors import FileError
 from neuropad.engine.export.description import FORMAT, VERSION, Description, Source, describe
 from neuropad.engine.export.formats import Options
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project import Project
 from neuropad.engine.scaling import UNSCALED, Scaling
 from neuropad.engine.storage.project_file import DAMAGE
-from neuropad.engine.storage.validation import check_project
+from neuropad.engine.storage.validation import MAX_ID, check_project
 from neuropad.engine.training.settings import Settings
 
 MAX_BYTES = 2**30
@@ -81,13 +82,15 @@ def project_of(model: Description, name: str = "") -> Project:
     ids = model.ids
     if len(ids) < len(model.inputs) + len(model.neurons):
         raise ValueError("two neurons share a name")
+    if not all(0 <= each < MAX_ID for each in ids.values()):
+        raise ValueError("an id is out of range")
     values: dict[Key, float] = {
         (ids[source], unit.id): weight
         for unit in model.neurons
         for source, weight in unit.weights.items()
     }
     check_size(len(ids), len(values))
-    network = Network(tuple(_neurons(model)), tuple(values), next_id=max(ids.values()) + 1)
+    network = Network(tuple(_neurons(model)), Keys.of(values), next_id=max(ids.values()) + 1)
     values |= {(BIAS, unit.id): unit.bias or 0.0 for unit in model.neurons}
     weights = np.array([values[key] for key in network.parameters], dtype=np.float64)
 

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from graphlib import CycleError
-from itertools import chain, filterfalse, takewhile
+from itertools import filterfalse, takewhile
 from typing import Any
 
 import numpy as np
 
-from neuropad.engine.arrays import Ints
+from neuropad.engine.arrays import Flags, Ints
 from neuropad.engine.data.features import Feature
 from neuropad.engine.errors import NetworkError
+from neuropad.engine.network.keys import Key as Key
+from neuropad.engine.network.keys import Keys, Places
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
-
-Key = tuple[int, int]
-"""A parameter: the connection (source id, target id), or the bias (BIAS, neuron id)."""
 
 BIAS = 0  # neuron ids start at 1
 MAX_NEURONS = 10_000
 MAX_CONNECTIONS = 1_000_000
+NO_KEYS = Keys.of()
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Network:
     """Neurons and connections. Weights live beside it, in an array ordered as `parameters`."""
 
     neurons: tuple[Neuron, ...] = ()
-    connections: tuple[Key, ...] = ()
-    frozen: frozenset[Key] = frozenset()  # parameters that training leaves alone
+    connections: Keys = NO_KEYS
+    frozen: Keys = NO_KEYS  # parameters that training leaves alone
     next_id: int = 1
 
     def __getitem__(self, neuron_id: int) -> Neuron:
@@ -61,65 +61,77 @@ class Network:
         return tuple(n.feature for n in self.outputs if n.feature)
 
     @cached_property
-    def parameters(self) -> tuple[Key, ...]:
+    def parameters(self) -> Keys:
         """Every connection, then every bias."""
-        biased = (n for n in self.neurons if n.kind is not Kind.INPUT and n.has_bias)
-        return self.connections + tuple((BIAS, n.id) for n in biased)
+        biased = [n.id for n in self.neurons if n.kind is not Kind.INPUT and n.has_bias]
+        return Keys.joined([self.connections, Keys.paired(BIAS, biased)])
 
     @cached_property
     def index(self) -> Mapping[Key, int]:
-        return {key: place for place, key in enumerate(self.parameters)}
+        """For many keys at once, `parameters.places` is far quicker."""
+        return Places(self.parameters)
 
     @cached_property
     def ends(self) -> Ints:
         """`parameters` as an array, shape (parameters, 2)."""
-        count = 2 * len(self.parameters)
-        return np.fromiter(chain.from_iterable(self.parameters), np.int64, count).reshape(-1, 2)
+        return np.array([self.parameters.sources, self.parameters.targets]).T
+
+    @cached_property
+    def is_frozen(self) -> Flags:
+        """For each parameter."""
+        return self.parameters.among(self.frozen)
 
     @cached_property
     def sources(self) -> Mapping[int, Sequence[int]]:
         """For each neuron, the neurons that feed it."""
-        return self.neighbours(self.ends[: len(self.connections), ::-1])
+        return {**dict.fromkeys(self.by_id, ()), **self.connections.by_target}
 
     @cached_property
     def targets(self) -> Mapping[int, Sequence[int]]:
         """For each neuron, the neurons that it feeds."""
-        return self.neighbours(self.ends[: len(self.connections)])
+        return {**dict.fromkeys(self.by_id, ()), **self.connections.by_source}
 
-    def neighbours(self, pairs: Ints) -> Mapping[int, Sequence[int]]:
-        """For each neuron, the second ids of the pairs that begin with it, in their order."""
-        order, ids = np.argsort(pairs[:, 0], kind="stable"), list(self.by_id)
-        firsts, seconds = pairs[:, 0][order], pairs[:, 1][order]
-        starts, stops = (firsts.searchsorted(ids, side).tolist() for side in ("left", "right"))
-        # The neurons of a full layer share one list.
-        listed = cache(lambda ids: np.frombuffer(ids, np.int64).tolist())
-        spans = zip(ids, starts, stops, strict=True)
-        return {each: listed(seconds[start:stop].tobytes()) for each, start, stop in spans}
+    def marking(self, ids: Iterable[int]) -> Flags:
+        """True at these ids. Indexed by `ends`, it tells which parameters touch those neurons."""
+        flags = np.zeros(self.next_id, bool)
+        flags[list(ids)] = True
+        return flags
 
     @cached_property
     def layers(self) -> tuple[tuple[Neuron, ...], ...]:
         """All inputs, then the hidden neurons by their longest path, then all outputs."""
-        depths = self._depths()
+        depths = self._longest_paths()
         last = 1 + max(depths.values(), default=0)
         layers: list[list[Neuron]] = [[] for _ in range(last + 1)]
         for neuron in self.neurons:
             layers[depths.get(neuron.id, last)].append(neuron)
         return tuple(map(tuple, layers))
 
-    def _depths(self) -> dict[int, int]:
+    @cached_property
+    def depths(self) -> Ints:
+        """By id, each neuron's place in `layers`."""
+        depths = np.zeros(self.next_id, np.int64)
+        for depth, layer in enumerate(self.layers):
+            depths[[neuron.id for neuron in layer]] = depth
+        return depths
+
+    def _longest_paths(self) -> dict[int, int]:
         """Walks upstream. Unlike graphlib, it takes no Python step for each connection."""
         depths = {n.id: 0 for n in self.neurons if n.kind is Kind.INPUT}
+        after: dict[int, int] = {}  # by the identity of a list of sources, which a layer shares
 
-        def unmeasured(ids: Iterable[int]) -> Iterator[int]:
-            return filterfalse(depths.__contains__, ids)
+        def unmeasured(ids: Sequence[int]) -> Iterator[int]:
+            return filterfalse(depths.__contains__, () if id(ids) in after else ids)
 
-        for start in unmeasured(n.id for n in self.hidden):
+        for start in filterfalse(depths.__contains__, (n.id for n in self.hidden)):
             path = {start: unmeasured(self.sources[start])}
             while path:
                 each = next(reversed(path))
                 source = next(path[each], None)
                 if source is None:
-                    depths[each] = 1 + max(map(depths.__getitem__, self.sources[each]), default=0)
+                    if id(fed := self.sources[each]) not in after:
+                        after[id(fed)] = 1 + max(map(depths.__getitem__, fed), default=0)
+                    depths[each] = after[id(fed)]
                     path.popitem()
                 elif source in path:
                     loop = [source, *takewhile(source.__ne__, reversed(path)), source]
@@ -162,45 +174,47 @@ class Network:
         return replace(self, neurons=neurons)._thawed()
 
     def remove(self, ids: Iterable[int] = (), connections: Iterable[Key] = ()) -> "Network":
-        gone, cut = set(ids), set(connections)
-        kept = filter(gone.isdisjoint, filterfalse(cut.__contains__, self.connections))
-        neurons = tuple(n for n in self.neurons if n.id not in gone)
-        return replace(self, neurons=neurons, connections=tuple(kept))._thawed()
+        gone, old = self.marking(ids), self.connections
+        kept = old[~(gone[old.sources] | gone[old.targets] | old.among(connections))]
+        neurons = tuple(n for n in self.neurons if not gone[n.id])
+        return replace(self, neurons=neurons, connections=kept)._thawed()
 
     def connect(self, pairs: Iterable[Key]) -> "Network":
         """With these connections too. Those that it already has are passed over."""
-        new = tuple(pair for pair in dict.fromkeys(pairs) if pair not in self.index)
+        asked = Keys.of(pairs).distinct()
+        new = asked[self.parameters.places(asked) < 0]
         check_size(len(self.neurons), len(self.connections) + len(new))
-        no_way_in = {n.id for n in self.neurons if n.kind is Kind.INPUT}
-        no_way_out = {n.id for n in self.neurons if n.kind is Kind.OUTPUT}
-        for source, target in new:
-            if source in no_way_out or target in no_way_in or source == target:
-                raise NetworkError(self.refusal(source, target))
-        wired = replace(self, connections=self.connections + new)
+        if not new:
+            return self
+        wired = replace(self, connections=Keys.joined([self.connections, new]))
+        wired.check_wiring()
+        return wired
+
+    def check_wiring(self) -> None:
+        way_in = self.marking(n.id for n in self.neurons if n.kind is not Kind.INPUT)
+        way_out = self.marking(n.id for n in self.neurons if n.kind is not Kind.OUTPUT)
+        sources, targets = self.ends[: len(self.connections)].T
+        if wrong := self.connections[~(way_out[sources] & way_in[targets]) | (sources == targets)]:
+            raise NetworkError(self.refusal(*wrong[0]))
         try:
-            _ = wired.layers
+            _ = self.layers
         except CycleError as error:
             loop = " → ".join(self[each].label for each in error.args[1])
             raise NetworkError(f"That would close a loop: {loop}.") from None
-        return wired
 
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> "Network":
-        changed = self.frozen.union(keys) if frozen else self.frozen.difference(keys)
-        return replace(self, frozen=changed)._thawed()
+        flags = np.where(self.parameters.among(keys), frozen, self.is_frozen)
+        return replace(self, frozen=self.parameters[flags])
 
     def _thawed(self) -> "Network":
         """Without frozen marks on parameters that no longer exist."""
-        stale = {key for key in self.frozen if key not in self.index}
-        return replace(self, frozen=self.frozen - stale) if stale else self
+        if self.frozen and self.is_frozen.sum() < len(self.frozen):
+            return self.freeze(())
+        return self
 
     def origins(self, earlier: "Network") -> Ints:
         """For each parameter, its place among `earlier`'s parameters, or -1 if it is new."""
-        # A key's two ids fit in one number, which NumPy can sort and search.
-        keys, known = (each.ends[:, 0] << 32 | each.ends[:, 1] for each in (self, earlier))
-        order = np.append(np.argsort(known, kind="stable"), -1)
-        known = np.append(known, -1)[order]
-        found = known[:-1].searchsorted(keys)
-        return np.where(known[found] == keys, order[found], -1)
+        return earlier.parameters.places(self.parameters)
 
 
 def reach(
@@ -209,9 +223,13 @@ def reach(
     """The neurons in `start` and all that can be reached from them without entering `barred`."""
     found = set(start)
     closed = found.union(barred)
-    waiting = list(found)
+    waiting, read = list(found), set()
     while waiting:
-        fresh = set(filterfalse(closed.__contains__, neighbours[waiting.pop()]))
+        ids = neighbours.get(waiting.pop(), ())
+        if id(ids) in read:  # the neurons of a full layer share one list
+            continue
+        read.add(id(ids))
+        fresh = set(filterfalse(closed.__contains__, ids))
         closed |= fresh
         found |= fresh
         waiting.extend(fresh)

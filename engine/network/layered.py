@@ -1,10 +1,11 @@
 """The classic network: whole layers, each fully connected to the next."""
 
 from collections.abc import Sequence
-from itertools import chain, count, pairwise, product
+from itertools import chain, count, pairwise
 
 from neuropad.engine.data.features import Feature
 from neuropad.engine.network.graph import Network, check_size
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 
 
@@ -31,7 +32,7 @@ def layered(
     members = [[neuron.id for neuron in layer] for layer in layers]
     return Network(
         neurons=tuple(chain.from_iterable(layers)),
-        connections=tuple(chain.from_iterable(product(members[a], members[b]) for a, b in joined)),
+        connections=Keys.joined(Keys.between(members[a], members[b]) for a, b in joined),
         next_id=next(ids),
     )
 

@@ -11,6 +11,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -130,15 +131,16 @@ def aligned(shape: tuple[int, ...], dtype: str) -> Reals:
 
 
 _plans: dict[tuple[int, bool], Plan] = {}  # by identity, since hashing a network reads all of it
+_lowering = Lock()  # after an edit every view asks at once, and one can do the work for all
 
 
 def plan_of(network: Network, one_row: bool = False) -> Plan:
     key = id(network), one_row
-    plan = _plans.get(key)
-    if plan is None:
-        plan = _plans[key] = _lower(network, one_row)
-        weakref.finalize(network, _plans.pop, key, None)
-    return plan
+    with _lowering:
+        if key not in _plans:
+            _plans[key] = _lower(network, one_row)
+            weakref.finalize(network, _plans.pop, key, None)
+        return _plans[key]
 
 
 def _lower(network: Network, one_row: bool) -> Plan:
@@ -184,8 +186,7 @@ def _lower(network: Network, one_row: bool) -> Plan:
 
     is_live = np.array([True, *(neuron.id in network.live for neuron in ordered)])
     live = is_live[sources] & is_live[targets]
-    free = live.copy()
-    free[[network.index[key] for key in network.frozen]] = False
+    free = live & ~network.is_frozen
     wiring = Wiring(
         np.array(blocks, BLOCK),
         np.array(slots, np.int64),

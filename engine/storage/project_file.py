@@ -14,9 +14,9 @@ from neuropad.engine.arrays import Flags, Floats
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.errors import FileError, NeuropadError
-from neuropad.engine.network.graph import Network
 from neuropad.engine.project import Project
 from neuropad.engine.storage.atomic import atomic
+from neuropad.engine.storage.stored_network import StoredNetwork
 from neuropad.engine.storage.validation import check_project
 from neuropad.engine.training.run import Run
 from neuropad.engine.training.settings import Settings
@@ -57,7 +57,7 @@ class _StoredColumn:
 
 @dataclass(frozen=True)
 class _Stored(_Header):
-    network: Network
+    network: StoredNetwork
     positions: dict[int, tuple[float, float]]
     settings: Settings
     weights: Floats
@@ -83,7 +83,7 @@ def save(project: Project, path: str | Path) -> None:
     stored = _Stored(
         format="neuropad",
         version=VERSION,
-        network=project.network,
+        network=StoredNetwork.of(project.network),
         positions=dict(project.positions),
         settings=project.settings,
         weights=project.weights,
@@ -118,7 +118,7 @@ def load(path: str | Path) -> Project:
             stored = _read(archive, path)
         table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
         project = Project(
-            network=stored.network,
+            network=stored.network.network(),
             positions=stored.positions,
             data=Dataset(table, stored.encoding, stored.is_test, stored.table_name),
             settings=stored.settings,
@@ -140,7 +140,7 @@ def load(path: str | Path) -> Project:
         raise FileError(
             f"“{path}” is damaged or is not a Neuropad project ({str(error)[:200]})."
         ) from error
-    return project
+    return project.prepared()
 
 
 def _read(archive: ZipFile, path: str | Path) -> _Stored:

@@ -1,7 +1,5 @@
 """Checking a project that came from a file, before any kernel sees it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from neuropad.engine import binding
@@ -10,7 +8,7 @@ from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset, check_roles
 from neuropad.engine.data.encoding import DATE_PARTS, Coding
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.network.graph import Network
+from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.project import Project
 
@@ -46,11 +44,13 @@ def _check_network(network: Network) -> None:
     _require(len(ids) == len(network.neurons), "two neurons share an id")
     _require(0 < network.next_id < MAX_ID, "an id is out of range")
     _require(all(0 < each < network.next_id for each in ids), "an id is out of range")
-    joined = all(source in ids and target in ids for source, target in network.connections)
-    _require(joined, "a connection leads to no neuron")
-    rewired = replace(network, connections=()).connect(network.connections)
-    _require(rewired == network, "a connection is there twice")
-    _require(network.frozen <= network.index.keys(), "a frozen weight does not exist")
+    ends = network.ends[: len(network.connections)]
+    joined = (ends < network.next_id).all() and network.marking(ids)[ends].all()
+    _require(bool(joined), "a connection leads to no neuron")
+    check_size(len(ids), len(ends))
+    network.check_wiring()
+    _require(network.parameters.distinct() == network.parameters, "a connection is there twice")
+    _require(network.is_frozen.sum() == len(network.frozen), "a frozen weight does not exist")
     for neuron in network.neurons:
         _require(neuron.kind is not Kind.HIDDEN or not neuron.feature, "a hidden neuron is bound")
         plain = neuron.kind is not Kind.INPUT or neuron.activation is Activation.LINEAR

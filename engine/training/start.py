@@ -23,18 +23,18 @@ def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Flo
     if settings.start == "range":
         return numbers * settings.start_range
 
-    ids, neuron = np.unique(targets, return_inverse=True)
-    fan_in = np.bincount(neuron, weights=sources != BIAS)
-    gain = np.array([GAINS.get(network[each].activation, 1.0) for each in ids.tolist()])
+    fan_in = np.bincount(targets[: len(network.connections)], minlength=network.next_id)
+    gain = np.ones(network.next_id)
+    gain[list(network.by_id)] = [GAINS.get(neuron.activation, 1.0) for neuron in network.neurons]
     # Biases are random too, so that the neurons' lines do not all pass through the origin.
-    variance = np.where(sources == BIAS, 1.0, gain[neuron]) / np.maximum(fan_in, 1)[neuron]
+    variance = np.where(sources == BIAS, 1.0, gain[targets]) / np.maximum(fan_in, 1)[targets]
     spread: Floats = np.sqrt(3 * variance)
     return numbers * spread
 
 
 def _uniform(seed: int, draw: int, sources: Ints, targets: Ints) -> Floats:
     """Numbers from -1 to 1, each a hash of its own key, so wiring order makes no difference."""
-    bits = np.zeros(len(targets), np.uint64)
+    bits = np.zeros(1, np.uint64)
     for part in (seed, draw, sources, targets):
         bits = mix(bits + np.asarray(part).astype(np.uint64))
     return (bits >> np.uint64(11)).astype(np.float64) / 2.0**52 - 1

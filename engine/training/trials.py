@@ -99,8 +99,7 @@ class Trials:
         learned = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
         # The real weights may have seen these rows already. Only the frozen ones are kept.
         start = starting_weights(self.network, recipe, draw=int(fold[0]))
-        frozen = [self.network.index[key] for key in self.network.frozen]
-        start[frozen] = self.weights[frozen]
+        start = np.where(self.network.is_frozen, self.weights, start)
         recipe = recipe.changed(decay=decay_of(strength, recipe, learned))
         return self._loss(recipe, start, learned, self.rows.take(fold), epochs, report)
 

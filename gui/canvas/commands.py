@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from neuropad.engine import arranging, copying, edits
-from neuropad.engine.network.graph import Key
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import connect_layers
 from neuropad.engine.project import Project
@@ -21,7 +20,8 @@ from neuropad.gui.dialogs.prune import prune
 from neuropad.gui.menu_keys import MenuKeys
 
 Standard = QKeySequence.StandardKey
-NEURONS = "application/x-neuropad-neurons"  # what `copying.copied` gives, in UTF-8
+NEURONS = "application/x-neuropad-neurons"  # what `copying.copied` gives
+QUICK_CLIP = 30_000  # bytes
 ZOOM_STEP = 1.25
 MOST_LISTED = 200
 
@@ -84,7 +84,7 @@ class Commands:
 
     def copy(self) -> None:
         data = QMimeData()
-        data.setData(NEURONS, copying.copied(self.stage.project, self.stage.selected).encode())
+        data.setData(NEURONS, copying.copied(self.stage.project, self.stage.selected))
         QApplication.clipboard().setMimeData(data)
 
     def cut(self) -> None:
@@ -94,8 +94,8 @@ class Commands:
     def paste(self, data: QMimeData | None) -> bool:
         if data is None or not data.hasFormat(NEURONS):
             return False
-        text = bytes(data.data(NEURONS).data()).decode(errors="replace")
-        self.stage.edit("Paste", lambda project: copying.pasted(project, text))
+        clip = bytes(data.data(NEURONS).data())
+        self.stage.edit("Paste", partial(copying.pasted, clip=clip), slow=len(clip) > QUICK_CLIP)
         return True
 
     def duplicate(self) -> None:
@@ -134,8 +134,9 @@ class Commands:
             self.stage.select(now if whole else present & before or now[-1:] * bool(before))
 
     def freeze(self) -> None:
-        keys = self._parameters()
-        on = not self.stage.project.network.frozen.issuperset(keys)
+        network, view = self.stage.project.network, self.document.view
+        chosen = edits.parameters_of(network, view.neurons, view.connections)
+        keys, on = network.parameters[chosen], not network.is_frozen[chosen].all()
         self.stage.edit("Freeze" if on else "Thaw", lambda p: edits.frozen(p, keys, on))
 
     def mute(self) -> None:
@@ -208,10 +209,6 @@ class Commands:
 
     def _resize_selected(self, by: int) -> None:
         self.resize(self.stage.layer_of(max(self.stage.selected)), by)
-
-    def _parameters(self) -> list[Key]:
-        view = self.document.view
-        return edits.parameters_of(self.stage.project.network, view.neurons, view.connections)
 
     def _on_selection(
         self, text: str, run: Callable[[], object], *keys: str | Standard, connections: bool = False

@@ -2,20 +2,27 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPen
 
 from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import number
 from neuropad.engine.geometry import along
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.keys import Keys
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.frame import Frame, brief, tint
 from neuropad.gui.widgets import LEFT, RIGHT
 
+Many = TypeVar("Many", Keys, Ints)
+
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn
 STRONGEST = 600
+RUN = 64  # connections in a row into one layer
 MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
 MOST_LABELS = 120
 LEVELS = 12
@@ -31,34 +38,46 @@ class Strengths:
     name: str
     values: Floats  # one for each connection
     limit: float  # the size that is drawn thickest
+    worth_drawing: Ints  # the places of all connections or, of very many, the strongest
 
     @classmethod
-    def of(cls, name: str, values: Floats, least: float) -> "Strengths":
-        values = np.nan_to_num(values, nan=0.0, posinf=0.0, neginf=0.0)
-        return cls(name, values, max(float(np.abs(values).max(initial=0)), least))
+    def of(cls, name: str, network: Network, numbers: Floats, least: float) -> "Strengths":
+        values = numbers[: len(network.connections)]
+        limit = float(max(values.max(initial=least), -values.min(initial=0)))
+        if not np.isfinite(limit):
+            return cls.of(name, network, np.nan_to_num(values, posinf=0.0, neginf=0.0), least)
+        drawn = np.arange(len(values)) if len(values) <= MOST_DRAWN else _strongest(network, values)
+        return cls(name, values, limit, drawn)
 
 
-def worth_drawing(diagram: Diagram, strengths: Strengths) -> Ints:
-    """All connections or, of very many, the strongest into each layer."""
-    count = len(diagram.keys)
-    if count <= MOST_DRAWN:
-        return np.arange(count)
-    depths = np.zeros(diagram.network.next_id, np.int64)
-    for depth, layer in enumerate(diagram.network.layers):
-        depths[[neuron.id for neuron in layer]] = depth
-    into, chosen = depths[diagram.keys[:, 1]], []
+def _strongest(network: Network, values: Floats) -> Ints:
+    """As many into each layer. They lie in its strongest runs, so only those are sorted."""
+    into = network.depths.astype(np.int16)[network.ends[: len(values), 1]]
+    begins = np.append(True, into[1:] != into[:-1])
+    begins[::RUN] = True
+    starts = np.flatnonzero(begins)
+    peaks = np.maximum(np.maximum.reduceat(values, starts), -np.minimum.reduceat(values, starts))
     each = max(STRONGEST // int(into.max()), 1)
-    for depth in range(1, int(into.max()) + 1):
-        places = np.flatnonzero(into == depth)
-        if len(places) > each:
-            places = places[np.argpartition(-np.abs(strengths.values[places]), each)[:each]]
-        chosen.append(places)
-    return np.concatenate(chosen)
+    chosen = np.zeros(len(starts), bool)
+    chosen[_greatest(peaks, into[starts], each)] = True
+    places = np.flatnonzero(chosen.repeat(np.diff(starts, append=len(values))))
+    return places[_greatest(np.abs(values[places]), into[places], each)]
+
+
+def _greatest(sizes: Floats, groups: NDArray[np.int16], each: int) -> Ints:
+    """The places of so many sizes from each group."""
+    order = np.argsort(-sizes)
+    order = order[groups[order].argsort(kind="stable")]
+    return order[np.arange(len(order)) - groups[order].searchsorted(groups[order]) < each]
+
+
+def thinned(many: Many) -> Many:
+    """An even sample, small enough to draw."""
+    return many[:: len(many) // MOST_DRAWN + 1]
 
 
 def touching(diagram: Diagram, ids: Collection[int]) -> Ints:
-    chosen = np.zeros(diagram.network.next_id, bool)
-    chosen[list(ids)] = True
+    chosen = diagram.network.marking(ids)
     return np.flatnonzero(chosen[diagram.keys[:, 0]] | chosen[diagram.keys[:, 1]])
 
 
@@ -80,11 +99,9 @@ def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0
     network, diagram = frame.diagram.network, frame.diagram
     values = strengths.values[places]
     levels = np.rint(np.abs(values) / strengths.limit * LEVELS).astype(np.int64)
-    silent, frozen = np.zeros(network.next_id, bool), np.zeros(len(network.parameters), bool)
-    silent[[neuron.id for neuron in network.neurons if neuron.muted]] = True
-    frozen[[network.index[key] for key in network.frozen]] = True
+    silent = network.marking(neuron.id for neuron in network.neurons if neuron.muted)
     signs = np.where(silent[diagram.keys[places, 0]], 0, np.sign(values)).astype(np.int64)
-    styles = (levels * 3 + signs + 1) * 2 + frozen[places]
+    styles = (levels * 3 + signs + 1) * 2 + network.is_frozen[places]
     crowded = len(places) > MOST_THICK and not diagram.curved
     thin = np.sort(levels)[-MOST_THICK] if crowded else -1
     colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
@@ -118,13 +135,13 @@ def _stroke(frame: Frame, controls: Floats, pen: QPen) -> None:
         painter.drawLines([QLineF(*ends) for ends in controls[:, ::3].reshape(-1, 4).tolist()])
 
 
-def highlight(frame: Frame, places: Collection[int], colour: str) -> None:
+def highlight(frame: Frame, places: Ints, colour: str) -> None:
     """A halo, to go under these connections."""
     if not len(places):
         return
     few = len(places) <= MOST_THICK
     pen = QPen(tint(colour, 0.4 if few else 0.7), thickness(frame, 1) + 4 if few else 0)
-    _stroke(frame, _on_screen(frame, np.array(sorted(places), np.int64)[:MOST_DRAWN]), pen)
+    _stroke(frame, _on_screen(frame, thinned(places)), pen)
 
 
 def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.arrays import Flags, Floats, Ints
 from neuropad.engine.geometry import along, distances, port_offset
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
@@ -132,15 +132,24 @@ class Diagram:
         gaps = distances(at, outlines[:, :-1], outlines[:, 1:]).min(axis=1)
         return int(places[gaps.argmin()]) if gaps.min() <= slack else None
 
-    def crossed(self, start: QPointF, end: QPointF) -> Ints:
-        """The connections that a straight stroke cuts, whether they are drawn or not."""
-        outlines = self.outlines(np.arange(len(self.keys))) - (start.x(), start.y())
-        stroke = np.array([end.x() - start.x(), end.y() - start.y()])
-        side, ahead = outlines @ (stroke[1], -stroke[0]), outlines @ stroke
-        passes = (side[:, :-1] > 0) != (side[:, 1:] > 0)
-        share = side[:, :-1] / np.where(passes, -np.diff(side, axis=1), 1)
-        meeting = ahead[:, :-1] + share * np.diff(ahead, axis=1)
-        return np.flatnonzero((passes & (meeting >= 0) & (meeting <= stroke @ stroke)).any(axis=1))
+    def crossed(self, start: QPointF, end: QPointF) -> Flags:
+        """Which connections a straight stroke cuts, whether they are drawn or not."""
+        origin, (x, y) = (start.x(), start.y()), (end.x() - start.x(), end.y() - start.y())
+
+        def seen(points: Floats) -> Floats:
+            """How far to one side of the stroke they lie, and how far along it."""
+            return np.moveaxis((points - origin) @ [[y, x], [-x, y]], -1, 0)
+
+        if self.curved:
+            outlines = seen(self.outlines(np.arange(len(self.keys))))
+            (side, ahead), (next_side, next_ahead) = outlines[..., :-1], outlines[..., 1:]
+        else:
+            side, ahead = (each[self.keys[:, :1]] for each in seen(self._outlets))
+            next_side, next_ahead = (each[self.keys[:, 1:]] for each in seen(self._inlets))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            meeting = (side * next_ahead - next_side * ahead) / (side - next_side)
+        passes = ((side > 0) != (next_side > 0)) & (meeting >= 0) & (meeting <= x * x + y * y)
+        return np.asarray(passes.any(axis=1))
 
     @cached_property
     def _bows(self) -> Floats:

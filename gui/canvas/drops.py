@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, QRectF
 
 from neuropad.engine import edits
 from neuropad.engine.errors import NeuropadError
+from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layout import Point
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
@@ -42,7 +43,8 @@ def add_piece(stage: Stage, name: str, at: Point | None = None) -> None:
     piece = PIECES[name]
     if stage.edit(f"Add {name}", lambda project: piece.add(project, at)):
         last = stage.project.network.neurons[-1]
-        if last.kind is not Kind.HIDDEN and not last.feature:
+        has_columns = bool(stage.project.data.columns)
+        if last.kind is not Kind.HIDDEN and not last.feature and has_columns:
             stage.document.said.emit(f"No column is left for this {last.kind}, so it stands idle.")
 
 
@@ -91,13 +93,14 @@ class Drop(Gesture):
     def _rehearse(self) -> None:
         """Try the edit, to show what it would add or why it would be refused."""
         project = self.stage.project
+        # Without the connections, which make no difference and may be very many.
+        network = Network(project.network.neurons, next_id=project.network.next_id)
         try:
-            result = self._add(project)
+            result = self._add(Project(network, project.positions, project.data, project.settings))
         except NeuropadError as error:
             self._note, self._refused = str(error), True
             return
-        nodes = Diagram(result.network, result.positions).nodes
-        new = [node for node in nodes if node.id not in project.network.by_id]
+        new = Diagram(result.network.remove(network.by_id), result.positions).nodes
         self._ghosts = [(node.kind, node.rect) for node in new]
         if len(new) == 1 and new[0].pile[0].feature:
             self._note = new[0].label

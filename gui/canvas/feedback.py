@@ -1,10 +1,12 @@
 """What a gesture shows of its result before it is finished. Places are the canvas's own."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
+from neuropad.engine.arrays import Ints
 from neuropad.engine.network.neuron import Kind
 
 
@@ -16,7 +18,7 @@ class Feedback:
     lit: Collection[int] | None = None  # the neurons that can be wired to; the rest are dimmed
     sources: Collection[int] = ()
     aimed: Collection[int] = ()
-    doomed: Collection[int] = ()  # places of the connections that would go
+    doomed: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # places of connections
     stroke: Sequence[QPointF] = ()
     ghosts: Sequence[tuple[Kind, QRectF]] = ()  # neurons to be
     note: str = ""

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import islice, product
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
@@ -43,7 +44,7 @@ def splice_feedback(stage: Stage, place: int, centre: QPointF) -> Feedback:
     half = QPointF(NEURON_SIZE / 2, 0)
     return Feedback(
         wires=[QLineF(source.port, centre - half), QLineF(centre + half, target.inlet)],
-        doomed=[place],
+        doomed=np.array([place]),
         note=f"Splice in between {source.label} and {target.label}",
         note_at=centre,
     )
@@ -91,16 +92,17 @@ class Cut(Gesture):
     def __init__(self, stage: Stage, start: QPointF) -> None:
         super().__init__(stage, start)
         self._stroke = [start]
-        self._cut: set[int] = set()
+        self._cut = np.zeros(len(stage.project.network.connections), bool)
 
     def move(self, point: QPointF) -> None:
-        self._cut.update(self.stage.diagram.crossed(self._stroke[-1], point).tolist())
+        self._cut |= self.stage.diagram.crossed(self._stroke[-1], point)
         self._stroke.append(point)
-        note = f"Cut {counted(len(self._cut), 'connection') if self._cut else 'across connections'}"
-        self.stage.show(Feedback(stroke=self._stroke, doomed=self._cut, note=note, note_at=point))
+        doomed = np.flatnonzero(self._cut)
+        note = f"Cut {counted(len(doomed), 'connection') if len(doomed) else 'across connections'}"
+        self.stage.show(Feedback(stroke=self._stroke, doomed=doomed, note=note, note_at=point))
 
     def finish(self) -> None:
-        keys = [self.stage.project.network.connections[place] for place in self._cut]
+        keys = self.stage.project.network.connections[self._cut]
         self.stage.edit("Cut connections", lambda project: edits.removed(project, cut=keys))
 
 
@@ -179,13 +181,9 @@ class Wire(Gesture):
     def aim(self, targets: Collection[int], point: QPointF, whole: bool = False) -> None:
         diagram, network = self.stage.diagram, self.stage.project.network
         self.targets = targets
-        reason = (
-            None
-            if self.open.intersection(targets)
-            else edits.wiring_refusal(network, self.sources, targets)
-        )
-        reached = targets if reason else self.open.intersection(targets)
-        count = sum(len(self.sources.difference(network.sources[each])) for each in reached)
+        gains = {each: self.open[each] for each in targets if each in self.open}
+        reason = None if gains else edits.wiring_refusal(network, self.sources, targets)
+        reached, count = set(gains or targets), sum(gains.values())
         self.stage.show(
             replace(
                 self._plain,

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent
 
 from neuropad.engine.arranging import shifted
 from neuropad.engine.network.neuron import Kind
+from neuropad.gui.canvas.connections import touching
 from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.gestures import Wire
 from neuropad.gui.canvas.mouse import Mouse
@@ -100,8 +101,8 @@ class Keyboard:
         if not node:
             return
         self._cursor = node.id
-        keys = [key for key in stage.project.network.connections if not node.ids.isdisjoint(key)]
-        chosen = stage.document.view.connections
-        place = next((n + step for n, key in enumerate(keys) if key in chosen), min(step, 0))
+        keys = stage.project.network.connections[touching(stage.diagram, node.ids)]
+        chosen = keys.among(stage.document.view.connections)
+        place = int(chosen.argmax()) + step if chosen.any() else min(step, 0)
         if keys:
             stage.select((), [keys[place % len(keys)]])

@@ -1,6 +1,7 @@
 """What is painted around the network: the dots, a gesture's feedback, a row's numbers, cards."""
 
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 from math import ceil, log2
 
 import numpy as np
@@ -60,7 +61,7 @@ def paint_flows(frame: Frame, progress: float) -> None:
     """The spotlight's numbers, `progress` of the way to where they come to rest."""
     spotlight, network = frame.view.spotlight, frame.diagram.network
     assert spotlight
-    flows = sorted(spotlight.flows.items(), key=lambda flow: -abs(flow[1]))
+    flows = nlargest(MOST_FLOWS + 1, spotlight.flows.items(), key=lambda flow: abs(flow[1]))
     known = [(network.index.get(key, len(network.index)), value) for key, value in flows]
     known = [flow for flow in known if flow[0] < len(network.connections)][:MOST_FLOWS]
     controls = frame.camera.points(

@@ -12,7 +12,8 @@ from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.formatting import counted, number
 from neuropad.engine.glossary import define
 from neuropad.engine.naming import connection_name
-from neuropad.engine.network.graph import BIAS, Key
+from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.problems import Problem
 from neuropad.gui.canvas import captions, connections, neurons, overlays
@@ -43,6 +44,7 @@ class Scene:
     dwelling: bool = False  # the pointer has rested long enough for a card
     progress: float = 1.0  # of the spotlight's travelling numbers
     problem: Problem | None = None
+    _known: tuple[Network, Floats, Strengths] | None = None
 
     def paint(self, frame: Frame, layers: list[list[int]]) -> Ints:
         """Returns the places of the connections that were drawn."""
@@ -53,7 +55,7 @@ class Scene:
             overlays.paint_invitation(frame)
         hovered = diagram.node_of.get(self.hover.neuron or 0)
         strengths = self._strengths(frame)
-        drawn = connections.worth_drawing(diagram, strengths)
+        drawn = strengths.worth_drawing
         focus = self._paint_connections(frame, strengths, drawn, hovered)
 
         bright = None
@@ -82,33 +84,35 @@ class Scene:
         return known[1] if known and same else None
 
     def _strengths(self, frame: Frame) -> Strengths:
-        count = len(frame.diagram.keys)
-        if self.gradients and (gradient := self._gradient(frame)) is not None:
-            return Strengths.of("gradient", gradient[:count], 1e-9)
+        """Kept from one painting to the next, because finding the strongest reads them all."""
+        network, known = frame.diagram.network, self._known
+        name, numbers = "weight", frame.project.weights
         least = 1.0 if frame.diagram.curved else 0.1  # big layers have small weights
-        return Strengths.of("weight", frame.project.weights[:count], least)
+        if self.gradients and (gradient := self._gradient(frame)) is not None:
+            name, numbers, least = "gradient", gradient, 1e-9
+        if not known or known[0] is not network or known[1] is not numbers:
+            known = self._known = (network, numbers, Strengths.of(name, network, numbers, least))
+        return known[2]
 
     def _paint_connections(
         self, frame: Frame, strengths: Strengths, drawn: Ints, hovered: Node | None
     ) -> Ints:
         """Returns those that stand out: all, or the spotlit, or those of the hovered neuron."""
-        network, spotlight, count = (
-            frame.diagram.network,
-            frame.view.spotlight,
-            len(frame.diagram.keys),
-        )
+        network, spotlight = frame.diagram.network, frame.view.spotlight
 
-        def places(keys: Iterable[Key]) -> list[int]:
-            return [place for key in keys if (place := network.index.get(key, count)) < count]
+        def places(keys: Iterable[Key]) -> Ints:
+            found = network.parameters.places(connections.thinned(Keys.of(keys)))
+            return found[(found >= 0) & (found < len(network.connections))]
 
         focus = drawn
         if spotlight and spotlight.neuron is not None:
-            focus = np.array(places(spotlight.flows), np.int64)
+            focus = places(spotlight.flows)
         elif hovered and self.dwelling and not hovered.cells:
             focus = connections.touching(frame.diagram, hovered.ids)[: connections.MOST_DRAWN]
         if focus is not drawn:
             connections.paint(frame, strengths, drawn, opacity=0.22)
-        connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
+        if frame.view.connections:
+            connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
         if self.hover.connection:
             connections.highlight(frame, places([self.hover.connection]), frame.colours.muted)
         connections.paint(frame, strengths, focus)

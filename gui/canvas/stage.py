@@ -126,10 +126,10 @@ class Stage:
     def select(self, neurons: Collection[int] = (), connections: Collection[Key] = ()) -> None:
         self.document.look(neurons=frozenset(neurons), connections=frozenset(connections))
 
-    def edit(self, label: str, change: Callable[[Project], Project]) -> bool:
+    def edit(self, label: str, change: Callable[[Project], Project], slow: bool = False) -> bool:
         """Make an edit, and select any neurons that it adds."""
         before = self.project.network.by_id.keys()
-        done = self.document.edit(label, change)
+        done = self.document.edit(label, change, slow=slow)
         if new := self.project.network.by_id.keys() - before:
             self.select(new)
         self.catch_up()

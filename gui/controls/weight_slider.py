@@ -1,5 +1,7 @@
 """A slider with a number beside it, for one weight or bias."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -17,6 +19,7 @@ from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import number, typed_number
 from neuropad.engine.glossary import define
 from neuropad.engine.network.graph import BIAS, Key
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.project import Project
 from neuropad.engine.ticks import round_up
 from neuropad.gui import theme
@@ -25,6 +28,7 @@ from neuropad.gui.text import rich
 from neuropad.gui.widgets import make_slim, row
 
 STEPS = 500  # on each side of zero
+MOST_READ = 200  # of the parameters that one slider sets
 SCALED_REACH = 3.0
 ROUND_STEPS = (50, 25, 10, 5, 1)  # a drag settles on a multiple of the first that is near
 
@@ -148,9 +152,9 @@ class NumberField(QLineEdit):
 class WeightSlider(QWidget):
     """Sets the parameters `keys` of the document, all to one value. Call `refresh` to follow it."""
 
-    def __init__(self, document: Document, keys: list[Key], name: str) -> None:
+    def __init__(self, document: Document, keys: Iterable[Key], name: str) -> None:
         super().__init__()
-        self.document, self.keys = document, keys
+        self.document, self.keys = document, Keys.of(keys)
         self.reach = 0.0
         self._drag: object = None
         self.slider = SignedSlider()
@@ -169,7 +173,7 @@ class WeightSlider(QWidget):
     def refresh(self) -> None:
         if not self._exists():
             return
-        values = {shown_weight(self.document, key) for key in self.keys[:200]}
+        values = {shown_weight(self.document, key) for key in self.keys[:MOST_READ]}
         value = sum(values) / len(values)
         if not self.slider.isSliderDown():
             project, original = self.document.project, self.document.view.original_units
@@ -192,13 +196,15 @@ class WeightSlider(QWidget):
 
     def set_value(self, value: float, gesture: object = None) -> None:
         if self._exists():
-            values, original = dict.fromkeys(self.keys, value), self.document.view.original_units
-            self.document.edit("Set weight", lambda p: p.with_weights(values, original), gesture)
+            keys, original = self.keys, self.document.view.original_units
+            self.document.edit(
+                "Set weight", lambda p: p.with_weights_at(keys, value, original), gesture
+            )
             self.refresh()
 
     def _exists(self) -> bool:
-        index = self.document.project.network.index
-        return all(key in index for key in self.keys)
+        parameters = self.document.project.network.parameters
+        return bool((parameters.places(self.keys[:MOST_READ]) >= 0).all())
 
     def _take_hold(self) -> None:
         self._drag = object()

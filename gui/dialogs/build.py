@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from statistics import mode
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -20,7 +21,7 @@ from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
 from neuropad.engine.problems import data_problem
 from neuropad.engine.training.recipe import choose_layers
 from neuropad.gui import theme
-from neuropad.gui.document import Document
+from neuropad.gui.document import QUICK_NEURONS, Document
 from neuropad.gui.widgets import label, set_look
 
 
@@ -38,6 +39,11 @@ class BuildDialog(QDialog):
         self.setWindowTitle("Build a network for this table")
         self.setMinimumWidth(theme.current().px(400))
         sizes, usual = choose_layers(document.project.data, None)
+        network = document.project.network
+        if network.connections:  # to try another shape is to vary this one
+            sizes = tuple(len(layer) for layer in network.layers[1:-1])
+            used = [n.activation for n in network.hidden]
+            usual = mode(used) if used else usual
         self.sizes = QLineEdit(", ".join(map(str, sizes)), placeholderText="none")
         self.sizes.setAccessibleName("Hidden layers")
         self.activation = QComboBox()
@@ -102,5 +108,8 @@ class BuildDialog(QDialog):
     def _build(self) -> None:
         hidden, activation = self._hidden(), HIDDEN_ACTIVATIONS[self.activation.currentIndex()]
         skip = self.skip.isChecked()
-        self.document.edit("Build a network", lambda p: p.built(hidden, activation, skip))
+        slow = sum(hidden) + len(self.document.project.data.encoding.inputs) > QUICK_NEURONS
         self.accept()
+        self.document.edit(
+            "Build a network", lambda p: p.built(hidden, activation, skip), slow=slow
+        )

@@ -1,5 +1,7 @@
 """Removing weak connections. Those that would go are shown on the canvas as the selection."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSlider, QWidget
 
@@ -45,17 +47,16 @@ class PruneDialog(QDialog):
 
     def _preview(self) -> None:
         project = self.document.project
-        keys = edits.weakest(project, self.share.value() / 100)
-        self.document.look(neurons=frozenset(), connections=frozenset(keys))
+        self._keys = keys = edits.weakest(project, self.share.value() / 100)
+        self.document.look(neurons=frozenset(), connections=keys)
         words = f"Remove {len(keys):,} of {counted(len(project.network.connections), 'connection')}"
         if keys:
-            largest = abs(project.weights[project.network.index[keys[-1]]])
+            largest = abs(project.weights[project.network.parameters.places(keys)]).max()
             words += f", of size up to {number(largest, 2)}"
         self.summary.setText(words)
 
     def _finish(self, accepted: int) -> None:
-        keys = self.document.view.connections
-        if accepted:
-            self.document.edit("Prune", lambda project: edits.removed(project, cut=keys))
         self.document.look(connections=frozenset())
+        if accepted:
+            self.document.edit("Prune", partial(edits.removed, cut=self._keys))
         self.deleteLater()

@@ -1,6 +1,7 @@
 """Training by hand: a slider for every weight, the error, and a few steps of gradient descent."""
 
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -105,14 +106,15 @@ class ByHandPanel(Panel):
     def _lay_out(self, network: Network) -> None:
         self._network, self.sliders = network, {}
         neurons = [neuron for layer in network.layers[1:] for neuron in layer]
-        keys = [(source, n.id) for n in neurons for source in (*network.sources[n.id], BIAS)]
-        self._first = first = self._first if self._first < len(keys) else 0
+        keys = ((source, n.id) for n in neurons for source in (*network.sources[n.id], BIAS))
+        total = sum(len(network.sources[neuron.id]) + 1 for neuron in neurons)
+        self._first = first = self._first if self._first < total else 0
         holder = QWidget()
         grid = QGridLayout(holder)
         grid.setContentsMargins(0, 2, 4, 2)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        for line, key in enumerate(keys[first : first + AT_ONCE]):
+        for line, key in enumerate(islice(keys, first, first + AT_ONCE)):
             source, target = "bias" if key[0] == BIAS else network[key[0]].label, network[key[1]]
             full = connection_name(network, key)
             if key in network.index:
@@ -128,13 +130,13 @@ class ByHandPanel(Panel):
                 add = button(words, partial(self._add_bias, target.id), "link", define("bias"))
                 add.setObjectName("add a bias")
                 grid.addWidget(add, line, 0, 1, 2, Qt.AlignmentFlag.AlignLeft)
-        if len(keys) > AT_ONCE:
-            last = min(first + AT_ONCE, len(keys))
+        if total > AT_ONCE:
+            last = min(first + AT_ONCE, total)
             earlier = button("Earlier", partial(self._turn_to, max(first - AT_ONCE, 0)), "link")
             earlier.setEnabled(first > 0)
             later = button("Later", partial(self._turn_to, last), "link")
-            later.setEnabled(last < len(keys))
-            count = label(f"{first + 1:,} to {last:,} of {len(keys):,}", "muted")
+            later.setEnabled(last < total)
+            count = label(f"{first + 1:,} to {last:,} of {total:,}", "muted")
             grid.addLayout(row(earlier, None, count, None, later), AT_ONCE, 0, 1, 2)
         grid.setRowStretch(grid.rowCount(), 1)
         if old := self._list.takeWidget():

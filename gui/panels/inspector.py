@@ -1,17 +1,20 @@
 """The selection's numbers and switches: one neuron or connection, or many."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from neuropad.engine import edits
+from neuropad.engine.arrays import Flags
 from neuropad.engine.formatting import counted
 from neuropad.engine.glossary import define
 from neuropad.engine.naming import connection_name, neuron_formula
 from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import by_column
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project import Project
@@ -29,7 +32,7 @@ STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigm
 SCALED = (
     "These weights multiply the scaled inputs. Tick Original units for the table’s own numbers."
 )
-Rows = list[tuple[str, list[Key]]]
+Rows = list[tuple[str, Keys]]
 
 
 class Chooser(QComboBox):
@@ -59,7 +62,7 @@ class InspectorPanel(Panel):
         self._rows: Rows = []
         self._room = ROWS_AT_A_TIME
         self._neurons: list[Neuron] = []
-        self._keys: list[Key] = []
+        self._keys = Keys.of()
         self._activations: Sequence[Activation] = ()
 
         self.title = Line(look="heading")
@@ -124,11 +127,12 @@ class InspectorPanel(Panel):
         network, view = project.network, self.document.view
         self.formula.setMinimumHeight(0)
         self._neurons = neurons = [network[each] for each in sorted(view.neurons)]
-        self._keys = edits.parameters_of(network, view.neurons, view.connections)
+        chosen = edits.parameters_of(network, view.neurons, view.connections)
+        self._keys = network.parameters[chosen]
         self.title.setText(_title(network, neurons, view.connections))
         self.title.setToolTip(rich(self.title.text()))
         working = [neuron for neuron in neurons if neuron.kind is not Kind.INPUT]
-        _tick(self.frozen, [key in network.frozen for key in self._keys])
+        _tick(self.frozen, network.is_frozen[chosen])
         _tick(self.muted, [neuron.muted for neuron in neurons])
         _tick(self.biased, [neuron.has_bias for neuron in working])
 
@@ -220,7 +224,7 @@ class InspectorPanel(Panel):
         self.document.edit(step, lambda project: edits.changed(project, ids, **{field: on}))
 
 
-def _title(network: Network, neurons: Sequence[Neuron], keys: frozenset[Key]) -> str:
+def _title(network: Network, neurons: Sequence[Neuron], keys: Collection[Key]) -> str:
     if len(neurons) > 1 and not keys and len(by_column(neurons)) == 1 and neurons[0].feature:
         return neurons[0].feature.column
     if len(neurons) + len(keys) > 1:
@@ -234,10 +238,10 @@ def _short(neuron: Neuron) -> str:
     return neuron.name or (neuron.feature and neuron.feature.detail) or neuron.label
 
 
-def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: int) -> Rows:
+def _rows(network: Network, neurons: Sequence[Neuron], keys: Keys, most: int) -> Rows:
     """A slider's name and what it sets. Several things get one for them all, then one each."""
-    weights = [key for key in keys if key[0] != BIAS]
-    biases = [key for key in keys if key[0] == BIAS]
+    is_bias = keys.sources == BIAS
+    weights, biases = keys[~is_bias], keys[is_bias]
     if len(keys) == 1 and not neurons:
         return [("weight", keys)]
     only = neurons[0].id if len(neurons) == 1 else None
@@ -255,8 +259,9 @@ def _rows(network: Network, neurons: Sequence[Neuron], keys: list[Key], most: in
 
     together = [] if only else [("all weights", weights), ("all biases", biases)]
     # The bias comes last, as in the formula, unless that would put it out of sight.
-    each = weights + biases if len(keys) <= 3 else biases + weights
-    return [pair for pair in together if len(pair[1]) > 1] + [(name(k), [k]) for k in each[:most]]
+    each = [*weights, *biases] if len(keys) <= 3 else [*biases[:most], *weights[:most]]
+    alone = [(name(key), Keys.of([key])) for key in each[:most]]
+    return [pair for pair in together if len(pair[1]) > 1] + alone
 
 
 def _switch(text: str, name: str, term: str, clicked: Callable[[bool], object]) -> QCheckBox:
@@ -268,11 +273,12 @@ def _switch(text: str, name: str, term: str, clicked: Callable[[bool], object]) 
     return box
 
 
-def _tick(box: QCheckBox, states: Sequence[bool]) -> None:
+def _tick(box: QCheckBox, states: Sequence[bool] | Flags) -> None:
     """Half ticked where the selection disagrees, and hidden where it does not apply."""
-    box.setVisible(bool(states))
+    ticked = np.count_nonzero(states)
+    box.setVisible(len(states) > 0)
     box.setTristate(False)
-    if any(states) and not all(states):
+    if 0 < ticked < len(states):
         box.setCheckState(Qt.CheckState.PartiallyChecked)
     else:
-        box.setCheckState(Qt.CheckState.Checked if any(states) else Qt.CheckState.Unchecked)
+        box.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)

@@ -119,9 +119,10 @@ class LandscapePanel(Panel):
     def refresh(self, project: Project) -> None:
         network, view, was = project.network, self.document.view, self._view
         self._view, keys = view, self.keys
-        if (view.connections, view.neurons) != (was.connections, was.neurons):
+        few = len(view.connections) + len(view.neurons) <= 2
+        if few and (view.connections, view.neurons) != (was.connections, was.neurons):
             picked = [*sorted(view.connections), *((BIAS, each) for each in sorted(view.neurons))]
-            keys = (*picked, *reversed(keys)) if len(picked) <= 2 else keys
+            keys = (*picked, *reversed(keys))
         keys = tuple(key for key in dict.fromkeys(keys) if key in network.index)[:2]
         if len(keys) < min(2, len(network.parameters)):
             keys = tuple(dict.fromkeys(keys + most_moved(project)))[:2]

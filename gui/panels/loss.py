@@ -188,8 +188,8 @@ def _run_name(project: Project, count: int) -> str:
     """Such as “1: 2-5-1, Adam 0.01”."""
     recipe = project.run.recipe or project.settings
     network = project.network
-    depths = {neuron.id: depth for depth, layer in enumerate(network.layers) for neuron in layer}
-    skips = any(depths[target] - depths[source] > 1 for source, target in network.connections)
+    sources, targets = network.ends[: len(network.connections)].T
+    skips = bool((network.depths[targets] - network.depths[sources] > 1).any())
     sizes = layer_sizes(network.layers) + " with skips" * skips
     method = DECLARATIONS["optimizer"].choices.get(recipe.optimizer or "", "")
     rate = number(recipe.rate) if recipe.rate and recipe.optimizer != "lbfgs" else ""

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from msgspec import msgpack
 
 from neuropad.engine import arranging, copying, edits
 from neuropad.engine.choices import with_role
@@ -13,6 +14,7 @@ from neuropad.engine.errors import NetworkError
 from neuropad.engine.examples import example
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.problems import columns_on_canvas, connect_layers, problem
 from neuropad.engine.project import Project
@@ -101,7 +103,7 @@ def test_open_targets_are_just_those_that_the_network_would_not_refuse():
     network = edits.removed(example("rings"), cut=[(1, 3), (4, 9)]).network
     for source in network.by_id:
         allowed = {target for target in network.by_id if not network.refusal(source, target)}
-        assert edits.open_targets(network, [source]) == allowed
+        assert edits.open_targets(network, [source]) == dict.fromkeys(allowed, 1)
 
 
 def test_wiring_many_passes_over_what_it_cannot_do_and_names_a_loop(iris):
@@ -121,13 +123,16 @@ def test_splicing_leaves_a_trained_output_exactly_as_it_was(name, biased, place)
     project = after(edits.changed(project, [key[1]], has_bias=biased), 10)
     result = edits.spliced(edits.added(project, Kind.HIDDEN, (90, 20)), key, new)
     assert key not in result.network.index
-    assert (result.network.sources[new], result.network.targets[new]) == ([key[0]], [key[1]])
+    assert (list(result.network.sources[new]), list(result.network.targets[new])) == (
+        [key[0]],
+        [key[1]],
+    )
     assert_undisturbed(project, result)
 
 
 def test_a_grown_neuron_is_silent_at_first_and_then_learns(iris):
     grown = edits.grown(iris, HIDDEN)
-    assert (grown.network.sources[12], grown.network.targets[12]) == (INPUTS, OUTPUTS)
+    assert (list(grown.network.sources[12]), list(grown.network.targets[12])) == (INPUTS, OUTPUTS)
     assert_undisturbed(iris, grown)
     assert after(grown, 3).weights[grown.network.index[12, 9]] != 0
 
@@ -154,8 +159,8 @@ def test_a_layer_that_grows_tall_folds_and_the_network_keeps_its_shape():
 def test_pruning_spares_the_frozen_and_each_neurons_strongest(iris):
     size = dict(zip(iris.network.parameters, abs(iris.weights), strict=True))
     by_size = sorted(iris.network.connections, key=size.get)
-    assert edits.weakest(iris, 3 / 28) == by_size[:3]
-    assert edits.weakest(edits.frozen(iris, by_size[:1], True), 2 / 28) == by_size[1:3]
+    assert edits.weakest(iris, 3 / 28) == set(by_size[:3])
+    assert edits.weakest(edits.frozen(iris, by_size[:1], True), 2 / 28) == set(by_size[1:3])
     bare = edits.removed(iris, cut=edits.weakest(iris, 1.0)).network
     assert [len(bare.sources[each]) for each in HIDDEN + OUTPUTS] == [1] * 7
 
@@ -174,11 +179,24 @@ def test_a_whole_network_pasted_on_an_empty_canvas_predicts_the_same(iris):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", '{"neurons": [], "parameters": []}', '{"neurons": [{}]}']
+    "damage",
+    [
+        {"neurons": [], "spots": [], "keys": b"", "weights": b""},
+        {"neurons": [{}]},
+        {"spots": [[0, 0]]},
+        {"spots": [[0, 0], [0, np.nan]]},
+        {"keys": b"odd"},
+        {"keys": Keys.of([(1, 2), (0, 3)]).codes.tobytes()},
+        {"keys": Keys.of([(1, 2), (0, 1)]).codes.tobytes()},
+        {"weights": bytes(8)},
+    ],
 )
-def test_a_damaged_clip_is_refused(iris, text):
-    with pytest.raises(NetworkError, match="cannot be read"):
-        copying.pasted(iris, text)
+def test_a_damaged_clip_is_refused(iris, damage):
+    whole = copying.copied(iris, [1, 5])
+    copying.pasted(iris, whole)
+    for clip in (msgpack.encode(msgpack.decode(whole) | damage), whole[:-1]):
+        with pytest.raises(NetworkError, match="cannot be read"):
+            copying.pasted(iris, clip)
 
 
 def test_tidy_restores_the_columns_and_keeps_unwired_layers_apart(iris):

@@ -18,6 +18,7 @@ from neuropad.engine.export.json_file import open_model
 from neuropad.engine.export.loading import with_weights_from
 from neuropad.engine.export.scikit import from_sklearn
 from neuropad.engine.model import Model
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.storage.validation import check_project
 from support import awkward
@@ -53,7 +54,7 @@ def test_weights_mean_the_same_under_another_scaling(suffix, iris, tmp_path):
 def test_weights_fit_a_network_that_was_drawn_again(suffix, iris, tmp_path):
     old = iris.network
     neurons = tuple(replace(neuron, id=neuron.id + 2) for neuron in old.neurons)
-    pairs = tuple((source + 2, target + 2) for source, target in reversed(old.connections))
+    pairs = Keys.of((source + 2, target + 2) for source, target in reversed(old.connections))
     again = iris.reset().with_network(replace(old, neurons=neurons, connections=pairs, next_id=99))
     export(iris, tmp_path / f"w{suffix}")
     loaded = with_weights_from(again, tmp_path / f"w{suffix}")

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.errors import NetworkError
 from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation, Kind
 from support.graphs import networks
@@ -40,7 +41,7 @@ def test_strays_and_what_lies_behind_a_muted_neuron_are_not_live():
 
 def test_removing_a_neuron_takes_its_parameters_and_never_frees_its_id():
     smaller = CHAIN.freeze([(2, 3), (1, 2)]).remove([3])
-    assert smaller.parameters == ((1, 2), (BIAS, 2), (BIAS, 4))
+    assert tuple(smaller.parameters) == ((1, 2), (BIAS, 2), (BIAS, 4))
     assert smaller.frozen == {(1, 2)}
     assert smaller.origins(CHAIN).tolist() == [0, 3, 5]
     assert smaller.remove([4]).add(Kind.HIDDEN).neurons[-1].id == 5
@@ -49,12 +50,14 @@ def test_removing_a_neuron_takes_its_parameters_and_never_frees_its_id():
 @given(data=st.data())
 def test_what_is_derived_from_the_connections_meets_its_definition(data):
     whole = data.draw(networks([Y], Activation.LINEAR))
-    neurons, links = (data.draw(st.permutations(x)) for x in (whole.neurons, whole.connections))
-    network = replace(whole, neurons=tuple(neurons), connections=tuple(links[::2]))
+    neurons, links = (
+        data.draw(st.permutations(list(x))) for x in (whole.neurons, whole.connections)
+    )
+    network = replace(whole, neurons=tuple(neurons), connections=Keys.of(links[::2]))
     depths = {n.id: depth for depth, layer in enumerate(network.layers) for n in layer}
     for each, neuron in network.by_id.items():
-        assert network.sources[each] == [s for s, t in network.connections if t == each]
-        assert network.targets[each] == [t for s, t in network.connections if s == each]
+        assert list(network.sources[each]) == [s for s, t in network.connections if t == each]
+        assert list(network.targets[each]) == [t for s, t in network.connections if s == each]
         if neuron.kind is Kind.HIDDEN:
             assert depths[each] == 1 + max((depths[s] for s in network.sources[each]), default=0)
     for earlier in (network, Network()):

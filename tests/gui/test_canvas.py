@@ -124,7 +124,7 @@ def test_a_selection_is_wired_to_a_selection_and_a_layer_to_a_layer(unwired):
 
 def test_letting_go_on_empty_canvas_makes_a_connected_neuron(unwired):
     unwired.drag(unwired.port(1), unwired.spot(100, 100))
-    assert unwired.network.connections == ((1, 12),)
+    assert unwired.network.connections == {(1, 12)}
     assert len(unwired.document.undo_steps) == 1
 
 
@@ -139,7 +139,7 @@ def test_a_neuron_is_spliced_in_from_the_palette_or_from_the_canvas(unwired):
 
 def test_one_stroke_cuts_what_it_crosses(hand):
     hand.drag(hand.spot(160, -170), hand.spot(160, -100), CTRL)
-    assert hand.network.sources[5] == []
+    assert list(hand.network.sources[5]) == []
     assert len(hand.network.connections) == 24
 
 
@@ -176,7 +176,7 @@ def test_an_undo_in_the_middle_of_a_drag_ends_the_drag(hand):
 def test_copy_paste_duplicate_rename_and_delete(hand):
     hand.click(hand.at(5))
     hand.keys("Ctrl+C", "Ctrl+V")
-    assert (hand.stage.selected, hand.network.sources[12]) == ({12}, [])
+    assert (hand.stage.selected, list(hand.network.sources[12])) == ({12}, [])
     QApplication.clipboard().clear()
     hand.click(hand.at(6))
     hand.keys("Ctrl+D", "F2")

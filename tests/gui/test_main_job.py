@@ -57,7 +57,7 @@ def test_draw_train_watch_export_and_reopen(display, tmp_path):
         wire(app, 5, 6)
         wire(app, 6, 5)
         assert "loop" in app.wait("window.notice.isVisible() and window.notice.text.text()")
-        assert app.ask("project.network.connections") == [[5, 6]]
+        assert app.ask("list(project.network.connections)") == [[5, 6]]
         app.key("ctrl+z")
         wire(app, 4, 11)  # a skip link
         app.click("connect layers")
