@@ -2,14 +2,18 @@
 
 import random
 
+import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.columns import ColumnKind
+from neuropad.engine.data.number_text import read_numbers
 from neuropad.engine.data.reading import ReadOptions, read_text
+from neuropad.engine.data.reading.many_numbers import read_many
 from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.data.values import tidy
 from neuropad.engine.errors import TableError
@@ -76,3 +80,16 @@ def test_a_saved_table_comes_back(rows, marks, times):
     table["day"] = pd.to_datetime(table["day"])
     text = table.to_csv(sep=marks[0], decimal=marks[1], index=False)
     assert_frame_equal(read_text(text).table, table, check_dtype=False, check_exact=True)
+
+
+@pytest.mark.parametrize(("decimal", "unit"), [(".", "$"), (",", "€"), (".", "%"), ("", "")])
+def test_a_long_column_is_read_just_as_its_cells_are(decimal, unit):
+    forms = ["$#,###.##", "($##.#)", "#.###,# €", "-#,## €", "#.#%", "-##%", "#e#", "#-", "$ -"]
+    forms += ["#,###", "#.###", "## m2", "#.#.#", "", "n/a", "−##", "# ###", "#,##,###", "#e-#%"]
+    chance = np.random.default_rng(0)
+    texts = [
+        form.replace("#", "{}").format(*chance.integers(10, size=6))
+        for form in chance.choice(forms, 8_000)
+    ]
+    expected = read_numbers(texts, decimal, unit)
+    np.testing.assert_array_equal(read_many(texts, decimal, unit), expected)

@@ -29,6 +29,7 @@ from neuropad.engine.formatting import counted
 from neuropad.engine.progress import Report
 
 _CHUNK_CELLS = 500_000
+_CHUNK_ROWS = 4_000  # at least, since each column of each chunk takes time of its own
 _SAMPLE_CELLS = 10_000
 _SHEET_COLUMNS = 16_384
 _PLAIN = {
@@ -236,7 +237,7 @@ class _Body:
             names=range(self.width),
             skip_blank_lines=False,
             low_memory=False,
-            chunksize=max(1000, _CHUNK_CELLS // self.width),
+            chunksize=max(_CHUNK_ROWS, _CHUNK_CELLS // self.width),
             **options,
         ) as chunks:
             yield from chunks

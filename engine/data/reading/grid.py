@@ -12,6 +12,7 @@ from neuropad.engine.arrays import Floats, Ints
 from neuropad.engine.data.cell_text import cell_text, cell_texts
 from neuropad.engine.data.columns import ColumnKind
 from neuropad.engine.data.number_text import read_numbers
+from neuropad.engine.data.reading.many_numbers import read_many
 from neuropad.engine.data.reading.options import Note, ReadOptions
 from neuropad.engine.data.values import distinct
 
@@ -83,7 +84,7 @@ class Cells:
         numbers = self.stored.copy()
         written = np.isnan(numbers)
         texts = np.array(self.texts, dtype=object)[written].tolist()
-        numbers[written] = read_numbers(texts, decimal, unit)
+        numbers[written] = read_many(texts, decimal, unit)
         return numbers
 
 
