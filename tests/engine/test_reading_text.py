@@ -408,3 +408,27 @@ def test_progress_and_cancel():
 
     with pytest.raises(Cancelled):
         read_text(text, report=cancel)
+
+
+@pytest.mark.parametrize("label", ["Total", "Total {}"])
+@pytest.mark.parametrize("foot", ["", "Total,21\n"])
+def test_the_total_under_each_group_is_skipped_if_it_adds_up(label, foot):
+    text = f"shop,sales\na,1\nb,2\n{label.format('East')},3\nc,4\nd,6\ne,8\n{label.format('West')},"
+    assert read_text(f"{text}18\n{foot}").table["sales"].tolist() == [1, 2, 4, 6, 8]
+    assert len(read_text(f"{text}17\nf,2\n").table) == 8
+
+
+def test_page_numbers_are_skipped():
+    text = "a,b\n1,2\n3,4\nPage 1 of 2,\na,b\n5,6\n7,9\nPage 2 of 2,\n"
+    assert read_text(text).table["a"].tolist() == [1, 3, 5, 7]
+
+
+@pytest.mark.parametrize("cells", [("$1.2M", "$850K", "900"), ("120.00 CR", "15.00 DR", "1 CR")])
+def test_amounts_in_shorthand_are_not_taken_for_categories_silently(cells):
+    (note,) = read_text("a,y\n" + "".join(f"{cell},1\n" for cell in cells)).notes
+    assert note.doubt and f"“a” holds amounts such as “{cells[0]}”" in note.text
+
+
+def test_a_dotted_date_among_others_is_guessed_day_first():
+    table = read_text("day,y\n3 Jan 2024,1\n04.01.2024,2\n").table
+    assert table["day"].dt.day.tolist() == [3, 4]

@@ -37,6 +37,7 @@ from neuropad.engine.formatting import counted
 
 _SAMPLE = 400  # different texts that are looked at to tell how a column is written
 _CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number it would lose zeros or digits
+_SHORTHAND = re.compile(r"[-$€£]*[0-9][0-9.,]* ?([kKM]|bn|mn|CR|DR|Cr|Dr)|[-$€£]+[0-9.,]+ ?[mB]")
 _EXPLAINED = {
     "%": "holds percentages, read as fractions: 50% is 0.5",
     DURATION: "holds durations, read as minutes",
@@ -305,6 +306,13 @@ class ColumnReader:
         if apart:
             self._note(
                 f"has codes that differ only in case ({quoted(apart)}), which were kept apart",
+                doubt=True,
+            )
+        amounts = list(filter(_SHORTHAND.fullmatch, self._sample))
+        if self.kind is None and 2 * len(amounts) > len(self._sample):
+            self._note(
+                f"holds amounts such as “{amounts[0]}”, which were read as text. "
+                "To use them as numbers, write them out in full, with a minus sign where due",
                 doubt=True,
             )
         self.values = text_array(texts.tolist(), cells.codes)

@@ -4,6 +4,7 @@ The user's word comes first, then the column's other cells, the file's other col
 training file. Only then is there a guess, and a guess is always told.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from neuropad.engine.data.date_text import open_order
 from neuropad.engine.data.number_text import EITHER, WrittenNumber
 
 T = TypeVar("T")
+_DOTTED = re.compile(r"[0-9]{1,2}\.")
 
 
 @dataclass(frozen=True)
@@ -66,4 +68,4 @@ def guess_day_first(texts: Sequence[str], habits: Habits) -> bool:
     if {1} in (firsts, seconds) and (len(years) > 1 or len(firsts | seconds) == 12):
         return firsts == {1}
     is_european = habits.decimal == "," or habits.separator == ";"
-    return is_european or "." in texts[0][:6]
+    return is_european or any(_DOTTED.match(text) for text in texts)

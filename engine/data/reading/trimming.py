@@ -18,7 +18,10 @@ from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import counted
 
 _TOTAL = re.compile(r"(grand )?totals?|sum(me)?|gesamt|totaal|average|mean", re.IGNORECASE)
-_REMARK = re.compile(r"#.*|\(\d+ rows?\)|(notes?|sources?) ?:.*", re.IGNORECASE | re.DOTALL)
+_GROUP_TOTAL = re.compile(r"(totals?|sum(me)?|gesamt|totaal)\b", re.IGNORECASE)
+_REMARK = re.compile(
+    r"#.*|\(\d+ rows?\)|(notes?|sources?) ?:.*|page \d+( of \d+)?", re.IGNORECASE | re.DOTALL
+)
 _FOOTER_ROWS = 20
 
 
@@ -38,6 +41,7 @@ def trim(grid: Grid) -> Grid:
     for heading in grid.headings:
         drop(_rows_like(grid, heading, every), "repeated header row")
     drop(_subtotals(grid, every), "subtotal row")
+    drop(_group_totals(grid, every[keep]), "subtotal row")
     if len(remarks := _remarks(grid, every[keep])):
         keep[remarks] = False
         texts = quoted(_row_text(grid, row) for row in remarks)
@@ -119,6 +123,25 @@ def _subtotals(grid: Grid, every: Ints) -> Ints:
     return np.concatenate(found)
 
 
+def _group_totals(grid: Grid, rows: Ints) -> Ints:
+    """Rows labelled "Total" or "Total East" that each add up the rows since the one before."""
+    for column in grid.columns[:3]:
+        if isinstance(column, Numbers) or len(column.texts) >= 10_000:
+            continue
+        is_label = np.array([bool(_GROUP_TOTAL.match(text)) for text in column.texts], dtype=bool)
+        ends = np.flatnonzero(is_label[column.codes[rows]]) if is_label.any() else rows[:0]
+        if len(ends) > 1 and ends[-1] == ends[-2] + 1 == len(rows) - 1:
+            ends = ends[:-1]  # the grand total, which is looked at later
+        starts = np.append(0, ends[:-1] + 1)
+        if len(ends) > 1 and (ends > starts).all() and (ends - starts).max() > 1:
+            for numbers in (each for other in grid.columns for each in _readings(other, rows)):
+                with np.errstate(all="ignore"):
+                    sums = np.add.reduceat(np.nan_to_num(numbers[: ends[-1] + 1]), starts)
+                    if numbers[ends].all() and np.allclose(sums, 2 * numbers[ends], 5e-4, 0):
+                        return rows[ends]
+    return rows[:0]
+
+
 def _remarks(grid: Grid, rows: Ints) -> Ints:
     """Rows with words in their first cell alone: comments anywhere, and notes at the foot."""
     at = next((at for at, column in enumerate(grid.columns) if not _is_empty(column)), 0)
@@ -176,13 +199,16 @@ def _is_label(cell: str) -> bool:
 
 def _ends_with(summary: Callable[[Floats], float], column: Cells | Numbers, rows: Ints) -> bool:
     """Whether the last of `rows` holds that summary of the others."""
-    if isinstance(column, Numbers):
-        readings = [column.values[rows]]
-    else:
-        readings = [column.numbers(decimal)[column.codes[rows]] for decimal in ".,"]
     with np.errstate(all="ignore"):
         return any(
             np.count_nonzero(np.nan_to_num(numbers)) > 2
             and np.isclose(summary(numbers[:-1]), numbers[-1], rtol=1e-3, atol=0)
-            for numbers in readings
+            for numbers in _readings(column, rows)
         )
+
+
+def _readings(column: Cells | Numbers, rows: Ints) -> list[Floats]:
+    """Its numbers, by either decimal mark where that is not yet settled."""
+    if isinstance(column, Numbers):
+        return [column.values[rows]]
+    return [column.numbers(decimal)[column.codes[rows]] for decimal in ".,"]
