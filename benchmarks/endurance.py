@@ -35,7 +35,7 @@ def change_the_rate(project):
 
 
 def move_a_point(project):
-    return project.with_data(project.data.with_cell(chance.randrange(500), "x", chance.gauss()))
+    return project.with_data(project.data.with_cells(chance.randrange(500), {"x": chance.gauss()}))
 
 
 def endure(window):

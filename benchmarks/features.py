@@ -133,7 +133,7 @@ def window():
     document, slowly = main.document, partial(edit_slowly, main.document, main, "Edit")
 
     def one_cell(project):
-        return project.with_data(project.data.with_cell(0, "a", 0.5))
+        return project.with_data(project.data.with_cells(0, {"a": 0.5}))
 
     def add_layer(project):
         return edits.added(project, Kind.HIDDEN, many=True)

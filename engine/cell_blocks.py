@@ -3,10 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-
-import numpy as np
-import pandas as pd
 
 from neuropad.engine.arrays import Ints
 from neuropad.engine.data.dataset import Dataset
@@ -38,17 +34,14 @@ def read_block(text: str) -> Block:
 
 def with_block(data: Dataset, rows: Ints, names: Sequence[str], block: Block) -> Dataset:
     """With the block typed into those rows and columns. A block of one cell fills them all."""
-    table = data.table.copy(deep=False)
+    values = {}
     for place, name in enumerate(names):
-        if name not in table:
-            continue  # derived inputs follow by themselves
-        coding, cells = data.encoding[name], table[name]
-        texts = [line[place % len(line)] for line in block]
-        typed = {text: typed_cell(cells, coding.column, coding.categories, text) for text in texts}
-        if len(rows) == len(names) == 1:
-            return data.with_cell(int(rows[0]), name, typed[texts[0]])  # which refits less
-        cells = cells.astype(np.float64) if cells.dtype.kind == "i" else cells.copy()
-        values = pd.Series([typed[text] for text in texts], dtype=cells.dtype).array
-        cells.iloc[rows] = values[0] if len(values) == 1 else values
-        table[name] = cells
-    return replace(data, table=table).without_rows(rows[:0])
+        if name in data.table:  # derived inputs follow by themselves
+            coding, cells = data.encoding[name], data.table[name]
+            texts = [line[place % len(line)] for line in block]
+            typed = {
+                t: typed_cell(cells, coding.column, coding.categories, t)
+                for t in dict.fromkeys(texts)
+            }
+            values[name] = typed[texts[0]] if len(typed) == 1 else [typed[t] for t in texts]
+    return data.with_cells(rows, values) if values else data

@@ -1,6 +1,6 @@
 """A table with its column choices, its test rows and its fitted encoding."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -140,14 +140,15 @@ class Dataset:
         changed = replace(self, encoding=_unfitted(columns))
         return changed._fitted(self, {c.name for c in set(columns) - set(self.columns)})
 
-    def with_cell(self, row: int, column: str, value: Any) -> "Dataset":
-        """`value` is a float, text or a timestamp, to suit the column; None empties the cell."""
-        cells = self.table[column]
-        cells = cells.astype(np.float64) if cells.dtype.kind == "i" else cells.copy()
-        cells.iloc[row] = value
-        table = self.table.copy(deep=False)
-        table[column] = cells
-        return replace(self, table=table)._fitted(self, {column})
+    def with_cells(self, rows: int | Ints, values: Mapping[str, Any]) -> "Dataset":
+        """For each column, one value or one for each row: floats, text, timestamps or None."""
+        table, rows = self.table.copy(deep=False), np.atleast_1d(rows)
+        for name, value in values.items():
+            cells = table[name]
+            cells = cells.astype(np.float64) if cells.dtype.kind == "i" else cells.copy()
+            cells.iloc[rows] = pd.Series(value, rows, cells.dtype).array
+            table[name] = cells
+        return replace(self, table=table)._fitted(self, values)
 
     def with_rows(self, rows: pd.DataFrame) -> "Dataset":
         """With more rows, of which the usual share become test rows."""

@@ -17,7 +17,7 @@ _PIECE = 20_000  # texts at a time, so that other threads get their turn
 
 
 def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: str) -> object:
-    """The value for `Dataset.with_cell`. `known` is the column's categories."""
+    """The value for `Dataset.with_cells`. `known` is the column's categories."""
     text = cell_text(typed)
     is_text = cells.dtype.kind == "O"
     if text.lower() in (MISSING if is_text else MISSING_NUMBER) or text in column.missing:

@@ -13,7 +13,6 @@ from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import number
 from neuropad.gui import theme
 from neuropad.gui.document import Document
-from neuropad.gui.slow_edits import edit_data
 from neuropad.gui.text import caption
 from neuropad.gui.widgets import button, column, label, row, set_look
 
@@ -76,8 +75,8 @@ class DerivedInputDialog(QDialog):
 
     def accept(self) -> None:
         new = self._derived
-        if new and edit_data(
-            self._document, self, "Add a derived input", lambda d: d.with_columns([*d.columns, new])
+        if new and self._document.edit(
+            "Add a derived input", lambda old: old.with_columns([*old.data.columns, new])
         ):
             super().accept()
 

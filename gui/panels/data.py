@@ -21,7 +21,6 @@ from neuropad.gui.canvas.drops import COLUMN
 from neuropad.gui.document import Document
 from neuropad.gui.later import later
 from neuropad.gui.panel import Panel
-from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import caption, rich
 from neuropad.gui.widgets import RIGHT, button, column, label
 
@@ -159,7 +158,7 @@ class DataPanel(Panel):
         ) -> None:
             action = self._menu.addAction(
                 text,
-                lambda: edit_slowly(self.document, self, text, lambda p: p.with_columns(change(p))),
+                lambda: self.document.edit(text, lambda p: p.with_columns(change(p))),
             )
             action.setCheckable(on)
             action.setChecked(on)

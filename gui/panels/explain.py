@@ -70,6 +70,7 @@ class ExplainPanel(TrainedPanel):
 
     def restyle(self, colours: theme.Theme) -> None:
         self.plot.restyle(colours)
+        self.plot.y_axis.name_room = colours.px(120)
 
     def refresh(self, project: Project) -> None:
         predictor = project.predictor

@@ -21,7 +21,6 @@ from neuropad.gui.controls.dataset_model import DatasetModel, cell_texts_of, row
 from neuropad.gui.controls.table_view import PlainTable
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.slow_edits import edit_data
 from neuropad.gui.widgets import Line, column, label, row
 
 
@@ -161,7 +160,7 @@ class TablePanel(Panel):
 
     def _change(self, words: str, change: Callable[[Dataset], Dataset]) -> None:
         if self.document.project.data is self.model.dataset:  # else it changed during the typing
-            edit_data(self.document, self, words, change)
+            self.document.edit(words, lambda old: old.with_data(change(old.data)))
 
     def _add_command(self, words: str, act: Callable[[range, range], object], keys: str) -> None:
         action = QAction(words, self.view, shortcut=QKeySequence(keys))

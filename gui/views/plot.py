@@ -23,6 +23,7 @@ class Axis(pg.AxisItem):
         super().__init__(side, maxTickLength=0)
         self.title = ""
         self.names: tuple[str, ...] = ()
+        self.name_room = 72  # pixels, at the left
         self.whole = False  # ticks only at whole numbers
         self.wording: Callable[[float], str] | None = None
         self.apart = 26 if side == "left" else 46  # the fewest pixels between ticks
@@ -60,8 +61,12 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.names:
-            room = 72 if self.orientation == "left" else self.width() / max(len(values), 1) - 4
-            metrics, cut = QFontMetrics(self.style["tickFont"]), Qt.TextElideMode.ElideRight
+            room = (
+                self.name_room
+                if self.orientation == "left"
+                else self.width() / max(len(values), 1) - 4
+            )
+            metrics, cut = QFontMetrics(self.style["tickFont"]), Qt.TextElideMode.ElideMiddle
             return [metrics.elidedText(self.names[int(k)], cut, int(room)) for k in values]
         if self.wording:
             return [self.wording(value) for value in values]

@@ -51,9 +51,9 @@ def test_a_tiny_table_keeps_every_row_unless_asked():
 def test_test_rows_have_no_say_in_the_encoding():
     penguins = example("penguins").data
     row = int(penguins.test_rows[0])
-    tampered = penguins.with_cell(row, "body_mass_g", 1e9).with_cell(row, "island", "Atlantis")
+    tampered = penguins.with_cells(row, {"body_mass_g": 1e9, "island": "Atlantis"})
     assert tampered.encoding == penguins.encoding
-    changed = penguins.with_cell(int(penguins.training_rows[0]), "body_mass_g", 1e9)
+    changed = penguins.with_cells(int(penguins.training_rows[0]), {"body_mass_g": 1e9})
     assert changed.encoding != penguins.encoding
 
 

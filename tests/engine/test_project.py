@@ -31,7 +31,7 @@ def test_a_new_neuron_leaves_the_output_alone_and_then_learns(iris):
 
 def test_a_change_of_scale_keeps_the_function(iris):
     edited = iris.with_data(
-        iris.data.with_cell(int(iris.data.training_rows[0]), "petal width", 90.0)
+        iris.data.with_cells(int(iris.data.training_rows[0]), {"petal width": 90.0})
     )
     for changed in (edited, iris.with_settings(scaling=False)):
         assert not np.allclose(changed.weights, iris.weights)

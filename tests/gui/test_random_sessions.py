@@ -143,7 +143,7 @@ class Session(RuleBasedStateMachine):
     def empty_a_cell(self, row, column):
         table = self.project.data.table
         name = pick(table.columns, column)
-        self.edit(lambda p: p.with_data(p.data.with_cell(row % len(table), name, None)))
+        self.edit(lambda p: p.with_data(p.data.with_cells(row % len(table), {name: None})))
 
     @rule(name=TABLES)
     def change_the_table(self, name):
