@@ -101,7 +101,6 @@ class Course(QObject):
         project, step = self.document.project, self.step
         start = self._began[self.place] if self._is_play(project) else project
         if step and self._edit("Show me", step.show_me, start):
-            self._arrange()
             self._perform(step.show_me)
 
     def _is_play(self, project: Project) -> bool:
@@ -123,7 +122,6 @@ class Course(QObject):
         # What is made after the last step is the learner's own, and worth asking to save.
         self.document.is_play = self._is_play if self.step else None
         if self.step:
-            self._arrange()
             self._perform(self.step.setup)
         self.changed.emit()
 
@@ -139,9 +137,6 @@ class Course(QObject):
         """The actions on the window. Each waits its turn, so that the panels have caught up."""
         document, controls, lesson = self.document, self.controls, self.lesson
         assert lesson
-        self._look(actions)
-        if actions.show:
-            self.workspace.reveal(actions.show)
         self._pending += [partial(controls.set, *each) for each in actions.controls.items()]
         if actions.press:
             self._pending.append(partial(controls.press, actions.press))
@@ -150,6 +145,11 @@ class Course(QObject):
             self._pending.append(partial(import_file, document, self.workspace, path))
         if actions.train:
             self._pending.append(document.train)
+        # Only now: each of these has the step judged, unless something is still waiting.
+        self._arrange()
+        self._look(actions)
+        if actions.show:
+            self.workspace.reveal(actions.show)
         self._waited = 0
         self._timer.start()
 
