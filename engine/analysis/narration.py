@@ -12,7 +12,7 @@ from neuropad.engine.analysis.walkthrough import Phase, Stage, Walkthrough
 from neuropad.engine.formatting import counted, listed, number
 from neuropad.engine.naming import connection_name
 from neuropad.engine.network.graph import BIAS, Key
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.training.settings import DECLARATIONS
 
 LARGEST_POWER = 20  # beyond it, softmax is shown with the highest sum taken off
@@ -118,14 +118,11 @@ class Narrator:
         activation, keys = self._network[neuron].activation, walk.keys(neuron)
         total, value = walk.sum(neuron), walk.value(neuron)
         flows = {key: walk.value(key[0]) * walk.weight(key) for key in keys}
-        lines = [
-            Line(["bias", "", n(part)])
-            if key[0] == BIAS
-            else Line(
-                [self._name(key[0]), self._times(walk.value(key[0]), walk.weight(key)), n(part)]
-            )
-            for key, part in flows.items()
-        ]
+        origins = self._origins([self._network[each] for each in self._network.sources[neuron]])
+        lines = []
+        for key, part in flows.items():
+            product = "" if key[0] == BIAS else self._times(walk.value(key[0]), walk.weight(key))
+            lines.append(Line([origins.get(key[0], self._name(key[0])), product, n(part)]))
         lines.append(Line(["sum", "", n(total)], total=True))
         flows.pop((BIAS, neuron), None)
         headings = ("from", "value × weight", "adds")
@@ -197,10 +194,10 @@ class Narrator:
         walk, n, outputs = self._walk, self._n, self._network.outputs
         loss, squared = n(walk.trace.loss), walk.recipe.loss == "squared"
         pairs = [(walk.value(each.id), walk.target(each.id)) for each in outputs]
-        lines = []
+        origins, lines = self._origins(outputs), []
         for each, (value, target) in zip(outputs, pairs, strict=True):
             miss = [f"{self._term(value - target)}² = {n((value - target) ** 2)}"] * squared
-            lines.append(Line([each.label, n(value), n(target), *miss]))
+            lines.append(Line([origins.get(each.id, each.label), n(value), n(target), *miss]))
         headings = ("output", "value", "target", "miss²")[: 3 + squared]
         lines.append(Line(["loss", *[""] * (1 + squared), loss], total=True))
         if squared:
@@ -328,6 +325,18 @@ class Narrator:
 
     def _name(self, neuron: int) -> str:
         return "bias" if neuron == BIAS else self._network[neuron].label
+
+    def _origins(self, neurons: Sequence[Neuron]) -> dict[int, str]:
+        """For those whose value or target is scaled: the name, and the number in the row."""
+        project = self._walk.project
+        scales = project.scaling.by_neuron
+        scaled = [each for each in neurons if each.id in scales and not each.muted]
+        features = [each.feature for each in scaled if each.feature]
+        numbers = project.data.encoding.values(self._walk.cells, features)[0] if scaled else ()
+        return {
+            each.id: f"{each.label} ({self._n(raw)}, scaled)"
+            for each, raw in zip(scaled, numbers, strict=True)
+        }
 
     def _scale(self, times: float) -> str:
         factor = times * self._walk.factor

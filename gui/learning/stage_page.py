@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
 from neuropad.engine.analysis.narration import Line, Page
@@ -12,8 +12,11 @@ from neuropad.gui import theme
 from neuropad.gui.controls.activation_curve import ActivationCurve
 from neuropad.gui.widgets import column, row
 
-SIDE_BY_SIDE = 580  # from this width the table stands beside its sentence
-SPACIOUS = 800  # and from this one the table and the curve are larger
+SIZES = (13, 11)  # of the table's type
+NARROWEST_WORDS, WIDEST_WORDS = 170, 360
+SCROLL_BAR = 22  # with the gaps around it
+TALL = 300  # from this height the table goes under its sentence
+SPACIOUS = 800  # from this width the curve is larger
 
 
 class StagePage(QWidget):
@@ -47,17 +50,10 @@ class StagePage(QWidget):
     def write(self) -> None:
         page, colours = self._page, theme.current()
         spacious = self.width() >= colours.px(SPACIOUS)
-        self.curve.setFixedSize(*map(colours.px, (150, 116) if spacious else (96, 80)))
+        self.curve.setFixedSize(*map(colours.px, (150, 116) if spacious else (104, 96)))
         self.curve.setVisible(bool(page and page.point))
         if page and page.point:
             self.curve.show_curve(page.point[0], page.point[1:])
-        self.text.document().setDefaultStyleSheet(
-            f"p {{ margin: 0 0 2px; font-size: {colours.px(13)}px }}"
-            "td, th { padding: 1px 12px 1px 0 }"
-            f"td, th {{ font-size: {colours.px(13 if spacious else 11)}px }}"
-            f"th, i {{ color: {colours.muted}; font-weight: 400 }}"
-            f"a {{ color: {colours.link}; text-decoration: none }}"
-        )
         if page and not self._words:
             html = f"<p>{escape(page.sentence)}</p><p><i>{escape(page.formula)}</i></p>"
         else:
@@ -65,18 +61,54 @@ class StagePage(QWidget):
             html += f"{escape(self._words)}</p>"
         if page and self.offers_unscaling:
             html += "<p><a href='unscale:'>Switch scaling off, to use the table’s numbers</a></p>"
-        table = table_html(page, _nudge_link) if page and page.lines else ""
-        if table and self.width() >= colours.px(SIDE_BY_SIDE):
-            share = 30 if page and any(line.key for line in page.lines) else 40
-            html = f"<table><tr><td width={self.width() * share // 100}>{html}</td><td>"
-            table += "</td></tr></table>"
-        self.text.setHtml(html + table)
+        size = SIZES[0]
+        if page and page.lines:
+            html, size = self._with_table(html, table_html(page, _nudge_link))
+        self.text.document().setDefaultStyleSheet(_style(size))
+        self.text.setHtml(html)
+
+    def _with_table(self, words: str, table: str) -> tuple[str, int]:
+        """In a low card the table stands beside the words, in the largest type that lets it."""
+        px = theme.current().px
+        room = (
+            self.width() - (self.curve.width() if self.curve.isVisibleTo(self) else 0) - SCROLL_BAR
+        )
+        left = {size: room - self._width_of(table, size) for size in SIZES}
+        beside = [size for size in SIZES if left[size] >= px(NARROWEST_WORDS)]
+        if beside and self.height() < px(TALL):
+            width = min(left[beside[0]], px(WIDEST_WORDS)) - 12  # less its padding
+            cell = f"<td class=words width={width}>{words}</td>"
+            return (
+                f"<table cellspacing=0><tr>{cell}<td class=table>{table}</td></tr></table>",
+                beside[0],
+            )
+        return words + table, SIZES[left[SIZES[0]] < 0]
+
+    def _width_of(self, table: str, size: int) -> int:
+        document = QTextDocument(defaultFont=self.text.font(), documentMargin=0)
+        document.setDefaultStyleSheet(_style(size))
+        document.setHtml(table)
+        return round(document.idealWidth())
 
     def _follow_link(self, link: QUrl) -> None:
         if link.scheme() == "nudge":
             self.nudge_asked.emit(tuple(map(int, link.path().split())))
         else:
             self.unscaling_asked.emit()
+
+
+def _style(size: int) -> str:
+    colours = theme.current()
+    return (
+        f"p {{ margin: 0 0 4px; font-size: {colours.px(13)}px }}"
+        f"td, th {{ padding: 1px {12 if size == SIZES[0] else 7}px 1px 0; white-space: pre }}"
+        f"td, th {{ font-size: {colours.px(size)}px }}"
+        "td.words { padding-right: 12px }"
+        "td.words, p { white-space: normal }"
+        "td.table { padding: 0 }"
+        f"th, i {{ color: {colours.muted}; font-weight: 400 }}"
+        f"a {{ color: {colours.link}; text-decoration: none }}"
+    )
 
 
 def _nudge_link(line: Line) -> str:

@@ -205,3 +205,10 @@ def test_scaling_can_be_switched_off_from_the_inputs(qtbot, window, panel):
     caught_up(qtbot, window)
     assert "just as they are" in panel.page.text.toPlainText()
     assert window.document.view.spotlight.values[first] == 0
+
+
+def test_a_scaled_number_is_traced_to_the_rows_own(qtbot, window, panel):
+    table = pd.DataFrame({"area": [1500, 900, 2100], "price": [310.5, 200, 450]})
+    window.document.open(project_on(table, "price", ()))
+    assert "area (1,500, scaled)" in jump(qtbot, window, panel, "Forward: price")
+    assert "price (310.5, scaled)" in jump(qtbot, window, panel, "Loss")
