@@ -46,8 +46,8 @@ def copy_picture(document: Document, workspace: Workspace) -> None:
         chain.append(focus.objectName())
         focus = focus.parentWidget()
     name = next((name for name in reversed(chain) if name in _panels(workspace)), "network")
-    if panel := panel_picture.shown(workspace, name):
-        QApplication.clipboard().setImage(panel_picture.image(panel))
+    if image := panel_picture.taken(workspace, name, panel_picture.image):
+        QApplication.clipboard().setImage(image)
         document.said.emit(f"Copied a picture of {workspace.places[name].title}")
 
 
@@ -212,11 +212,13 @@ class ExportDialog(QDialog):
         if document.path:
             require_other_file(path, document.path)
         if self._pictured and chosen.is_picture:
-            panel = panel_picture.shown(self._workspace, self._pictured)
-            if panel:
+            content = panel_picture.taken(
+                self._workspace, self._pictured, lambda p: panel_picture.encoded(p, chosen.suffix)
+            )
+            if content:
                 with atomic(path) as file:
-                    file.write(panel_picture.encoded(panel, chosen.suffix))
-            return bool(panel)
+                    file.write(content)
+            return bool(content)
         # A project never changes, so training can go on while this one is written.
         project = document.settle() if document.training else document.project
         options = self._options(chosen)
@@ -229,8 +231,7 @@ class ExportDialog(QDialog):
 
     def _copy_picture(self) -> None:
         if self._pictured:
-            panel = panel_picture.shown(self._workspace, self._pictured)
-            image = panel and panel_picture.image(panel)
+            image = panel_picture.taken(self._workspace, self._pictured, panel_picture.image)
         else:
             image = panel_picture.diagram(self._document.project, self)
         if image:

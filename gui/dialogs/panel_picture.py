@@ -1,11 +1,15 @@
 """A panel as a picture."""
 
-from time import sleep
+from collections.abc import Callable
+from contextlib import ExitStack
+from math import inf
+from time import monotonic, sleep
+from typing import TypeVar
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtCore import QBuffer, QMargins, QMarginsF, QPoint, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 
 from neuropad.engine.export.formats import Options
 from neuropad.engine.progress import Report
@@ -17,28 +21,50 @@ from neuropad.gui.workspace import Workspace
 
 SHARPNESS = 2  # pixels of a PNG for each pixel on an ordinary screen
 SCREEN_DPI = 96
+PLOTS = ("loss", "surface", "surface 3d", "landscape")
+PLOT_SIZE = QSize(600, 450)  # at least
+PLOT_MARGINS = QMargins(8, 12, 8, 8)
+T = TypeVar("T")
 
 
-def shown(workspace: Workspace, name: str) -> Panel | None:
-    """The panel, brought to the front and with something to show. None if the user cancels."""
-    panel = workspace.panel(name)
-    was_visible = panel.isVisible()
-    workspace.reveal(name)
-    # During training a panel is always working on a newer frame, so the one it shows will do.
-    if was_visible and panel.document.training:
-        return panel
-    panel.document.pause()
+def taken(workspace: Workspace, name: str, take: Callable[[QWidget], T]) -> T | None:
+    """What `take` makes of the panel, once it has something to show. None if the user cancels.
+
+    A plot is drawn at a size fit for a slide, however small its card, and without its controls.
+    """
+    was_visible = workspace.panel(name).isVisible()
+    panel = workspace.reveal(name)
+    if not was_visible:
+        panel.document.pause()
+    with ExitStack() as afterwards:
+        if name in PLOTS:
+            afterwards.callback(panel.setMinimumSize, panel.minimumSize())
+            afterwards.callback(panel.setContentsMargins, panel.contentsMargins())
+            panel.setContentsMargins(PLOT_MARGINS)
+            panel.setMinimumSize(PLOT_SIZE * theme.current().scale)
+        if not run_with_progress(workspace, "Drawing the panel", _waiter(panel)):
+            return None
+        for control in panel.findChildren(QWidget) if name in PLOTS else ():
+            if isinstance(control, QAbstractButton | QSlider) and control.isVisible():
+                control.hide()
+                afterwards.callback(control.show)
+        return take(panel)
+
+
+def _waiter(panel: Panel) -> Callable[[Report], bool]:
     workers = panel.findChildren(Latest)
+    # During training a panel is always working on a newer frame, so a recent one will do.
+    deadline = monotonic() + (0.4 if panel.document.training else inf)
 
     def wait(report: Report) -> bool:
         idle = 0
-        while idle < 3:  # one job's result may start the next
+        while idle < 3 and monotonic() < deadline:  # one job's result may start the next
             report(0, "")
             sleep(0.02)
             idle = 0 if any(worker.busy for worker in workers) else idle + 1
         return True
 
-    return panel if run_with_progress(workspace, "Drawing the panel", wait) else None
+    return wait
 
 
 def image(panel: QWidget) -> QImage:

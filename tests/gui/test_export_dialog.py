@@ -12,6 +12,7 @@ from neuropad.engine.export.formats import FORMATS
 from neuropad.engine.export.json_file import open_model
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs import export as dialogs
+from neuropad.gui.dialogs.panel_picture import PLOTS
 from support.windows import train
 
 
@@ -103,7 +104,7 @@ def test_a_panel_as_a_picture(panel, qtbot, window, dialog, tmp_path):
         control("panel").setCurrentIndex(control("panel").findData(panel))
         control("save").click()
     image = Image.open(tmp_path / "Rings model.png")
-    assert image.width == 2 * window.workspace.panel(panel).width()
+    assert image.width == 2 * max(window.workspace.panel(panel).width(), 600 * (panel in PLOTS))
     assert (np.asarray(image) < 200).any(axis=2).mean() > 0.005
     assert len(list(ElementTree.parse(tmp_path / "Rings model.svg").iter())) > 20
     assert (tmp_path / "Rings model.svg").read_text().count("<image") < 40  # dots are shapes
