@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from neuropad.engine.analysis.slices import flat_slice
+from neuropad.engine.analysis.slices import Slice, flat_slice
 from neuropad.engine.analysis.space import FEW_ROWS, Range
 from neuropad.engine.analysis.surface import Surface
 from neuropad.engine.arrays import Floats
@@ -25,6 +25,7 @@ from neuropad.gui.views.sheet import nearest
 from neuropad.gui.widgets import row
 
 SIDES = {1: (241, 481), 2: (81, 161)}  # of the grid, in training and at rest
+ALIKE = 1.25  # the ratio of two ranges
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,27 @@ def _subject(project: Project, axes: list[str], target: int) -> object:
     return project.data.name, project.data.columns, axes, target
 
 
-def _draw(project: Project, request: Request, zoom: Zoom | None, residuals: bool) -> Flat | str:
+def _undistorted(cut: Slice, aspect: float) -> tuple[Range, ...]:
+    """Two columns of about the same range share a scale, so that a circle is drawn round."""
+    if len(cut.axes) != 2 or any(axis.names or axis.is_calendar for axis in cut.axes):
+        return cut.limits
+    lows, highs = np.array(cut.limits).T
+    spans, shape = highs - lows, np.array([aspect, 1.0])
+    if spans.max() > ALIKE * spans.min():
+        return cut.limits
+    extra = ((spans / shape).max() * shape - spans) / 2
+    return tuple(zip((lows - extra).tolist(), (highs + extra).tolist(), strict=True))
+
+
+def _draw(
+    project: Project, request: Request, zoom: Zoom | None, residuals: bool, aspect: float
+) -> Flat | str:
     cut = flat_slice(project, request.axes, request.held, request.row)
     if not cut.axes:
         return NO_INPUTS
     subject = _subject(project, [axis.name for axis in cut.axes], request.target)
     chosen = zoom.limits if zoom and zoom.subject == subject else None
-    limits = (chosen or cut.limits)[: len(cut.axes)]
+    limits = (chosen or _undistorted(cut, aspect))[: len(cut.axes)]
     surface, look = request.survey(project, cut, limits, SIDES[len(cut.axes)])
     return flatten(surface, replace(look, residuals=residuals))
 
@@ -57,6 +72,7 @@ class SurfacePanel(SlicePanel):
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None
+        self._aspect = 1.0  # of the plot: its width over its height
         self._early = Latest(self, self._receive_early, self._receive_early, kernels=False)
         self._few_rows: bool | None = None
         self.residuals = switch(self, "Residuals", define("residual"), self.invalidate)
@@ -65,17 +81,27 @@ class SurfacePanel(SlicePanel):
         show = menu_button("Show", "surface options", "Choose what is drawn", self._fill_options)
         self.tools.setLayout(row(axes, show, self.brush.button, spacing=0))
         self.plot.describe = self._describe
+        self.sheet.sigResized.connect(self.invalidate)
         self.sheet.clicked.connect(self._click)
         self.sheet.reset.connect(self._double_click)
         self.sheet.sigRangeChangedManually.connect(self._keep_limits)
         self.sheet.grabbed.connect(self._keep_limits)
+        # At once, or it would undo the choice of a lesson that has just opened its table.
+        document.changed.connect(self._suit_residuals)
+        self._suit_residuals()
 
-    def refresh(self, project: Project) -> None:
-        few_rows = len(project.data.table) <= FEW_ROWS
+    def _suit_residuals(self) -> None:
+        few_rows = len(self.document.project.data.table) <= FEW_ROWS
         if few_rows != self._few_rows and self.brush.paint is None:
             self._few_rows = few_rows
             self.residuals.setChecked(few_rows)
-        choices = (self.request(), self._zoom, self.residuals.isChecked())
+
+    def refresh(self, project: Project) -> None:
+        aspect = self.sheet.width() / max(self.sheet.height(), 1)
+        # Only a clear change counts, since new limits may themselves change the axes' widths.
+        if abs(aspect / self._aspect - 1) > 0.03:
+            self._aspect = min(max(aspect, 0.25), 4.0)
+        choices = (self.request(), self._zoom, self.residuals.isChecked(), self._aspect)
         job = partial(_draw, project, *choices)
         self.follower.follow(project, choices, job, self.document.training)
         if is_compiling():  # the rows alone need no kernel, so they need not wait for one

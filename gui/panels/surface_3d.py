@@ -22,7 +22,7 @@ from neuropad.gui.surfaces.solid import Solid, solidify
 from neuropad.gui.views.follower import Same
 from neuropad.gui.views.plot import Chart
 from neuropad.gui.views.sheet import Sheet, nearest
-from neuropad.gui.widgets import Line, row
+from neuropad.gui.widgets import row
 
 SIDES = {2: (41, 71), 3: (17, 29)}  # of the grid, in training and at rest
 DEGREES = 0.55  # for each pixel that the mouse moves
@@ -75,7 +75,7 @@ class Surface3DPanel(SlicePanel):
         self._subject: object = None
         self._solid: Callable[[], Solid | str] = lambda: NO_INPUTS
         options = menu_button("Show", "3d options", "Choose the axes and what is drawn", self._fill)
-        self.tools.setLayout(row(Line("drag to turn", "small"), options))
+        self.tools.setLayout(row(options))
 
     def refresh(self, project: Project) -> None:
         request, size = self.request(), self.stage.size()
@@ -135,6 +135,7 @@ class Surface3DPanel(SlicePanel):
         menu.addSeparator()
         menu.addAction(self.folds)
         menu.addSeparator()
+        menu.addAction("Turn\tDrag", lambda: self.aim(self.camera.turned(30, 0)))
         menu.addAction("Zoom in\tScroll", lambda: self.aim(self.camera.zoomed(1.25)))
         menu.addAction("Zoom out\tScroll", lambda: self.aim(self.camera.zoomed(0.8)))
         menu.addAction("Reset the view\tDouble-click", self.reset_camera)

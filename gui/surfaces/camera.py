@@ -13,7 +13,7 @@ from neuropad.engine.ticks import round_ticks, tick_text
 from neuropad.gui.surfaces.points import point_layers
 from neuropad.gui.surfaces.solid import Edge, Solid
 from neuropad.gui.theme import Theme
-from neuropad.gui.views.layers import Layer, Picture, Strokes, Words
+from neuropad.gui.views.layers import Layer, Lettering, Picture, Strokes, Words
 from neuropad.gui.views.shading import image_of
 
 TALL = 0.72  # the box's height, as a share of its width
@@ -90,7 +90,7 @@ def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float
     )
     picture = Picture(image_of(pixels), ((0, width), (height, 0)))
     lines, words = _box(solid.edges, lens)
-    return Shot(solid, lens, [lines, *behind, picture, *before, *words], points)
+    return Shot(solid, lens, [lines, *behind, picture, *before, words], points)
 
 
 def in_box(edges: tuple[Edge, ...], places: Floats) -> Floats:
@@ -129,13 +129,13 @@ def _skins(solid: Solid, lens: Lens, fine: float) -> tuple[Pixels, Depths]:
 
 
 @lru_cache(maxsize=2)
-def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, list[Words]]:
+def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, Lettering]:
     """The grid on the floor and the two far walls, and the ticks and titles along near edges."""
     colours, unit = lens.colours, np.eye(3)
     rightwards, _, away = lens.seen(unit).T
     far = np.array([*np.where(away[:2] >= 0, 1.0, -1.0), -1.0])
     leftmost = np.array([*np.where(rightwards[:2] >= 0, -1.0, 1.0), 0.0])
-    segments, words = [], []
+    segments, titles, words = [], [], []
     for axis, edge in enumerate(edges):
         along = unit[axis]
         middle = leftmost if axis == 2 else np.array([-far[0], -far[1], -1.0]) * (1 - along)
@@ -159,11 +159,12 @@ def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, list[Words]]:
             if 0 < at[0] < lens.width and 0 < at[1] < lens.height:
                 words.append(Words(text, at, colours.muted, lean))
         if axis == 2:
-            words.append(Words(edge.title, last - [0, colours.px(13)], colours.text, (-0.4, -1)))
+            titles.append(Words(edge.title, last - [0, colours.px(13)], colours.text, (-0.4, -1)))
         else:
-            at = (first + last) / 2 + out * [colours.px(44), colours.px(24)]
-            words.append(Words(edge.title, at, colours.text, lean))
-    return Strokes(lens.pixels(lens.seen(np.array(segments))), colours.line), words
+            at = (first + last) / 2 + out * [max(colours.px(44), widest), colours.px(24)]
+            titles.append(Words(edge.title, at, colours.text, lean))
+    lines = Strokes(lens.pixels(lens.seen(np.array(segments))), colours.line)
+    return lines, Lettering([*titles, *words])
 
 
 def _ticks(edge: Edge, most: float) -> dict[float, str]:

@@ -1,14 +1,14 @@
 """What a view draws, as plain values that a background job can make, each painted in one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from neuropad.engine.analysis.space import Range, padded
 from neuropad.engine.arrays import Floats, Ints
@@ -91,27 +91,40 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """They are kept inside the view."""
-
     text: str
-    place: Floats
+    place: Floats  # in pixels
     colour: str
     lean: tuple[float, float] = (0, 0)  # which way it lies from `place`: -1 is left or above
 
+
+@dataclass(frozen=True, eq=False)
+class Lettering:
+    """Its words are kept inside the view, and any that would run into earlier ones are left out."""
+
+    words: Sequence[Words]
+
+    def laid_out(self, metrics: QFontMetrics, room: QSize) -> list[tuple[str, QRectF, str]]:
+        """Each text with its box, down to the baseline, and its colour."""
+        placed: list[tuple[str, QRectF, str]] = []
+        cut, longest = Qt.TextElideMode.ElideMiddle, theme.current().px(150)
+        for each in self.words:
+            text = metrics.elidedText(" ".join(each.text.split()), cut, longest)
+            (x, y), (across, down) = each.place.tolist(), each.lean
+            width, height = metrics.horizontalAdvance(text), metrics.capHeight()
+            left = max(min(x + (across - 1) * width / 2, room.width() - width - 6), 2)
+            top = max(min(y + (down - 1) * height / 2, room.height() - height - 4), 2)
+            box = QRectF(left, top, width, height)
+            if not any(box.adjusted(-2, -2, 2, 2).intersects(other) for _, other, _ in placed):
+                placed.append((text, box, each.colour))
+        return placed
+
     def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
-        metrics, (x, y) = painter.fontMetrics(), to_pixels(self.place).tolist()
-        longest = theme.current().px(150)
-        text = metrics.elidedText(
-            " ".join(self.text.split()), Qt.TextElideMode.ElideMiddle, longest
-        )
-        width, height, room = metrics.horizontalAdvance(text), metrics.capHeight(), painter.window()
-        left = max(min(x + (self.lean[0] - 1) * width / 2, room.width() - width - 6), 2)
-        painter.setPen(QColor(self.colour))
-        base = max(min(y + (self.lean[1] + 1) * height / 2, room.height() - 4), height + 2)
-        painter.drawText(QPointF(left, base), text)
+        for text, box, colour in self.laid_out(painter.fontMetrics(), painter.window().size()):
+            painter.setPen(QColor(colour))
+            painter.drawText(box.bottomLeft(), text)
 
 
-Layer = Picture | Strokes | Marks | Words
+Layer = Picture | Strokes | Marks | Lettering
 
 
 @lru_cache(maxsize=16)

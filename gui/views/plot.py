@@ -15,6 +15,8 @@ from neuropad.gui.views.legend import Entry, Legend, small_font
 from neuropad.gui.views.sheet import Sheet
 from neuropad.gui.widgets import column, label
 
+MOST_TICKS = 12
+
 
 class Axis(pg.AxisItem):
     """Round numbers as people write them, or names at 0, 1, 2 and so on."""
@@ -54,6 +56,7 @@ class Axis(pg.AxisItem):
         if self.orientation == "bottom":
             texts = self.tickStrings(round_ticks(low, high, 4), 1, (high - low) / 4 or 1.0)
             apart = max(apart, theme.current().px(7 * max(map(len, texts), default=0) + 16))
+        apart = max(apart, round(size / MOST_TICKS))
         ticks = round_ticks(
             low, high, size / apart, self.whole or (self.logMode and high > low + 2)
         )
