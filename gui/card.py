@@ -41,7 +41,8 @@ class Card(QFrame):
         self.tabs.currentChanged.connect(self.show_current)
         self.tabs.tabBarDoubleClicked.connect(self.enlarged)
         self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
-        self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / "enlarge.svg")))
+        self._is_enlarged: bool | None = None
+        self.show_enlarged(False)
         self.enlarge.setAccessibleName("Enlarge panel")
         self._beside_tabs, self._under_tabs, self._body = row(), row(None), column()
         header = row(self.tabs, None, self._beside_tabs, self.enlarge, spacing=0)
@@ -68,9 +69,16 @@ class Card(QFrame):
         if offered and (self.tabs.currentIndex() < 0 or self.front not in offered):
             self.bring_forward(offered[0])
 
+    def show_enlarged(self, is_enlarged: bool) -> None:
+        if is_enlarged != self._is_enlarged:
+            self._is_enlarged, icon = is_enlarged, "shrink" if is_enlarged else "enlarge"
+            self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / f"{icon}.svg")))
+
     def take_focus(self) -> None:
         if self._shown:
-            self._shown.setFocus()
+            proxy = self._shown.focusProxy()
+            # A hidden control would pass the focus to a button in some other card.
+            (self if proxy and proxy.isHidden() else self._shown).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.show_current()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import log2
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon, QMouseEvent
+from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from neuropad.engine.formatting import number
@@ -19,6 +19,7 @@ from neuropad.gui.widgets import Line, Readout, button, column, label, row
 from neuropad.resources import FOLDER
 
 FULL_PACE = 10  # the slider's last notch; each one before it doubles the pace
+EXPORT_FROM_WIDTH, PACE_FROM_WIDTH = 1040, 940
 
 
 def rewind(document: Document) -> None:
@@ -75,11 +76,13 @@ class Header(Panel):
             control.setObjectName(name)
 
         layout = row(*list(self.controls.values())[:4])
-        layout.addSpacing(12)
         pace = label("Pace", "muted")
         pace.setToolTip(rich(define("pace")))
-        layout.addLayout(row(pace, self.pace))
-        layout.addSpacing(28)
+        self._pacing = QWidget()
+        self._pacing.setLayout(paced := row(pace, self.pace))
+        paced.setContentsMargins(12, 0, 0, 0)
+        layout.addWidget(self._pacing)
+        layout.addSpacing(22)
         for figure in self.figures:
             layout.addWidget(figure, 100)
         layout.addStretch(1)
@@ -92,6 +95,16 @@ class Header(Panel):
         self.pace.setFixedWidth(colours.px(110))
         for figure in self.figures:
             figure.setMaximumWidth(colours.px(118))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """A figure that is cut short misleads, so what the menus also offer makes way."""
+        width = self.width() / theme.current().scale
+        self.controls["export"].setVisible(width >= EXPORT_FROM_WIDTH)
+        self._pacing.setVisible(width >= PACE_FROM_WIDTH)
 
     def refresh(self, project: Project) -> None:
         if self._training != self.document.training:

@@ -67,6 +67,7 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Open…", files.choose, Standard.Open)
     _add(menu, "Open my &table…", files.choose_table, "Ctrl+Shift+O")
+    _add(menu, "T&ype a table…", later("dialogs.typed_table.type_table", document, window))
     recent = menu.addMenu("Open &recent")
 
     def list_recent() -> None:
@@ -157,7 +158,7 @@ def _view(menu: QMenu, window: "Window") -> None:
     panels = menu.addMenu("&Panels")
 
     def toggle(name: str) -> None:
-        if name in workspace.offered:
+        if workspace.has_tab(name):
             workspace.offer(workspace.offered - {name})
         else:
             workspace.reveal(name)
@@ -167,7 +168,7 @@ def _view(menu: QMenu, window: "Window") -> None:
         for name, place in workspace.places.items():
             action = _add(panels, place.title, partial(toggle, name))
             action.setCheckable(True)
-            action.setChecked(name in workspace.offered)
+            action.setChecked(workspace.has_tab(name))
 
     panels.aboutToShow.connect(list_panels)
     go = menu.addMenu("&Go to")

@@ -1,6 +1,6 @@
 """What all panels share: they draw the document, and only while they can be seen."""
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,11 +10,14 @@ from neuropad.gui.document import Document
 
 
 class Panel(QWidget):
+    room_wanted = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
         self.tools = QWidget(self)  # give it a layout, and it is shown beside the panel's tab
         self.tools.hide()
+        self.wanted_height = 0
         self._theme: theme.Theme | None = None
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -27,6 +30,12 @@ class Panel(QWidget):
 
     def restyle(self, colours: theme.Theme) -> None:
         """Take on a theme. Called before the first `refresh`, and again when the theme changes."""
+
+    def want_height(self, height: int) -> None:
+        """Under the canvas, its card borrows that much room for as long as it is in front."""
+        if height != self.wanted_height:
+            self.wanted_height = height
+            self.room_wanted.emit()
 
     def invalidate(self) -> None:
         """Refresh once, however many changes come before the next turn of the event loop."""

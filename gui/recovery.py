@@ -28,10 +28,11 @@ def offer_back(window: Window) -> None:
 
 def _offer(copy: Copy, window: Window) -> None:
     when = datetime.fromtimestamp(copy.path.stat().st_mtime)
+    moment = f"{when.day} {when:%B, %H:%M}"
     name = f"on “{copy.origin.name}” " if copy.origin else ""
     box = message_box(
         window,
-        f"Neuropad did not close properly. It kept your work {name}from {when:%d %B, %H:%M}.",
+        f"Neuropad did not close properly. It kept your work {name}from {moment}.",
     )
     recover = box.addButton("&Recover it", Role.AcceptRole)
     discard = box.addButton("&Discard it", Role.DestructiveRole)
@@ -77,7 +78,7 @@ class ErrorReporter:
             f"\n\n{kind.__name__}: {str(error)[:300]}\n\n{_logged(details)}".strip(),
         )
         box.setDetailedText(details)
-        box.addButton(QMessageBox.StandardButton.Close)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
         box.addButton("Copy details", Role.ActionRole).clicked.connect(
             lambda: QApplication.clipboard().setText(details)
         )

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFrame
 
+from neuropad.gui import theme
 from neuropad.gui.widgets import Line, button, row
 
 
@@ -21,3 +23,7 @@ class Welcome(QFrame):
         layout.setContentsMargins(14, 4, 6, 4)
         self.setLayout(layout)
         self.hide()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and theme.is_presenting():
+            self.hide()

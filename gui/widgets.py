@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QCursor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
@@ -69,10 +69,18 @@ class Readout(Line):
             self.update()
 
 
+class Button(QPushButton):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Qt does not tell a button that the pointer left it while a menu or dialog was open.
+        if self.underMouse() and not self.rect().contains(self.mapFromGlobal(QCursor.pos())):
+            self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        super().paintEvent(event)
+
+
 def button(
     text: str, pressed: Callable[[], object] | None = None, look: str = "", tip: str = ""
 ) -> QPushButton:
-    made = QPushButton(caption(text), autoDefault=False)
+    made = Button(caption(text), autoDefault=False)
     made.setProperty("look", look)
     made.setToolTip(rich(tip) if tip else "")
     # A click leaves the focus where it was, so Space still starts and pauses training.

@@ -20,13 +20,17 @@ def show_shortcuts(window: QMainWindow) -> None:
     sections = {"Canvas": list(GESTURES.items())} | {
         _title(menu): list(_shortcuts(menu)) for menu in window.menuBar().actions()
     }
+    bold = tree.font()
+    bold.setBold(True)
     for title, lines in sections.items():
         if lines:
-            QTreeWidgetItem(tree, [title]).addChildren([QTreeWidgetItem(list(e)) for e in lines])
+            heading = QTreeWidgetItem(tree, [title])
+            heading.setFont(0, bold)
+            heading.addChildren([QTreeWidgetItem(list(each)) for each in lines])
     tree.expandAll()
-    tree.resizeColumnToContents(0)
+    tree.setColumnWidth(0, tree.sizeHintForColumn(0) + theme.current().px(24))
     dialog.setLayout(column(tree, margin=12))
-    dialog.resize(theme.current().px(780), 600)
+    dialog.resize(theme.current().px(800), 600)
     dialog.finished.connect(dialog.deleteLater)
     dialog.show()
 

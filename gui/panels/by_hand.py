@@ -30,6 +30,8 @@ from neuropad.gui.widgets import Line, button, column, label, row, scroller, tak
 STEPS = (1, 10, 100)
 AT_ONCE = 40  # sliders; making more would keep the window waiting
 MOST_ROWS = 20_000
+IN_SIGHT = 9  # sliders, which is all of a network for XOR
+FRAME_HEIGHT, LINE_HEIGHT = 90, 24
 
 
 class ByHandPanel(Panel):
@@ -112,7 +114,7 @@ class ByHandPanel(Panel):
         holder = QWidget()
         grid = QGridLayout(holder)
         grid.setContentsMargins(0, 2, 4, 2)
-        grid.setVerticalSpacing(4)
+        grid.setVerticalSpacing(2)
         grid.setColumnStretch(1, 1)
         for line, key in enumerate(islice(keys, first, first + AT_ONCE)):
             source, target = "bias" if key[0] == BIAS else network[key[0]].label, network[key[1]]
@@ -142,6 +144,7 @@ class ByHandPanel(Panel):
         if old := self._list.takeWidget():
             old.deleteLater()  # later, because one of its buttons may have asked for this
         self._list.setWidget(holder)
+        self.want_height(FRAME_HEIGHT + LINE_HEIGHT * min(len(self.sliders), IN_SIGHT))
 
     def _add_bias(self, neuron: int) -> None:
         self.document.edit("Add a bias", lambda p: edits.changed(p, [neuron], has_bias=True))

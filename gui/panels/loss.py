@@ -27,6 +27,7 @@ from neuropad.gui.widgets import Readout, button, column, row
 MAX_PINNED = 6
 INTERVAL = 1 / 20  # seconds between two drawings in training
 ROOMY = 190  # pixels of height, below which the timeline's label names the axis
+LOWEST, COMPARING_HEIGHT = 135, 240  # of its card
 
 
 class LossPanel(Panel):
@@ -36,27 +37,24 @@ class LossPanel(Panel):
         self.sheet = self.plot.sheet
         self.plot.x_axis.whole = True
         self.plot.y_axis.apart = 20
+        self.plot.legend.most_lines = 4  # the pinned runs' names are the point of pinning
         self.plot.describe = self._describe
         self.curves: list[curves.Curve] = []
-        self.pinned: list[tuple[str, History]] = []
-        self._pins = 0
+        self.pinned: list[curves.Pinned] = []
+        self._last_pinned: History | None = None
         self._question: object = None
         self._shown: object = None
         self._drawn_at = 0.0
         self._later = QTimer(self, singleShot=True, interval=round(1000 * INTERVAL))
         self._later.timeout.connect(self.invalidate)
 
-        self.log = button("Log", None, "flat", "A log scale, which shows small losses apart")
-        self.log.setObjectName("log scale")
-        self.log.setAccessibleName("Log scale")
-        self.log.setCheckable(True)
-        self.log.toggled.connect(self.invalidate)
+        self.log = switch(self, "Log scale", "It shows small losses apart", self.invalidate)
         self.pin = button("Pin", self.pin_run, "flat", define("pinned run"))
         self.pin.setObjectName("pin run")
         self.pin.setAccessibleName("Pin run")
         self.accuracy = switch(self, "Accuracy", define("accuracy"), self.invalidate)
         more = menu_button("Show", "loss options", "Choose what is drawn", self._fill)
-        self.tools.setLayout(row(self.log, self.pin, more, spacing=0))
+        self.tools.setLayout(row(self.pin, more, spacing=0))
 
         self.epoch = Readout("small")
         self.timeline = QSlider(Qt.Orientation.Horizontal)
@@ -88,6 +86,7 @@ class LossPanel(Panel):
         question = (project.data.name, [target.name for target in encoding.targets])
         if question != self._question:  # losses on another table cannot be compared
             self._question, self.pinned = question, []
+        self.want_height(COMPARING_HEIGHT if self.pinned else LOWEST * theme.is_presenting())
         accuracy = self.accuracy.isChecked() and bool(encoding.classes)
         log = self.log.isChecked() and not accuracy
         shown = (history, project.run.epoch, accuracy, log, [*self.pinned], self.sheet.size())
@@ -110,20 +109,20 @@ class LossPanel(Panel):
         project = self.document.work
         history = project.run.history
         if len(history.epochs):
-            self._pins += 1
             curves_only = replace(history, checkpoints=np.zeros((0, 0)))
-            self.pinned = [*self.pinned, (_run_name(project, self._pins), curves_only)][
-                -MAX_PINNED:
-            ]
+            self._last_pinned = history
+            run = curves.Pinned(_shape(project), _method(project), curves_only)
+            self.pinned = [*self.pinned, run][-MAX_PINNED:]
+            self.document.said.emit("Pinned. Change the network or a setting, and train again.")
             self.invalidate()
 
     def unpin(self) -> None:
-        self.pinned, self._pins = [], 0
+        self.pinned, self._last_pinned = [], None
         self.invalidate()
 
     def _show_timeline(self, history: History, epoch: int) -> None:
         epochs = history.checkpoint_epochs
-        self.pin.setEnabled(len(epochs) > 0)
+        self.pin.setVisible(len(epochs) > 0 and history is not self._last_pinned)
         self.timeline.setVisible(len(epochs) > 0)
         self.epoch.setText(f"Epoch {epoch:,}" if len(epochs) else "")
         with QSignalBlocker(self.timeline):
@@ -174,6 +173,7 @@ class LossPanel(Panel):
             self.go_to(int(np.abs(epochs - self.sheet.to_places(pixel)[0]).argmin()))
 
     def _fill(self, menu: QMenu) -> None:
+        menu.addAction(self.log)
         if self.document.project.data.encoding.classes:
             menu.addAction(self.accuracy)
         else:
@@ -184,13 +184,15 @@ class LossPanel(Panel):
         clear.setEnabled(bool(self.pinned))
 
 
-def _run_name(project: Project, count: int) -> str:
-    """Such as “1: 2-5-1, Adam 0.01”."""
-    recipe = project.run.recipe or project.settings
+def _shape(project: Project) -> str:
     network = project.network
     sources, targets = network.ends[: len(network.connections)].T
     skips = bool((network.depths[targets] - network.depths[sources] > 1).any())
-    sizes = layer_sizes(network.layers) + " with skips" * skips
+    return layer_sizes(network.layers) + " + skips" * skips
+
+
+def _method(project: Project) -> str:
+    recipe = project.run.recipe or project.settings
     method = DECLARATIONS["optimizer"].choices.get(recipe.optimizer or "", "")
     rate = number(recipe.rate) if recipe.rate and recipe.optimizer != "lbfgs" else ""
-    return f"{count}: {sizes}, {method} {rate}".strip(" ,")
+    return f"{method} {rate}".strip()

@@ -31,6 +31,7 @@ from neuropad.gui.widgets import button, column, make_slim, row, take_any_width
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
+CARD_HEIGHT = 215
 START = "Start"
 MOVES: dict[int, int] = {  # a presenter's clicker sends Page Up and Page Down
     Qt.Key.Key_Left: -1,
@@ -113,6 +114,7 @@ class StepThroughPanel(Panel):
         layout.setContentsMargins(8, 2, 6, 2)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.want_height(CARD_HEIGHT)
         named = {
             "row to follow": self.row,
             "type a row": self.type_row,

@@ -67,7 +67,7 @@ class TrainingPanel(Panel):
 
     def _form(self, names: Iterable[str]) -> QWidget:
         holder = QWidget()
-        form = QFormLayout(holder, horizontalSpacing=8, verticalSpacing=5)
+        form = QFormLayout(holder, horizontalSpacing=8, verticalSpacing=4)
         form.setContentsMargins(0, 0, 0, 0)
         for name in names:
             declared = DECLARATIONS[name]
@@ -79,7 +79,7 @@ class TrainingPanel(Panel):
                 form.addRow(field)
             else:
                 title = label(
-                    declared.label, "muted", wrap=len(declared.label) > 12 and not declared.choices
+                    declared.label, "muted", wrap=len(declared.label) > 10 and not declared.choices
                 )
                 title.setToolTip(rich(declared.help))
                 if declared.choices:  # their words need the whole width

@@ -28,6 +28,7 @@ class Curve:
     epochs: Ints
     values: Floats
     opacity: float = 1.0
+    score: str = ""  # where a pinned run ended
 
     def at(self, epoch: int) -> float | None:
         return (
@@ -35,21 +36,45 @@ class Curve:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    shape: str
+    method: str
+    history: History
+
+    @property
+    def score(self) -> str:
+        run = self.history
+        if len(shares := run.test_accuracy if len(run.test_loss) else run.training_accuracy):
+            return f"{shares[-1]:.1%} right"
+        return f"loss {number((run.test_loss if len(run.test_loss) else run.training_loss)[-1])}"
+
+
+def pinned_names(pinned: Sequence[Pinned]) -> list[str]:
+    """Their shapes, and only as much else as it takes to tell them apart."""
+    methods = len({run.method for run in pinned}) > 1
+    names = [f"{run.shape}, {run.method}" if methods else run.shape for run in pinned]
+    return [
+        f"{name} ({names[: place + 1].count(name)})" if name in names[:place] else name
+        for place, name in enumerate(names)
+    ]
+
+
 def curves_of(
-    history: History, pinned: Sequence[tuple[str, History]], accuracy: bool, colours: Theme
+    history: History, pinned: Sequence[Pinned], accuracy: bool, colours: Theme
 ) -> list[Curve]:
     """A pinned run shows its test curve, and its training curve faintly."""
     measure = "accuracy" if accuracy else "loss"
     inks = {"training": colours.text, "test": colours.good, "validation": colours.negative}
     spare = (colours.positive, *class_inks(8, colours)[3:])
-    wanted = [(rows, ink, history, rows, 1.0) for rows, ink in inks.items()]
-    for place, (name, run) in enumerate(pinned):
-        ink, tested = spare[place % len(spare)], len(run.test_loss) > 0
-        wanted.append((name, ink, run, "test" if tested else "training", 1.0))
-        wanted += [("", ink, run, "training", 0.35)] * tested
+    wanted = [(rows, ink, history, rows, 1.0, "") for rows, ink in inks.items()]
+    for place, (name, pin) in enumerate(zip(pinned_names(pinned), pinned, strict=True)):
+        ink, tested = spare[place % len(spare)], len(pin.history.test_loss) > 0
+        wanted.append((name, ink, pin.history, "test" if tested else "training", 1.0, pin.score))
+        wanted += [("", ink, pin.history, "training", 0.35, "")] * tested
     return [
-        Curve(label, ink, run.epochs, values, opacity)
-        for label, ink, run, rows, opacity in wanted
+        Curve(label, ink, run.epochs, values, opacity, score)
+        for label, ink, run, rows, opacity, score in wanted
         if len(values := getattr(run, f"{rows}_{measure}", np.zeros(0)))
     ]
 
@@ -97,7 +122,11 @@ def uprights(epochs: Sequence[int], limits: Range) -> Floats:
 
 
 def legend_of(curves: Sequence[Curve]) -> list[Entry]:
-    return [Entry(curve.label, curve.colour) for curve in curves if curve.label]
+    return [
+        Entry(f"{curve.label}: {curve.score}" if curve.score else curve.label, curve.colour)
+        for curve in curves
+        if curve.label
+    ]
 
 
 def describe_epoch(curves: Sequence[Curve], epoch: int, accuracy: bool) -> list[str]:

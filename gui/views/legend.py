@@ -24,7 +24,6 @@ from neuropad.gui.widgets import take_any_width
 Shape = Literal[
     "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text"
 ]
-MAX_LINES = 2
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,7 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: tuple[Entry, ...] = ()
+        self.most_lines = 2
         self._lines = 0
         self.setAccessibleName("Legend")
         take_any_width(self)
@@ -146,9 +146,9 @@ class Legend(QWidget):
                     left, line = 8.0, line + 1
                 placed.append((entry, text, left, line))
                 left += width + 9
-            if line < MAX_LINES:
+            if line < self.most_lines:
                 return placed
-        return [each for each in placed if each[3] <= MAX_LINES]
+        return [each for each in placed if each[3] <= self.most_lines]
 
 
 def _room(entry: Entry) -> int:

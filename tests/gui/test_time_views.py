@@ -41,7 +41,7 @@ def test_the_curves_are_the_history_on_either_scale_or_as_accuracy(qtbot, window
     hover(qtbot, plot, (12.2, 0.3))
     training, test = (number(each[12], 4) for each in (history.training_loss, history.test_loss))
     assert plot.readout.text() == f"Epoch 12\ntraining: {training}\ntest: {test}"
-    loss.log.click()
+    choose(window, "loss options", "Log scale")
     caught_up(qtbot, window)
     assert_drawn(plot, history.epochs, np.log10(history.test_loss))
     assert plot.y_axis.tickStrings([-1.0], 1, 1) == ["0.1"]
@@ -82,7 +82,7 @@ def test_a_pinned_run_stays_beside_the_next_until_the_table_changes(qtbot, windo
     window.document.edit("Randomise", Project.randomised)
     train(qtbot, window, 5)
     caught_up(qtbot, window)
-    assert labels(loss.plot)[2].startswith("1: 2-5-3-1, Adam")
+    assert labels(loss.plot)[2].startswith("2-5-3-1: ")
     assert_drawn(loss.plot, first.epochs, first.test_loss)
     window.document.open(case("two inputs"))
     caught_up(qtbot, window)
@@ -127,3 +127,19 @@ def test_the_landscape_follows_the_selection_and_shows_the_path(qtbot, window):
     choose(window, "landscape axes", "Up: bias of h4", "h5", "weight b → h5")
     caught_up(qtbot, window)
     assert panel.land.keys == ((1, 3), (2, 5))
+
+
+def test_pinned_runs_are_told_apart_and_give_their_scores(qtbot, window, loss):
+    def pin_another(change):
+        window.document.edit("Change", lambda project: change(project).randomised())
+        train(qtbot, window, 2)
+        caught_up(qtbot, window)
+        loss.pin.click()
+        caught_up(qtbot, window)
+        return [each.split(": ")[0] for each in labels(loss.plot)[2:]]
+
+    assert pin_another(lambda project: project) == ["2-5-3-1"]
+    score = window.document.project.run.history.test_accuracy[-1]
+    assert labels(loss.plot)[2] == f"2-5-3-1: {score:.1%} right" and not loss.pin.isVisible()
+    assert pin_another(lambda project: project) == ["2-5-3-1", "2-5-3-1 (2)"]
+    assert pin_another(lambda project: project.with_settings(rate=0.25))[2] == "2-5-3-1, Adam 0.25"

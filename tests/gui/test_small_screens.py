@@ -1,0 +1,122 @@
+"""At 1280 by 720, and presenting there: what must stay in sight, and what makes way."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCursor, QFontMetrics
+
+from neuropad.engine.examples import example
+from neuropad.engine.project import Project
+from neuropad.gui import theme
+from neuropad.gui.dialogs import panel_picture
+from neuropad.gui.views.layers import Lettering, Words
+from support.projects import project_on
+from support.windows import caught_up, opened, train
+
+XOR = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]})
+
+
+@pytest.fixture(autouse=True)
+def _small(qtbot, window):
+    window.resize(1280, 690)
+    window.activateWindow()
+    caught_up(qtbot, window)
+
+
+def in_sight(widget):
+    return widget.visibleRegion().boundingRect() == widget.rect()
+
+
+def test_by_hand_shows_every_slider_of_xor_and_gives_the_room_back(qtbot, window):
+    usual = window.canvas.size()
+    panel = opened(qtbot, window, project_on(XOR, "y", (2,)), "by hand")
+    qtbot.waitUntil(lambda: [in_sight(each) for each in panel.sliders.values()] == [True] * 9)
+    window.workspace.reveal("inspector")
+    qtbot.waitUntil(lambda: window.canvas.size() == usual)
+
+
+def test_pinned_runs_get_room_that_survives_enlarging_a_card(qtbot, window):
+    loss = window.workspace.panel("loss")
+    usual = loss.height()
+    train(qtbot, window, 3)
+    loss.pin.click()
+    qtbot.waitUntil(lambda: loss.height() > usual + 50)
+    caught_up(qtbot, window)
+    canvas = window.canvas.size()
+    for _ in range(2):
+        window.workspace.panel("surface").parentWidget().enlarge.click()
+        caught_up(qtbot, window)
+    assert window.canvas.size() == canvas
+    loss.unpin()
+    qtbot.waitUntil(lambda: loss.height() == usual)
+
+
+def test_presenting_keeps_the_plot_and_the_figures_whole(qtbot, window):
+    workspace = window.workspace
+    train(qtbot, window)
+    workspace.panel("surface 3d").setFocus()
+    theme.apply(True)
+    caught_up(qtbot, window)
+    assert workspace.panel("loss").sheet.height() > 50 and window.canvas.width() > 700
+    assert window.canvas.hasFocus()
+    for line in (part for each in window.header.figures for part in (each.name, each.value)):
+        assert line.fontMetrics().horizontalAdvance(line.text()) <= line.width(), line.text()
+    assert not workspace.has_tab("palette")
+    assert workspace.reveal("palette").isVisible() and workspace.has_tab("palette")
+    theme.apply(False)
+    qtbot.waitUntil(workspace.panel("surface 3d").isVisible)
+
+
+def test_a_stages_table_neither_wraps_nor_scrolls_sideways(qtbot, window):
+    panel = opened(qtbot, window, example("penguins"), "step through")
+    text = panel.page.text
+    for place in range(1, panel.jump.count(), 2):
+        panel.go_to(place)
+        caught_up(qtbot, window)
+        assert not text.horizontalScrollBar().maximum(), panel.jump.currentText()
+        for line in panel.shown.page.lines:
+            for cell in filter(lambda cell: "×" in cell, line.cells):
+                assert text.document().find(cell).block().layout().lineCount() == 1, cell
+
+
+def test_a_plots_picture_is_large_and_leaves_the_panel_as_it_was(qtbot, window):
+    train(qtbot, window, 3)
+    caught_up(qtbot, window)
+    loss = window.workspace.panel("loss")
+    usual = loss.geometry()
+    seen = panel_picture.taken(
+        window.workspace, "loss", lambda _: (loss.sheet.height(), loss.timeline.isVisible())
+    )
+    assert seen[0] > 300 and not seen[1]
+    qtbot.waitUntil(lambda: loss.geometry() == usual and in_sight(loss.timeline))
+
+
+def test_rings_are_round_in_a_card_of_any_shape(qtbot, window):
+    panel = window.workspace.panel("surface")
+    for _ in range(2):
+        caught_up(qtbot, window)
+        across, up = np.diff(panel.sheet.to_pixels(np.array([[0.0, 0], [1, 1]])), axis=0)[0]
+        assert across == pytest.approx(-up, rel=0.04)
+        panel.parentWidget().enlarge.click()
+
+
+def test_words_that_would_collide_are_left_out(window):
+    words = [Words(text, np.array([x, 20.0]), "red") for text, x in (("a title", 50), ("7", 55))]
+    words.append(Words("8", np.array([150.0, 20.0]), "red"))
+    placed = Lettering(words).laid_out(QFontMetrics(window.font()), QSize(200, 100))
+    assert [text for text, _, _ in placed] == ["a title", "8"]
+
+
+def test_an_empty_table_keeps_the_focus_in_its_card(qtbot, window):
+    window.canvas.setFocus()
+    panel = opened(qtbot, window, Project(), "table")
+    assert panel.parentWidget().hasFocus()
+
+
+def test_a_button_loses_its_hover_look_once_the_pointer_has_gone(window):
+    step = window.header.controls["step"]
+    usual = step.grab().toImage()
+    QCursor.setPos(window.canvas.mapToGlobal(window.canvas.rect().center()))
+    step.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)  # as a menu or a dialog leaves it
+    assert step.grab().toImage() == usual
