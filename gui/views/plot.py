@@ -27,6 +27,7 @@ class Axis(pg.AxisItem):
         self.names: tuple[str, ...] = ()
         self.name_room = 72  # pixels, at the left
         self.whole = False  # ticks only at whole numbers
+        self.name_room = 72  # pixels, for each name down the side
         self.wording: Callable[[float], str] | None = None
         self.apart = 26 if side == "left" else 46  # the fewest pixels between ticks
         self.enableAutoSIPrefix(False)
