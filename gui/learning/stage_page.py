@@ -82,6 +82,8 @@ class StagePage(QWidget):
                 f"<table cellspacing=0><tr>{cell}<td class=table>{table}</td></tr></table>",
                 beside[0],
             )
+        if left[SIZES[-1]] < 0:  # its lines break, rather than run out of sight
+            table = table.replace("<td", "<td class=words")
         return words + table, SIZES[left[SIZES[0]] < 0]
 
     def _width_of(self, table: str, size: int) -> int:
