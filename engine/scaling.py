@@ -28,24 +28,14 @@ class Scaling:
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
         a bias that is missing or frozen then stays so in the table's units too.
         """
-        unbiased = network.marking(neuron.id for neuron in network.neurons if not neuron.has_bias)
-        sources, targets = network.ends.T
-        fixed = network.marking(targets[network.is_frozen & (sources == BIAS)])
-        shifting = np.bincount(
-            sources[unbiased[targets] | (fixed[targets] & ~network.is_frozen)],
-            minlength=network.next_id,
-        )
-
-        def centred(each: int) -> bool:
-            return not shifting[each] if network.targets[each] else network[each].has_bias
-
+        uncentred = _uncentred(network)
         inputs = (
             n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
         )
         linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
         return cls(
             {
-                neuron.id: _standard(encoding.summaries[neuron.feature], centred(neuron.id))
+                neuron.id: _standard(encoding.summaries[neuron.feature], neuron.id not in uncentred)
                 for neuron in (*inputs, *linear)
                 if neuron.feature and not neuron.feature.is_flag
             }
@@ -78,17 +68,25 @@ class Scaling:
         """The weights that do the same job with no scaling. Leading axes are kept."""
         factors, shifts = self._conversion(network)
         original = weights * factors
-        return original + shifts - self._through_centres(network, original)
+        biases = original[..., len(network.connections) :]
+        biases[:] = biases + shifts - self._through_centres(network, original)
+        return original
 
     def from_original(self, network: Network, original: Floats) -> Floats:
         factors, shifts = self._conversion(network)
-        return (original + self._through_centres(network, original) - shifts) / factors
+        shifted = np.array(original, np.float64)
+        biases = shifted[..., len(network.connections) :]
+        biases[:] = biases + self._through_centres(network, original) - shifts
+        shifted /= factors
+        return shifted
 
     def _conversion(self, network: Network) -> tuple[Floats, Floats]:
-        """Per parameter: its unit in the table's units, and an output's centre on its bias."""
+        """Each parameter's unit in the table's units, and for each bias its output's centre."""
         centres, scales = self._by_id(network)
         sources, targets = network.ends.T
-        return scales[targets] / scales[sources], centres[targets] * (sources == BIAS)
+        factors = scales[targets]
+        factors /= scales[sources]
+        return factors, centres[targets[len(network.connections) :]]
 
     def _through_centres(self, network: Network, original: Floats) -> Floats:
         """Per bias: what the inputs' centres add to its neuron's sum."""
@@ -97,11 +95,23 @@ class Scaling:
         sources, targets = network.ends.T
         sums = np.zeros((network.next_id, *original.shape[:-1]))
         np.add.at(sums, targets, (original * centres[sources]).T)
-        return np.where(sources == BIAS, sums[targets].T, 0.0)
+        return np.asarray(sums[targets[len(network.connections) :]].T)
 
     def _by_id(self, network: Network) -> tuple[Floats, Floats]:
         centres, scales = self._table.take(np.arange(network.next_id), 1, mode="clip")
         return centres, scales
+
+
+def _uncentred(network: Network) -> set[int]:
+    """The neurons whose shift no bias could undo."""
+    unbiased = [neuron.id for neuron in network.neurons if not neuron.has_bias]
+    if not unbiased and not network.frozen:
+        return set()
+    (sources, targets), frozen = network.ends.T, network.is_frozen
+    fixed = network.marking(targets[frozen & (sources == BIAS)])
+    shifting = sources[network.marking(unbiased)[targets] | (fixed[targets] & ~frozen)]
+    ends = (each for each in unbiased if not network.targets[each])
+    return {*np.bincount(shifting).nonzero()[0].tolist(), *ends}
 
 
 def _is_bit(summary: Summary) -> bool:

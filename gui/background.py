@@ -1,5 +1,6 @@
 """Work off the UI thread. Jobs never touch Qt: a timer collects what they leave."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -19,6 +20,7 @@ T = TypeVar("T")
 Job = Callable[[Report], T]
 
 COMPILING = "Preparing the engine. This happens only once."
+NICENESS = 10
 BLINK_MS = 10  # a job this quick is simply waited for
 GRACE_MS = 100  # and one this slow gets a dialog
 
@@ -152,7 +154,7 @@ class Latest(QObject):
 
     def _start_waiting(self) -> None:
         job, self._waiting = self._waiting, None
-        self._task = Task(job, self._kernels) if job and not self._closed else None
+        self._task = Task(_giving_way(job), self._kernels) if job and not self._closed else None
         if self._task:
             self._timer.start()
         else:
@@ -173,6 +175,17 @@ class Latest(QObject):
             self._failed(error)
         else:
             self._deliver(result)
+
+
+def _giving_way(job: Job[T]) -> Job[T]:
+    """After an edit every view starts work at once, and the window must not queue behind them."""
+
+    def run(report: Report) -> T:
+        if sys.platform == "linux":  # elsewhere a priority is the whole process's
+            os.nice(NICENESS)
+        return job(report)
+
+    return run
 
 
 def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = False) -> T | None:

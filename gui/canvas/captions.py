@@ -1,7 +1,9 @@
 """The caption over each layer, which is also the handle that selects, resizes and wires it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from statistics import median
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -14,6 +16,7 @@ from neuropad.gui.canvas.frame import Frame, font, tint
 
 SIZE = 12
 BUTTON = 19
+REACH = 100  # from the middle of the widest caption
 
 
 @dataclass(frozen=True)
@@ -40,16 +43,21 @@ class Caption:
         return found or ("text" if self.rect.contains(pixel) else None)
 
 
-def captions(diagram: Diagram, camera: Camera, layers: Sequence[list[int]]) -> list[Caption]:
+def captions(
+    diagram: Diagram, camera: Camera, layers: Sequence[list[int]], right: float
+) -> list[Caption]:
     """Left to right. Where they are short of room they get shorter, and at last are left out."""
     px, metrics = theme.current().px, font(SIZE)[1]
     middles = [median(diagram.positions[each][0] for each in layer) for layer in layers]
     xs = [x * camera.zoom + camera.x for x in middles]
+    stops = [-inf, *sorted(set(xs)), inf]
     found: list[Caption] = []
     for x, layer in sorted(zip(xs, layers, strict=True)):
+        if not -px(REACH) < x < right + px(REACH) or (found and x < found[-1].rect.right()):
+            continue
         neurons = [diagram.network[each] for each in layer]
-        kind = neurons[0].kind
-        room = min((abs(x - other) for other in xs if other != x), default=1000) - px(14)
+        kind, place = neurons[0].kind, bisect_left(stops, x)
+        room = min(x - stops[place - 1], stops[place + 1] - x) - px(14)
         extra = 2 * px(BUTTON) + 4 if kind is Kind.HIDDEN else px(16)
         texts = _texts(neurons)
         text = next((t for t in texts if metrics.horizontalAdvance(t) + extra <= room), texts[-1])
@@ -64,8 +72,8 @@ def _texts(neurons: Sequence[Neuron]) -> list[str]:
     kind, plural = neurons[0].kind, "s" * (len(neurons) > 1)
     if kind is Kind.INPUT:
         return [f"Input{plural}"]
-    activations = {neuron.activation.label for neuron in neurons}
-    activation = activations.pop() if len(activations) == 1 else "mixed"
+    activations = {neuron.activation for neuron in neurons}
+    activation = activations.pop().label if len(activations) == 1 else "mixed"
     if kind is Kind.HIDDEN:
         return [f"Hidden · {activation}", activation]
     return [f"Output{plural} · {activation}", f"Output{plural}"]

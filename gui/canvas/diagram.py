@@ -61,38 +61,59 @@ class Diagram:
     def __init__(self, network: Network, positions: layout.Positions) -> None:
         self.network, self.positions = network, positions
         self.nodes: list[Node] = []
-        self.bounds = QRectF()
-        inlets, outlets = np.zeros((2, network.next_id, 2))
+        boxes: list[float] = []
+        ids, levels, sizes = list[int](), list[float](), list[int]()
         for pile in layout.piles(network.neurons, positions):
             (x, y), (width, height) = positions[pile[0].id], layout.extent(pile)
-            rect = QRectF(x - width / 2, y - height / 2, width, height)
-            self.nodes.append(Node(pile, rect, layout.grid(pile)))
-            self.bounds |= rect
+            left, top = x - width / 2, y - height / 2
+            self.nodes.append(Node(pile, QRectF(left, top, width, height), layout.grid(pile)))
+            boxes += (left, top, left + width, top + height)
+            sizes.append(len(pile))
             for place, neuron in enumerate(pile):
-                level = y + port_offset(place, len(pile), height)
-                inlets[neuron.id], outlets[neuron.id] = (rect.left(), level), (rect.right(), level)
+                ids.append(neuron.id)
+                levels.append(y + port_offset(place, len(pile), height))
+        self.boxes = np.array(boxes).reshape(-1, 4)  # each node's left, top, right and bottom
+        self.bounds = _around(self.boxes)
+        self._places = np.zeros(network.next_id, np.int64)  # by id, among the nodes
+        self._places[ids] = np.arange(len(sizes)).repeat(sizes)
+        inlets, outlets = np.zeros((2, network.next_id, 2))
+        inlets[ids, 0], outlets[ids, 0] = self.boxes[self._places[ids], ::2].T
+        inlets[ids, 1] = outlets[ids, 1] = levels
         self.node_of = {neuron.id: node for node in self.nodes for neuron in node.pile}
         self.keys = network.ends[: len(network.connections)]
         self.curved = len(self.keys) <= MOST_CURVED
         self._inlets, self._outlets = inlets, outlets
 
+    def places_of(self, ids: Collection[int]) -> Ints:
+        """Where these neurons are among `nodes`."""
+        return np.unique(self._places[[each for each in ids if each in self.node_of]])
+
+    def places_in(self, area: QRectF) -> Ints:
+        left, top, right, bottom = self.boxes.T
+        across = (left < area.right()) & (area.left() < right)
+        return np.flatnonzero(across & (top < area.bottom()) & (area.top() < bottom))
+
     def nodes_of(self, ids: Collection[int]) -> list[Node]:
-        return [node for node in self.nodes if not node.ids.isdisjoint(ids)]
+        return [self.nodes[place] for place in self.places_of(ids).tolist()]
+
+    def nodes_in(self, area: QRectF) -> list[Node]:
+        return [self.nodes[place] for place in self.places_in(area).tolist()]
 
     def box(self, ids: Collection[int]) -> QRectF:
-        box = QRectF()
-        for node in self.nodes_of(ids):
-            box |= node.rect
-        return box
+        return _around(self.boxes[self.places_of(ids)])
 
     def node_at(self, point: QPointF, slack: float = 0.0) -> Node | None:
-        area = QRectF(point, point).adjusted(-slack - 0.5, -slack - 0.5, slack + 0.5, slack + 0.5)
-        near = (node for node in reversed(self.nodes) if node.rect.intersects(area))
+        near = self._near(point, slack)
         return min(near, key=lambda n: (n.rect.center() - point).manhattanLength(), default=None)
+
+    def _near(self, point: QPointF, slack: float) -> list[Node]:
+        """The one drawn on top comes first."""
+        reach = slack + 0.5
+        return self.nodes_in(QRectF(point, point).adjusted(-reach, -reach, reach, reach))[::-1]
 
     def port_at(self, point: QPointF, slack: float) -> Node | None:
         """The middle of a neuron is never its port, however small it is drawn."""
-        for node in reversed(self.nodes):
+        for node in self._near(point, slack):
             away = point - node.port
             inside = min(slack, node.rect.width() / 4)
             if node.kind is not Kind.OUTPUT and -inside <= away.x() <= slack >= abs(away.y()):
@@ -101,18 +122,14 @@ class Diagram:
 
     def neighbour(self, node: Node, towards: QPointF) -> Node | None:
         """The nearest node in a direction, with a liking for those straight ahead."""
+        away = self.centres - (node.rect.center().x(), node.rect.center().y())
+        ahead, aside = away @ (towards.x(), towards.y()), abs(away @ (towards.y(), -towards.x()))
+        costs = np.where(ahead > 20, ahead + aside * (4 if towards.y() else 0.5), np.inf)
+        return self.nodes[costs.argmin()] if np.isfinite(costs.min()) else None
 
-        def costs() -> list[tuple[float, int]]:
-            found = []
-            for other in self.nodes:
-                away = other.rect.center() - node.rect.center()
-                ahead = QPointF.dotProduct(away, towards)
-                aside = abs(away.x() * towards.y() - away.y() * towards.x())
-                if ahead > 20:
-                    found.append((ahead + aside * (4 if towards.y() else 0.5), other.id))
-            return found
-
-        return self.node_of[min(found)[1]] if (found := costs()) else None
+    @property
+    def centres(self) -> Floats:
+        return np.asarray(self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
     def controls(self, places: Ints) -> Floats:
         """The four Bézier points of these connections, shape (connections, 4, 2)."""
@@ -155,8 +172,7 @@ class Diagram:
     def _bows(self) -> Floats:
         """How far each connection bends to pass the neurons in its way, as a skip link must."""
         starts, ends = self._outlets[self.keys[:, 0]], self._inlets[self.keys[:, 1]]
-        centres = np.array([(n.rect.center().x(), n.rect.center().y()) for n in self.nodes])
-        centres, bows = centres.reshape(-1, 2), np.zeros(len(starts))
+        centres, bows = self.centres, np.zeros(len(starts))
         between = (starts[:, :1] < centres[:, 0]) & (centres[:, 0] < ends[:, :1])
         for place in np.flatnonzero(between.any(axis=1)):
             copies = np.full(len(BOWS), place)
@@ -165,6 +181,12 @@ class Diagram:
             clearance = np.hypot(points[..., 0], points[..., 1]).min(axis=(1, 2))
             bows[place] = BOWS[np.minimum(clearance, layout.NEURON_SIZE / 2 + 8).argmax()]
         return bows
+
+
+def _around(boxes: Floats) -> QRectF:
+    if not len(boxes):
+        return QRectF()
+    return QRectF(QPointF(*boxes[:, :2].min(axis=0)), QPointF(*boxes[:, 2:].max(axis=0)))
 
 
 def curves(starts: Floats, ends: Floats, bows: Floats | tuple[float, ...] = (0.0,)) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -83,7 +84,7 @@ class Band(Gesture):
 
     def move(self, point: QPointF) -> None:
         band = padded(QRectF(self.start, point).normalized(), 0.5)
-        inside = (node.ids for node in self.stage.diagram.nodes if band.intersects(node.rect))
+        inside = (node.ids for node in self.stage.diagram.nodes_in(band))
         self.stage.select(self._before.neurons.union(*inside), self._before.connections)
         self.stage.show(Feedback(band=band))
 
@@ -208,10 +209,12 @@ class Wire(Gesture):
         stage = self.stage
         if found := stage.caption_at(stage.camera.point(point)):
             return found.layer
-        for layer in stage.layers:
-            if layer != self._layer and padded(stage.diagram.box(layer), 14).contains(point):
-                return layer
-        return None
+        return next((layer for layer, box in self._others if box.contains(point)), None)
+
+    @cached_property
+    def _others(self) -> list[tuple[list[int], QRectF]]:
+        layers = (layer for layer in self.stage.layers if layer != self._layer)
+        return [(layer, padded(self.stage.diagram.box(layer), 14)) for layer in layers]
 
     def _wires(self, ends: list[QPointF]) -> list[QLineF]:
         pairs = product(self.stage.diagram.nodes_of(self.sources), ends)

@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
+from neuropad.engine.arrays import Ints
 from neuropad.engine.formatting import number
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layout import CELL
@@ -19,6 +21,7 @@ from neuropad.gui.widgets import LEFT, RIGHT
 ROUNDNESS = {Kind.INPUT: 0.11, Kind.HIDDEN: 0.5, Kind.OUTPUT: 0.26}  # radius over width
 LONGEST_LABEL = 170
 DIMMED = 0.7
+MOST_DETAILED = 500  # in view at once
 
 
 def outline(painter: QPainter, kind: Kind, rect: QRectF) -> None:
@@ -66,9 +69,12 @@ def paint(
     frame: Frame, pictures: NeuronPictures, bright: Collection[int] | None, hovered: Node | None
 ) -> None:
     """Neurons outside `bright`, if it is given, are dimmed."""
-    visible = padded(frame.area, LONGEST_LABEL)
-    placed = [(node, frame.camera.rect(node.rect)) for node in frame.diagram.nodes]
-    placed = [(node, rect) for node, rect in placed if rect.intersects(visible)]
+    camera, seen = frame.camera, padded(frame.area, LONGEST_LABEL)
+    area = QRectF(camera.under(seen.topLeft()), camera.under(seen.bottomRight()))
+    if len(places := frame.diagram.places_in(area)) > MOST_DETAILED:
+        _paint_crowd(frame, places, bright)
+        return
+    placed = [(node, camera.rect(node.rect)) for node in frame.diagram.nodes_in(area)]
     for node, rect in placed:
         _paint_body(frame, node, rect, pictures)
         faded = all(neuron.muted for neuron in node.pile)
@@ -83,8 +89,27 @@ def paint(
         frame.taken.append(rect)
     for node, rect in placed:
         _paint_bias(frame, node, rect)
-        _paint_name(frame, node, rect)
+        _paint_name(frame, node, rect, pictures)
         _paint_state(frame, node, rect, pictures)
+
+
+def _paint_crowd(frame: Frame, places: Ints, bright: Collection[int] | None) -> None:
+    """So many that each is a speck, and is drawn as a plain box."""
+    diagram, colours = frame.diagram, frame.colours
+    muted = [neuron.id for neuron in diagram.network.neurons if neuron.muted]
+    inks = np.full(len(diagram.nodes), 0 if bright is None else 1)
+    marked = (bright or (), muted, frame.view.neurons, frame.feedback.aimed)
+    for ink, ids in enumerate(marked):
+        inks[diagram.places_of(ids)] = ink
+    verdict = colours.danger if frame.feedback.refused else colours.good
+    frame.painter.save()
+    frame.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for ink, colour in enumerate((colours.muted, colours.line, colours.selection, verdict)):
+        corners = frame.camera.points(diagram.boxes[places[inks[places] == ink]].reshape(-1, 2, 2))
+        corners[:, 1] -= corners[:, 0]
+        frame.style(None, fill=colour)
+        frame.painter.drawRects([QRectF(*box) for box in corners.reshape(-1, 4).tolist()])
+    frame.painter.restore()
 
 
 def _shape(frame: Frame, node: Node, rect: QRectF) -> None:
@@ -238,7 +263,7 @@ def _paint_bias(frame: Frame, node: Node, rect: QRectF) -> None:
     frame.tag(tag, text, colours.muted if frozen else frame.sign(bias), size, solid=frozen)
 
 
-def _paint_name(frame: Frame, node: Node, rect: QRectF) -> None:
+def _paint_name(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     colours, first, px = frame.colours, node.pile[0], frame.colours.px
     size = min(_label_size(frame.diagram), 68 * frame.zoom) + max(4 * (frame.zoom - 1), 0)
     if node.cells:
@@ -274,6 +299,15 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF) -> None:
             colours.text,
             10,
         )
+    elif rect.width() >= 30 and not node.is_fold and _is_filled(frame, node, pictures):
+        rim = frame.tag_rect(first.label, QPointF(rect.center().x(), rect.top()), 9)
+        frame.tag(rim, first.label, colours.line, 9)
+
+
+def _is_filled(frame: Frame, node: Node, pictures: NeuronPictures) -> bool:
+    """Whether a value or a picture has taken the place of the neuron's label."""
+    spotlight = frame.view.spotlight
+    return node.id in (spotlight.values if spotlight else pictures.images)
 
 
 def _paint_state(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:

@@ -64,7 +64,8 @@ class Scene:
         elif spotlight and spotlight.neuron is not None:
             bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
         neurons.paint(frame, self.pictures, bright, hovered)
-        captions.paint(frame, captions.captions(diagram, frame.camera, layers), self.pointer)
+        shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
+        captions.paint(frame, shown, self.pointer)
         if self.problem:
             overlays.paint_problem(frame, self.problem.neurons)
         elif len(drawn):

@@ -112,7 +112,7 @@ class Stage:
 
     @property
     def captions(self) -> list[Caption]:
-        return captions(self.diagram, self.camera, self.layers)
+        return captions(self.diagram, self.camera, self.layers, self.widget.width())
 
     def caption_at(self, pixel: QPointF) -> Caption | None:
         if pixel.y() > theme.current().px(TOP):

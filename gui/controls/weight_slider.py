@@ -65,11 +65,13 @@ def useful_reach(project: Project, key: Key, original: bool) -> float:
     reach = SCALED_REACH * size(key[1]) / size(key[0])
     if key[0] == BIAS:  # it must be able to cancel what uncentred inputs add to the sum
         weights = project.original_weights if original else project.weights
-        for source in network.sources[key[1]]:
+        sources = network.sources[key[1]]
+        sizes = abs(weights[network.parameters.places(Keys.paired(sources, key[1]))]).tolist()
+        for source, weight in zip(sources, sizes, strict=True):
             feature = network[source].feature
             if feature and not feature.is_flag and (original or not project.settings.scaling):
                 largest = max(-summaries[feature].low, summaries[feature].high)
-                reach += abs(float(weights[network.index[source, key[1]]])) * largest
+                reach += weight * largest
     return _round_reach(min(reach, 1e300))
 
 

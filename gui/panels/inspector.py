@@ -1,5 +1,6 @@
 """The selection's numbers and switches: one neuron or connection, or many."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
@@ -240,8 +241,8 @@ def _short(neuron: Neuron) -> str:
 
 def _rows(network: Network, neurons: Sequence[Neuron], keys: Keys, most: int) -> Rows:
     """A slider's name and what it sets. Several things get one for them all, then one each."""
-    is_bias = keys.sources == BIAS
-    weights, biases = keys[~is_bias], keys[is_bias]
+    count = bisect_left(keys, True, key=lambda key: key[0] == BIAS)  # the biases come last
+    weights, biases = keys[:count], keys[count:]
     if len(keys) == 1 and not neurons:
         return [("weight", keys)]
     only = neurons[0].id if len(neurons) == 1 else None

@@ -31,6 +31,7 @@ from neuropad.gui.views.shading import named, ramp, rgb, signed_share
 from neuropad.gui.widgets import column, row
 
 CONTOURS = 9
+MOST_LISTED = 40  # neurons in a menu; the rest are chosen on the canvas
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +170,7 @@ class LandscapePanel(Panel):
         for place, key in enumerate(self.keys):
             title = f"{('Across', 'Up')[place]}: {parameter_name(network, key)}"
             inner = menu.addMenu(caption(title))
-            for neuron in network.hidden + network.outputs:
+            for neuron in network.hidden[:MOST_LISTED] + network.outputs[:MOST_LISTED]:
                 into = inner.addMenu(caption(neuron.label))
                 into.aboutToShow.connect(partial(self._list, into, network, neuron.id, place))
         menu.addAction("The two that have moved most", partial(self.choose, ()))
