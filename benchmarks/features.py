@@ -80,14 +80,16 @@ def shown_window():
 
     from neuropad.engine.examples import example
     from neuropad.gui import theme
+    from neuropad.gui.launch import _collect_garbage_here
     from neuropad.gui.window import Window
 
-    _app = QApplication.instance() or QApplication([])
+    app = QApplication.instance() or QApplication([])
     theme.apply()
     main = Window(example("rings"))
     main.show()
     main.document.runner.pace = None
     longest_stall(main, lambda: None)
+    _collect_garbage_here(app)
     return main
 
 
@@ -127,10 +129,9 @@ def window():
     from neuropad.engine.data.columns import Role
     from neuropad.engine.network.neuron import Kind
     from neuropad.gui.dialogs.import_table import ImportDialog
-    from neuropad.gui.slow_edits import edit_slowly
 
     main, path = shown_window(), Path("window.neuropad")
-    document, slowly = main.document, partial(edit_slowly, main.document, main, "Edit")
+    document, edit = main.document, partial(main.document.edit, "Edit")
 
     def one_cell(project):
         return project.with_data(project.data.with_cells(0, {"a": 0.5}))
@@ -144,9 +145,9 @@ def window():
         "train": document.train,
         "add a layer": partial(document.edit, "Add", add_layer),
         "undo": document.undo,
-        "edit a cell": partial(slowly, one_cell),
+        "edit a cell": partial(edit, one_cell),
         "leave a column out": partial(
-            slowly, lambda p: p.with_columns(with_role(p, "h", Role.IGNORED))
+            edit, lambda p: p.with_columns(with_role(p, "h", Role.IGNORED))
         ),
         **{
             f"show {place.title}": partial(main.workspace.reveal, name)
@@ -155,7 +156,7 @@ def window():
         },
         "save": lambda: (document.mark_saved(document.project, path), main.files.save()),
         "open": partial(main.files.open, path),
-        "change the test share": partial(slowly, lambda p: p.with_settings(holdout=0.3)),
+        "change the test share": partial(edit, lambda p: p.with_settings(holdout=0.3)),
     }
     return stalls(main, actions)
 

@@ -129,7 +129,7 @@ class Diagram:
 
     @property
     def centres(self) -> Floats:
-        return np.asarray(self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        return np.asarray((self.boxes[:, :2] + self.boxes[:, 2:]) / 2)
 
     def controls(self, places: Ints) -> Floats:
         """The four Bézier points of these connections, shape (connections, 4, 2)."""
@@ -155,18 +155,21 @@ class Diagram:
 
         def seen(points: Floats) -> Floats:
             """How far to one side of the stroke they lie, and how far along it."""
-            return np.moveaxis((points - origin) @ [[y, x], [-x, y]], -1, 0)
+            return np.moveaxis((points - origin) @ [[y, x], [-x, y]], -1, 0).copy()
 
         if self.curved:
             outlines = seen(self.outlines(np.arange(len(self.keys))))
-            (side, ahead), (next_side, next_ahead) = outlines[..., :-1], outlines[..., 1:]
-        else:
-            side, ahead = (each[self.keys[:, :1]] for each in seen(self._outlets))
-            next_side, next_ahead = (each[self.keys[:, 1:]] for each in seen(self._inlets))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            meeting = (side * next_ahead - next_side * ahead) / (side - next_side)
-        passes = ((side > 0) != (next_side > 0)) & (meeting >= 0) & (meeting <= x * x + y * y)
-        return np.asarray(passes.any(axis=1))
+            cut = _cuts(outlines[..., :-1], outlines[..., 1:], x * x + y * y)
+            return np.asarray(cut.any(axis=1))
+        outlets, inlets = seen(self._outlets), seen(self._inlets)
+        # A part at a time stays in the processor's cache.
+        parts = np.array_split(self.keys, len(self.keys) // 20_000 + 1)
+        return np.concatenate(
+            [
+                _cuts(outlets.take(part[:, 0], 1), inlets.take(part[:, 1], 1), x * x + y * y)
+                for part in parts
+            ]
+        )
 
     @cached_property
     def _bows(self) -> Floats:
@@ -181,6 +184,14 @@ class Diagram:
             clearance = np.hypot(points[..., 0], points[..., 1]).min(axis=(1, 2))
             bows[place] = BOWS[np.minimum(clearance, layout.NEURON_SIZE / 2 + 8).argmax()]
         return bows
+
+
+def _cuts(starts: Floats, ends: Floats, length: float) -> Flags:
+    """Whether each segment changes sides between a stroke's start and its end."""
+    (side, ahead), (next_side, next_ahead) = starts, ends
+    with np.errstate(divide="ignore", invalid="ignore"):
+        meeting = (side * next_ahead - next_side * ahead) / (side - next_side)
+    return np.asarray(((side > 0) != (next_side > 0)) & (meeting >= 0) & (meeting <= length))
 
 
 def _around(boxes: Floats) -> QRectF:

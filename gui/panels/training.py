@@ -11,7 +11,6 @@ from neuropad.engine.project import Project
 from neuropad.engine.training.settings import DECLARATIONS, Settings
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
-from neuropad.gui.slow_edits import edit_slowly
 from neuropad.gui.text import rich
 from neuropad.gui.widgets import button, column, label, take_any_width
 
@@ -125,7 +124,7 @@ class TrainingPanel(Panel):
 
     def _set(self, name: str, value: object) -> None:
         label = f"Change {DECLARATIONS[name].label.lower()}"
-        edit_slowly(self.document, self, label, lambda p: p.with_settings(**{name: value}))
+        self.document.edit(label, lambda p: p.with_settings(**{name: value}))
         self._show_again()  # it may have been refused
 
     def _show_again(self) -> None:

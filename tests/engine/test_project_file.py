@@ -55,6 +55,17 @@ def test_a_project_comes_back_whole_and_trains_on_as_if_never_closed(tmp_path, o
     np.testing.assert_array_equal(after(opened, 4).weights, after(begun, 8).weights)
 
 
+def test_a_large_network_is_plain_json_and_comes_back_however_that_is_spaced(tmp_path):
+    project, path = example("rings").built((120, 120)), tmp_path / "p.neuropad"
+    project = project.with_network(project.network.freeze(project.network.parameters[::2]))
+    save(project, path)
+    assert_same(load(path), project)
+    found = {}
+    rewrite(path, lambda document, _: found.update(document["network"]))
+    assert list(map(tuple, found["connections"])) == list(project.network.connections)
+    assert_same(load(path), project)
+
+
 def test_an_empty_project_can_be_saved(tmp_path):
     save(Project(), tmp_path / "p.neuropad")
     assert_same(load(tmp_path / "p.neuropad"), Project())
@@ -76,6 +87,9 @@ def test_every_format_version_still_opens(version):
         (lambda d, m: d.update(format="other"), "not a Neuropad project"),
         (lambda d, m: d["network"]["connections"].append([1, 999]), "no neuron"),
         (lambda d, m: d["network"]["connections"].extend([[5, 6], [6, 5]]), "loop"),
+        (lambda d, m: d["network"]["connections"].append([1, 5]), "twice"),
+        (lambda d, m: d["network"]["connections"].append([0, 2**32 + 5]), "damaged"),
+        (lambda d, m: d["network"]["frozen"].append([1, 9]), "does not exist"),
         (lambda d, m: d["network"]["connections"].pop(), "do not fit"),
         (lambda d, m: d["settings"].update(batch=-1), "batch"),
         (lambda d, m: d["table"].pop(), "column is missing"),

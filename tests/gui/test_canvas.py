@@ -280,6 +280,7 @@ def test_the_build_dialog_checks_what_is_typed(blank):
     assert dialog.summary.text() == "4 → 6 → 5 → 3, with 81 connections"
     dialog.build.click()
     assert sizes(blank) == ([4, 6, 5, 3], 81)
+    assert BuildDialog(blank.document, blank.canvas).sizes.text() == "6, 5"
 
 
 def test_pruning_shows_what_would_go(hand, qtbot):

@@ -143,6 +143,13 @@ def test_big_layers_open_as_blocks_and_the_view_says_what_it_leaves_out(window, 
     assert np.abs(hand.document.project.weights[:16_448]).argmax() in hand.stage.drawn
 
 
+def test_a_hidden_neuron_keeps_its_name_beside_its_picture(window, written, qtbot):
+    hand = hand_on(window, example("rings"))
+    caught_up(qtbot, window)
+    assert 3 in hand.canvas.scene.pictures.images
+    assert "h3" in texts(written(hand))
+
+
 def test_the_canvas_renders_to_svg_and_pdf(window, qtbot, tmp_path):
     hand = hand_on(window, example("iris"))
     qtbot.waitUntil(lambda: len(hand.canvas.scene.pictures.images) == 11, timeout=20_000)
