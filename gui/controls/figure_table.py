@@ -1,6 +1,6 @@
 """Small tables for figures: plain to look at, quick to refill, and able to hold bars."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
@@ -20,6 +20,7 @@ from neuropad.gui.views.legend import small_font
 from neuropad.gui.widgets import LEFT, RIGHT
 
 BAR = Qt.ItemDataRole.UserRole
+REACH = 120  # lines each way, more than a screen holds; the rest are filled when scrolled to
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class FigureTable(QTableWidget):
         self.setObjectName(name)
         self.setAccessibleName(name.capitalize())
         self._shares, self._height = shares, height
+        self._rows: Sequence[Sequence[str | Bar]] = ()
+        self.inert: Collection[int] = ()  # the columns that Tab and clicks pass by
+        self.verticalScrollBar().valueChanged.connect(self._fill_near_sight)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
@@ -69,20 +73,27 @@ class FigureTable(QTableWidget):
 
     def fill(self, rows: Sequence[Sequence[str | Bar]]) -> None:
         self.verticalHeader().setDefaultSectionSize(theme.current().px(self._height))
+        self._rows = rows
         self.setRowCount(len(rows))
-        for line, cells in enumerate(rows):
-            for place, cell in enumerate(cells):
-                self._put(line, place, cell)
+        self._fill_near_sight()
 
     def cell(self, line: int, place: int) -> QTableWidgetItem:
         if (item := self.item(line, place)) is None:
             self.setItem(line, place, item := QTableWidgetItem())
+            if place in self.inert:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
         return item
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
         for place, share in enumerate(self._shares):
             self.setColumnWidth(place, self.viewport().width() * share // sum(self._shares))
+
+    def _fill_near_sight(self) -> None:
+        top = max(self.rowAt(0), 0)
+        for line in range(max(top - REACH, 0), min(top + REACH, len(self._rows), self.rowCount())):
+            for place, cell in enumerate(self._rows[line]):
+                self._put(line, place, cell)
 
     def _put(self, line: int, place: int, cell: str | Bar) -> None:
         item = self.cell(line, place)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from neuropad.engine.data import formula
 from neuropad.engine.data.columns import Column, Role
@@ -12,8 +12,9 @@ from neuropad.engine.data.derived import derived_column, derived_values, formula
 from neuropad.engine.errors import TableError
 from neuropad.engine.formatting import number
 from neuropad.gui import theme
+from neuropad.gui.dialogs.import_options import compact_box
 from neuropad.gui.document import Document
-from neuropad.gui.text import caption
+from neuropad.gui.text import rich
 from neuropad.gui.widgets import button, column, label, row, set_look
 
 SAMPLE_ROWS = 20_000  # tried at every key press
@@ -46,11 +47,14 @@ class DerivedInputDialog(QDialog):
         self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.add_button = button("Add input", self.accept, "primary")
         self.add_button.setDefault(True)
-        insert = button("Column", look="chooser", tip="Put a column’s name into the formula")
-        menu = QMenu(insert)
-        for name in formula_sources(data.columns):
-            menu.addAction(caption(name), partial(self.field.insert, formula.Variable(name).text))
-        insert.setMenu(menu)
+        insert = compact_box("Column")
+        insert.setPlaceholderText("Column")
+        insert.setToolTip(rich("Put a column’s name into the formula"))
+        insert.addItems(list(formula_sources(data.columns)))
+        insert.textActivated.connect(self._insert)
+        insert.activated.connect(
+            lambda: insert.setCurrentIndex(-1), Qt.ConnectionType.QueuedConnection
+        )
         ideas = (
             button(self._short(text), partial(self.field.setText, text), tip=text)
             for text in self._ideas()
@@ -79,6 +83,10 @@ class DerivedInputDialog(QDialog):
             "Add a derived input", lambda old: old.with_columns([*old.data.columns, new])
         ):
             super().accept()
+
+    def _insert(self, name: str) -> None:
+        self.field.insert(formula.Variable(name).text)
+        self.field.setFocus()
 
     def _ideas(self) -> list[str]:
         sources = formula_sources([c for c in self._columns if c.role is Role.INPUT])

@@ -112,4 +112,5 @@ class ColumnChoices(PlainTable):
             action.setToolTip(rich(_meaning(words)))
             # There is always one target: to change it, give that use to another column.
             action.setVisible(is_kind or column.role is not Role.TARGET or value is Role.TARGET)
+            action.setEnabled(value is not Role.WEIGHT or column.kind is ColumnKind.NUMBER)
         self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -159,7 +159,8 @@ class ImportDialog(QDialog):
 
         if new := run_with_progress(self, f"Preparing {self._name}", bring_in):
             self._document.edit("Open table", lambda _: new)
-            self._document.said.emit("Press Train, and then see Results for the verdict.")
+            advice = "Press Train, and then see Results for the verdict."
+            self._document.said.emit(advice if new.network.neurons else "")
             super().accept()
 
     def _find_network(self) -> None:
@@ -222,7 +223,8 @@ class ImportDialog(QDialog):
     def _show_failure(self, error: NeuropadError) -> None:
         if not self._worker.busy:
             self.draft = None
-            self.size_line.clear()
+            for part in (self.size_line, self.target, self.task):
+                part.clear()
             self._notes_section.hide()
             self._show_message(str(error), "danger")
 

@@ -96,6 +96,7 @@ class SearchDialog(QDialog):
             self.reject()
             return
         self._document.edit(TITLE, lambda _: won)
+        self._document.said.emit("")  # any advice to press Train is past
         if self._entries and won.run.stop:
             self._end(f"{won.run.stop.message} It is on the canvas.")
         else:

@@ -16,7 +16,10 @@ from neuropad.engine.data.date_text import DATE_TYPE
 from neuropad.engine.data.editing import typed_cell
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.project import Project
+from neuropad.gui import theme
 from neuropad.gui.widgets import column, label
+
+MOST_FIELDS = 60
 
 
 class TypedRow(QDialog):
@@ -31,7 +34,7 @@ class TypedRow(QDialog):
         holder = QWidget()
         form = QFormLayout(holder)
         needed = encoding.sources(project.network.input_features + encoding.outputs)
-        for name in needed:
+        for name in dict.fromkeys([*needed[:MOST_FIELDS], *(c.name for c in encoding.targets)]):
             self.fields[name] = field = self._field(name, like)
             field.setAccessibleName(name)
             is_target = encoding[name].column in encoding.targets
@@ -43,16 +46,23 @@ class TypedRow(QDialog):
         buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        hint = label("Leave the target empty to go forward only.", "muted")
+        self._kept = like.reindex(columns=[name for name in needed if name not in self.fields])
+        others = f" The other {self._kept.shape[1]:,} columns stay as they are." * (
+            not self._kept.empty
+        )
+        hint = label(f"Leave the target empty to go forward only.{others}", "muted", wrap=True)
+        px = theme.current().px
+        self.resize(px(400), min(holder.sizeHint().height() + px(140), px(600)))
         self.setLayout(column(scroller, hint, self.fault, buttons, margin=12))
         self.finished.connect(self.deleteLater)
 
     def accept(self) -> None:
         try:
-            self.row = pd.DataFrame({name: self._cell(name) for name in self.fields})
+            typed = pd.DataFrame({name: self._cell(name) for name in self.fields})
         except NeuropadError as error:
             self.fault.setText(str(error))
         else:
+            self.row = typed.join(self._kept.reset_index(drop=True))
             super().accept()
 
     def _field(self, name: str, like: pd.DataFrame) -> QComboBox | QLineEdit:

@@ -31,6 +31,12 @@ ROLES = {
     Role.WEIGHT: "Use as row weights",
     Role.IGNORED: "Leave out",
 }
+UNFIT = {
+    ColumnKind.NUMBER: (),
+    ColumnKind.CATEGORY: (Role.WEIGHT,),
+    ColumnKind.DATE: (Role.TARGET, Role.WEIGHT),
+    ColumnKind.FORMULA: (Role.TARGET, Role.WEIGHT),
+}
 
 
 class ColumnList(QTreeWidget):
@@ -70,6 +76,7 @@ class DataPanel(Panel):
         self.chooser.setAccessibleName("Choose data")
         menu = QMenu(self.chooser)
         menu.addAction("Open my table…", open_table)
+        menu.addAction("Type a table…", later("dialogs.typed_table.type_table", document, self))
         menu.addSeparator()
         for name, example in EXAMPLES.items():
             menu.addAction(caption(example.title), partial(self.use_example, name))
@@ -164,7 +171,7 @@ class DataPanel(Panel):
             action.setChecked(on)
 
         derived = chosen.kind is ColumnKind.FORMULA
-        for role in (Role.INPUT, Role.IGNORED) if derived else ROLES:
+        for role in (role for role in ROLES if role not in UNFIT[chosen.kind]):
             offer(ROLES[role], partial(with_role, name=chosen.name, role=role), role is chosen.role)
         targets = project.data.encoding.targets
         if chosen not in targets and {c.kind for c in (chosen, *targets)} == {ColumnKind.NUMBER}:

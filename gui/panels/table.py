@@ -33,7 +33,9 @@ class TablePanel(Panel):
         self._row: int | None = None
         self._counts = Line(look="muted")
         self._empty = label(
-            "No table yet. Open one, drop a file here or paste cells.", "muted", wrap=True
+            "No table yet. Open or type one from the File menu, drop a file here or paste cells.",
+            "muted",
+            wrap=True,
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tools.setLayout(row(self._counts))

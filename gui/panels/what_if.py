@@ -68,6 +68,7 @@ class WhatIfPanel(Panel):
         self.form.setItemDelegateForColumn(VALUE, _Fields(self))
         self.form.setEditTriggers(FigureTable.EditTrigger.AllEditTriggers)
         self.form.setTabKeyNavigation(True)
+        self.form.inert = (0, 2)
         self.form.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         layout = column(self.headline, self.reason, self.warning, self.form, spacing=3)
         layout.setContentsMargins(8, 0, 6, 4)
@@ -130,9 +131,6 @@ class WhatIfPanel(Panel):
                 for each, bar in zip(found.fields, pushes, strict=True)
             ]
         )
-        for line in range(len(found.fields)):
-            for place in (0, 2):  # so that Tab goes from value to value
-                self.form.cell(line, place).setFlags(Qt.ItemFlag.NoItemFlags)
         self.form.show()
         self._light()
 

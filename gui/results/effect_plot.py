@@ -14,12 +14,12 @@ from neuropad.gui.theme import Theme
 from neuropad.gui.views.figure import Figure, span, whole_percent
 from neuropad.gui.views.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.shading import class_inks
+from neuropad.gui.views.shading import class_inks, named, rgb
 
 T = TypeVar("T")
 MOST_CLASSES = 6  # that are drawn together
 FEW_VALUES = 12  # so few get a dot each
-FAINT = "#66"  # an opacity, to put before a colour's digits
+FAINT = 0.4  # the share of the ink in a band's colour
 
 
 def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> Figure:
@@ -45,10 +45,10 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
     def points(answers: Floats) -> Floats:
         return np.column_stack(turned(across, answers))
 
-    faint = FAINT + inks[answer].removeprefix("#")
+    faint = named(FAINT * rgb(inks[answer]) + (1 - FAINT) * rgb(colours.card))
     edges = [points(each[:, answer]) for each in (found.low, found.high)]
     layers: list[Layer] = (
-        [Strokes(np.stack(edges, axis=1), faint, 3)]
+        [Strokes(np.stack(edges, axis=1), faint, 5)]
         if labels
         else [Strokes(joined(edge), faint) for edge in edges]
     )

@@ -16,6 +16,7 @@ from neuropad.gui.text import rich
 from neuropad.gui.widgets import RIGHT, Line, label, set_look, take_any_width
 
 Lines = list[list[str]]
+FEW_CLASSES = 4  # with more, the confusion matrix is written more briefly
 
 
 def score_lines(judgement: Judgement, target: int) -> Lines:
@@ -87,21 +88,23 @@ class Confusion(QTableView):
         self.setTabKeyNavigation(False)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.setCornerButtonEnabled(False)
+        self.setCornerWidget(QWidget())  # Fusion draws a stray frame there
         self.setWordWrap(False)
-        self.setStyleSheet("QHeaderView::section { padding: 2px 4px; }")
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setStyleSheet("QHeaderView::section { padding: 2px 1px; }")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             header.setSectionsClickable(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def show_scores(self, classes: tuple[str, ...], scores: ClassScores) -> None:
         px = theme.current().px
-        self.horizontalHeader().setMinimumSectionSize(px(44))
+        self.horizontalHeader().setMinimumSectionSize(px(40))
         self.verticalHeader().setMinimumSectionSize(px(20))
         self.verticalHeader().setDefaultSectionSize(px(34 if 2 < len(classes) < 7 else 22))
-        self.verticalHeader().setMaximumWidth(px(110))
+        self.verticalHeader().setMaximumWidth(px(110 if len(classes) < 7 else 150))
         self.counts.show_scores(classes, scores)
 
 
@@ -120,6 +123,11 @@ class _Counts(QAbstractTableModel):
             self._classes, self._scores = classes, scores
             self.endResetModel()
 
+    @property
+    def _is_numbered(self) -> bool:
+        """Whether its columns are too narrow for the classes' names."""
+        return len(self._classes) > FEW_CLASSES and max(map(len, self._classes)) > 4
+
     def rowCount(self, parent: Index = NO_INDEX) -> int:
         return len(self._classes) + 1 if self._scores and not parent.isValid() else 0
 
@@ -136,7 +144,10 @@ class _Counts(QAbstractTableModel):
         else:
             name = self._classes[section]
             tip = f"{'Predicted' if across else 'Really'} {name}\n{define('confusion matrix')}"
-            name = f"said {name}" if across and few else name if across else f"is {name}"
+            if self._is_numbered:
+                name = f"{section + 1}" if across else f"{section + 1}  {name}"
+            else:
+                name = f"said {name}" if across and few else name if across else f"is {name}"
         return {ItemRole.DisplayRole: name, ItemRole.ToolTipRole: rich(tip)}.get(ItemRole(role))
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
@@ -148,13 +159,17 @@ class _Counts(QAbstractTableModel):
             return None
         if size in (real, said):
             if role == ItemRole.DisplayRole:
-                return percent(scores.precision[said] if real == size else scores.recall[real])
+                share = scores.precision[said] if real == size else scores.recall[real]
+                is_brief = size > FEW_CLASSES and share is not None and share < 1
+                return f"{min(share or 0, 0.99):.0%}" if is_brief else percent(share)
             return QColor(colours.muted) if role == ItemRole.ForegroundRole else None
         count = scores.confusion[real, said]
         if role == ItemRole.BackgroundRole and count:
             tint = QColor(colours.positive if real == said else colours.negative)
             tint.setAlphaF(0.08 + 0.42 * count / scores.confusion[real].sum())
             return tint
+        if role == ItemRole.ForegroundRole and not count:
+            return QColor(colours.muted)
         if role == ItemRole.ToolTipRole:
             words = f"Really {self._classes[real]}, predicted {self._classes[said]}"
             return rich(

@@ -37,7 +37,7 @@ class TrainedPanel(Panel):
         self._find.setObjectName("find a network")
         self._follower = Follower(self, show, per_second, self.say)
         self._waiting = QProgressBar()
-        self._waiting.setMaximumWidth(260)
+        self._waiting.setFixedWidth(260)
         self._waiting.hide()
         self._patience = QTimer(self)
         self._patience.timeout.connect(self._show_waiting)

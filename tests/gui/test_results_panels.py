@@ -13,6 +13,7 @@ from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.formatting import percent
 from neuropad.engine.project import Project
 from neuropad.gui.dialogs.search import SearchDialog, find_network
+from neuropad.gui.dialogs.typed_row import TypedRow
 from neuropad.gui.panels import explain
 from support import plots
 from support.projects import project_on
@@ -269,3 +270,15 @@ def test_a_rows_strongest_reasons_come_first_and_stay_put_while_typing(qtbot, wi
     panel.type_value(panel.answer.fields[names.index("debt")].dimension, "0")
     caught_up(qtbot, window)
     assert texts(panel.form, 0) == names
+
+
+def test_every_column_of_a_wide_table_can_be_reached(qtbot, window):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 300))).add_prefix("x")
+    project = project_on(table, "x0")
+    panel = shown(qtbot, window, "what if", project)
+    panel.form.scrollToBottom()
+    assert panel.form.item(298, 0).text() == panel.answer.fields[298].dimension.name
+    dialog = TypedRow(window, project, table[5:6])
+    dialog.fields["x1"].setText("7")
+    dialog.accept()
+    assert dialog.row.loc[0, ["x1", "x299"]].tolist() == [7, table.x299[5]]

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox
 
 from neuropad.engine.data.reading import read_text
 from neuropad.engine.data.roles import suggest_columns
@@ -193,3 +193,13 @@ def test_a_long_list_of_columns_starts_with_the_target(qtbot, window):
     table = pd.DataFrame([range(9), range(1, 18, 2), [5] * 9], dtype=float).add_prefix("c")
     panel = opened(qtbot, window, project_on(table, "c8"), "data")
     assert [panel.columns.topLevelItem(0).text(place) for place in (0, 1)] == ["c8", "target"]
+
+
+@pytest.mark.parametrize(("line", "count"), [(0, 4), (1, 3), (2, 2)])
+def test_a_column_is_offered_only_the_uses_that_suit_its_kind(window, panel, line, count):
+    data = window.workspace.panel("data")
+    data.columns.setCurrentItem(data.columns.topLevelItem(line))
+    data.columns.itemActivated.emit(data.columns.currentItem(), 0)
+    (menu,) = [each for each in data.findChildren(QMenu) if each.isVisible()]
+    assert sum(each.text().startswith(("Use", "Leave")) for each in menu.actions()) == count
+    menu.hide()
