@@ -91,7 +91,8 @@ class Confusion(QTableView):
         self.setCornerWidget(QWidget())  # Fusion draws a stray frame there
         self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.setStyleSheet("QHeaderView::section { padding: 2px 1px; }")
+        self.horizontalHeader().setStyleSheet("::section { padding: 2px 1px; }")
+        self.verticalHeader().setStyleSheet("::section { padding: 2px 4px; }")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
