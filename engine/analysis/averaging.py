@@ -7,7 +7,8 @@ from itertools import count
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.analysis.steps import step_ids
+from neuropad.engine.arrays import Floats
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.training.history import History
@@ -43,32 +44,28 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Average:
-    """The members share their inputs and outputs, and keep their hidden neurons to themselves."""
+    """The members share their inputs, steps and outputs, and keep other neurons to themselves."""
 
     members: Sequence[Member]
 
     @cached_property
     def network(self) -> Network:
-        first = self.members[0].network
         neurons = {
             ids[neuron.id]: replace(neuron, id=ids[neuron.id])
             for member, ids in zip(self.members, self._ids, strict=True)
             for neuron in member.network.neurons
         }
-        connections = dict.fromkeys(
-            (ids[source], ids[target])
-            for member, ids in zip(self.members, self._ids, strict=True)
-            for source, target in member.network.connections
-        )
         ordered = tuple(neurons[each] for each in sorted(neurons))
-        return replace(
-            first, neurons=ordered, connections=Keys.of(connections), next_id=len(ordered) + 1
-        )
+        keys = Keys.joined(self._keys)
+        frozen = np.concatenate([member.network.is_frozen for member in self.members])
+        connections = keys[keys.sources != BIAS].distinct()
+        return Network(ordered, connections, next_id=len(ordered) + 1).freeze(keys[frozen])
 
     def weights_at(self, epoch: int) -> Floats:
         weights = np.zeros(len(self.network.parameters))
-        for member, places in zip(self.members, self._places, strict=True):
-            weights[places] += member.weights_at(epoch)
+        for member, keys in zip(self.members, self._keys, strict=True):
+            places = self.network.parameters.places(keys)
+            weights[places] = member.weights_at(epoch) + weights[places] * ~member.network.is_frozen
         shared = np.isin(self.network.ends[:, 1], [neuron.id for neuron in self.network.outputs])
         return np.where(shared, weights / len(self.members), weights)
 
@@ -76,18 +73,22 @@ class Average:
     def _ids(self) -> list[dict[int, int]]:
         """For each member, the new id of each of its neurons."""
         networks, fresh = [member.network for member in self.members], count(1)
-        inputs = [next(fresh) for _ in networks[0].inputs]
-        hidden = [[next(fresh) for _ in network.hidden] for network in networks]
+        inputs = {neuron.id: next(fresh) for neuron in networks[0].inputs}
+        steps = {each: next(fresh) for each in sorted(set().union(*map(step_ids, networks)))}
+        found = []
+        for network in networks:
+            ids = {BIAS: BIAS} | inputs | {each: steps[each] for each in step_ids(network)}
+            found.append(ids | {n.id: next(fresh) for n in network.hidden if n.id not in ids})
         outputs = [next(fresh) for _ in networks[0].outputs]
         return [
-            {BIAS: BIAS} | dict(zip(network.by_id, [*inputs, *own, *outputs], strict=True))
-            for network, own in zip(networks, hidden, strict=True)
+            ids | {neuron.id: new for neuron, new in zip(network.outputs, outputs, strict=True)}
+            for network, ids in zip(networks, found, strict=True)
         ]
 
     @cached_property
-    def _places(self) -> list[Ints]:
-        parameters = self.network.parameters
+    def _keys(self) -> list[Keys]:
+        """Each member's parameters, under the new ids."""
         return [
-            parameters.places((ids[source], ids[target]) for source, target in m.network.parameters)
+            Keys.of((ids[source], ids[target]) for source, target in m.network.parameters)
             for m, ids in zip(self.members, self._ids, strict=True)
         ]

@@ -9,6 +9,7 @@ import numpy as np
 from neuropad.engine.analysis.cross_validation import Fold, folds_of
 from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
 from neuropad.engine.analysis.scores import NumberScores, is_clear
+from neuropad.engine.analysis.steps import step_ids
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
 from neuropad.engine.network.neuron import Activation
@@ -17,11 +18,11 @@ from neuropad.engine.progress import Report
 from neuropad.engine.sampling import sampled
 from neuropad.engine.training.trials import FOLDS
 
-MOST_MEMBERS, MOST_HIDDEN = 8, 320  # networks in a team, and their hidden neurons in all
+MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in a team, and their hidden neurons in all
 MOST_ROWS = 40_000  # that a design learns from, or is checked on
 # Rows times parameters, over all designs and folds. Past it, fewer folds are used.
 MOST_WORK = 2.5e8
-SLIGHT, HARD, NOTHING_FOUND = 0.002, 0.9, 0.98  # errors
+SLIGHT, CLEAN, HARD, NOTHING_FOUND = 0.002, 0.1, 0.9, 0.98  # errors
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,21 @@ class Contest:
         self._entries[design] = self._entry(design.shape, design.training, [design])
 
     def _team(self) -> list[Design]:
-        """Adds whichever other design helps the average most, in turn (Caruana and others)."""
+        """The designs that help the average most (Caruana and others), or simply the best.
+
+        A row's class says so little that picking partners by it mostly fits luck.
+        """
+        partners = self._picked(lambda team, each: self._errors([*team, each]).sum())
+        if not partners or not self._is_classes:
+            return partners
+        leaders = self._picked(lambda _, each: self._entries[each].error)
+        return partners if self._beats(partners, leaders) else leaders
+
+    def _picked(self, cost: Callable[[list[Design], Design], float]) -> list[Design]:
+        """From the best design, adds in turn the other whose `cost` to the team is lowest."""
         team, others = self.ranked[:1], self.ranked[1:]
         while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
-            best = min(others, key=lambda each: self._errors([*team, each]).sum())
+            best = min(others, key=partial(cost, team))
             if _size([*team, best]) > MOST_HIDDEN:
                 break
             team.append(best)
@@ -137,11 +149,13 @@ class Contest:
     def _smallest_as_good_as(self, team: list[Design], rivals: list[Design]) -> list[Design]:
         """People want to see their network, so a large one has to earn its size.
 
+        On a noisy table, a lone network that seems as good was mostly lucky, unless it is linear.
         A team is kept whole or not at all, since a part of one is still too large to read.
         """
         error = self._error(team)
         allowed = error + min(SLIGHT, error / 10)  # on a clean table, every error is slight
-        alone = ([each] for each in rivals if self._entries[each].error <= allowed)
+        steady = (each for each in rivals if error < CLEAN or not each.network.hidden)
+        alone = ([each] for each in steady if self._entries[each].error <= allowed)
         return min([team, *(each for each in alone if not self._beats(team, each))], key=_size)
 
     def _beats(self, ours: list[Design], theirs: list[Design]) -> bool:
@@ -176,4 +190,6 @@ class Contest:
 
 
 def _size(team: list[Design]) -> int:
-    return sum(len(each.network.hidden) for each in team)
+    """In hidden neurons. Steps are shared, so they count once."""
+    steps = [len(step_ids(each.network)) for each in team]
+    return sum(len(each.network.hidden) for each in team) - sum(steps) + max(steps)

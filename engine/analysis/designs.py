@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neuropad.engine.analysis.steps import Step, step_ids, step_weights, stepped, steps_for
 from neuropad.engine.arrays import Ints
 from neuropad.engine.formatting import number
 from neuropad.engine.network.graph import Network
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 TANH, RELU = Activation.TANH, Activation.RELU
 SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
 LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
+STEPPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
+LARGE_STEPPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 
@@ -40,10 +43,12 @@ class Design:
 
     @property
     def shape(self) -> str:
-        hidden = self.network.layers[1:-1]
+        steps = len(step_ids(self.network))
+        hidden = self.network.layers[2 if steps else 1 : -1]
         if not hidden:
             return "No hidden layer"
-        return f"{', '.join(str(len(layer)) for layer in hidden)} {hidden[0][0].activation.label}"
+        sizes = ", ".join(str(len(layer)) for layer in hidden)
+        return f"{sizes} {hidden[0][0].activation.label}" + (f" on {steps} steps" if steps else "")
 
     @property
     def training(self) -> str:
@@ -61,9 +66,18 @@ class Workshop:
     skip: bool
 
     @cached_property
+    def _plain(self) -> Project:
+        return self.project.built([])
+
+    @cached_property
     def _rows(self) -> Examples:
         # Every design has the same inputs and outputs, so all see the same numbers.
-        return examples(self.project.built([]), self.project.data.training_rows)
+        return examples(self._plain, self.project.data.training_rows)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        is_open = self.hidden is None and self.activation is None and not self.skip
+        return steps_for(self._plain, self._rows.inputs) if is_open else []
 
     @property
     def is_large(self) -> bool:
@@ -103,6 +117,8 @@ class Workshop:
         if design.strength:
             recipe = recipe.changed(decay=decay_of(design.strength, recipe, learned))
         start = starting_weights(design.network, recipe, draw)
+        if design.network.frozen:
+            start[design.network.is_frozen] = step_weights(self._steps)
         trainer = Trainer(design.network, start, recipe, learned, watched)
         trainer.advance(epochs=0)
         advance(trainer, report, design.epochs)
@@ -119,9 +135,13 @@ class Workshop:
             for sizes, usual in (LARGE_SHAPES if self.is_large else SHAPES)
             if sizes or self.activation is None
         )
-        return [
+        plain = [
             layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
             for sizes, activation in shapes
+        ]
+        on_steps = LARGE_STEPPED_SHAPES if self.is_large else STEPPED_SHAPES
+        return plain + [
+            stepped(self._plain.network, self._steps, *shape) for shape in on_steps if self._steps
         ]
 
     def _methods(self, network: Network) -> list[str | None]:

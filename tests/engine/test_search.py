@@ -9,12 +9,14 @@ from neuropad.engine import parallel
 from neuropad.engine.analysis.averaging import Average, Member
 from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.analysis.search import search
+from neuropad.engine.analysis.steps import step_ids, step_weights, stepped, steps_for
 from neuropad.engine.examples import example_table
 from neuropad.engine.network.evaluate import outputs
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.progress import Cancelled, silent
 from neuropad.engine.training.history import History
+from neuropad.engine.training.job import examples, trained
 from support.graphs import numbers
 from support.projects import after, estimates, project_on
 
@@ -46,6 +48,45 @@ def test_a_merged_network_gives_the_average_of_its_members():
     rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Average(members)
     each = [outputs(one.network, one.weights, rows) for one in members]
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
+
+
+def test_members_share_their_steps_even_if_pruned():
+    plain = project_on(bumps(), "y").built([])
+    rows = examples(plain, plain.data.training_rows).inputs
+    steps, members = steps_for(plain, rows), []
+    for seed, hidden in enumerate(([4], [3, 2])):
+        network = stepped(plain.network, steps, hidden, Activation.TANH)
+        weights = np.random.default_rng(seed).normal(size=len(network.parameters))
+        weights[network.is_frozen] = step_weights(steps)
+        weights[network.ends[:, 0] == step_ids(network)[seed]] = 0
+        members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned())
+    members.insert(1, Member(plain.network, plain.weights, History(), 0))
+    merged, each = Average(members), [outputs(m.network, m.weights, rows) for m in members]
+    assert len(merged.network.hidden) == 12 + 4 + 5 and len(merged.network.frozen) == 2 * 12
+    assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
+
+
+def test_steps_cut_numbers_into_equal_shares_and_leave_flags_alone():
+    count = np.arange(101.0)
+    table = pd.DataFrame(
+        {"age": count * 37 % 101, "bit": count % 2, "rare": count.clip(98), "y": count}
+    )
+    plain = project_on(table, "y", holdout=0).built([])
+    steps = steps_for(plain, examples(plain, plain.data.training_rows).inputs)
+    assert [step.name for step in steps] == [f"age over {each}" for each in (14, 38, 62, 86)]
+    network = stepped(plain.network, steps, [1], Activation.RELU)
+    heard = [network[each].label for each in network.sources[network.hidden[-1].id]]
+    assert heard == ["bit", "rare", *(step.name for step in steps)]
+
+
+def test_a_pattern_hidden_among_wild_values_is_found_through_steps():
+    random = np.random.default_rng(0)
+    sizes = random.normal(0, 4, (500, 2))
+    table = pd.DataFrame(np.exp(sizes), columns=["a", "b"]).assign(y=np.tanh(sizes / 4).prod(1))
+    won = search(project_on(table, "y"))
+    assert won.network.frozen and judge(won).test.score > 0.85
+    again = trained(won.randomised())
+    assert judge(again).test.score > 0.8
 
 
 def test_neurons_with_no_say_are_pruned():
