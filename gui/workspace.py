@@ -18,7 +18,7 @@ SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
 LESSON_WIDTH = 276
 ROOMY = "step through"  # while it is in front, other cards may have to give way
-SHARED_FROM_WIDTH = 950  # in a narrower middle, it takes the place of the card beside it
+SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the card beside it
 STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
 SECONDARY = {SIDEBAR, "beside", "lower"}  # and when presenting in one, these give way
 
@@ -179,7 +179,7 @@ class Workspace(QWidget):
     def fit_theme(self) -> None:
         self._sidebar.setFixedWidth(theme.current().px(SIDEBAR_WIDTH))
         self._cards["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
-        self._show_cards()
+        QTimer.singleShot(0, self, self._show_cards)  # once every control has its new font
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._lent or theme.is_presenting():
@@ -208,9 +208,9 @@ class Workspace(QWidget):
             cards = SECONDARY | {"upper"}
         elif self._is_low and theme.is_presenting():
             cards = SECONDARY
-        elif self._is_stepping and self._middle.width() < theme.current().px(SHARED_FROM_WIDTH):
+        elif self._is_stepping and self.width() < theme.current().px(SHARED_FROM_WIDTH):
             cards = {"beside"}
-        if cards != self._crowding and "lesson" not in self.offered:  # all of a lesson's are wanted
+        if cards != self._crowding and "lesson" not in self.offered:  # a lesson wants all its cards
             is_by_hand = cards is SECONDARY and self._cards["beside"].front == "by hand"
             self._kept = {"beside"} if is_by_hand else set()
         self._crowding = cards

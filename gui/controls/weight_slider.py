@@ -11,9 +11,8 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.formatting import number, typed_number
@@ -25,7 +24,7 @@ from neuropad.engine.ticks import round_up
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import make_slim, row
+from neuropad.gui.widgets import Slider, make_slim, row
 
 STEPS = 500  # on each side of zero
 MOST_READ = 200  # of the parameters that one slider sets
@@ -80,11 +79,11 @@ def _round_reach(size: float) -> float:
     return round_up(size * (1 - 1e-9))
 
 
-class SignedSlider(QSlider):
+class SignedSlider(Slider):
     """Filled from zero in the colour of its sign. A press anywhere takes hold of the handle."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
+        super().__init__()
         self.setRange(-STEPS, STEPS)
         self.setSingleStep(5)
         self.setPageStep(50)
@@ -128,9 +127,6 @@ class SignedSlider(QSlider):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling a list of sliders must not change the weights under the pointer
 
 
 class NumberField(QLineEdit):

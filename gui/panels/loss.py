@@ -86,7 +86,7 @@ class LossPanel(Panel):
         question = (project.data.name, [target.name for target in encoding.targets])
         if question != self._question:  # losses on another table cannot be compared
             self._question, self.pinned = question, []
-        self.want_height(COMPARING_HEIGHT if self.pinned else LOWEST * theme.is_presenting())
+        self.want_height(LOWEST if theme.is_presenting() else COMPARING_HEIGHT * bool(self.pinned))
         accuracy = self.accuracy.isChecked() and bool(encoding.classes)
         log = self.log.isChecked() and not accuracy
         shown = (history, project.run.epoch, accuracy, log, [*self.pinned], self.sheet.size())

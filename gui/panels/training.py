@@ -9,12 +9,14 @@ from neuropad.engine.errors import SettingError
 from neuropad.engine.formatting import number, typed_number
 from neuropad.engine.project import Project
 from neuropad.engine.training.settings import DECLARATIONS, Settings
+from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import button, column, label, take_any_width
+from neuropad.gui.widgets import Choice, button, column, label, take_any_width
 
 FIRST = ("optimizer", "rate", "batch", "decay")
+LABEL_WIDTH = 72  # a longer name wraps, and leaves its field room
 Field = QCheckBox | QComboBox | QLineEdit
 
 
@@ -22,6 +24,7 @@ class TrainingPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.fields: dict[str, Field] = {}
+        self._long_titles: list[QWidget] = []
         self._shown: tuple[Settings, Settings | None] | None = None
         self._more = QWidget()
         self._more.hide()
@@ -32,6 +35,10 @@ class TrainingPanel(Panel):
         self.setLayout(
             column(label("Training", "heading"), self._form(FIRST), self._toggle, self._more)
         )
+
+    def restyle(self, colours: theme.Theme) -> None:
+        for title in self._long_titles:
+            title.setFixedWidth(colours.px(LABEL_WIDTH))
 
     def refresh(self, project: Project) -> None:
         if self._shown == (project.settings, project.run.recipe):
@@ -60,6 +67,7 @@ class TrainingPanel(Panel):
     def _toggle_more(self) -> None:
         if self._more.layout() is None:  # made only now, so that the window need not wait for it
             self._more.setLayout(column(self._form(n for n in DECLARATIONS if n not in FIRST)))
+            self.restyle(theme.current())
             self._show_again()
         self._more.setVisible(self._more.isHidden())
         self._toggle.setText("More settings" if self._more.isHidden() else "Fewer settings")
@@ -80,6 +88,8 @@ class TrainingPanel(Panel):
                 title = label(
                     declared.label, "muted", wrap=len(declared.label) > 10 and not declared.choices
                 )
+                if title.wordWrap():
+                    self._long_titles.append(title)
                 title.setToolTip(rich(declared.help))
                 if declared.choices:  # their words need the whole width
                     form.addRow(column(title, field, spacing=2))
@@ -95,7 +105,7 @@ class TrainingPanel(Panel):
             box.clicked.connect(lambda checked: self._set(name, checked))
             return box
         if declared.choices:
-            choice = QComboBox()
+            choice = Choice()
             choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if getattr(Settings(), name) is None:
                 choice.addItem("auto", None)

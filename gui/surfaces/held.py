@@ -3,15 +3,15 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from neuropad.engine.analysis.slices import Slice
 from neuropad.engine.analysis.space import Dimension, place_of
 from neuropad.gui import theme
 from neuropad.gui.document import Document
 from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, row, scroller, take_any_width
+from neuropad.gui.widgets import Line, Slider, button, column, row, scroller, take_any_width
 
 STEPS = 200
 MAX_SLIDERS = 40  # the most informative columns come first
@@ -23,7 +23,7 @@ class Held(QWidget):
         self._document = document
         self._held: tuple[tuple[Dimension, object], ...] = ()
         self._row: int | None = None
-        self.sliders: dict[Dimension, tuple[QSlider, Line]] = {}
+        self.sliders: dict[Dimension, tuple[Slider, Line]] = {}
         self.words = Line(look="small")
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.usual = button("Reset", self._reset, "flat", "Hold every column at its usual value")
@@ -75,7 +75,7 @@ class Held(QWidget):
         grid.setVerticalSpacing(2)
         self.sliders = {}
         for line, dimension in enumerate(dimensions):
-            slider = QSlider(Qt.Orientation.Horizontal)
+            slider = Slider()
             slider.setMaximum(len(dimension.names) - 1 if dimension.names else STEPS)
             slider.setPageStep(1 if dimension.names else STEPS // 10)
             slider.setAccessibleName(f"Hold {dimension.name} at")

@@ -25,7 +25,6 @@ class Axis(pg.AxisItem):
         super().__init__(side, maxTickLength=0)
         self.title = ""
         self.names: tuple[str, ...] = ()
-        self.name_room = 72  # pixels, at the left
         self.whole = False  # ticks only at whole numbers
         self.name_room = 72  # pixels, for each name down the side
         self.wording: Callable[[float], str] | None = None

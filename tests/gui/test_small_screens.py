@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCursor, QFontMetrics
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt
+from PySide6.QtGui import QCursor, QFontMetrics, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from neuropad.engine.examples import example
 from neuropad.engine.project import Project
@@ -120,3 +121,27 @@ def test_a_button_loses_its_hover_look_once_the_pointer_has_gone(window):
     QCursor.setPos(window.canvas.mapToGlobal(window.canvas.rect().center()))
     step.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)  # as a menu or a dialog leaves it
     assert step.grab().toImage() == usual
+
+
+def test_scrolling_past_a_setting_does_not_change_it(window):
+    before, field = window.document.project, window.workspace.panel("training").fields["optimizer"]
+    at, keys = QPointF(5, 5), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    for turn in (QPoint(0, -120), QPoint(0, 120)):
+        event = QWheelEvent(at, at, QPoint(), turn, *keys, Qt.ScrollPhase.NoScrollPhase, False)
+        QApplication.sendEvent(field, event)
+        assert window.document.project is before and not event.isAccepted()
+
+
+def test_after_presenting_everything_is_as_it_was(qtbot, window):
+    panel, data = window.workspace.reveal("step through"), window.workspace.panel("data")
+    qtbot.waitUntil(lambda: panel.width() > 600)
+    caught_up(qtbot, window)
+    usual = panel.width(), data.size(), data.chooser.text()
+    theme.apply(True)
+    qtbot.waitUntil(lambda: not data.isVisible())
+    theme.apply(False)
+
+    def restored():
+        assert (panel.width(), data.size(), data.chooser.text()) == usual
+
+    qtbot.waitUntil(restored)
