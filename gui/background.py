@@ -10,10 +10,11 @@ from time import sleep
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.progress import Cancelled, Report
+from neuropad.gui.type_ahead import TypeAhead
 from neuropad.gui.widgets import label, tell
 
 T = TypeVar("T")
@@ -199,24 +200,33 @@ def run_with_progress(parent: QWidget, title: str, job: Job[T], kernels: bool = 
         return None
 
 
-def wait_for(parent: QWidget | None, title: str, job: Job[T], kernels: bool = False) -> T:
-    """Wait for `job` while the window stays drawn, with progress and Cancel if it takes a while."""
+def wait_for(
+    parent: QWidget | None, title: str, job: Job[T], kernels: bool = False, keep_keys: bool = False
+) -> T:
+    """Wait for `job` while the window stays drawn, with progress and Cancel if it takes a while.
+
+    With `keep_keys`, keys that are pressed meanwhile reach `parent`, a window, afterwards.
+    """
     task = Task(job, kernels)
     task.join(BLINK_MS / 1000)
     if not task.done:
-        _watch(task, parent, title)
+        _watch(task, parent, title, keep_keys)
     if task.cancelled:
         raise Cancelled
     return task.result()
 
 
-def _watch(task: Task[Any], parent: QWidget | None, title: str) -> None:
+def _watch(task: Task[Any], parent: QWidget | None, title: str, keep_keys: bool) -> None:
     dialog = QProgressDialog(parent, minimum=0, maximum=0, minimumDuration=10**9)
     dialog.setWindowTitle("Neuropad")
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.setLabel(label(title))
     dialog.setMinimumWidth(380)
     dialog.canceled.connect(task.cancel)
+    keys = None
+    if keep_keys and parent and parent.isVisible() and not QApplication.activeModalWidget():
+        keys = parent.findChild(TypeAhead) or TypeAhead(parent)
+        keys.hold(dialog)
     loop, timer = QEventLoop(), QTimer(dialog, interval=10)
 
     def watch() -> None:
@@ -244,6 +254,8 @@ def _watch(task: Task[Any], parent: QWidget | None, title: str) -> None:
     if not task.done:  # cancelled, and the window must not change until the job has let go
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     timer.stop()
+    if keys:
+        keys.release()
     dialog.hide()
     dialog.deleteLater()
     task.join()

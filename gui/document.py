@@ -115,7 +115,7 @@ class Document(QObject):
         If the project is large, or `slow` says that it may become so, `change` runs on another
         thread, with progress and Cancel. A gesture's never does: a dialog would end the drag.
         """
-        if self._queue is not None:  # from a timer, or a field that lost the focus to the dialog
+        if self._queue is not None:  # from a timer, say
             self._queue.append(partial(self.edit, label, change, gesture, play, slow))
             return True
         old, queue = self.project, list[Callable[[], bool]]()
@@ -140,7 +140,8 @@ class Document(QObject):
     ) -> Project:
         old, self._queue = self.project, queue
         try:
-            new = wait_for(cast(QWidget, self.parent()), label, lambda _: change(old).prepared())
+            window = cast(QWidget, self.parent())
+            new = wait_for(window, label, lambda _: change(old).prepared(), keep_keys=True)
         finally:
             self._queue = None
         if self.project is not old:  # another was opened meanwhile

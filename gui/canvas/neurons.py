@@ -299,15 +299,16 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
             colours.text,
             10,
         )
-    elif rect.width() >= 30 and not node.is_fold and _is_filled(frame, node, pictures):
+    elif not node.is_fold and _wants_label(frame, node, rect, pictures):
         rim = frame.tag_rect(first.label, QPointF(rect.center().x(), rect.top()), 9)
         frame.tag(rim, first.label, colours.line, 9)
 
 
-def _is_filled(frame: Frame, node: Node, pictures: NeuronPictures) -> bool:
-    """Whether a value or a picture has taken the place of the neuron's label."""
-    spotlight = frame.view.spotlight
-    return node.id in (spotlight.values if spotlight else pictures.images)
+def _wants_label(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> bool:
+    """Whether a value or a picture has taken its place, and there is room for it on the rim."""
+    if spotlight := frame.view.spotlight:
+        return node.id in spotlight.values and rect.width() >= 26
+    return node.id in pictures.images and rect.width() >= 38
 
 
 def _paint_state(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:

@@ -22,6 +22,7 @@ from neuropad.gui.document import Document
 GLIDE_MS = 260
 MOST_GLIDING = 600  # neurons
 TOP, FOOT = 46, 46  # the room kept for the captions and the legend
+BLOCK_LABEL = 12
 BLANK = QRectF(-0.5 * COLUMN_GAP, -2.5 * ROW_GAP, 3 * COLUMN_GAP, 5 * ROW_GAP)
 
 
@@ -179,7 +180,8 @@ class Stage:
     def _room(self) -> QRectF:
         colours, whole = theme.current(), QRectF(self.widget.rect())
         left, right = label_margins(self._diagram, whole.width())
-        room = whole.adjusted(left, colours.px(TOP), -right, -colours.px(FOOT))
+        foot = FOOT + BLOCK_LABEL * any(node.cells for node in self._diagram.nodes)
+        room = whole.adjusted(left, colours.px(TOP), -right, -colours.px(foot))
         return room if min(room.width(), room.height()) > 40 else whole
 
     def _glide_on(self) -> None:

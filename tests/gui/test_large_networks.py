@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QLineF, QPointF, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.examples import example
@@ -20,7 +21,7 @@ from neuropad.gui import document as documents
 from neuropad.gui import theme
 from neuropad.gui.canvas.connections import STRONGEST, Strengths
 from neuropad.gui.canvas.diagram import Diagram
-from support.canvas import hand_on
+from support.canvas import LEFT, hand_on
 from support.projects import assert_same
 
 
@@ -42,10 +43,13 @@ def add_slowly(document, meanwhile, until=lambda: True):
     done, timer = threading.Event(), QTimer(interval=5)
 
     def look():
-        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog) and until():
+        shown = filter(QWidget.isVisible, document.parent().findChildren(QProgressDialog))
+        if (dialog := next(shown, None)) and until():
             timer.stop()
-            meanwhile(dialog)
-            done.set()
+            try:
+                meanwhile(dialog)
+            finally:
+                done.set()
 
     timer.timeout.connect(look)
     timer.start()
@@ -86,6 +90,34 @@ def test_an_edit_that_arrives_meanwhile_comes_after(hand):
     assert add_slowly(document, lambda _: document.edit("Rename", name))
     assert labels(document) == ["Add", "Rename"]
     assert hand.network[new].name == "late"
+
+
+def test_keys_pressed_meanwhile_are_played_in_order_and_clicks_are_not(hand, qtbot):
+    def press(_):
+        hand.window.activateWindow()  # off screen, any new window takes the focus
+        qtbot.waitUntil(hand.canvas.hasFocus)
+        window = hand.window.windowHandle()
+        QTest.mouseClick(window, LEFT, pos=hand.canvas.mapTo(hand.window, hand.at(1)))
+        for keys in ("H", "M", "Alt+Down", "L", "Ctrl+Z"):
+            QTest.keySequence(window, keys)
+        assert labels(hand.document) == ["Draw"] and not hand.stage.selected
+
+    hand.document.edit("Draw", Project.randomised)
+    assert add_slowly(hand.document, press)
+    qtbot.waitUntil(lambda: bool(hand.document.redo_steps))
+    assert labels(hand.document) == ["Draw", "Add", "Add hidden neuron", "Mute", "Move"]
+
+
+def test_escape_cancels_and_drops_the_keys_before_it(hand):
+    hand.stage.select([1])
+
+    def press(_):
+        for keys in ("Alt+Down", "Esc"):
+            QTest.keySequence(hand.window.windowHandle(), keys)
+
+    assert not add_slowly(hand.document, press)
+    hand.look()
+    assert not hand.document.undo_steps
 
 
 def test_an_edit_never_lands_on_a_project_that_was_opened_meanwhile(hand):
