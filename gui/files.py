@@ -19,6 +19,10 @@ PROJECTS = f"Neuropad projects (*{project_file.SUFFIX})"
 ANYTHING = f"Projects and tables (*{project_file.SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
 
 
+def holds_a_model(path: Path) -> bool:
+    return project_file.is_project_file(path) or path.suffix.lower() == ".json"
+
+
 def recent_files() -> list[Path]:
     return [Path(name) for name in str(theme.preferences().value("recent", "")).splitlines()]
 
@@ -54,7 +58,7 @@ class Files:
     def open(self, path: Path) -> None:
         """A project or exported model takes the open one's place; a table is brought into it."""
         is_project = project_file.is_project_file(path)
-        if not is_project and path.suffix.lower() != ".json":
+        if not holds_a_model(path):
             later("dialogs.import_table.import_file", self._document, self._window, path)()
         elif self.may_discard():
             from neuropad.engine.model import load  # brings the analysis, which start-up can skip

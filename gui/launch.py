@@ -13,13 +13,16 @@ from neuropad.engine.examples import FIRST, example
 from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.background import started
+from neuropad.gui.files import holds_a_model
 from neuropad.gui.recovery import ErrorReporter, offer_back
 from neuropad.gui.window import Window
 from neuropad.resources import FOLDER
 
 
 def launch(path: Path | None = None, example_name: str | None = None) -> int:
-    project = Project() if path and not example_name else example(example_name or FIRST)
+    # A table gets a network of its own only in place of an example's: an empty canvas stays empty.
+    is_replaced = path and holds_a_model(path) and not example_name
+    project = Project() if is_replaced else example(example_name or FIRST)
     app = QApplication(["neuropad"])
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(FOLDER / "icons" / "neuropad.svg")))

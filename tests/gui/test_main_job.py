@@ -114,3 +114,11 @@ def test_a_project_opens_ready_to_train_and_quitting_offers_to_save(display, tmp
         app.click("Save")
         assert app.process.wait(30) == 0
     assert neuropad.load(path).project.run.epoch > 3
+
+
+def test_a_table_named_in_the_command_gets_a_network(display, tmp_path):
+    with live_app(display, tmp_path, IRIS) as app:
+        app.wait("type(app.activeWindow()).__name__ == 'ImportDialog'")
+        app.click(app.wait("spot(app.activeWindow().use_button.text(), 0.5, 0.5)"))
+        app.wait("project.data.name == 'iris.csv'")
+        assert app.ask("[len(layer) for layer in project.network.layers]") == [4, 16, 3]
