@@ -45,7 +45,9 @@ def examples(project: Project, rows: Ints) -> Examples:
 def recipe_for(project: Project, training: Examples, report: Report = silent) -> Settings:
     """The concrete settings: those that the run already has, or a new choice."""
     if project.run.recipe is None:
-        return choose_recipe(project.settings, project.network, training, report, project.weights)
+        return choose_recipe(
+            project.settings, project.network, training, report, project.weights, project.run
+        )
     # An edit may have changed the outputs since the choice was made.
     return project.run.recipe.changed(loss=project.settings.loss or usual_loss(project.network))
 

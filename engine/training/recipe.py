@@ -11,6 +11,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.progress import Report
 from neuropad.engine.training.examples import Examples
+from neuropad.engine.training.run import Run
 from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.start import starting_weights
 from neuropad.engine.training.trials import (
@@ -60,16 +61,17 @@ def choose_recipe(
     rows: Examples,
     report: Report,
     weights: Floats | None = None,
+    run: Run | None = None,
 ) -> Settings:
     """`settings` with every choice made, except that `epochs` may stay open.
 
-    `weights` are where training will start, if not at the starting weights that the seed gives.
+    `weights` and `run` are where training will start, if not at the beginning.
     """
     recipe = outline(settings, network, len(rows))
     if settings.decay is not None and (settings.rate is not None or settings.optimizer == "lbfgs"):
         return recipe
     start = starting_weights(network, settings) if weights is None else weights
-    trials = Trials(network, start, rows, report)
+    trials = Trials(network, start, rows, report, run or Run())
     if settings.decay is None:
         recipe = recipe.changed(decay=decay_of(_strength(recipe, trials), recipe, rows))
     if settings.rate is None and recipe.optimizer in ("sgd", "momentum"):

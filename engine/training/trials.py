@@ -1,6 +1,6 @@
 """Quick trainings on the side, from which settings are chosen. They see training rows only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from math import inf, isfinite
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.parallel import on_all_cores
 from neuropad.engine.progress import Report
 from neuropad.engine.training.examples import Examples
+from neuropad.engine.training.run import Run
 from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.start import starting_weights
 
@@ -48,11 +49,13 @@ class Trials:
     weights: Floats  # where the real training will start
     rows: Examples
     report: Report
+    run: Run = field(default_factory=Run)  # that it will go on from, which decides its shuffles
 
     def loss_after(self, recipe: Settings, epochs: int) -> float:
         """The training loss that `recipe` reaches from the real start."""
         self.report(0, "Choosing settings")
-        return self._loss(recipe, self.weights, self.rows, self.rows, epochs, self._quietly)
+        run = Run(self.run.epoch, moments=self.run.moments)
+        return self._loss(recipe, self.weights, run, self.rows, self.rows, epochs, self._quietly)
 
     def best_strength(self, recipe: Settings) -> float:
         """By cross-validation, from strong decay to weak until it plainly does harm."""
@@ -101,12 +104,13 @@ class Trials:
         start = starting_weights(self.network, recipe, draw=int(fold[0]))
         start = np.where(self.network.is_frozen, self.weights, start)
         recipe = recipe.changed(decay=decay_of(strength, recipe, learned))
-        return self._loss(recipe, start, learned, self.rows.take(fold), epochs, report)
+        return self._loss(recipe, start, Run(), learned, self.rows.take(fold), epochs, report)
 
     def _loss(
         self,
         recipe: Settings,
         start: Floats,
+        run: Run,
         learned: Examples,
         checked: Examples,
         epochs: int,
@@ -115,8 +119,8 @@ class Trials:
         from neuropad.engine.network.evaluate import loss  # loads Numba
         from neuropad.engine.training.trainer import Trainer
 
-        trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned)
-        advance(trainer, report, epochs)
+        trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned, run=run)
+        advance(trainer, report, run.epoch + epochs)
         found = loss(self.network, trainer.weights, checked, recipe)
         return found if isfinite(found) and not trainer.run.divergence else inf
 

@@ -102,6 +102,14 @@ def test_xor_is_learned_from_every_start(options):
     assert [fits(XOR, "y", seed=seed, **options) for seed in range(6)] == [1] * 6
 
 
+def test_xor_is_learned_after_some_epochs_of_plain_descent():
+    begin = {"optimizer": "sgd", "rate": 0.5, "batch": 1, "epochs": 25}
+    for seed in range(20):
+        begun = neuropad.train(XOR, "y", hidden=[2], activation="sigmoid", seed=seed, **begin)
+        model = neuropad.train(begun, **dict.fromkeys(begin))
+        assert list(model.predict(XOR)) == [0, 1, 1, 0]
+
+
 def test_puzzles_that_look_like_noise_are_fitted():
     parity = pd.DataFrame(product([0, 1], repeat=6)).add_prefix("bit")
     assert fits(parity.assign(odd=parity.sum(axis=1) % 2), "odd") == 1
