@@ -170,6 +170,7 @@ def network_actions(main, hidden):
     from neuropad.gui.canvas.gestures import Cut, Move, Wire
     from neuropad.gui.dialogs.build import BuildDialog
     from neuropad.gui.dialogs.prune import PruneDialog
+    from neuropad.gui.workspace import SIDEBAR
 
     document, canvas, path = main.document, main.canvas, Path("large.neuropad")
     stage, inspector = canvas.stage, partial(main.workspace.reveal, "inspector")
@@ -246,7 +247,7 @@ def network_actions(main, hidden):
         **{
             f"show {place.title}": partial(main.workspace.reveal, name)
             for name, place in main.workspace.places.items()
-            if place.card != "sidebar" and name not in ("network", "lesson")
+            if place.card != SIDEBAR and name not in ("network", "lesson")
         },
     }
 

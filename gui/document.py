@@ -20,7 +20,7 @@ from neuropad.gui.view import View
 
 FRAME_MS = 16
 UNDO_STEPS = 300
-UNDO_WEIGHTS = 20_000_000  # in all the steps together; each holds about 100 bytes
+UNDO_WEIGHTS = 10_000_000  # in all the steps together; each holds about 150 bytes
 QUICK_NEURONS = 250  # so few cannot be given many connections
 QUICK_CELLS = 200_000
 

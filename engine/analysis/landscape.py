@@ -61,7 +61,8 @@ def landscape(
     affordable = min(WORK / (len(rows) * count), MAX_CELLS / count)
     side = max(min(int(affordable ** (1 / len(keys))), SIDE if len(keys) == 2 else 161), 3)
     ticks = np.meshgrid(*(np.linspace(*each, side) for each in limits), indexing="ij")
-    trials = np.tile(present, (ticks[0].size + 1, 1))  # the last is left as it is
+    # The last is left as it is. Unlike `tile`, a copy lets other threads run.
+    trials = np.broadcast_to(present, (ticks[0].size + 1, count)).copy()
     trials[:-1, places] = np.column_stack([each.ravel() for each in ticks])
     with np.errstate(over="ignore", invalid="ignore"):
         trials = scaling.from_original(network, trials) if original else trials

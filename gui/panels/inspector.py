@@ -6,8 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from neuropad.engine import edits
 from neuropad.engine.arrays import Flags
@@ -26,7 +25,7 @@ from neuropad.gui.document import Document
 from neuropad.gui.panel import Panel
 from neuropad.gui.text import rich
 from neuropad.gui.views.follower import Same
-from neuropad.gui.widgets import Line, button, column, label, row, scroller, take_any_width
+from neuropad.gui.widgets import Choice, Line, button, column, label, row, scroller, take_any_width
 
 ROWS_AT_A_TIME = 10
 STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
@@ -36,7 +35,7 @@ SCALED = (
 Rows = list[tuple[str, Keys]]
 
 
-class Chooser(QComboBox):
+class Chooser(Choice):
     def __init__(self, name: str) -> None:
         super().__init__(placeholderText="mixed")
         self.setObjectName(name)
@@ -50,9 +49,6 @@ class Chooser(QComboBox):
         self.addItems(labels)
         self.setCurrentIndex(current)
         self.setVisible(bool(labels))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # the wheel scrolls the panel
 
 
 class InspectorPanel(Panel):
