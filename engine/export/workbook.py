@@ -135,7 +135,8 @@ def _predict_sheet(
     sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{last + 1}"})
 
     for place, source in enumerate(sources, formulas.leading):
-        wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(len(source.name) + 3, 11, 24))
+        longest = max(map(len, [source.name, *(each.detail for each in source.features)]))
+        wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(longest + 3, 11, 24))
         sheet.set_column(place, place, wide)
         book.put(
             sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading"
@@ -184,11 +185,13 @@ def _usual_row(project: Project, model: Description) -> pd.DataFrame:
         means = {each.detail: each.mean for each in source.features if each.kind != "rare"}
         if source.kind is ColumnKind.CATEGORY:
             return max(means, key=means.__getitem__, default="") or "?"
+        cells = project.data.table.get(source.name, pd.Series())
         if source.kind is ColumnKind.DATE:
-            year = round(means.get("year", pd.Timestamp.now().year))
+            is_dated = cells.dtype.kind == "M" and cells.notna().any()
+            year = round(means.get("year", cells.max().year if is_dated else 2000))
             return pd.Timestamp(year, round(means.get("month", 1)), 1)
-        mean, cells = means.get("", 1), project.data.table.get(source.name)
-        is_whole = cells is not None and cells.dtype.kind in "if" and not (cells % 1).any()
+        mean = means.get("", 1)
+        is_whole = cells.dtype.kind in "if" and not (cells % 1).any()
         return round(mean) if is_whole else float(f"{mean:.4g}")
 
     return pd.DataFrame([{source.name: usual(source) for source in model.sources}])

@@ -43,7 +43,7 @@ class SearchDialog(QDialog):
 
         self.words = label("Starting", "heading", wrap=True)
         self.progress = QProgressBar(maximum=1000)
-        self.board = FigureTable("leaderboard", (9, 10, 4, 5, 5))
+        self.board = FigureTable("leaderboard", (11, 10, 4, 5, 5))
         measure = "Accuracy" if self._project.data.encoding.classes else "R²"
         self.board.name_columns("Hidden neurons", "Training", "Error", measure, "In winner")
         self.note = label(_explanation(self._project), "muted", wrap=True)
@@ -55,7 +55,7 @@ class SearchDialog(QDialog):
         foot = row(None, self.leave, self.results)
         parts = (self.words, self.progress, self.board, self.note, foot)
         self.setLayout(column(*parts, spacing=10, margin=16))
-        self.resize(theme.current().px(620), theme.current().px(460))
+        self.resize(theme.current().px(660), theme.current().px(460))
 
         self._worker = Latest(self, self._finish, self._end)
         self._worker.request(self._search)

@@ -65,12 +65,12 @@ class ExplainPanel(TrainedPanel):
         layout = row(left, right, spacing=12, margin=6)
         for place, side in enumerate((left, right)):
             side.setStretch(0, 1)
-            layout.setStretch(place, 1)
+            layout.setStretch(place, 5 + place)
         self.body.setLayout(layout)
 
     def restyle(self, colours: theme.Theme) -> None:
         self.plot.restyle(colours)
-        self.plot.y_axis.name_room = colours.px(120)
+        self.plot.y_axis.name_room = colours.px(104)
 
     def refresh(self, project: Project) -> None:
         predictor = project.predictor

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QRectF, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QAbstractItemModel, QEvent, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -205,9 +205,20 @@ class _Fields(QStyledItemDelegate):
         choices.addItems(dimension.coding.categories[:MOST_CHOICES])
         choices.activated.connect(lambda: self.commitData.emit(choices))
         choices.view().setMinimumWidth(min(choices.view().sizeHintForColumn(0) + 24, 400))
-        if self._panel.form.underMouse():
-            QTimer.singleShot(0, choices, choices.showPopup)
         return choices
+
+    def editorEvent(
+        self, event: QEvent, model: QAbstractItemModel, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """A list drops down once the button is up, since letting go of it would close the list."""
+        if event.type() != QEvent.Type.MouseButtonRelease:
+            return False
+        form = self._panel.form
+        if not form.indexWidget(index):  # the cell was already the current one
+            form.editItem(form.cell(index.row(), VALUE))
+        if isinstance(choices := form.indexWidget(index), QComboBox):
+            choices.showPopup()
+        return True
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         if isinstance(editor, QComboBox):

@@ -282,3 +282,15 @@ def test_every_column_of_a_wide_table_can_be_reached(qtbot, window):
     dialog.fields["x1"].setText("7")
     dialog.accept()
     assert dialog.row.loc[0, ["x1", "x299"]].tolist() == [7, table.x299[5]]
+
+
+def test_one_click_always_opens_a_value(qtbot, window):
+    panel = shown(qtbot, window, "what if", trained_on("two"))
+    form = panel.form
+    for name in ("debt", "debt", "R&D"):
+        item = form.item(texts(form, 0).index(name), 1)
+        spot = form.visualItemRect(item).center()
+        qtbot.mouseClick(form.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        editor = form.indexWidget(form.indexFromItem(item))
+        assert (editor.view() if name == "R&D" else editor).isVisible()
+        qtbot.keyClick(editor, Qt.Key.Key_Escape)
