@@ -19,7 +19,7 @@ from neuropad.gui.widgets import Line, Readout, button, column, label, row
 from neuropad.resources import FOLDER
 
 FULL_PACE = 10  # the slider's last notch; each one before it doubles the pace
-EXPORT_FROM_WIDTH, PACE_FROM_WIDTH = 1040, 940
+PACE_FROM_WIDTH = 1020
 
 
 def rewind(document: Document) -> None:
@@ -101,10 +101,8 @@ class Header(Panel):
         self._fit()
 
     def _fit(self) -> None:
-        """A figure that is cut short misleads, so what the menus also offer makes way."""
-        width = self.width() / theme.current().scale
-        self.controls["export"].setVisible(width >= EXPORT_FROM_WIDTH)
-        self._pacing.setVisible(width >= PACE_FROM_WIDTH)
+        """A figure that is cut short misleads, so the pace makes way. The Train menu has it too."""
+        self._pacing.setVisible(self.width() >= theme.current().px(PACE_FROM_WIDTH))
 
     def refresh(self, project: Project) -> None:
         if self._training != self.document.training:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
@@ -17,6 +17,7 @@ GAP = 7
 SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
 LESSON_WIDTH = 276
+WIDEST_MINIMUM = 1000
 ROOMY = "step through"  # while it is in front, other cards may have to give way
 SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the card beside it
 STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
@@ -181,6 +182,11 @@ class Workspace(QWidget):
         self._cards["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
         QTimer.singleShot(0, self, self._show_cards)  # once every control has its new font
 
+    def minimumSizeHint(self) -> QSize:
+        """Cards that are about to give way must not push the window off the screen first."""
+        hint = super().minimumSizeHint()
+        return QSize(min(hint.width(), WIDEST_MINIMUM), hint.height())
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._lent or theme.is_presenting():
             self._show_cards()
@@ -217,7 +223,8 @@ class Workspace(QWidget):
         return cards - self._kept
 
     def _lend_height(self, shown: set[str]) -> None:
-        middle, sideways = self._middle, self._is_stepping and self._is_low
+        middle = self._middle
+        sideways = self._is_stepping and self._is_low and "beside" not in shown
         fronts = [self._cards[name].front for name in shown & {"below", "beside"}]
         height = max(
             (self._panels[n].wanted_height for n in fronts if n in self._panels), default=0

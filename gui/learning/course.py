@@ -26,7 +26,7 @@ from neuropad.gui.workspace import Arrangement, Workspace
 TICK_MS = 100
 PATIENCE_MS = 3_000  # for a control to appear
 USUAL_PANELS = ("network", "loss", "inspector", "surface")
-SLIDERS_HEIGHT = 215
+INSPECTOR_HEIGHT = 215
 
 
 class Course(QObject):
@@ -130,8 +130,8 @@ class Course(QObject):
         named = [step.panels for step in self.lesson.script.steps[: self.place + 1] if step.panels]
         panels = named[-1] if named else USUAL_PANELS
         self.workspace.show_only([*panels, "lesson"])
-        if {"by hand", "inspector"}.intersection(panels):
-            self.workspace.make_room(theme.current().px(SLIDERS_HEIGHT))
+        if "inspector" in panels:
+            self.workspace.make_room(theme.current().px(INSPECTOR_HEIGHT))
 
     def _perform(self, actions: Actions) -> None:
         """The actions on the window. Each waits its turn, so that the panels have caught up."""

@@ -144,7 +144,7 @@ class ByHandPanel(Panel):
         if old := self._list.takeWidget():
             old.deleteLater()  # later, because one of its buttons may have asked for this
         self._list.setWidget(holder)
-        self.want_height(FRAME_HEIGHT + LINE_HEIGHT * min(len(self.sliders), IN_SIGHT))
+        self.want_height(FRAME_HEIGHT + LINE_HEIGHT * min(grid.rowCount() - 1, IN_SIGHT))
 
     def _add_bias(self, neuron: int) -> None:
         self.document.edit("Add a bias", lambda p: edits.changed(p, [neuron], has_bias=True))

@@ -131,16 +131,15 @@ class Legend(QWidget):
         self.update()
 
     def _placed(self) -> list[tuple[Entry, str, float, int]]:
-        """Each entry with its text, left edge and line. Texts are cut until all entries fit."""
+        """Each entry with its text, left edge and line. Names are cut until all entries fit."""
         metrics = QFontMetrics(small_font(self))
         placed: list[tuple[Entry, str, float, int]] = []
         for longest in (320, 120, 80, 56):
             placed, left, line = [], 8.0, 0
             for entry in self.entries:
                 text = " ".join(entry.label.split())
-                text = metrics.elidedText(
-                    text, Qt.TextElideMode.ElideMiddle, theme.current().px(longest)
-                )
+                room = theme.current().px(320 if entry.shape == "text" else longest)
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
                 width = _room(entry) + metrics.horizontalAdvance(text + entry.end)
                 if placed and left + width > self.width():
                     left, line = 8.0, line + 1

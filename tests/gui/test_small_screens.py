@@ -12,6 +12,7 @@ from neuropad.engine.project import Project
 from neuropad.gui import theme
 from neuropad.gui.dialogs import panel_picture
 from neuropad.gui.views.layers import Lettering, Words
+from neuropad.gui.views.legend import Entry
 from support.projects import project_on
 from support.windows import caught_up, opened, train
 
@@ -145,3 +146,26 @@ def test_after_presenting_everything_is_as_it_was(qtbot, window):
         assert (panel.width(), data.size(), data.chooser.text()) == usual
 
     qtbot.waitUntil(restored)
+
+
+def test_presenting_beside_the_lessons_does_not_widen_the_window(qtbot, window):
+    window.workspace.reveal("lesson")
+    caught_up(qtbot, window)
+    theme.apply(True)
+    caught_up(qtbot, window)
+    assert window.width() == 1280 and in_sight(window.workspace.panel("surface"))
+
+
+def test_a_lesson_that_steps_and_slides_has_room_for_both_when_presented(qtbot, window):
+    theme.apply(True)
+    window.workspace.show_only(["network", "step through", "by hand", "lesson"])
+    caught_up(qtbot, window)
+    assert min(window.workspace.panel(name).width() for name in ("step through", "by hand")) > 350
+
+
+def test_the_legend_cuts_names_but_never_its_remarks(qtbot, window):
+    legend = window.workspace.panel("surface").plot.legend
+    names = [Entry(f"a class with a long name, number {n}", "red", "dot") for n in range(8)]
+    legend.show_entries([*names, Entry("and 192 more", shape="text")])
+    texts = [text for _, text, _, _ in legend._placed()]
+    assert "…" in texts[0] and texts[-1] == "and 192 more"
