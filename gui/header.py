@@ -19,7 +19,7 @@ from neuropad.gui.widgets import Line, Readout, button, column, label, row
 from neuropad.resources import FOLDER
 
 FULL_PACE = 10  # the slider's last notch; each one before it doubles the pace
-PACE_FROM_WIDTH = 1020
+ROOMY_WIDTH = 1020
 
 
 def rewind(document: Document) -> None:
@@ -76,12 +76,10 @@ class Header(Panel):
             control.setObjectName(name)
 
         layout = row(*list(self.controls.values())[:4])
-        pace = label("Pace", "muted")
-        pace.setToolTip(rich(define("pace")))
-        self._pacing = QWidget()
-        self._pacing.setLayout(paced := row(pace, self.pace))
-        paced.setContentsMargins(12, 0, 0, 0)
-        layout.addWidget(self._pacing)
+        layout.addSpacing(12)
+        self._pace_name = label("Pace", "muted")
+        self._pace_name.setToolTip(rich(define("pace")))
+        layout.addLayout(row(self._pace_name, self.pace))
         layout.addSpacing(22)
         for figure in self.figures:
             layout.addWidget(figure, 100)
@@ -91,8 +89,6 @@ class Header(Panel):
         self.setLayout(layout)
 
     def restyle(self, colours: theme.Theme) -> None:
-        self.train.setFixedWidth(colours.px(96))
-        self.pace.setFixedWidth(colours.px(110))
         for figure in self.figures:
             figure.setMaximumWidth(colours.px(118))
         self._fit()
@@ -101,8 +97,12 @@ class Header(Panel):
         self._fit()
 
     def _fit(self) -> None:
-        """A figure that is cut short misleads, so the pace makes way. The Train menu has it too."""
-        self._pacing.setVisible(self.width() >= theme.current().px(PACE_FROM_WIDTH))
+        """A figure that is cut short misleads, so in a narrow window the controls shrink first."""
+        px = theme.current().px
+        roomy = self.width() >= px(ROOMY_WIDTH)
+        self._pace_name.setVisible(roomy)
+        self.pace.setFixedWidth(px(110 if roomy else 60))
+        self.train.setFixedWidth(px(96 if roomy else 88))
 
     def refresh(self, project: Project) -> None:
         if self._training != self.document.training:
@@ -112,6 +112,7 @@ class Header(Panel):
         for figure, (name, value) in zip(self.figures, _figures(project), strict=True):
             if figure.name.text() != name:
                 figure.name.setText(name)
+                figure.setVisible(bool(name))
                 figure.setToolTip(rich(define(name)) if name else "")
             figure.value.setText(value)
 
