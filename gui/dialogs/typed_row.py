@@ -17,9 +17,10 @@ from neuropad.engine.data.editing import typed_cell
 from neuropad.engine.errors import NeuropadError
 from neuropad.engine.project import Project
 from neuropad.gui import theme
+from neuropad.gui.dialogs.import_options import compact_box
 from neuropad.gui.widgets import column, label
 
-MOST_FIELDS = 60
+MOST_FIELDS = 30
 
 
 class TypedRow(QDialog):
@@ -69,7 +70,7 @@ class TypedRow(QDialog):
         coding = self._encoding[name]
         given = name in like and not pd.isna(like[name].iloc[0])
         if coding.categories:
-            choice = QComboBox()
+            choice = compact_box(name)
             choice.addItems(list(dict.fromkeys([*coding.categories, ""])))
             choice.setCurrentIndex(max(int(coding.codes(like)[0]), 0) if given else 0)
             return choice

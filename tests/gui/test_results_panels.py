@@ -294,3 +294,4 @@ def test_one_click_always_opens_a_value(qtbot, window):
         editor = form.indexWidget(form.indexFromItem(item))
         assert (editor.view() if name == "R&D" else editor).isVisible()
         qtbot.keyClick(editor, Qt.Key.Key_Escape)
+        caught_up(qtbot, window)  # a click that closes an editor does not open another
