@@ -74,6 +74,8 @@ class Judgement:
 
         low, high = map(test.written, test.likely)
         over_guess, over_linear = lead(test, guess), lead(test, linear)
+        if test.written(test.score) == test.written(linear.score):
+            over_linear = 0  # a difference too small to be shown is not worth a word
         words = {1: "better than", 0: "not clearly better than", -1: "worse than"}
         guessing, line = self.guess_name, "a linear model"
         if over_guess == over_linear:

@@ -207,3 +207,9 @@ def test_the_verdict_tells_when_copies_of_training_rows_flatter_the_score():
     )
     told_apart = neuropad.train(table.assign(id=range(200)), "y", **learned_by_heart)
     assert "repeat" not in told_apart.scores()["verdict"]
+
+
+def test_a_network_is_not_called_worse_than_a_linear_model_with_the_same_score():
+    table = pd.DataFrame({"x": np.linspace(0, 1, 300)}).eval("y = 3 * x")
+    verdict = judge(neuropad.train(table, "y", hidden=[3], decay=1e-5).project).verdict
+    assert "R² is 1.000" in verdict and "not clearly better than a linear model" in verdict
