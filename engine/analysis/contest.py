@@ -49,6 +49,7 @@ class Contest:
 
         report(0, "Preparing the rows")
         self._field = workshop.designs(workshop.strengths, part_of(report, 0, 0))
+        self._field += workshop.choosy(self._field)
         rows = min(len(workshop.project.data.training_rows), MOST_ROWS)
         work = rows * sum(len(each.network.parameters) for each in self._field)
         self._folds = [
@@ -66,7 +67,7 @@ class Contest:
         """The designs to average, best first, or none if no design found a pattern."""
         self._run(self._field, part_of(self._report, 0, 0.85))
         team, trusted = self._team(), self.ranked
-        if team and self._may_want_less_decay(team[0]):
+        if team and self._may_want_less_decay():
             weak = self._workshop.designs(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
             self._run(weak, part_of(self._report, 0.85, 1))
             # So little decay is a risk, which a row or two of luck must not decide.
@@ -83,8 +84,9 @@ class Contest:
         self._show(board)
         return team
 
-    def _may_want_less_decay(self, best: Design) -> bool:
+    def _may_want_less_decay(self) -> bool:
         """A clean pattern does, and a hard one may show only then."""
+        best = min(self.ranked, key=lambda each: bool(each.l1_strength))  # the first with no L1
         if self._workshop.is_large or best.strength is None:
             return False
         return best.strength == min(self._workshop.strengths) or self._entries[best].error > HARD
@@ -122,21 +124,10 @@ class Contest:
         self._entries[design] = self._entry(design.shape, design.training, [design])
 
     def _team(self) -> list[Design]:
-        """The designs that help the average most (Caruana and others), or simply the best.
-
-        A row's class says so little that picking partners by it mostly fits luck.
-        """
-        partners = self._picked(lambda team, each: self._errors([*team, each]).sum())
-        if not partners or not self._is_classes:
-            return partners
-        leaders = self._picked(lambda _, each: self._entries[each].error)
-        return partners if self._beats(partners, leaders) else leaders
-
-    def _picked(self, cost: Callable[[list[Design], Design], float]) -> list[Design]:
-        """From the best design, adds in turn the other whose `cost` to the team is lowest."""
+        """Adds whichever other design helps the average most, in turn (Caruana and others)."""
         team, others = self.ranked[:1], self.ranked[1:]
         while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
-            best = min(others, key=partial(cost, team))
+            best = min(others, key=lambda each: self._errors([*team, each]).sum())
             if _size([*team, best]) > MOST_HIDDEN:
                 break
             team.append(best)

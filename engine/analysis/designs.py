@@ -1,7 +1,7 @@
 """The networks and settings that the search tries, and how one of them is trained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,7 @@ STEPPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
 LARGE_STEPPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
+L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,13 @@ class Design:
     recipe: Settings  # for all the training rows
     strength: float | None  # None if the user gave the decay
     epochs: int  # at most
+    l1_strength: float = 0  # of an L1 decay that the user did not give
+
+    def recipe_for(self, rows: Examples) -> Settings:
+        """With decays that pull as hard on these rows."""
+        strengths = {"decay": self.strength, "l1": self.l1_strength}
+        decays = {k: decay_of(each, self.recipe, rows) for k, each in strengths.items() if each}
+        return self.recipe.changed(**decays)
 
     @property
     def shape(self) -> str:
@@ -53,6 +61,8 @@ class Design:
     @property
     def training(self) -> str:
         method = DECLARATIONS["optimizer"].choices[str(self.recipe.optimizer)]
+        if self.l1_strength:
+            return f"{method}, L1 decay {number(self.recipe.l1, 2)}"
         return f"{method}, decay {number(self.recipe.decay or 0, 2)}"
 
 
@@ -107,6 +117,19 @@ class Workshop:
                     found.append(Design(network, recipe, strength, epochs))
         return found
 
+    def choosy(self, usual: Sequence[Design]) -> list[Design]:
+        """The usual ReLU designs again, with L1 decay, which shuts out useless inputs."""
+        if self.is_large or self.project.settings.l1:
+            return []
+        found = [
+            replace(each, strength=L2_BESIDE_L1 * strength, l1_strength=strength)
+            for each in usual
+            if (strength := each.strength or 0) in L1_STRENGTHS
+            and each.recipe.optimizer == "lbfgs"
+            and any(neuron.activation is RELU for neuron in each.network.hidden)
+        ]
+        return [replace(each, recipe=each.recipe_for(self._rows)) for each in found]
+
     def train(self, design: Design, rows: Ints, draw: int, report: Report) -> "Trainer":
         """On these rows of the table. Each `draw` has its own start and validation rows."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
@@ -114,12 +137,10 @@ class Workshop:
         recipe = design.recipe
         aside = self.project.data.set_aside(rows, recipe.validation or 0, recipe, draw)
         learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
-        if design.strength:
-            recipe = recipe.changed(decay=decay_of(design.strength, recipe, learned))
         start = starting_weights(design.network, recipe, draw)
         if design.network.frozen:
             start[design.network.is_frozen] = step_weights(self._steps)
-        trainer = Trainer(design.network, start, recipe, learned, watched)
+        trainer = Trainer(design.network, start, design.recipe_for(learned), learned, watched)
         trainer.advance(epochs=0)
         advance(trainer, report, design.epochs)
         return trainer

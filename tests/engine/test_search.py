@@ -89,6 +89,13 @@ def test_a_pattern_hidden_among_wild_values_is_found_through_steps():
     assert judge(again).test.score > 0.8
 
 
+def test_useless_inputs_are_shut_out():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(250, 30))).add_prefix("x")
+    won = search(project_on(table.assign(y=table.x0.abs() + random.normal(0, 0.2, 250)), "y"))
+    assert won.run.recipe.l1 and judge(won).test.score > 0.8
+
+
 def test_neurons_with_no_say_are_pruned():
     whole = member([4], Activation.TANH, 0)
     whole.weights[whole.network.ends[:, 0] == whole.network.hidden[1].id] = 0
