@@ -1,7 +1,7 @@
 """Every feature through each interface, at two sizes ten times apart, beside the plain library call
 that does the nearest job. In the window, the figure is the longest time that it stops answering.
 
-python benchmarks/features.py [ROWS]
+python benchmarks/features.py [ROWS [COLUMNS]]
 python benchmarks/features.py networks     the window alone, on networks up to the limits
 """
 
@@ -20,11 +20,11 @@ import pandas as pd
 import neuropad
 from neuropad.engine.network.cache import warm_up
 
-ROWS = 30_000
+ROWS, COLUMNS = 30_000, 11
 NETWORKS = ([140] * 2, [445] * 2, [990] * 2, [99] * 100)  # hidden layers
 
 
-def write_table(rows):
+def write_table(rows, columns):
     random = np.random.default_rng(rows)
     table = pd.DataFrame(random.normal(size=(rows, 8)).round(3), columns=list("abcdefgh"))
     table["shop"] = random.choice([f"shop {n}" for n in range(12)], rows)
@@ -32,7 +32,8 @@ def write_table(rows):
     odds = table.a * table.b + np.sin(2 * table.c) + (table.shop == "shop 3") + table.d / 2
     table["sold"] = np.where(odds + random.normal(0, 0.5, rows) > 0, "yes", "no")
     table.loc[random.random(rows) < 0.02, "e"] = np.nan
-    table.to_csv("sales.csv", index=False)
+    noise = pd.DataFrame(random.normal(size=(rows, columns - COLUMNS)).round(3)).add_prefix("x")
+    noise.join(table).to_csv("sales.csv", index=False)
 
 
 def timed(work):
@@ -264,11 +265,11 @@ def compare_networks():
         print(f"| {name} | {' | '.join(f'{1000 * each[name]:,.0f} ms' for each in found)} |")
 
 
-def compare_tables(rows):
+def compare_tables(rows, columns):
     interfaces = {"Python": api, "Command line": command_line, "Window, longest stall": window}
     found = {title: [] for title in interfaces}
     for count in (rows, 10 * rows):
-        write_table(count)
+        write_table(count, columns)
         for title, measure in interfaces.items():
             found[title].append(measure())
     for title, (small, large) in found.items():
@@ -278,7 +279,7 @@ def compare_tables(rows):
             print(f"| {name} | {times} | {large[name] / seconds:.1f} |", flush=True)
 
 
-def main(wanted=ROWS):
+def main(wanted=ROWS, columns=COLUMNS):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from support.live import x_display
 
@@ -287,7 +288,7 @@ def main(wanted=ROWS):
     with x_display() as display, tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ.update(display, XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        compare_networks() if wanted == "networks" else compare_tables(int(wanted))
+        compare_networks() if wanted == "networks" else compare_tables(int(wanted), int(columns))
 
 
 if __name__ == "__main__":

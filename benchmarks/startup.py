@@ -22,6 +22,7 @@ class Watch(QObject):
     def __init__(self, widget):
         super().__init__(widget)
         widget.installEventFilter(self)
+        widget.update()
 
     def eventFilter(self, widget, event):
         if event.type() == QEvent.Type.Paint:
@@ -66,7 +67,7 @@ STAGES = {
 
 def seconds(code, environment):
     began = time()
-    lines = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    lines = subprocess.check_output([sys.executable, "-c", code], env=environment, timeout=60)
     return float(lines.split()[-1]) - began
 
 

@@ -256,6 +256,6 @@ def _watch(task: Task[Any], parent: QWidget | None, title: str, keep_keys: bool)
     timer.stop()
     if keys:
         keys.release()
-    dialog.hide()
+    dialog.reset()  # which hides it, and stops the timer by which it would show itself
     dialog.deleteLater()
     task.join()

@@ -92,7 +92,7 @@ def slice_of(
         elif row is not None:
             found = data.table[name].iloc[row]
         else:
-            found = _usual_cell(dimensions[name])
+            found = dimensions[name].usual_cell
         return None if pd.isna(found) else found
 
     others = (name for name in offered if name in used and name not in names)
@@ -119,8 +119,3 @@ def affordable_side(network: Network, axes: int, wanted: int, effort: float = 1.
 def grid_values(grid: Grid, features: tuple[Feature, ...]) -> Floats:
     """Kept, since only the weights change from one frame to the next."""
     return np.ascontiguousarray(grid.slice.values(grid.places, features))
-
-
-@lru_cache(maxsize=1024)
-def _usual_cell(dimension: Dimension) -> object:
-    return dimension.cell(dimension.usual)

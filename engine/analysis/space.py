@@ -85,7 +85,12 @@ class Dimension:
         return pd.Series(places)
 
     def cell(self, place: float) -> object:
-        return self.cells(np.array([place])).iloc[0]
+        is_number = not (self.names or self.is_date)
+        return float(place) if is_number else self.cells(np.array([place])).iloc[0]
+
+    @cached_property
+    def usual_cell(self) -> object:
+        return self.cell(self.usual)
 
     def words(self, place: float) -> str:
         if np.isnan(place):

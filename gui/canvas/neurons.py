@@ -173,16 +173,20 @@ def _paint_cells(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPicture
     if step < 3:
         return
     cell = QRectF(rect.left() + 0.32 * step, rect.top() + 0.32 * step, 0.86 * step, 0.86 * step)
-    for place, neuron in enumerate(node.pile):
-        down, across = divmod(place, node.cells[0])
-        spot = cell.translated(across * step, down * step)
+    places = (divmod(place, node.cells[0]) for place in range(len(node.pile)))
+    spots = [cell.translated(across * step, down * step) for down, across in places]
+    blank = []  # drawn in one call, as each call must win the GIL back from the views' threads
+    for neuron, spot in zip(node.pile, spots, strict=True):
         image = None if spotlight or neuron.muted else pictures.images.get(neuron.id)
         if image is not None:
             frame.painter.drawImage(spot, image)
         elif spotlight and (value := spotlight.values.get(neuron.id)):
             frame.painter.fillRect(spot, tint(frame.sign(value), 0.15 + 0.85 * min(abs(value), 1)))
         else:
-            frame.painter.fillRect(spot, frame.colours.line)
+            blank.append(spot)
+    frame.style(None, fill=frame.colours.line)
+    frame.painter.drawRects(blank)
+    for neuron, spot in zip(node.pile, spots, strict=True):
         if not spotlight and neuron.id in pictures.ailments:
             frame.style(frame.colours.danger, 1.5)
             frame.painter.drawLine(spot.bottomLeft(), spot.topRight())

@@ -40,6 +40,16 @@ UNFIT = {
 
 
 class ColumnList(QTreeWidget):
+    listed: Sequence[Column] = ()
+
+    def show_columns(self, columns: Sequence[Column]) -> None:
+        """The items are kept, since making thousands anew would hold up the window."""
+        if len(columns) < len(self.listed):
+            self.model().removeRows(len(columns), len(self.listed) - len(columns))
+        places, self.listed = range(len(self.listed), len(columns)), columns
+        self.addTopLevelItems([_Item(self, place) for place in places])
+        self.viewport().update()
+
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()
         data.setData(COLUMN, items[0].text(0).encode())
@@ -49,12 +59,14 @@ class ColumnList(QTreeWidget):
 class _Item(QTreeWidgetItem):
     """Its looks are worked out only when it is on screen, as there can be thousands."""
 
-    def __init__(self, shown: Column) -> None:
-        super().__init__([shown.name, _role_word(shown)])
-        self._shown = shown
+    def __init__(self, owner: ColumnList, line: int) -> None:
+        super().__init__()
+        self._owner, self._line = owner, line
 
     def data(self, place: int, role: int) -> object:
-        shown, colours = self._shown, theme.current()
+        shown, colours = self._owner.listed[self._line], theme.current()
+        if role == Qt.ItemDataRole.DisplayRole:
+            return _role_word(shown) if place else shown.name
         if role == Qt.ItemDataRole.ToolTipRole:
             tip = f"{shown.name} ({shown.kind})\n{shown.reason}".strip()
             return rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
@@ -139,19 +151,16 @@ class DataPanel(Panel):
         if before and before.columns == data.columns:
             return
 
-        is_same_table = before and before.source is data.source
-        scrolled = self.columns.verticalScrollBar().value()
-        self.columns.clear()
         # In a list that scrolls, the target would be out of sight at the end.
         scrolls = len(data.columns) > ROWS_SHOWN
         listed = sorted(data.columns, key=lambda each: scrolls and each.role is not Role.TARGET)
-        self.columns.addTopLevelItems([_Item(each) for each in listed])
+        self.columns.show_columns(listed)
         self.columns.setVisible(bool(data.columns))
         self.columns.setFixedHeight(
             max(self.columns.sizeHintForRow(0), 0) * min(len(data.columns), ROWS_SHOWN) + 2
         )
-        self.columns.doItemsLayout()
-        self.columns.verticalScrollBar().setValue(scrolled if is_same_table else 0)
+        if not (before and before.source is data.source):
+            self.columns.scrollToTop()
 
     def _offer_choices(self) -> None:
         item, project = self.columns.currentItem(), self.document.project

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Lock
 from time import monotonic, thread_time
 from typing import Any
 
@@ -13,6 +14,23 @@ from neuropad.engine.project import Project
 from neuropad.gui.background import Job, Latest
 
 SHARE = 0.15  # of one core: the most that a picture's jobs may take while training runs
+MANY_INPUTS = 250
+
+_turn = Lock()
+
+
+def _in_turn(job: Job[object]) -> Job[object]:
+    """On a wide table a job is mostly Python, and several at once keep the GIL from the window."""
+
+    def run(report: Report) -> object:
+        while not _turn.acquire(timeout=0.05):
+            report(0, "")
+        try:
+            return job(report)
+        finally:
+            _turn.release()
+
+    return run
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +87,8 @@ class Follower(Latest):
         if facts != self._facts:
             self.cancel()
         urgent = facts != self._facts or not paced
-        self._facts, self._weights, self._job = facts, project.weights, job
+        self._facts, self._weights = facts, project.weights
+        self._job = _in_turn(job) if len(project.network.inputs) > MANY_INPUTS else job
         if urgent or wait < 0.004:
             self._begin()
         elif not self._rest.isActive():

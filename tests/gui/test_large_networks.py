@@ -1,6 +1,7 @@
 """Edits that run behind progress and Cancel, and drawing what is too much to draw in full."""
 
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -17,8 +18,8 @@ from neuropad.engine.examples import example
 from neuropad.engine.network import layout
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project import Project
+from neuropad.gui import background, theme
 from neuropad.gui import document as documents
-from neuropad.gui import theme
 from neuropad.gui.canvas.connections import STRONGEST, Strengths
 from neuropad.gui.canvas.diagram import Diagram
 from support.canvas import LEFT, hand_on
@@ -195,3 +196,9 @@ def test_a_crowd_of_neurons_still_shows_the_selection(window):
     image, colours = hand.canvas.grab().toImage(), theme.current()
     seen = [image.pixelColor(hand.at(each) - QPointF(1, 1).toPoint()) for each in (300, 301)]
     assert seen == [QColor(colours.selection), QColor(colours.muted)]
+
+
+def test_a_dialog_that_was_never_needed_cannot_show_itself_later(window):
+    background.wait_for(window, "Waiting", lambda _: time.sleep(0.03))
+    dialogs = window.findChildren(QProgressDialog)
+    assert not [t for each in dialogs for t in each.findChildren(QTimer) if t.isActive()]

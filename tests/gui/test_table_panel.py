@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -203,3 +204,11 @@ def test_a_column_is_offered_only_the_uses_that_suit_its_kind(window, panel, lin
     (menu,) = [each for each in data.findChildren(QMenu) if each.isVisible()]
     assert sum(each.text().startswith(("Use", "Leave")) for each in menu.actions()) == count
     menu.hide()
+
+
+def test_the_list_of_columns_follows_a_narrower_and_a_wider_table(qtbot, window):
+    for names in ("abcd", "xy", "pqr"):
+        table = pd.DataFrame(np.arange(12.0).reshape(3, 4)[:, : len(names)] ** 2, columns=[*names])
+        columns = opened(qtbot, window, project_on(table, names[-1]), "data").columns
+        items = [columns.topLevelItem(line) for line in range(columns.topLevelItemCount())]
+        assert "".join(item.text(0) for item in items) == names and items[-1].text(1) == "target"
