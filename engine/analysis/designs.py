@@ -33,6 +33,7 @@ LARGE_STEPPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
+MANY_COLUMNS = 10  # among fewer, ordinary decay copes with the useless ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,8 @@ class Workshop:
     def designs(self, strengths: Sequence[float], report: Report) -> list[Design]:
         settings, rows, found = self.project.settings, self._rows, []
         for network in self._networks:
+            if network.frozen and strengths == WEAK_STRENGTHS:  # steps need their decay
+                continue
             for method in self._methods(network):
                 for strength in strengths if settings.decay is None else [None]:
                     decay = decay_of(strength, settings, rows) if strength else settings.decay
@@ -119,7 +122,8 @@ class Workshop:
 
     def choosy(self, usual: Sequence[Design]) -> list[Design]:
         """The usual ReLU designs again, with L1 decay, which shuts out useless inputs."""
-        if self.is_large or self.project.settings.l1:
+        columns = len(self._plain.predictor.columns)
+        if self.is_large or columns < MANY_COLUMNS or self.project.settings.l1:
             return []
         found = [
             replace(each, strength=L2_BESIDE_L1 * strength, l1_strength=strength)
