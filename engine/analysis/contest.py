@@ -19,6 +19,7 @@ from neuropad.engine.sampling import sampled
 from neuropad.engine.training.trials import FOLDS
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in a team, and their hidden neurons in all
+READABLE = 24  # hidden neurons
 MOST_ROWS = 40_000  # that a design learns from, or is checked on
 # Rows times parameters, over all designs and folds. Past it, fewer folds are used.
 MOST_WORK = 2.5e8
@@ -144,9 +145,9 @@ class Contest:
         A team is kept whole or not at all, since a part of one is still too large to read.
         """
         error = self._error(team)
-        allowed = error + min(SLIGHT, error / 10)  # on a clean table, every error is slight
-        steady = (each for each in rivals if error < CLEAN or not each.network.hidden)
-        alone = ([each] for each in steady if self._entries[each].error <= allowed)
+        allowed, most = (1.1 * error, READABLE) if error < CLEAN else (error + SLIGHT, 0)
+        small = (each for each in rivals if _size([each]) <= most)
+        alone = ([each] for each in small if self._entries[each].error <= allowed)
         return min([team, *(each for each in alone if not self._beats(team, each))], key=_size)
 
     def _beats(self, ours: list[Design], theirs: list[Design]) -> bool:

@@ -113,12 +113,13 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     assert boards[-1][0].network == f"Average of {sum(e.chosen for e in boards[-1])} networks"
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_simple_table_gets_a_network_small_enough_to_read(seed):
-    boards = []
-    won = search(project_on(example_table("iris"), "species", seed=seed), silent, boards.append)
-    (chosen,) = (entry for entry in boards[-1] if entry.chosen)
-    assert len(won.network.hidden) <= 36 and chosen.score > 0.94
+def test_a_simple_table_mostly_gets_a_network_small_enough_to_read():
+    boards, sizes = [], []
+    for seed in range(6):
+        won = search(project_on(example_table("iris"), "species", seed=seed), silent, boards.append)
+        assert next(entry for entry in boards[-1] if entry.chosen).score > 0.94
+        sizes.append(len(won.network.hidden))
+    assert np.median(sizes) <= 24
 
 
 def test_a_straight_pattern_gets_no_hidden_layer():

@@ -32,8 +32,7 @@ def find_separator(lines: Sequence[str]) -> str:
     for separator in "\t;|,":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         scores[separator] = _score(list(reader))
-    # Line by line, since one `map` over a wide file's lines would hold the GIL throughout.
-    aligned = max(([split(line) for line in lines] for split in _SPLITTERS), key=_score)
+    aligned = max((list(map(split, lines)) for split in _SPLITTERS), key=_score)
     has_values = sum(any(map(is_value, row)) for row in aligned) >= len(aligned) / 2
     if has_values or len({len(row) for row in aligned}) == 1:
         scores[SPACES] = _score(aligned) - 0.15  # spaces are common inside cells too
