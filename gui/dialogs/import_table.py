@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from time import sleep
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent
@@ -36,6 +37,7 @@ from neuropad.gui.widgets import Line, button, column, label, row, set_look
 
 Source = Callable[[ReadOptions, Report], Reading]
 MOST_NOTES = 200
+HEAD_START = 0.05  # seconds for the dialog to be drawn, before reading competes for the GIL
 TASKS = {
     ColumnKind.NUMBER: "The network will estimate a number.",
     ColumnKind.CATEGORY: "The network will choose a class.",
@@ -97,7 +99,7 @@ class ImportDialog(QDialog):
         self.find_button = button("Use it and find a good network", self._find_network, tip=tip)
         self._notes_section = _section("Notes", self.notes)
         self._lay_out()
-        self._request(self._choices)
+        self._request(self._choices, after=HEAD_START)
 
     def _lay_out(self) -> None:
         px = theme.current().px
@@ -191,12 +193,13 @@ class ImportDialog(QDialog):
     def _choose_role(self, name: str, role: Role) -> None:
         self._request(self._choices.with_role(name, role))
 
-    def _request(self, choices: Choices) -> None:
+    def _request(self, choices: Choices, after: float = 0) -> None:
         self._choices, source = choices, self._source
         is_read = self.draft and self.draft.choices.options == choices.options
         known = self.draft.reading if self.draft and is_read else None
 
         def prepare(report: Report) -> Draft:
+            sleep(after)
             reading = known or source(choices.options, report)
             report(1.0, "Looking at the columns")
             return Draft.of(reading, choices)
