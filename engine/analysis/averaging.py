@@ -7,13 +7,13 @@ from itertools import count
 
 import numpy as np
 
-from neuropad.engine.analysis.steps import step_ids
+from neuropad.engine.analysis.ramps import ramp_ids
 from neuropad.engine.arrays import Floats
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.training.history import History
 
-IDLE = 1e-3  # a neuron whose outgoing weights are all smaller than this has been decayed away
+IDLE = 1e-3  # a neuron that never adds this much to a sum is dead, or has been decayed away
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +29,16 @@ class Member:
         kept = np.searchsorted(self.history.checkpoint_epochs, epoch, "right") - 1
         return np.asarray(self.history.checkpoints[kept])
 
-    def pruned(self) -> "Member":
-        """Without the hidden neurons that have no say in the answer."""
+    def pruned(self, inputs: Floats) -> "Member":
+        """Without the hidden neurons that have no say in the answer for these rows."""
+        from neuropad.engine.network.evaluate import values  # loads Numba
+
         old = self.network
         loudest = np.zeros(old.next_id)
         np.maximum.at(loudest, old.ends[:, 0], np.abs(self.weights))
+        loudest[list(old.by_id)] *= np.abs(values(old, self.weights, inputs)).max(axis=0)
         network = old.remove(neuron.id for neuron in old.hidden if loudest[neuron.id] < IDLE)
-        if network.live != network.by_id.keys():
-            return self
+        network = network.remove(n.id for n in network.hidden if n.id not in network.live)
         kept = network.origins(old)
         history = replace(self.history, checkpoints=self.history.checkpoints[:, kept])
         return Member(network, self.weights[kept], history, self.epoch)
@@ -44,7 +46,7 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Average:
-    """The members share their inputs, steps and outputs, and keep other neurons to themselves."""
+    """The members share their inputs, ramps and outputs, and keep other neurons to themselves."""
 
     members: Sequence[Member]
 
@@ -61,6 +63,11 @@ class Average:
         connections = keys[keys.sources != BIAS].distinct()
         return Network(ordered, connections, next_id=len(ordered) + 1).freeze(keys[frozen])
 
+    def pruned(self, inputs: Floats) -> "Average":
+        """With each member pruned, unless no path from an input would be left."""
+        less = Average([member.pruned(inputs) for member in self.members])
+        return less if any(n.id in less.network.live for n in less.network.inputs) else self
+
     def weights_at(self, epoch: int) -> Floats:
         weights = np.zeros(len(self.network.parameters))
         for member, keys in zip(self.members, self._keys, strict=True):
@@ -74,10 +81,10 @@ class Average:
         """For each member, the new id of each of its neurons."""
         networks, fresh = [member.network for member in self.members], count(1)
         inputs = {neuron.id: next(fresh) for neuron in networks[0].inputs}
-        steps = {each: next(fresh) for each in sorted(set().union(*map(step_ids, networks)))}
+        ramps = {each: next(fresh) for each in sorted(set().union(*map(ramp_ids, networks)))}
         found = []
         for network in networks:
-            ids = {BIAS: BIAS} | inputs | {each: steps[each] for each in step_ids(network)}
+            ids = {BIAS: BIAS} | inputs | {each: ramps[each] for each in ramp_ids(network)}
             found.append(ids | {n.id: next(fresh) for n in network.hidden if n.id not in ids})
         outputs = [next(fresh) for _ in networks[0].outputs]
         return [

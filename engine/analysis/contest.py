@@ -8,8 +8,8 @@ import numpy as np
 
 from neuropad.engine.analysis.cross_validation import Fold, folds_of
 from neuropad.engine.analysis.designs import WEAK_STRENGTHS, Design, Workshop
+from neuropad.engine.analysis.ramps import ramp_ids
 from neuropad.engine.analysis.scores import NumberScores, is_clear
-from neuropad.engine.analysis.steps import step_ids
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
 from neuropad.engine.network.neuron import Activation
@@ -182,6 +182,6 @@ class Contest:
 
 
 def _size(team: list[Design]) -> int:
-    """In hidden neurons. Steps are shared, so they count once."""
-    steps = [len(step_ids(each.network)) for each in team]
-    return sum(len(each.network.hidden) for each in team) - sum(steps) + max(steps)
+    """In hidden neurons. Ramps are shared, so they count once."""
+    ramps = [len(ramp_ids(each.network)) for each in team]
+    return sum(len(each.network.hidden) for each in team) - sum(ramps) + max(ramps)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neuropad.engine.analysis.steps import Step, step_ids, step_weights, stepped, steps_for
+from neuropad.engine.analysis.ramps import Ramp, ramp_ids, ramp_weights, ramped, ramps_for
 from neuropad.engine.arrays import Ints
 from neuropad.engine.formatting import number
 from neuropad.engine.network.graph import Network
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 TANH, RELU = Activation.TANH, Activation.RELU
 SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
 LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
-STEPPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
-LARGE_STEPPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
+RAMPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
+LARGE_RAMPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
@@ -52,12 +52,12 @@ class Design:
 
     @property
     def shape(self) -> str:
-        steps = len(step_ids(self.network))
-        hidden = self.network.layers[2 if steps else 1 : -1]
+        ramps = len(ramp_ids(self.network))
+        hidden = self.network.layers[2 if ramps else 1 : -1]
         if not hidden:
             return "No hidden layer"
         sizes = ", ".join(str(len(layer)) for layer in hidden)
-        return f"{sizes} {hidden[0][0].activation.label}" + (f" on {steps} steps" if steps else "")
+        return f"{sizes} {hidden[0][0].activation.label}" + (f" on {ramps} ramps" if ramps else "")
 
     @property
     def training(self) -> str:
@@ -86,9 +86,9 @@ class Workshop:
         return examples(self._plain, self.project.data.training_rows)
 
     @cached_property
-    def _steps(self) -> list[Step]:
+    def _ramps(self) -> list[Ramp]:
         is_open = self.hidden is None and self.activation is None and not self.skip
-        return steps_for(self._plain, self._rows.inputs) if is_open else []
+        return ramps_for(self._plain, self._rows.inputs) if is_open else []
 
     @property
     def is_large(self) -> bool:
@@ -105,7 +105,7 @@ class Workshop:
     def designs(self, strengths: Sequence[float], report: Report) -> list[Design]:
         settings, rows, found = self.project.settings, self._rows, []
         for network in self._networks:
-            if network.frozen and strengths == WEAK_STRENGTHS:  # steps need their decay
+            if network.frozen and strengths == WEAK_STRENGTHS:  # ramps need their decay
                 continue
             for method in self._methods(network):
                 for strength in strengths if settings.decay is None else [None]:
@@ -143,7 +143,7 @@ class Workshop:
         learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
         start = starting_weights(design.network, recipe, draw)
         if design.network.frozen:
-            start[design.network.is_frozen] = step_weights(self._steps)
+            start[design.network.is_frozen] = ramp_weights(self._ramps)
         trainer = Trainer(design.network, start, design.recipe_for(learned), learned, watched)
         trainer.advance(epochs=0)
         advance(trainer, report, design.epochs)
@@ -164,9 +164,9 @@ class Workshop:
             layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
             for sizes, activation in shapes
         ]
-        on_steps = LARGE_STEPPED_SHAPES if self.is_large else STEPPED_SHAPES
+        on_ramps = LARGE_RAMPED_SHAPES if self.is_large else RAMPED_SHAPES
         return plain + [
-            stepped(self._plain.network, self._steps, *shape) for shape in on_steps if self._steps
+            ramped(self._plain.network, self._ramps, *shape) for shape in on_ramps if self._ramps
         ]
 
     def _methods(self, network: Network) -> list[str | None]:

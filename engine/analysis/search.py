@@ -26,6 +26,7 @@ from neuropad.engine.training.run import Reason, Run, Stop
 from neuropad.engine.training.settings import Settings
 
 STARTS = 5  # for a winner that is a single network
+PRUNING_ROWS = 20_000
 
 
 def search(
@@ -48,6 +49,9 @@ def search(
         contest = Contest(workshop, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8))
         if team := contest.decide():
             average = _trained(workshop, team, part_of(report, 0.8, 1))
+            if hidden is None:
+                sample = sampled(project.data.training_rows, PRUNING_ROWS)
+                average = average.pruned(workshop.examples(sample).inputs)
             return _adopted(project, average, team[0].recipe, _account(contest, team), report)
     # The rows cannot tell designs apart, so the usual network is as good as any.
     return trained(project.built(hidden, activation, skip), report)
@@ -65,8 +69,7 @@ def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
         if trainer.run.divergence:
             raise TrainingError(trainer.run.divergence)
         epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
-        member = Member(design.network, trainer.weights, trainer.run.history, epoch)
-        return member.pruned() if workshop.hidden is None else member
+        return Member(design.network, trainer.weights, trainer.run.history, epoch)
 
     jobs = [partial(train, each, k) for k, each in enumerate(team * STARTS if alone else team)]
     members = on_all_cores(jobs, report, "Training the winner on all the training rows")

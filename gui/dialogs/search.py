@@ -119,5 +119,6 @@ def _explanation(project: Project) -> str:
     given = [DECLARATIONS[n].label for n in tunable if getattr(project.settings, n) is not None]
     return (
         "Each design is scored on training rows that it did not learn from; the test rows take no "
-        "part. An error of 1 is no better than guessing, and 0 is perfect."
+        "part. An error of 1 is no better than guessing, and 0 is perfect. Ramps are fixed neurons "
+        "that cut each number into ranges."
     ) + f" Kept as set under Training: {', '.join(given)}." * bool(given)

@@ -8,8 +8,8 @@ import neuropad
 from neuropad.engine import parallel
 from neuropad.engine.analysis.averaging import Average, Member
 from neuropad.engine.analysis.judgement import judge
+from neuropad.engine.analysis.ramps import ramp_ids, ramp_weights, ramped, ramps_for
 from neuropad.engine.analysis.search import search
-from neuropad.engine.analysis.steps import step_ids, step_weights, stepped, steps_for
 from neuropad.engine.examples import example_table
 from neuropad.engine.network.evaluate import outputs
 from neuropad.engine.network.layered import layered
@@ -50,36 +50,36 @@ def test_a_merged_network_gives_the_average_of_its_members():
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
 
 
-def test_members_share_their_steps_even_if_pruned():
+def test_members_share_their_ramps_even_if_pruned():
     plain = project_on(bumps(), "y").built([])
     rows = examples(plain, plain.data.training_rows).inputs
-    steps, members = steps_for(plain, rows), []
+    ramps, members = ramps_for(plain, rows), []
     for seed, hidden in enumerate(([4], [3, 2])):
-        network = stepped(plain.network, steps, hidden, Activation.TANH)
+        network = ramped(plain.network, ramps, hidden, Activation.TANH)
         weights = np.random.default_rng(seed).normal(size=len(network.parameters))
-        weights[network.is_frozen] = step_weights(steps)
-        weights[network.ends[:, 0] == step_ids(network)[seed]] = 0
-        members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned())
+        weights[network.is_frozen] = ramp_weights(ramps)
+        weights[network.ends[:, 0] == ramp_ids(network)[seed]] = 0
+        members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned(rows))
     members.insert(1, Member(plain.network, plain.weights, History(), 0))
     merged, each = Average(members), [outputs(m.network, m.weights, rows) for m in members]
     assert len(merged.network.hidden) == 12 + 4 + 5 and len(merged.network.frozen) == 2 * 12
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
 
 
-def test_steps_cut_numbers_into_equal_shares_and_leave_flags_alone():
+def test_ramps_cut_numbers_into_equal_shares_and_leave_flags_alone():
     count = np.arange(101.0)
     table = pd.DataFrame(
         {"age": count * 37 % 101, "bit": count % 2, "rare": count.clip(98), "y": count}
     )
     plain = project_on(table, "y", holdout=0).built([])
-    steps = steps_for(plain, examples(plain, plain.data.training_rows).inputs)
-    assert [step.name for step in steps] == [f"age over {each}" for each in (14, 38, 62, 86)]
-    network = stepped(plain.network, steps, [1], Activation.RELU)
+    ramps = ramps_for(plain, examples(plain, plain.data.training_rows).inputs)
+    assert [ramp.name for ramp in ramps] == [f"age over {each}" for each in (14, 38, 62, 86)]
+    network = ramped(plain.network, ramps, [1], Activation.RELU)
     heard = [network[each].label for each in network.sources[network.hidden[-1].id]]
-    assert heard == ["bit", "rare", *(step.name for step in steps)]
+    assert heard == ["bit", "rare", *(ramp.name for ramp in ramps)]
 
 
-def test_a_pattern_hidden_among_wild_values_is_found_through_steps():
+def test_a_pattern_hidden_among_wild_values_is_found_through_ramps():
     random = np.random.default_rng(0)
     sizes = random.normal(0, 4, (500, 2))
     table = pd.DataFrame(np.exp(sizes), columns=["a", "b"]).assign(y=np.tanh(sizes / 4).prod(1))
@@ -97,12 +97,37 @@ def test_useless_inputs_are_shut_out():
 
 
 def test_neurons_with_no_say_are_pruned():
-    whole = member([4], Activation.TANH, 0)
+    whole = member([4], Activation.RELU, 0)
     whole.weights[whole.network.ends[:, 0] == whole.network.hidden[1].id] = 0
-    rows, pruned = np.ones((1, 3)), whole.pruned()
-    assert len(pruned.network.hidden) == 3
+    whole.weights[whole.network.index[0, whole.network.hidden[2].id]] = -99  # dead
+    rows = np.random.default_rng(0).normal(size=(50, 3))
+    pruned = whole.pruned(rows)
+    assert len(pruned.network.hidden) == 2
     expected = outputs(whole.network, whole.weights, rows)
     assert outputs(pruned.network, pruned.weights, rows) == pytest.approx(expected)
+
+
+def test_pruning_also_takes_neurons_that_fed_only_the_silent():
+    whole = member([3, 2], Activation.TANH, 0)
+    (unheard, *_), (silent, other) = whole.network.layers[1:3]
+    network = whole.network.remove(connections=[(unheard.id, other.id)])
+    weights = whole.weights[network.origins(whole.network)]
+    weights[network.ends[:, 0] == silent.id] = 0
+    rows = np.ones((1, 3))
+    pruned = Member(network, weights, History(checkpoints=weights[None]), 0).pruned(rows)
+    assert len(pruned.network.hidden) == 3
+    expected = outputs(network, weights, rows)
+    assert outputs(pruned.network, pruned.weights, rows) == pytest.approx(expected)
+
+
+def test_a_member_that_learned_nothing_leaves_only_its_bias():
+    useful, idle = member([4], Activation.TANH, 0), member([3], Activation.TANH, 1)
+    idle.weights[idle.network.ends[:, 0] > 0] = 0
+    rows, whole = np.ones((1, 3)), Average([useful, idle])
+    less = whole.pruned(rows)
+    assert len(less.network.hidden) == 4 and Average([idle]).pruned(rows).network.connections
+    expected = outputs(whole.network, whole.weights_at(0), rows)
+    assert outputs(less.network, less.weights_at(0), rows) == pytest.approx(expected)
 
 
 def test_the_winner_is_good_and_heads_the_leaderboard(searched):
