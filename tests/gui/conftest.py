@@ -30,6 +30,7 @@ def _own_folders(tmp_path, monkeypatch):
     # As in the application, garbage is collected only on the UI thread.
     gc.disable()
     yield
+    QApplication.clipboard().clear()  # or a later test would paste what this one copied
     gc.collect()
     gc.enable()
 

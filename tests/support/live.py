@@ -105,6 +105,7 @@ def _serve():
     from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
     from neuropad import cli
+    from neuropad.gui.background import started
     from neuropad.gui.window import Window
 
     def spot(name, x, y):
@@ -121,7 +122,7 @@ def _serve():
     threading.Thread(target=lambda: [questions.put(q) for q in sys.stdin], daemon=True).start()
 
     def answer():
-        if not questions.empty():
+        if started.is_set() and not questions.empty():  # until then the panels are still moving
             window = Window.open_windows[0]
             scope = {"app": QApplication, "window": window, "document": window.document}
             found = eval(
