@@ -12,6 +12,7 @@ from neuropad.engine.analysis.ramps import ramp_ids
 from neuropad.engine.analysis.scores import NumberScores, is_clear
 from neuropad.engine.arrays import Floats
 from neuropad.engine.formatting import counted
+from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.parallel import on_all_cores, part_of
 from neuropad.engine.progress import Report
@@ -129,7 +130,7 @@ class Contest:
         team, others = self.ranked[:1], self.ranked[1:]
         while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
             best = min(others, key=lambda each: self._errors([*team, each]).sum())
-            if _size([*team, best]) > MOST_HIDDEN:
+            if not _fits([*team, best]):
                 break
             team.append(best)
             others.remove(best)
@@ -179,6 +180,15 @@ class Contest:
             return sums
         rivals = np.column_stack([sums, np.zeros(len(sums))]) if sums.shape[1] == 1 else sums
         return np.asarray(np.exp(sums - np.logaddexp.reduce(rivals, axis=1, keepdims=True)))
+
+
+def _fits(team: list[Design]) -> bool:
+    """On a very wide table, the average could pass the limits of a network."""
+    hidden, first = _size(team), team[0].network
+    return (
+        hidden <= min(MOST_HIDDEN, MAX_NEURONS - len(first.inputs + first.outputs))
+        and sum(len(each.network.connections) for each in team) <= MAX_CONNECTIONS
+    )
 
 
 def _size(team: list[Design]) -> int:

@@ -6,6 +6,7 @@ import pytest
 
 import neuropad
 from neuropad.engine import parallel
+from neuropad.engine.analysis import contest
 from neuropad.engine.analysis.averaging import Average, Member
 from neuropad.engine.analysis.judgement import judge
 from neuropad.engine.analysis.ramps import ramp_ids, ramp_weights, ramped, ramps_for
@@ -175,6 +176,12 @@ def test_the_winner_is_an_ordinary_project(searched, tmp_path):
 def test_the_result_does_not_depend_on_the_number_of_cores(searched, monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 5)
     assert np.array_equal(search(project_on(bumps(), "y", seed=1)).weights, searched[0].weights)
+
+
+def test_the_average_stays_within_the_limit_on_connections(searched, monkeypatch):
+    limit = len(searched[0].network.connections) // 2
+    monkeypatch.setattr(contest, "MAX_CONNECTIONS", limit)
+    assert len(search(project_on(bumps(), "y", seed=1)).network.connections) <= limit
 
 
 def test_given_settings_are_honoured():
