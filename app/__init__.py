@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from neuropad.engine.errors import NeuropadError
+from neuropad.engine.base.errors import NeuropadError
 
 if TYPE_CHECKING:
-    from neuropad.engine.drawing import Drawing
-    from neuropad.engine.model import Model, from_sklearn, load
-    from neuropad.engine.modelling import DivergedError, train
-    from neuropad.engine.tables import read_table
+    from neuropad.engine.api.drawing import Drawing
+    from neuropad.engine.api.model import Model, from_sklearn, load
+    from neuropad.engine.api.tables import read_table
+    from neuropad.engine.api.train import DivergedError, train
 
 __all__ = [
     "DivergedError",
@@ -24,13 +24,13 @@ __all__ = [
 
 # Each name is imported on first use, so that `--help` and the window need not wait for pandas.
 _HOMES = {
-    "DivergedError": "modelling",
-    "Drawing": "drawing",
-    "Model": "model",
-    "from_sklearn": "model",
-    "load": "model",
-    "read_table": "tables",
-    "train": "modelling",
+    "DivergedError": "api.train",
+    "Drawing": "api.drawing",
+    "Model": "api.model",
+    "from_sklearn": "api.model",
+    "load": "api.model",
+    "read_table": "api.tables",
+    "train": "api.train",
 }
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
-from neuropad.engine.errors import NeuropadError, SettingError
+from neuropad.engine.base.errors import NeuropadError, SettingError
 from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
-from neuropad.engine.training.settings import DECLARATIONS
+from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.terminal import progress, say, say_json, say_table
 
 Command = Callable[..., None]
@@ -88,13 +88,13 @@ def neuropad() -> None:
 )
 def open_window(file: Path | None, example: str | None) -> None:
     """Open the window on a project, a table or an example."""
-    from neuropad.gui.display import require_display
+    from neuropad.gui.shell.display import require_display
 
     if file and not file.exists():
         raise NeuropadError(f"There is no file or command “{file}”. See “neuropad --help”.")
     gc.disable()  # it would only slow the imports; the window collects on a timer of its own
     require_display()
-    from neuropad.gui.launch import launch
+    from neuropad.gui.shell.launch import launch
 
     sys.exit(launch(file, example))
 
@@ -105,9 +105,9 @@ def open_window(file: Path | None, example: str | None) -> None:
 @reading_options
 def inspect(table: Path, as_json: bool, **options: Any) -> None:
     """Show how each column of TABLE is read."""
-    from neuropad.engine.data.reading import read
-    from neuropad.engine.summaries import describe_table
-    from neuropad.engine.tables import read_options
+    from neuropad.engine.api.summaries import describe_table
+    from neuropad.engine.api.tables import read_options
+    from neuropad.engine.reading import read
 
     with progress("Reading") as report:
         found = describe_table(read(table, read_options(**_take_reading(options)), report))
@@ -140,12 +140,12 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @reading_options
 def train(source: Path, output: Path, hidden: str | None, as_json: bool, **options: Any) -> None:
     """Train on a table, or train the network of a project further."""
-    from neuropad.engine import modelling
-    from neuropad.engine.model import require_project_name
-    from neuropad.engine.storage.atomic import require_folder, require_other_file
+    from neuropad.engine.api.model import require_project_name
+    from neuropad.engine.api.summaries import describe_training
+    from neuropad.engine.api.tables import read_table
+    from neuropad.engine.api.train import train as train_model
+    from neuropad.engine.base.atomic import require_folder, require_other_file
     from neuropad.engine.storage.project_file import is_project_file
-    from neuropad.engine.summaries import describe_training
-    from neuropad.engine.tables import read_table
 
     reading = _take_reading(options)
     if not is_project_file(source):
@@ -154,7 +154,7 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     require_folder(output)
     with progress("Reading") as report:
         table = source if is_project_file(source) else read_table(source, **reading)
-        model = modelling.train(table, hidden=_sizes(hidden), report=report, **_given(options))
+        model = train_model(table, hidden=_sizes(hidden), report=report, **_given(options))
         found = describe_training(model.project, report)
         model.save(output)
     if as_json:
@@ -179,9 +179,9 @@ def _sizes(hidden: str | None) -> list[int] | None:
 @reading_options
 def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
     """Write TABLE again with MODEL's predictions beside its rows."""
-    from neuropad.engine.model import load
-    from neuropad.engine.scoring import score_file
-    from neuropad.engine.tables import read_options
+    from neuropad.engine.api.model import load
+    from neuropad.engine.api.tables import read_options
+    from neuropad.engine.scoring.score_file import score_file
 
     reading = read_options(**_take_reading(options))
     with progress("Reading") as report:
@@ -199,8 +199,8 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
 @click.option("--spark", is_flag=True, help="Write a .sql in Spark's dialect.")
 def export(model: Path, file: Path, **options: Any) -> None:
     """Write MODEL in the format that FILE's extension names."""
-    from neuropad.engine.model import load
-    from neuropad.engine.storage.atomic import require_other_file
+    from neuropad.engine.api.model import load
+    from neuropad.engine.base.atomic import require_other_file
 
     require_other_file(file, model)
     with progress("Writing") as report:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from neuropad.engine.progress import Report
+from neuropad.engine.base.progress import Report
 
 # Control characters in a cell must not reach the terminal as commands.
 _VISIBLE = dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " ")

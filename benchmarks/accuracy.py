@@ -28,7 +28,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import neuropad
-from neuropad.engine.network.cache import warm_up
+from neuropad.engine.training.warm_up import warm_up
 
 FOLDER = Path(__file__).parents[2] / "shared" / "data"
 FOLDS, LARGE = 5, 5_000

@@ -14,8 +14,8 @@ from unittest.mock import patch
 
 from PySide6.QtCore import QTimer
 
-from neuropad.engine import edits
-from neuropad.gui import launch
+from neuropad.engine.editing import operations
+from neuropad.gui.shell import launch
 
 MINUTES = float(sys.argv[1]) if len(sys.argv) > 1 else 30
 chance = random.Random(0)
@@ -23,7 +23,7 @@ chance = random.Random(0)
 
 def resize_a_layer(project):
     layer = [neuron.id for neuron in project.network.layers[chance.choice((1, 2))]]
-    return (edits.grown if len(layer) < 9 else edits.shrunk)(project, layer)
+    return (operations.grown if len(layer) < 9 else operations.shrunk)(project, layer)
 
 
 def set_a_weight(project):

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import neuropad
-from neuropad.engine.network.cache import warm_up
+from neuropad.engine.training.warm_up import warm_up
 
 ROWS, COLUMNS = 30_000, 11
 NETWORKS = ([140] * 2, [445] * 2, [990] * 2, [99] * 100)  # hidden layers
@@ -79,10 +79,10 @@ def command_line():
 def shown_window():
     from PySide6.QtWidgets import QApplication
 
-    from neuropad.engine.examples import example
-    from neuropad.gui import theme
-    from neuropad.gui.launch import _collect_garbage_here
-    from neuropad.gui.window import Window
+    from neuropad.engine.project.builtin import example
+    from neuropad.gui.kit import theme
+    from neuropad.gui.shell.launch import _collect_garbage_here
+    from neuropad.gui.shell.window import Window
 
     app = QApplication.instance() or QApplication([])
     theme.apply()
@@ -98,7 +98,7 @@ def longest_stall(main, action):
     """From the action until every panel has caught up."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-    from neuropad.gui.background import Latest
+    from neuropad.gui.jobs.background import Latest
 
     moments, loop, quiet, acted = [perf_counter()], QEventLoop(), [], []
 
@@ -125,9 +125,9 @@ def stalls(main, actions):
 
 
 def window():
-    from neuropad.engine import edits
-    from neuropad.engine.choices import with_role
-    from neuropad.engine.data.columns import Role
+    from neuropad.engine.cells.columns import Role
+    from neuropad.engine.editing import operations
+    from neuropad.engine.editing.column_roles import with_role
     from neuropad.engine.network.neuron import Kind
     from neuropad.gui.dialogs.import_table import ImportDialog
 
@@ -138,7 +138,7 @@ def window():
         return project.with_data(project.data.with_cells(0, {"a": 0.5}))
 
     def add_layer(project):
-        return edits.added(project, Kind.HIDDEN, many=True)
+        return operations.added(project, Kind.HIDDEN, many=True)
 
     actions = {
         "import": partial(main.files.open, Path("sales.csv")),
@@ -167,11 +167,11 @@ def network_actions(main, hidden):
     from PySide6.QtCore import QPointF, QTimer
 
     from neuropad.engine.network.neuron import Activation
-    from neuropad.gui import header
     from neuropad.gui.canvas.gestures import Cut, Move, Wire
     from neuropad.gui.dialogs.build import BuildDialog
     from neuropad.gui.dialogs.prune import PruneDialog
-    from neuropad.gui.workspace import SIDEBAR
+    from neuropad.gui.docking.workspace import SIDEBAR
+    from neuropad.gui.shell import header
 
     document, canvas, path = main.document, main.canvas, Path("large.neuropad")
     stage, inspector = canvas.stage, partial(main.workspace.reveal, "inspector")

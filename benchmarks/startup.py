@@ -44,10 +44,10 @@ app.exec()
 OURS = f"""
 import gc
 from neuropad import cli
-from neuropad.gui.display import require_display
+from neuropad.gui.shell.display import require_display
 gc.disable()
 require_display()  # these two as the command does before it imports the window
-from neuropad.gui.window import Window
+from neuropad.gui.shell.window import Window
 {WATCH}
 def show(window, show=Window.show):
     {{}}
@@ -72,7 +72,7 @@ def seconds(code, environment):
 
 
 def main():
-    subprocess.run([sys.executable, "-m", "neuropad.engine.network.cache"], check=True)
+    subprocess.run([sys.executable, "-m", "neuropad.engine.training.warm_up"], check=True)
     with x_display() as display, tempfile.TemporaryDirectory() as home:
         environment = display | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), home)
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # a warm start has its bytecode

@@ -32,8 +32,9 @@ from training_peers import Contestant, seconds
 from training_workloads import MAIN, OTHERS, SMALL_TABLES, TABLE, WIDE, Workload, two_spirals
 
 import neuropad
-from neuropad.engine.network import cache, evaluate
-from neuropad.engine.training.job import prepare
+from neuropad.engine.kernels import evaluate
+from neuropad.engine.project.train import prepare
+from neuropad.engine.training.warm_up import warm_up
 
 PEERS = {"JAX": peers.jax, "FANN": peers.fann, "scikit-learn": peers.scikit_learn}
 ROUNDS = 3
@@ -253,7 +254,7 @@ if __name__ == "__main__":
     chosen = parser.parse_args().sections or list(SECTIONS)
     if not SECTIONS.keys() >= set(chosen):
         parser.error(f"the sections are {', '.join(SECTIONS)}")
-    cache.warm_up()
+    warm_up()
     MAIN[0].train(1)
     for name in chosen:
         SECTIONS[name]()

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import neuropad
-from neuropad.engine.arrays import Flags, Floats
+from neuropad.engine.base.arrays import Flags, Floats
 
 DENSITY = 0.1  # of a sparse network
 

@@ -19,13 +19,13 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.samples import sample
-from neuropad.engine.examples import example
-from neuropad.engine.network.cache import warm_up
-from neuropad.engine.project import Project
-from neuropad.engine.training.job import prepare
-from neuropad.gui import launch
-from neuropad.gui.window import Window
+from neuropad.engine.data.synthetic import sample
+from neuropad.engine.project.builtin import example
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import prepare
+from neuropad.engine.training.warm_up import warm_up
+from neuropad.gui.shell import launch
+from neuropad.gui.shell.window import Window
 
 SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 4.0
 TICK_MS = 5

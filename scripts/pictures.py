@@ -12,11 +12,11 @@ from PIL import Image
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from neuropad.engine.examples import example
-from neuropad.engine.training.job import prepare, snapshot
-from neuropad.gui import theme
-from neuropad.gui.background import Latest
-from neuropad.gui.window import Window
+from neuropad.engine.project.builtin import example
+from neuropad.engine.project.train import prepare, snapshot
+from neuropad.gui.jobs.background import Latest
+from neuropad.gui.kit import theme
+from neuropad.gui.shell.window import Window
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.data.cell_text import quoted
-from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.data.giveaways import gives_away, terms_of
-from neuropad.engine.data.values import as_categories, as_numbers
-from neuropad.engine.formatting import counted
-from neuropad.engine.sampling import sampled
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_categories, as_numbers
+from neuropad.engine.cells.text import quoted
+from neuropad.engine.data.leakage import gives_away, terms_of
 
 FEWEST_IN_CLASS = 10
 _SAMPLE_ROWS = 4000

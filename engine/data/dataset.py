@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data import formula, split
-from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.encoding import Coding, Encoding, fit_coding
-from neuropad.engine.data.values import as_categories, as_dates, as_numbers
-from neuropad.engine.errors import TableError
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.settings.declarations import Settings
 
 
 @dataclass(frozen=True, eq=False)

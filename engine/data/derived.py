@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from neuropad.engine.arrays import Floats
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.data import formula
-from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.data.values import as_numbers
-from neuropad.engine.errors import TableError
 
 
 def formula_sources(columns: Sequence[Column]) -> list[str]:

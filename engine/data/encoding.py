@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers, match_categories
 from neuropad.engine.data import formula
-from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.data.values import as_categories, as_dates, as_numbers, match_categories
-from neuropad.engine.errors import TableError
 
 # Each part, and pandas' name for it. Monday is weekday 0.
 DATE_PARTS = {

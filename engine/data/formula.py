@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats
-from neuropad.engine.errors import TableError
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import TableError
 
 MAX_LENGTH = 500
 MAX_DEPTH = 24

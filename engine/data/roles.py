@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Floats
-from neuropad.engine.data.cell_text import cell_text, name_words, quoted
-from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.data.notation import Notation, recall
-from neuropad.engine.data.values import as_numbers, distinct
-from neuropad.engine.errors import TableError
-from neuropad.engine.formatting import counted
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_numbers, distinct
+from neuropad.engine.cells.notation import Notation, recall
+from neuropad.engine.cells.text import cell_text, name_words, quoted
 
 FEWEST_FILLED = 10
 _SAMPLE_ROWS = 4000
@@ -42,7 +42,7 @@ def suggest_columns(
     for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
         notation = notations.get(name, Notation())
         if cells.dtype.kind == "O" and name not in notations:  # text that Neuropad did not read
-            from neuropad.engine.data.reading.interpreting import reread  # start-up can skip it
+            from neuropad.engine.reading.interpreting import reread  # start-up can skip it
 
             cells, notation = reread(cells, most_codes=200 if name in targets else 12)
         column = Column(

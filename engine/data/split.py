@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Flags, Ints
+from neuropad.engine.base.arrays import Flags, Ints
 
 USUAL_HOLDOUT = 0.2
 FEWEST_TO_SPLIT = 25  # a smaller table cannot spare rows, and they would prove nothing

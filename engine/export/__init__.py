@@ -4,11 +4,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from neuropad.engine.errors import FileError, SettingError
+from neuropad.engine.base.atomic import atomic, require_folder
+from neuropad.engine.base.errors import FileError, SettingError
+from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.export.formats import FORMATS, HISTORY, Format, Options
-from neuropad.engine.progress import Report, silent
-from neuropad.engine.project import Project
-from neuropad.engine.storage.atomic import atomic, require_folder
+from neuropad.engine.project.project import Project
 
 
 def export(project: Project, path: str | Path, report: Report = silent, **options: Any) -> None:

@@ -6,16 +6,16 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from neuropad.engine.analysis.surface import survey
-from neuropad.engine.colours import MUTED
-from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
-from neuropad.engine.export.diagram import diagram, reach_of
+from neuropad.engine.base.colours import MUTED
+from neuropad.engine.export.csv_files import require_run
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.pictures import pixels
-from neuropad.engine.export.shapes import Picture, Text, one_line
-from neuropad.engine.export.sheets import require_run
-from neuropad.engine.problems import network_problem, require_none
-from neuropad.engine.project import Project
+from neuropad.engine.pictures.charts import loss_chart, surface_chart, surface_grid
+from neuropad.engine.pictures.diagram import diagram, reach_of
+from neuropad.engine.pictures.render import pixels
+from neuropad.engine.pictures.shapes import Picture, Text, one_line
+from neuropad.engine.project.problems import network_problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.surfaces.surface import survey
 
 WIDTH, HEIGHT, SIDE = 1040, 600, 380
 HEADER, SURFACE = 56, 350

@@ -1,6 +1,6 @@
 """Matching categories in languages that can trim text and lower its case, but little more."""
 
-from neuropad.engine.data.cell_text import category_key
+from neuropad.engine.cells.text import category_key
 from neuropad.engine.export.description import Description, Input, Source
 
 UNSEEN = 0

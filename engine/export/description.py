@@ -8,26 +8,26 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from neuropad.engine.arrays import Floats
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import FileError
+from neuropad.engine.base.formatting import layer_sizes
+from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.cells.convert import unique_names
+from neuropad.engine.cells.numbers import read_numbers
+from neuropad.engine.cells.text import MISSING
 from neuropad.engine.data import formula
-from neuropad.engine.data.cell_text import MISSING
-from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.data.number_text import read_numbers
-from neuropad.engine.data.values import unique_names
-from neuropad.engine.errors import FileError
-from neuropad.engine.formatting import counted, layer_sizes
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Activation, Neuron
-from neuropad.engine.problems import network_problem, require_none
-from neuropad.engine.project import Project
-from neuropad.engine.scaling import UNSCALED
+from neuropad.engine.network.scaling import UNSCALED
+from neuropad.engine.project.problems import network_problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.state import State, state_of, training_words
 
 FORMAT, VERSION = "neuropad-model", 1
 MAX_MATRIX_CELLS = 50_000_000
 
-State = Literal["trained", "given", "untrained"]
 Name = Annotated[str, Meta(description="Unique among the inputs and neurons.")]
 Position = Annotated[tuple[float, float], Meta(description="Where it stands on the canvas.")]
 Scale = Annotated[float, Meta(gt=0)]
@@ -199,18 +199,6 @@ def neuron_names(network: Network) -> dict[int, str]:
     """Each neuron's label, numbered where two are the same."""
     labels = unique_names(neuron.label for neuron in network.neurons)
     return dict(zip(network.by_id, labels, strict=True))
-
-
-def state_of(project: Project) -> State:
-    return "trained" if project.run.epoch else "given" if project.by_hand else "untrained"
-
-
-def training_words(project: Project) -> str:
-    return {
-        "trained": f"Trained for {counted(project.run.epoch, 'epoch')}.",
-        "given": "The weights were set by hand or imported.",
-        "untrained": "Untrained: its weights are only the starting ones.",
-    }[state_of(project)]
 
 
 def describe(project: Project) -> Description:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from neuropad.engine.progress import Report, silent
+from neuropad.engine.base.progress import Report, silent
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,16 @@ class Format:
 
 
 HISTORY = Format(
-    ".csv", "Loss history", "The curves, one row for each epoch", "sheets.history", ("history",)
+    ".csv", "Loss history", "The curves, one row for each epoch", "csv_files.history", ("history",)
 )
 FORMATS = (
     Format(".json", "JSON", "For any program; opens again in Neuropad", "json_file.write"),
-    Format(".csv", "Weights", "For reading: one row for each weight or bias", "sheets.weights"),
+    Format(".csv", "Weights", "For reading: one row for each weight or bias", "csv_files.weights"),
     Format(
         ".xlsx",
         "Excel workbook",
         "For a colleague: type or paste rows, and formulas predict",
-        "workbook.write",
+        "excel.write",
         ("rows",),
         runs_network=True,
     ),
@@ -62,9 +62,9 @@ FORMATS = (
         ("rows",),
         runs_network=True,
     ),
-    Format(".png", "Picture", "For slides and messages", "pictures.png"),
-    Format(".svg", "Vector picture", "For web pages and drawing programs", "pictures.svg"),
-    Format(".pdf", "PDF picture", "For papers: sharp at any size", "pictures.pdf"),
+    Format(".png", "Picture", "For slides and messages", "images.png"),
+    Format(".svg", "Vector picture", "For web pages and drawing programs", "images.svg"),
+    Format(".pdf", "PDF picture", "For papers: sharp at any size", "images.pdf"),
     Format(
         ".gif",
         "Animation",

@@ -9,21 +9,21 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from neuropad.engine.data.columns import Column
+from neuropad.engine.base.errors import FileError
+from neuropad.engine.cells.columns import Column
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.errors import FileError
 from neuropad.engine.export.description import FORMAT, VERSION, Description, Source, describe
 from neuropad.engine.export.formats import Options
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
-from neuropad.engine.project import Project
-from neuropad.engine.scaling import UNSCALED, Scaling
+from neuropad.engine.network.scaling import UNSCALED, Scaling
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.project_file import DAMAGE
 from neuropad.engine.storage.validation import MAX_ID, check_project
-from neuropad.engine.training.settings import Settings
 
 MAX_BYTES = 2**30
 

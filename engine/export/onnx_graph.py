@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from neuropad.engine.data.columns import ColumnKind
-from neuropad.engine.errors import FileError
+from neuropad.engine.base.errors import FileError
+from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.export.categories import UNSEEN, by_code, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, Step, describe
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.functions import SPELLINGS
+from neuropad.engine.export.spellings import SPELLINGS
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 OPSET, ML_OPSET, IR_VERSION = 20, 2, 9  # the first with operators that split and match text
 MOST_ALTERNATIVES = 500  # in one pattern

@@ -3,14 +3,14 @@
 from inspect import getsource
 from textwrap import fill
 
-from neuropad.engine.arrays import Floats
-from neuropad.engine.data.cell_text import category_key
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.cells.text import category_key
 from neuropad.engine.export.description import Input, Layer, Step, describe, require_within
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.functions import DATE_PARTS, SPELLINGS
+from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
 from neuropad.engine.export.templates import filled
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 MAX_WEIGHTS = 1_000_000
 

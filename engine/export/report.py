@@ -7,24 +7,24 @@ from io import BytesIO
 import numpy as np
 from markupsafe import Markup
 
-from neuropad.engine.analysis.importance import permutation_importance
-from neuropad.engine.analysis.judgement import Judgement, judge
-from neuropad.engine.analysis.space import Dimension
-from neuropad.engine.analysis.surface import survey
+from neuropad.engine.base.formatting import counted, decimal, number, percent
+from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.cautions import cautions
-from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.export.charts import loss_chart, surface_chart, surface_grid
+from neuropad.engine.evaluation.verdict import Judgement, judge
+from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.export.description import describe
-from neuropad.engine.export.diagram import diagram
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.pictures import markup, pixels
 from neuropad.engine.export.templates import filled
-from neuropad.engine.formatting import counted, decimal, number, percent
-from neuropad.engine.problems import problem
-from neuropad.engine.project import Project
-from neuropad.engine.training.settings import DECLARATIONS
+from neuropad.engine.pictures.charts import loss_chart, surface_chart, surface_grid
+from neuropad.engine.pictures.diagram import diagram
+from neuropad.engine.pictures.render import markup, pixels
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import DECLARATIONS
+from neuropad.engine.surfaces.axes import Dimension
+from neuropad.engine.surfaces.surface import survey
 
 MOST_NAMED = 6  # categories of a column
 USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "split", "seed")

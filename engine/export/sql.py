@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from neuropad.engine.data.columns import ColumnKind
-from neuropad.engine.errors import FileError
+from neuropad.engine.base.errors import FileError
+from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.export.categories import UNSEEN, by_code, code_of, codes
 from neuropad.engine.export.description import (
     Description,
@@ -16,9 +16,9 @@ from neuropad.engine.export.description import (
     require_within,
 )
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.functions import DATE_PARTS, SPELLINGS
+from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 MAX_COLUMNS = 1_600  # PostgreSQL's limit; SQLite's is 2,000
 MAX_STEPS = 150

@@ -7,7 +7,7 @@ import numpy as np
 
 from neuropad.engine.export.description import Description, describe
 from neuropad.engine.export.formats import Options
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 DOCUMENT = "model"  # the JSON export, which holds the names, activations and categories
 

@@ -4,25 +4,24 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from neuropad.engine import edits
-from neuropad.engine.choices import with_role
-from neuropad.engine.data.columns import Role
+from neuropad.engine.base.errors import FileError, NetworkError, TableError
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.cells.columns import Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.reading import read_table
 from neuropad.engine.data.roles import suggest_columns
-from neuropad.engine.drawing import activation_named
-from neuropad.engine.errors import FileError, NetworkError, TableError
-from neuropad.engine.examples import EXAMPLES, example_table
+from neuropad.engine.editing import operations
+from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.lessons.format import Actions, Lesson
 from neuropad.engine.lessons.names import ends_named, key_named, neuron_named
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation, Kind
-from neuropad.engine.progress import Report, silent
-from neuropad.engine.project import Project
-from neuropad.engine.training.by_hand import descended
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.network.neuron import Activation, Kind, activation_named
+from neuropad.engine.project.builtin import EXAMPLES, example_table
+from neuropad.engine.project.manual_steps import descended
+from neuropad.engine.project.project import Project
+from neuropad.engine.reading import read_table
+from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
 
 
@@ -66,7 +65,7 @@ def applied(project: Project, actions: Actions, lesson: Lesson, report: Report =
     for name in actions.use:
         network = project.network
         if all(f.column != name for f in network.input_features + network.output_features):
-            project = edits.with_column(project, name)
+            project = operations.with_column(project, name)
     project = project.with_settings(**settings_in(actions))
     if actions.hidden is not None:
         project = _built(project, actions)
@@ -78,7 +77,7 @@ def applied(project: Project, actions: Actions, lesson: Lesson, report: Report =
         project = project.with_weights(values, original=True)
     if actions.freeze:
         keys = [key_named(project.network, name) for name in actions.freeze]
-        project = edits.frozen(project, keys, True)
+        project = operations.frozen(project, keys, True)
     return descended(project, actions.descend, report) if actions.descend else project
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from neuropad.engine.errors import FileError, NeuropadError
-from neuropad.engine.examples import EXAMPLES
+from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.lessons.actions import settings_in, table_file
-from neuropad.engine.lessons.figures import names_in
+from neuropad.engine.lessons.conditions import names_in
 from neuropad.engine.lessons.format import Actions, Lesson, Script, Step
 from neuropad.engine.lessons.measures import MEASURES, PLAIN
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.project.builtin import EXAMPLES
+from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
 
 LARGEST_FILE = 200_000  # bytes

@@ -7,22 +7,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.importance import permutation_importance
-from neuropad.engine.analysis.judgement import Judgement, judge
-from neuropad.engine.analysis.scores import NumberScores, Scores
-from neuropad.engine.analysis.walkthrough import Walkthrough
-from neuropad.engine.arrays import Ints
-from neuropad.engine.data.values import tidy
-from neuropad.engine.errors import TableError
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.cells.convert import tidy
+from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.metrics import NumberScores, Scores
+from neuropad.engine.evaluation.verdict import Judgement, judge
+from neuropad.engine.explain.importance import permutation_importance
+from neuropad.engine.explain.walkthrough import Walkthrough
 from neuropad.engine.lessons.format import Figure
 from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.problems import problem, require_none
-from neuropad.engine.project import Project
-from neuropad.engine.sampling import sampled
+from neuropad.engine.project.problems import problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.training.run import Reason
-from neuropad.engine.training.settings import DECLARATIONS
 
 Value = float | str | None  # None where there is nothing to measure
 MOST_ROWS = 20_000

@@ -1,6 +1,6 @@
 """A lesson calls neurons by their labels, a connection "a > b" and a bias "bias > b"."""
 
-from neuropad.engine.errors import NetworkError
+from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.network.graph import BIAS, Key, Network
 
 

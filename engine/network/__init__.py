@@ -1,1 +1,1 @@
-"""The drawn graph and the arithmetic that runs on it."""
+"""The drawn graph: its neurons, wiring, layout and scaling."""

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from neuropad.engine.arrays import Flags, Ints
+from neuropad.engine.base.arrays import Flags, Ints
+from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.data.features import Feature
-from neuropad.engine.errors import NetworkError
 from neuropad.engine.network.keys import Key as Key
 from neuropad.engine.network.keys import Keys, Places
 from neuropad.engine.network.neuron import Activation, Kind, Neuron

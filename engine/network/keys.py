@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuropad.engine.arrays import Flags, Ints
+from neuropad.engine.base.arrays import Flags, Ints
 
 Key = tuple[int, int]
 """A parameter: the connection (source id, target id), or the bias (BIAS, neuron id)."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.data.features import Feature
 
 
@@ -29,6 +30,13 @@ class Activation(StrEnum):
 
 HIDDEN_ACTIVATIONS = tuple(each for each in Activation if each is not Activation.SOFTMAX)
 LEAK = 0.01  # the slope of leaky ReLU below zero
+
+
+def activation_named(name: str) -> Activation:
+    if name not in HIDDEN_ACTIVATIONS:
+        choices = ", ".join(HIDDEN_ACTIVATIONS)
+        raise NetworkError(f"There is no activation {name!r}. Choose from: {choices}.")
+    return Activation(name)
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,16 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.arrays import Flags, Floats
+from neuropad.engine.base.arrays import Flags, Floats
+from neuropad.engine.base.atomic import atomic
+from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
-from neuropad.engine.errors import FileError, NeuropadError
-from neuropad.engine.project import Project
-from neuropad.engine.storage.atomic import atomic
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.stored_network import StoredNetwork
 from neuropad.engine.storage.validation import check_project
 from neuropad.engine.training.run import Run
-from neuropad.engine.training.settings import Settings
 
 SUFFIX = ".neuropad"
 VERSION = 1

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from neuropad.engine import binding
+from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data import formula
-from neuropad.engine.data.columns import ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset, check_roles
 from neuropad.engine.data.encoding import DATE_PARTS, Coding
 from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.network import binding
 from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.neuron import Activation, Kind
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 MAX_ID = 10_000_000  # arrays are indexed by id
 FARTHEST = 1e8  # on the canvas

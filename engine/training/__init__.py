@@ -1,1 +1,1 @@
-"""Settings, the trainer and the record of a run."""
+"""The trainer, the choice of its settings and the record of a run."""

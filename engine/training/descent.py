@@ -2,9 +2,9 @@
 
 from math import sqrt as root
 
-from neuropad.engine.network.lanes import Lanes, full_like, inline, lanes_at, sqrt, total, where
-from neuropad.engine.network.plan import Reals, lane_count
-from neuropad.engine.training.state import ADAM, MOMENTUM, State, Vectors
+from neuropad.engine.kernels.plan import Reals, lane_count
+from neuropad.engine.kernels.simd import Lanes, full_like, inline, lanes_at, sqrt, total, where
+from neuropad.engine.training.loop_state import ADAM, MOMENTUM, State, Vectors
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
 FADED = 1e-30  # averages below this become 0: left to fade, they reach numbers that are slow

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from neuropad.engine.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Flags, Floats, Ints
 
 CURVES = ("training_loss", "validation_loss", "test_loss", "training_accuracy", "test_accuracy")
 CURVE_DIGITS = 9  # every epoch up to 512, and about 3,300 of the first million

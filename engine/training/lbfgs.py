@@ -6,9 +6,9 @@ Nocedal's two-loop recursion. With L1 decay no step crosses zero (OWL-QN), so we
 
 from math import inf, sqrt
 
-from neuropad.engine.network.lanes import Lanes, Pointer, full_like, inline, lanes_at, total, where
+from neuropad.engine.kernels.simd import Lanes, Pointer, full_like, inline, lanes_at, total, where
 from neuropad.engine.training.descent import copy, penalty, sign, spans
-from neuropad.engine.training.state import CONVERGED, Search, State, Vectors
+from neuropad.engine.training.loop_state import CONVERGED, Search, State, Vectors
 
 ENOUGH_GAIN, FLAT_ENOUGH = 1e-4, 0.9  # Wolfe's two conditions
 ROUNDING = 1e-11  # objectives this close are told apart by their slopes (Hager and Zhang)

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from neuropad.engine.arrays import Ints
-from neuropad.engine.network.kernel import sweep
-from neuropad.engine.network.lanes import full_like, inline, lanes_at, numbers_at, width
-from neuropad.engine.network.loading import AHEAD
-from neuropad.engine.network.objective import Rows
-from neuropad.engine.network.plan import Signals, Wiring
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.kernels.backprop import sweep
+from neuropad.engine.kernels.load_rows import AHEAD
+from neuropad.engine.kernels.objective import Rows
+from neuropad.engine.kernels.plan import Signals, Wiring
+from neuropad.engine.kernels.simd import full_like, inline, lanes_at, numbers_at, width
 from neuropad.engine.training.descent import cooled, copy, descend, penalty, spans
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
+from neuropad.engine.training.initial_weights import mix
 from neuropad.engine.training.lbfgs import aim, review, try_step
-from neuropad.engine.training.start import mix
-from neuropad.engine.training.state import (
+from neuropad.engine.training.loop_state import (
     CONVERGED,
     DIVERGED,
     EPOCH_LIMIT,

@@ -8,9 +8,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.history import History, check_array, empty
-from neuropad.engine.training.settings import Settings
 
 MAX_EPOCH = 2**53
 

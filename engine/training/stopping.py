@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from neuropad.engine.network.graph import Network
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.loop_state import GROWN, LBFGS, REASONS, TRAINING, State
 from neuropad.engine.training.run import Reason, Stop
-from neuropad.engine.training.settings import Settings
-from neuropad.engine.training.state import GROWN, LBFGS, REASONS, TRAINING, State
 
 PATIENCE = 20  # epochs, if the recipe leaves it open
 

@@ -6,14 +6,14 @@ from time import perf_counter
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.kernels.encoded_rows import Examples
 from neuropad.engine.network.graph import Network
-from neuropad.engine.training.examples import Examples
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.buffers import Workspace
 from neuropad.engine.training.history import History
 from neuropad.engine.training.run import MAX_EPOCH, Memory, Moments, Reason, Run
-from neuropad.engine.training.settings import Settings
 from neuropad.engine.training.stopping import cannot_start, stop_of
-from neuropad.engine.training.workspace import Workspace
 
 LONGEST_CALL = 0.1  # seconds, so that Ctrl+C is answered
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neuropad.engine.arrays import Floats, Ints
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.parallel import on_all_cores
+from neuropad.engine.base.progress import Report
+from neuropad.engine.kernels.encoded_rows import Examples
 from neuropad.engine.network.graph import Network
-from neuropad.engine.parallel import on_all_cores
-from neuropad.engine.progress import Report
-from neuropad.engine.training.examples import Examples
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
-from neuropad.engine.training.settings import Settings
-from neuropad.engine.training.start import starting_weights
 
 if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
@@ -116,7 +116,7 @@ class Trials:
         epochs: int,
         report: Report,
     ) -> float:
-        from neuropad.engine.network.evaluate import loss  # loads Numba
+        from neuropad.engine.kernels.evaluate import loss  # loads Numba
         from neuropad.engine.training.trainer import Trainer
 
         trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned, run=run)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF
 
-from neuropad.engine.arrays import Floats
+from neuropad.engine.base.arrays import Floats
 
 LEAST_ZOOM, MOST_ZOOM = 0.02, 4.0
 

@@ -9,10 +9,10 @@ from statistics import median
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from neuropad.engine.network.neuron import Kind, Neuron
-from neuropad.gui import theme
 from neuropad.gui.canvas.camera import Camera
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.frame import Frame, font, tint
+from neuropad.gui.canvas.paint_context import Frame, font, tint
+from neuropad.gui.kit import theme
 
 SIZE = 12
 BUTTON = 19

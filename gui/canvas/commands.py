@@ -7,17 +7,17 @@ from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neuropad.engine import arranging, copying, edits
+from neuropad.engine.editing import arranging, copying, operations
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.problems import connect_layers
-from neuropad.engine.project import Project
+from neuropad.engine.project.problems import connect_layers
+from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.drops import PIECES, add_piece
 from neuropad.gui.canvas.renaming import NameField
-from neuropad.gui.canvas.stage import Stage
-from neuropad.gui.controls.choosers import add_choice
+from neuropad.gui.canvas.state import Stage
 from neuropad.gui.dialogs.build import build_network
 from neuropad.gui.dialogs.prune import prune
-from neuropad.gui.menu_keys import MenuKeys
+from neuropad.gui.kit.choosers import add_choice
+from neuropad.gui.kit.menu_keys import MenuKeys
 
 Standard = QKeySequence.StandardKey
 NEURONS = "application/x-neuropad-neurons"  # what `copying.copied` gives
@@ -103,7 +103,7 @@ class Commands:
 
     def delete(self) -> None:
         view = self.document.view
-        self.stage.edit("Delete", lambda p: edits.removed(p, view.neurons, view.connections))
+        self.stage.edit("Delete", lambda p: operations.removed(p, view.neurons, view.connections))
 
     def rename(self) -> None:
         if len(self.stage.selected) == 1:
@@ -127,7 +127,9 @@ class Commands:
     def resize(self, layer: list[int], by: int) -> None:
         """A layer that was selected whole stays so."""
         whole, before = self.stage.selected.issuperset(layer), self.stage.selected
-        label, change = ("Grow layer", edits.grown) if by > 0 else ("Shrink layer", edits.shrunk)
+        label, change = (
+            ("Grow layer", operations.grown) if by > 0 else ("Shrink layer", operations.shrunk)
+        )
         if self.stage.edit(label, lambda project: change(project, layer)):
             present = self.stage.project.network.by_id.keys()
             now = self.stage.layer_of(min(present & set(layer)))
@@ -135,14 +137,14 @@ class Commands:
 
     def freeze(self) -> None:
         network, view = self.stage.project.network, self.document.view
-        chosen = edits.parameters_of(network, view.neurons, view.connections)
+        chosen = operations.parameters_of(network, view.neurons, view.connections)
         keys, on = network.parameters[chosen], not network.is_frozen[chosen].all()
-        self.stage.edit("Freeze" if on else "Thaw", lambda p: edits.frozen(p, keys, on))
+        self.stage.edit("Freeze" if on else "Thaw", lambda p: operations.frozen(p, keys, on))
 
     def mute(self) -> None:
         ids = self.stage.selected
         on = not all(self.stage.project.network[each].muted for each in ids)
-        self.stage.edit("Mute" if on else "Unmute", lambda p: edits.changed(p, ids, muted=on))
+        self.stage.edit("Mute" if on else "Unmute", lambda p: operations.changed(p, ids, muted=on))
 
     def fold(self) -> None:
         stage, ids = self.stage, self.stage.selected
@@ -194,16 +196,16 @@ class Commands:
         neurons = [project.network[each] for each in stage.selected]
         working = {n.id: n.activation for n in neurons if n.kind is not Kind.INPUT}
 
-        if len(activations := edits.activations_for(project, working)) > 1:
+        if len(activations := operations.activations_for(project, working)) > 1:
             submenu = menu.addMenu("Activation")
             for each in activations:
-                change = partial(edits.changed, ids=working, activation=each)
+                change = partial(operations.changed, ids=working, activation=each)
                 choose = partial(stage.edit, submenu.title(), change)
                 add_choice(submenu, each.label, set(working.values()) == {each}, choose)
-        if len(neurons) == 1 and (features := edits.features_for(project, neurons[0].kind)):
+        if len(neurons) == 1 and (features := operations.features_for(project, neurons[0].kind)):
             submenu = menu.addMenu("Predicts" if working else "Reads")
             for feature in features[:MOST_LISTED]:
-                change = partial(edits.rebound, neuron_id=neurons[0].id, feature=feature)
+                change = partial(operations.rebound, neuron_id=neurons[0].id, feature=feature)
                 choose = partial(stage.edit, submenu.title(), change)
                 add_choice(submenu, feature.label, feature == neurons[0].feature, choose)
 

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPen
 
-from neuropad.engine.arrays import Floats, Ints
-from neuropad.engine.formatting import number
-from neuropad.engine.geometry import along
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
+from neuropad.engine.pictures.geometry import along
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.frame import Frame, brief, tint
-from neuropad.gui.widgets import LEFT, RIGHT
+from neuropad.gui.canvas.paint_context import Frame, brief, tint
+from neuropad.gui.kit.widgets import LEFT, RIGHT
 
 Many = TypeVar("Many", Keys, Ints)
 

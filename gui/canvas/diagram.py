@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from neuropad.engine.arrays import Flags, Floats, Ints
-from neuropad.engine.geometry import along, distances, port_offset
+from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.pictures.geometry import along, distances, port_offset
 
 MOST_CURVED = 300  # more connections than this are drawn straight
 BOWS = (0.0, -30.0, 30.0, -60.0, 60.0, -90.0, 90.0)  # tried in turn

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QMimeData, QPointF, QRectF
 
-from neuropad.engine import edits
-from neuropad.engine.errors import NeuropadError
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.editing import operations
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layout import Point
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.gestures import Gesture, say_spliced, snap, splice_feedback
-from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.canvas.state import Stage
 
 PIECE = "application/x-neuropad-piece"  # a key of PIECES
 COLUMN = "application/x-neuropad-column"  # a column's name, in UTF-8
@@ -26,7 +26,7 @@ class Piece:
     key: str  # adds one from the keyboard
 
     def add(self, project: Project, at: Point | None = None) -> Project:
-        return edits.added(project, self.kind, at, self.many)
+        return operations.added(project, self.kind, at, self.many)
 
 
 PIECES = {
@@ -78,7 +78,7 @@ class Drop(Gesture):
         stage, network = self.stage, self.stage.project.network
         if self._splice >= 0:
             key, new = network.connections[self._splice], network.next_id
-            if stage.edit("Splice neuron", lambda p: edits.spliced(self._add(p), key, new)):
+            if stage.edit("Splice neuron", lambda p: operations.spliced(self._add(p), key, new)):
                 say_spliced(stage)
         elif self._piece:
             add_piece(stage, self._piece, self._at)
@@ -88,7 +88,7 @@ class Drop(Gesture):
     def _add(self, project: Project) -> Project:
         if self._piece:
             return PIECES[self._piece].add(project, self._at)
-        return edits.with_column(project, self._column, self._at)
+        return operations.with_column(project, self._column, self._at)
 
     def _rehearse(self) -> None:
         """Try the edit, to show what it would add or why it would be refused."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from neuropad.engine.arrays import Ints
+from neuropad.engine.base.arrays import Ints
 from neuropad.engine.network.neuron import Kind
 
 

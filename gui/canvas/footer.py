@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
-from neuropad.engine.choices import with_role
-from neuropad.engine.data.columns import Role
-from neuropad.engine.problems import Problem
-from neuropad.gui import theme
+from neuropad.engine.cells.columns import Role
+from neuropad.engine.editing.column_roles import with_role
+from neuropad.engine.project.problems import Problem
 from neuropad.gui.canvas.commands import Commands
-from neuropad.gui.canvas.stage import Stage
-from neuropad.gui.text import caption
-from neuropad.gui.widgets import button, label, row
+from neuropad.gui.canvas.state import Stage
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import caption
+from neuropad.gui.kit.widgets import button, label, row
 
 
 class Footer:

@@ -9,18 +9,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
-from neuropad.engine import edits
-from neuropad.engine.arranging import shifted
-from neuropad.engine.formatting import counted
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.editing import operations
+from neuropad.engine.editing.arranging import shifted
 from neuropad.engine.network.graph import Key
 from neuropad.engine.network.layout import NEURON_SIZE, Positions
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.feedback import Feedback
-from neuropad.gui.canvas.frame import padded
+from neuropad.gui.canvas.paint_context import padded
 from neuropad.gui.canvas.snapping import snapped
-from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.canvas.state import Stage
 
 MOST_PREVIEWED = 200  # connections
 
@@ -104,7 +104,7 @@ class Cut(Gesture):
 
     def finish(self) -> None:
         keys = self.stage.project.network.connections[self._cut]
-        self.stage.edit("Cut connections", lambda project: edits.removed(project, cut=keys))
+        self.stage.edit("Cut connections", lambda project: operations.removed(project, cut=keys))
 
 
 class Move(Gesture):
@@ -133,7 +133,11 @@ class Move(Gesture):
     def finish(self) -> None:
         def moved(project: Project) -> Project:
             project = project.moved(self._positions)
-            return edits.spliced(project, self._splice, self._held.id) if self._splice else project
+            return (
+                operations.spliced(project, self._splice, self._held.id)
+                if self._splice
+                else project
+            )
 
         if self.stage.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
             say_spliced(self.stage)
@@ -148,7 +152,7 @@ class Wire(Gesture):
         chosen = stage.selected.issuperset(held)
         self.sources = stage.selected.intersection(self._layer) if chosen else frozenset(held)
         self._partners = stage.selected - self.sources if chosen else frozenset()
-        self.open = edits.open_targets(stage.project.network, self.sources)
+        self.open = operations.open_targets(stage.project.network, self.sources)
         self.targets: Collection[int] = ()
         self._new: QPointF | None = None
         self._plain = Feedback(lit=self.open, sources=self.sources)
@@ -183,7 +187,7 @@ class Wire(Gesture):
         diagram, network = self.stage.diagram, self.stage.project.network
         self.targets = targets
         gains = {each: self.open[each] for each in targets if each in self.open}
-        reason = None if gains else edits.wiring_refusal(network, self.sources, targets)
+        reason = None if gains else operations.wiring_refusal(network, self.sources, targets)
         reached, count = set(gains or targets), sum(gains.values())
         self.stage.show(
             replace(
@@ -200,9 +204,11 @@ class Wire(Gesture):
     def finish(self) -> None:
         sources, targets, new = self.sources, self.targets, self._new
         if targets:
-            self.stage.edit("Connect", lambda project: edits.wired(project, sources, targets))
+            self.stage.edit("Connect", lambda project: operations.wired(project, sources, targets))
         elif new is not None:
-            self.stage.edit("Add neuron", lambda p: edits.extended(p, sources, (new.x(), new.y())))
+            self.stage.edit(
+                "Add neuron", lambda p: operations.extended(p, sources, (new.x(), new.y()))
+            )
 
     def _layer_at(self, point: QPointF) -> list[int] | None:
         """Another layer, if the point is between its neurons or on its caption."""

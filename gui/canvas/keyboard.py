@@ -3,13 +3,13 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from neuropad.engine.arranging import shifted
+from neuropad.engine.editing.arranging import shifted
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas.connections import touching
 from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.gestures import Wire
 from neuropad.gui.canvas.mouse import Mouse
-from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.canvas.state import Stage
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 DIRECTIONS: dict[int, QPointF] = {

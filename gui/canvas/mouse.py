@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.gestures import Band, Cut, Gesture, Move, Pan, Wire
-from neuropad.gui.canvas.scene import Hover
-from neuropad.gui.canvas.stage import Stage
+from neuropad.gui.canvas.painting import Hover
+from neuropad.gui.canvas.state import Stage
 
 Button, Modifier, Cursor = Qt.MouseButton, Qt.KeyboardModifier, Qt.CursorShape
 PORT_REACH = 11

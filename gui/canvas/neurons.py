@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
-from neuropad.engine.arrays import Ints
-from neuropad.engine.formatting import number
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layout import CELL
 from neuropad.engine.network.neuron import Kind
-from neuropad.gui import theme
 from neuropad.gui.canvas.diagram import Diagram, Node
-from neuropad.gui.canvas.frame import Frame, brief, font, padded, tint
-from neuropad.gui.views.pictures import NeuronPictures
-from neuropad.gui.widgets import LEFT, RIGHT
+from neuropad.gui.canvas.paint_context import Frame, brief, font, padded, tint
+from neuropad.gui.canvas.thumbnails import NeuronPictures
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import LEFT, RIGHT
 
 ROUNDNESS = {Kind.INPUT: 0.11, Kind.HIDDEN: 0.5, Kind.OUTPUT: 0.26}  # radius over width
 LONGEST_LABEL = 170

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPen
 
-from neuropad.engine.formatting import number
-from neuropad.engine.geometry import along
+from neuropad.engine.base.formatting import number
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.pictures.geometry import along
 from neuropad.gui.canvas.connections import TAG_SHARES, curve_path
 from neuropad.gui.canvas.diagram import curves
-from neuropad.gui.canvas.frame import Align, Frame, font, padded, tint
 from neuropad.gui.canvas.neurons import outline
-from neuropad.gui.widgets import LEFT
+from neuropad.gui.canvas.paint_context import Align, Frame, font, padded, tint
+from neuropad.gui.kit.widgets import LEFT
 
 DOT_GAP = 25.0
 MOST_FLOWS = 40

@@ -13,17 +13,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy
 
-from neuropad.engine.glossary import define
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.project import Project
-from neuropad.gui import theme
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
 from neuropad.gui.canvas.drops import PIECE, PIECES, add_piece
 from neuropad.gui.canvas.neurons import outline
 from neuropad.gui.canvas.panel import CanvasPanel
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import LEFT, column, label, row
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import LEFT, column, label, row
+from neuropad.gui.session.document import Document
 
 
 class Tile(QAbstractButton):

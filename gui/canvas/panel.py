@@ -18,23 +18,23 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from neuropad.engine.formatting import counted
-from neuropad.engine.problems import problem
-from neuropad.engine.project import Project
-from neuropad.gui import theme
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.drops import Drop
 from neuropad.gui.canvas.footer import Footer
-from neuropad.gui.canvas.frame import Frame
 from neuropad.gui.canvas.keyboard import Keyboard
 from neuropad.gui.canvas.mouse import Mouse
-from neuropad.gui.canvas.scene import Hover, Scene
-from neuropad.gui.canvas.stage import Stage
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.view import Spotlight
-from neuropad.gui.views.pictures import NeuronPictures
-from neuropad.gui.widgets import button, row
+from neuropad.gui.canvas.paint_context import Frame
+from neuropad.gui.canvas.painting import Hover, Scene
+from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.thumbnails import NeuronPictures
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import button, row
+from neuropad.gui.session.document import Document
+from neuropad.gui.session.view_state import Spotlight
 
 DWELL_MS = 280
 TRAVEL_MS = 650

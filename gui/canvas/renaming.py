@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from neuropad.engine import edits
-from neuropad.gui import theme
-from neuropad.gui.canvas.stage import Stage
+from neuropad.engine.editing import operations
+from neuropad.gui.canvas.state import Stage
+from neuropad.gui.kit import theme
 
 
 class NameField(QLineEdit):
@@ -44,7 +44,7 @@ class NameField(QLineEdit):
         if self.isModified():
             self.setModified(False)
             name = " ".join(self.text().split())
-            self._stage.edit("Rename", lambda p: edits.changed(p, [self._id], name=name))
+            self._stage.edit("Rename", lambda p: operations.changed(p, [self._id], name=name))
         if self.hasFocus():
             self._stage.widget.setFocus()
         self.hide()

@@ -5,12 +5,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from neuropad.engine.arrays import Floats
-from neuropad.engine.formatting import number
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.formatting import number
+from neuropad.engine.base.progress import Report
 from neuropad.engine.network.neuron import Activation
-from neuropad.engine.progress import Report
-from neuropad.gui import theme
-from neuropad.gui.background import Latest
+from neuropad.gui.jobs.background import Latest
+from neuropad.gui.kit import theme
 
 REACH = 4.0  # of the sums drawn, unless the marked point lies further out
 Curve = tuple[Activation, float]
@@ -37,7 +37,7 @@ class ActivationCurve(QWidget):
         self.setAccessibleName(f"The curve of {activation.label}")
 
         def work(report: Report) -> tuple[Curve, Floats]:
-            from neuropad.engine.network.evaluate import activate
+            from neuropad.engine.kernels.evaluate import activate
 
             return curve, activate(activation, _sums(reach))
 

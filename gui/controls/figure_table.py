@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from neuropad.gui import theme
-from neuropad.gui.controls.table_view import Index
-from neuropad.gui.text import rich
-from neuropad.gui.views.legend import small_font
-from neuropad.gui.widgets import LEFT, RIGHT
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.table_view import Index
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import LEFT, RIGHT
+from neuropad.gui.plotting.legend import small_font
 
 BAR = Qt.ItemDataRole.UserRole
 REACH = 120  # lines each way, more than a screen holds; the rest are filled when scrolled to

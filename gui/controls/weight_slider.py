@@ -14,17 +14,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from neuropad.engine.errors import NeuropadError
-from neuropad.engine.formatting import number, typed_number
-from neuropad.engine.glossary import define
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.formatting import number, typed_number
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.project import Project
-from neuropad.engine.ticks import round_up
-from neuropad.gui import theme
-from neuropad.gui.document import Document
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import Slider, make_slim, row
+from neuropad.engine.pictures.ticks import round_up
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import Slider, make_slim, row
+from neuropad.gui.session.document import Document
 
 STEPS = 500  # on each side of zero
 MOST_READ = 200  # of the parameters that one slider sets

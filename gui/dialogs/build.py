@@ -14,15 +14,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.errors import NetworkError, NeuropadError
-from neuropad.engine.formatting import counted
+from neuropad.engine.base.errors import NetworkError, NeuropadError
+from neuropad.engine.base.formatting import counted
 from neuropad.engine.network.graph import check_size
 from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
-from neuropad.engine.problems import data_problem
-from neuropad.engine.training.recipe import choose_layers
-from neuropad.gui import theme
-from neuropad.gui.document import QUICK_NEURONS, Document
-from neuropad.gui.widgets import label, set_look
+from neuropad.engine.project.problems import data_problem
+from neuropad.engine.training.auto_settings import choose_layers
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import label, set_look
+from neuropad.gui.session.document import QUICK_NEURONS, Document
 
 
 def build_network(document: Document, parent: QWidget) -> None:

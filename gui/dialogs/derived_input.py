@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.formatting import number
+from neuropad.engine.cells.columns import Column, Role
 from neuropad.engine.data import formula
-from neuropad.engine.data.columns import Column, Role
 from neuropad.engine.data.derived import derived_column, derived_values, formula_sources
-from neuropad.engine.errors import TableError
-from neuropad.engine.formatting import number
-from neuropad.gui import theme
 from neuropad.gui.dialogs.import_options import compact_box
-from neuropad.gui.document import Document
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import button, column, label, row, set_look
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import button, column, label, row, set_look
+from neuropad.gui.session.document import Document
 
 SAMPLE_ROWS = 20_000  # tried at every key press
 HELP = f"Use + − * / ^, brackets, and {', '.join(formula.FUNCTIONS)}."

@@ -16,19 +16,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.errors import NeuropadError
+from neuropad.engine.base.atomic import atomic, require_other_file
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.progress import Report
 from neuropad.engine.export import export, format_of
 from neuropad.engine.export.formats import FORMATS, HISTORY, Format
-from neuropad.engine.problems import network_problem
-from neuropad.engine.progress import Report
-from neuropad.engine.storage.atomic import atomic, require_other_file
-from neuropad.gui import theme
-from neuropad.gui.background import run_with_progress
+from neuropad.engine.project.problems import network_problem
 from neuropad.gui.dialogs import panel_picture
-from neuropad.gui.document import Document
-from neuropad.gui.file_dialogs import ask_to_open, ask_to_save
-from neuropad.gui.widgets import Line, button, column, label, row, set_look, tell
-from neuropad.gui.workspace import SIDEBAR, Workspace
+from neuropad.gui.docking.workspace import SIDEBAR, Workspace
+from neuropad.gui.jobs.background import run_with_progress
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.file_dialogs import ask_to_open, ask_to_save
+from neuropad.gui.kit.widgets import Line, button, column, label, row, set_look, tell
+from neuropad.gui.session.document import Document
 
 WEIGHT_FILES = "Exported weights (*.json *.csv *.npz);;All files (*)"
 NO_ROWS = "This file holds none of your rows. A saved project does hold them."
@@ -52,7 +52,7 @@ def copy_picture(document: Document, workspace: Workspace) -> None:
 
 
 def load_weights(document: Document, parent: QWidget) -> None:
-    from neuropad.engine.export.loading import with_weights_from
+    from neuropad.engine.importing.weights import with_weights_from
 
     if path := ask_to_open(parent, "Load weights", WEIGHT_FILES):
         document.pause()

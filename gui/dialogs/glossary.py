@@ -4,9 +4,9 @@ from html import escape
 
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QTextBrowser, QWidget
 
-from neuropad.engine.glossary import topics
-from neuropad.gui import theme
-from neuropad.gui.widgets import column
+from neuropad.engine.settings.glossary import topics
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import column
 
 
 class Glossary(QDialog):

@@ -7,13 +7,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from neuropad.engine.data.columns import Column, ColumnKind, Role
-from neuropad.engine.glossary import define
-from neuropad.gui import theme
-from neuropad.gui.controls.choosers import add_choice
-from neuropad.gui.controls.table_view import NO_INDEX, Index, ItemRole, PlainTable
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import LEFT
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.choosers import add_choice
+from neuropad.gui.kit.table_view import NO_INDEX, Index, ItemRole, PlainTable
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import LEFT
 
 HEADINGS = ("Column", "Read as", "Use", "Why")
 NAME, KIND, USE, WHY = range(4)

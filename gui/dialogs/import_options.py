@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from neuropad.engine.data.reading import Reading, ReadOptions
-from neuropad.engine.data.reading.separators import ONE_COLUMN, SPACES
-from neuropad.gui.text import rich
+from neuropad.engine.reading import Reading, ReadOptions
+from neuropad.engine.reading.separators import ONE_COLUMN, SPACES
+from neuropad.gui.kit.text import rich
 
 ENCODINGS = {
     "utf-8": "UTF-8",

@@ -16,24 +16,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.data.columns import ColumnKind, Role
-from neuropad.engine.data.draft import Choices, Draft
-from neuropad.engine.data.reading import Reading, ReadOptions, read, read_text
-from neuropad.engine.errors import NeuropadError
-from neuropad.engine.examples import with_own_table
-from neuropad.engine.formatting import counted
-from neuropad.engine.glossary import define
-from neuropad.engine.progress import Report
-from neuropad.engine.project import Project
-from neuropad.gui import theme
-from neuropad.gui.background import Latest, run_with_progress
-from neuropad.gui.controls.table_view import PlainTable, TableModel
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.progress import Report
+from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.data.import_draft import Choices, Draft
+from neuropad.engine.project.builtin import with_own_table
+from neuropad.engine.project.project import Project
+from neuropad.engine.reading import Reading, ReadOptions, read, read_text
+from neuropad.engine.settings.glossary import define
 from neuropad.gui.dialogs.import_columns import ColumnChoices
 from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
 from neuropad.gui.dialogs.search import find_network
-from neuropad.gui.document import Document
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, label, row, set_look
+from neuropad.gui.jobs.background import Latest, run_with_progress
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.table_view import PlainTable, TableModel
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import Line, button, column, label, row, set_look
+from neuropad.gui.session.document import Document
 
 Source = Callable[[ReadOptions, Report], Reading]
 MOST_NOTES = 200

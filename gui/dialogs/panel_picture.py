@@ -11,13 +11,13 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 
+from neuropad.engine.base.progress import Report
 from neuropad.engine.export.formats import Options
-from neuropad.engine.progress import Report
-from neuropad.engine.project import Project
-from neuropad.gui import theme
-from neuropad.gui.background import Latest, run_with_progress
-from neuropad.gui.panel import Panel
-from neuropad.gui.workspace import Workspace
+from neuropad.engine.project.project import Project
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.docking.workspace import Workspace
+from neuropad.gui.jobs.background import Latest, run_with_progress
+from neuropad.gui.kit import theme
 
 SHARPNESS = 2  # pixels of a PNG for each pixel on an ordinary screen
 SCREEN_DPI = 96
@@ -78,7 +78,7 @@ def diagram(project: Project, parent: QWidget) -> QImage | None:
     """The picture that a .png export of the project holds."""
 
     def draw(_: Report) -> bytes:
-        from neuropad.engine.export.pictures import png
+        from neuropad.engine.export.images import png
 
         return png(project, Options())
 

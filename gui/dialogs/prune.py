@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSlider, QWidget
 
-from neuropad.engine import edits
-from neuropad.engine.formatting import counted, number
-from neuropad.gui import theme
-from neuropad.gui.document import Document
-from neuropad.gui.widgets import column, label
+from neuropad.engine.base.formatting import counted, number
+from neuropad.engine.editing import operations
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import column, label
+from neuropad.gui.session.document import Document
 
 USUAL_PERCENT = 20
 
 
 def prune(document: Document, parent: QWidget) -> None:
-    if edits.weakest(document.project, 1.0):
+    if operations.weakest(document.project, 1.0):
         PruneDialog(document, parent).open()
     else:
         document.refused.emit("There is nothing to prune: no neuron has a connection to spare.")
@@ -47,7 +47,7 @@ class PruneDialog(QDialog):
 
     def _preview(self) -> None:
         project = self.document.project
-        self._keys = keys = edits.weakest(project, self.share.value() / 100)
+        self._keys = keys = operations.weakest(project, self.share.value() / 100)
         self.document.look(neurons=frozenset(), connections=keys)
         words = f"Remove {len(keys):,} of {counted(len(project.network.connections), 'connection')}"
         if keys:
@@ -58,5 +58,5 @@ class PruneDialog(QDialog):
     def _finish(self, accepted: int) -> None:
         self.document.look(connections=frozenset())
         if accepted:
-            self.document.edit("Prune", partial(edits.removed, cut=self._keys))
+            self.document.edit("Prune", partial(operations.removed, cut=self._keys))
         self.deleteLater()

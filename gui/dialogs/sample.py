@@ -9,9 +9,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.data.samples import USUAL_NOISE, sample
-from neuropad.engine.examples import example_name, with_sample
-from neuropad.gui.document import Document
+from neuropad.engine.data.synthetic import USUAL_NOISE, sample
+from neuropad.engine.project.builtin import example_name, with_sample
+from neuropad.gui.session.document import Document
 
 MAX_ROWS = 500_000
 

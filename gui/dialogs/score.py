@@ -4,12 +4,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from neuropad.engine import scoring
-from neuropad.engine.problems import network_problem
-from neuropad.gui.background import run_with_progress
-from neuropad.gui.document import Document
-from neuropad.gui.file_dialogs import TABLES, ask_to_open, ask_to_save
-from neuropad.gui.widgets import message_box
+from neuropad.engine.project.problems import network_problem
+from neuropad.engine.scoring import score_file as scoring
+from neuropad.gui.jobs.background import run_with_progress
+from neuropad.gui.kit.file_dialogs import TABLES, ask_to_open, ask_to_save
+from neuropad.gui.kit.widgets import message_box
+from neuropad.gui.session.document import Document
 
 SCORES = "Scored tables (*.csv *.tsv *.xlsx)"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -5,21 +5,21 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from neuropad.engine.analysis.contest import Entry
-from neuropad.engine.analysis.judgement import judge
-from neuropad.engine.analysis.search import search
-from neuropad.engine.errors import TrainingError
-from neuropad.engine.formatting import decimal, percent
-from neuropad.engine.problems import data_problem
-from neuropad.engine.progress import Report
-from neuropad.engine.project import Project
-from neuropad.engine.training.settings import DECLARATIONS
-from neuropad.gui import theme
-from neuropad.gui.background import Latest
+from neuropad.engine.base.errors import TrainingError
+from neuropad.engine.base.formatting import decimal, percent
+from neuropad.engine.base.progress import Report
+from neuropad.engine.evaluation.verdict import judge
+from neuropad.engine.project.problems import data_problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.search.model_selection import Entry
+from neuropad.engine.search.search import search
+from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.gui.controls.figure_table import FigureTable
-from neuropad.gui.document import Document
-from neuropad.gui.widgets import button, column, label, row, set_look
-from neuropad.gui.workspace import reveal
+from neuropad.gui.docking.workspace import reveal
+from neuropad.gui.jobs.background import Latest
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import button, column, label, row, set_look
+from neuropad.gui.session.document import Document
 
 TITLE = "Find a good network"
 

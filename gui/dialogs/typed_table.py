@@ -4,16 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from neuropad.engine.data.draft import Choices, Draft
-from neuropad.engine.data.reading import read_text
-from neuropad.engine.errors import NeuropadError
-from neuropad.engine.examples import with_own_table
-from neuropad.engine.progress import Report
-from neuropad.engine.project import Project
-from neuropad.gui import theme
-from neuropad.gui.background import run_with_progress
-from neuropad.gui.document import Document
-from neuropad.gui.widgets import button, column, label, row
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.progress import Report
+from neuropad.engine.data.import_draft import Choices, Draft
+from neuropad.engine.project.builtin import with_own_table
+from neuropad.engine.project.project import Project
+from neuropad.engine.reading import read_text
+from neuropad.gui.jobs.background import run_with_progress
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import button, column, label, row
+from neuropad.gui.session.document import Document
 
 NAME = "My table"
 HOW = (

@@ -6,26 +6,26 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from neuropad.engine import edits
-from neuropad.engine.analysis.cases import Cases
-from neuropad.engine.analysis.scores import NumberScores
-from neuropad.engine.errors import NeuropadError
-from neuropad.engine.formatting import counted, number, percent
-from neuropad.engine.glossary import define
-from neuropad.engine.naming import connection_name
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.formatting import counted, number, percent
+from neuropad.engine.base.progress import Report
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.editing import operations
+from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.metrics import NumberScores
 from neuropad.engine.network.graph import BIAS, Key, Network
-from neuropad.engine.problems import problem
-from neuropad.engine.progress import Report
-from neuropad.engine.project import Project
-from neuropad.engine.sampling import sampled
-from neuropad.engine.training.by_hand import descended, plain_descent
-from neuropad.gui import theme
-from neuropad.gui.background import Latest, run_with_progress
+from neuropad.engine.network.naming import connection_name
+from neuropad.engine.project.manual_steps import descended, plain_descent
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.weight_slider import WeightSlider, units_switch
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import Line, button, column, label, row, scroller, take_any_width
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.background import Latest, run_with_progress
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import Line, button, column, label, row, scroller, take_any_width
+from neuropad.gui.session.document import Document
 
 STEPS = (1, 10, 100)
 AT_ONCE = 40  # sliders; making more would keep the window waiting
@@ -147,7 +147,7 @@ class ByHandPanel(Panel):
         self.want_height(FRAME_HEIGHT + LINE_HEIGHT * min(grid.rowCount() - 1, IN_SIGHT))
 
     def _add_bias(self, neuron: int) -> None:
-        self.document.edit("Add a bias", lambda p: edits.changed(p, [neuron], has_bias=True))
+        self.document.edit("Add a bias", lambda p: operations.changed(p, [neuron], has_bias=True))
 
 
 def _error(project: Project, report: Report) -> tuple[str, str]:

@@ -8,21 +8,21 @@ from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
-from neuropad.engine.choices import with_kind, with_role, without_formula
-from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.samples import SHAPES
-from neuropad.engine.examples import EXAMPLES, example_name, with_example
-from neuropad.engine.formatting import counted
-from neuropad.engine.glossary import define
-from neuropad.engine.project import Project
-from neuropad.gui import theme
+from neuropad.engine.data.synthetic import SHAPES
+from neuropad.engine.editing.column_roles import with_kind, with_role, without_formula
+from neuropad.engine.project.builtin import EXAMPLES, example_name, with_example
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
 from neuropad.gui.canvas.drops import COLUMN
-from neuropad.gui.document import Document
-from neuropad.gui.later import later
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import caption, rich
-from neuropad.gui.widgets import RIGHT, button, column, label
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.later import later
+from neuropad.gui.kit.text import caption, rich
+from neuropad.gui.kit.widgets import RIGHT, button, column, label
+from neuropad.gui.session.document import Document
 
 ROWS_SHOWN = 7
 ROLES = {

@@ -8,24 +8,33 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from neuropad.engine import edits
-from neuropad.engine.arrays import Flags
-from neuropad.engine.formatting import counted
-from neuropad.engine.glossary import define
-from neuropad.engine.naming import connection_name, neuron_formula
+from neuropad.engine.base.arrays import Flags
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.editing import operations
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import by_column
+from neuropad.engine.network.naming import connection_name, neuron_formula
 from neuropad.engine.network.neuron import Activation, Kind, Neuron
-from neuropad.engine.project import Project
-from neuropad.gui import theme
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.activation_curve import ActivationCurve
 from neuropad.gui.controls.weight_slider import WeightSlider, shown_weight, units_switch
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import rich
-from neuropad.gui.views.follower import Same
-from neuropad.gui.widgets import Choice, Line, button, column, label, row, scroller, take_any_width
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.refresher import Same
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import (
+    Choice,
+    Line,
+    button,
+    column,
+    label,
+    row,
+    scroller,
+    take_any_width,
+)
+from neuropad.gui.session.document import Document
 
 ROWS_AT_A_TIME = 10
 STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
@@ -124,7 +133,7 @@ class InspectorPanel(Panel):
         network, view = project.network, self.document.view
         self.formula.setMinimumHeight(0)
         self._neurons = neurons = [network[each] for each in sorted(view.neurons)]
-        chosen = edits.parameters_of(network, view.neurons, view.connections)
+        chosen = operations.parameters_of(network, view.neurons, view.connections)
         self._keys = network.parameters[chosen]
         self.title.setText(_title(network, neurons, view.connections))
         self.title.setToolTip(rich(self.title.text()))
@@ -133,7 +142,7 @@ class InspectorPanel(Panel):
         _tick(self.muted, [neuron.muted for neuron in neurons])
         _tick(self.biased, [neuron.has_bias for neuron in working])
 
-        self._activations = edits.activations_for(project, view.neurons)
+        self._activations = operations.activations_for(project, view.neurons)
         used = {neuron.activation for neuron in working}
         only = next(iter(used)) if len(used) == 1 else None
         current = self._activations.index(only) if only in self._activations else -1
@@ -146,7 +155,7 @@ class InspectorPanel(Panel):
         self.note.setText(STAND_IN)
         self.note.setVisible(Activation.THRESHOLD in used)
 
-        features = edits.features_for(project, neurons[0].kind) if len(neurons) == 1 else ()
+        features = operations.features_for(project, neurons[0].kind) if len(neurons) == 1 else ()
         bound = features.index(neurons[0].feature) if features and neurons[0].feature else -1
         verb = "Predicts" if working else "Reads"
         self.feature.offer([f"{verb} {feature.label}" for feature in features], bound)
@@ -206,19 +215,21 @@ class InspectorPanel(Panel):
     def _set_activation(self, place: int) -> None:
         ids = [neuron.id for neuron in self._neurons if neuron.kind is not Kind.INPUT]
         chosen = self._activations[place]
-        self.document.edit("Activation", lambda p: edits.changed(p, ids, activation=chosen))
+        self.document.edit("Activation", lambda p: operations.changed(p, ids, activation=chosen))
 
     def _rebind(self, place: int) -> None:
         neuron = self._neurons[0]
-        feature = edits.features_for(self.document.project, neuron.kind)[place]
-        self.document.edit("Change column", lambda p: edits.rebound(p, neuron.id, feature))
+        feature = operations.features_for(self.document.project, neuron.kind)[place]
+        self.document.edit("Change column", lambda p: operations.rebound(p, neuron.id, feature))
 
     def _freeze(self, on: bool) -> None:
-        self.document.edit("Freeze" if on else "Thaw", lambda p: edits.frozen(p, self._keys, on))
+        self.document.edit(
+            "Freeze" if on else "Thaw", lambda p: operations.frozen(p, self._keys, on)
+        )
 
     def _change(self, step: str, field: str, on: bool) -> None:
         ids = self.document.view.neurons
-        self.document.edit(step, lambda project: edits.changed(project, ids, **{field: on}))
+        self.document.edit(step, lambda project: operations.changed(project, ids, **{field: on}))
 
 
 def _title(network: Network, neurons: Sequence[Neuron], keys: Collection[Key]) -> str:

@@ -6,29 +6,29 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from neuropad.engine.analysis.boundary import zero_level
-from neuropad.engine.analysis.landscape import Landscape, landscape, most_moved
-from neuropad.engine.analysis.space import Range, padded
-from neuropad.engine.arrays import Floats
-from neuropad.engine.formatting import number
-from neuropad.engine.glossary import define
-from neuropad.engine.naming import parameter_name
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS, Key, Network
-from neuropad.engine.problems import problem
-from neuropad.engine.project import Project
+from neuropad.engine.network.naming import parameter_name
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
+from neuropad.engine.surfaces.axes import Range, padded
+from neuropad.engine.surfaces.boundary import zero_level
+from neuropad.engine.surfaces.landscape import Landscape, landscape, most_moved
 from neuropad.engine.training.history import History
-from neuropad.gui import theme
-from neuropad.gui.controls.choosers import add_choices, menu_button
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import caption
-from neuropad.gui.view import View
-from neuropad.gui.views.follower import Follower
-from neuropad.gui.views.layers import Layer, Marks, Strokes, grid_picture, joined
-from neuropad.gui.views.legend import Entry
-from neuropad.gui.views.plot import Plot
-from neuropad.gui.views.shading import named, ramp, rgb, signed_share
-from neuropad.gui.widgets import column, row
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.choosers import add_choices, menu_button
+from neuropad.gui.kit.text import caption
+from neuropad.gui.kit.widgets import column, row
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, grid_picture, joined
+from neuropad.gui.plotting.legend import Entry
+from neuropad.gui.plotting.plot import Plot
+from neuropad.gui.plotting.shading import named, ramp, rgb, signed_share
+from neuropad.gui.session.document import Document
+from neuropad.gui.session.view_state import View
 
 CONTOURS = 9
 MOST_LISTED = 40  # neurons in a menu; the rest are chosen on the canvas

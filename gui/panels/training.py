@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from neuropad.engine.errors import SettingError
-from neuropad.engine.formatting import number, typed_number
-from neuropad.engine.project import Project
-from neuropad.engine.training.settings import DECLARATIONS, Settings
-from neuropad.gui import theme
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import rich
-from neuropad.gui.widgets import Choice, button, column, label, take_any_width
+from neuropad.engine.base.errors import SettingError
+from neuropad.engine.base.formatting import number, typed_number
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import DECLARATIONS, Settings
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import Choice, button, column, label, take_any_width
+from neuropad.gui.session.document import Document
 
 FIRST = ("optimizer", "rate", "batch", "decay")
 LABEL_WIDTH = 72  # a longer name wraps, and leaves its field room

@@ -15,22 +15,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.analysis.question import Answer, answer
-from neuropad.engine.analysis.space import Dimension
-from neuropad.engine.data.editing import typed_cell
-from neuropad.engine.errors import NeuropadError
-from neuropad.engine.problems import network_problem
-from neuropad.engine.project import Project
-from neuropad.gui import theme
-from neuropad.gui.controls.choosers import AnswerChooser
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.data.typed_cells import typed_cell
+from neuropad.engine.explain.what_if import Answer, answer
+from neuropad.engine.project.problems import network_problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.surfaces.axes import Dimension
 from neuropad.gui.controls.figure_table import FigureTable, bars
-from neuropad.gui.controls.table_view import Index
-from neuropad.gui.document import Document
-from neuropad.gui.panel import Panel
-from neuropad.gui.text import rich
-from neuropad.gui.view import Spotlight
-from neuropad.gui.views.follower import Follower
-from neuropad.gui.widgets import Line, button, column, label, make_slim, row, take_any_width
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.choosers import AnswerChooser
+from neuropad.gui.kit.table_view import Index
+from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import Line, button, column, label, make_slim, row, take_any_width
+from neuropad.gui.session.document import Document
+from neuropad.gui.session.view_state import Spotlight
 
 PER_SECOND = 5
 MOST_CHOICES = 500

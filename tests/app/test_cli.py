@@ -13,7 +13,7 @@ import pytest
 
 import neuropad
 from neuropad import cli
-from neuropad.engine.examples import example
+from neuropad.engine.project.builtin import example
 from neuropad.engine.storage.project_file import save
 from neuropad.resources import FOLDER
 from support.projects import after

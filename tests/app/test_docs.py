@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from neuropad import cli
-from neuropad.engine.training.settings import DECLARATIONS
+from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.resources import FOLDER
 
 ROOT = Path(__file__).parents[2]

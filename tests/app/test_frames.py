@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import neuropad
-from neuropad.engine.tables import TableWarning
+from neuropad.engine.api.tables import TableWarning
 
 SIZE = np.linspace(-3, 3, 60)
 PLAIN = pd.DataFrame({" Size ": SIZE, "wave": np.sin(5 * SIZE), "y": 2 * SIZE})

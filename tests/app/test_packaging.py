@@ -20,8 +20,8 @@ import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 import neuropad
-from neuropad.gui import theme
-from neuropad.gui.window import Window
+from neuropad.gui.kit import theme
+from neuropad.gui.shell.window import Window
 from neuropad.resources import FOLDER
 
 assert FOLDER.is_relative_to(sys.argv[1])

@@ -7,7 +7,7 @@ import sys
 FIRST_PAINT = """
 import builtins, os, sys
 from neuropad import cli
-from neuropad.gui.display import require_display
+from neuropad.gui.shell.display import require_display
 
 plain_import = builtins.__import__
 require_display()

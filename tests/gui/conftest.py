@@ -7,10 +7,10 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
-from neuropad.engine.examples import example
-from neuropad.engine.network.cache import warm_up
-from neuropad.gui import theme
-from neuropad.gui.window import Window
+from neuropad.engine.project.builtin import example
+from neuropad.engine.training.warm_up import warm_up
+from neuropad.gui.kit import theme
+from neuropad.gui.shell.window import Window
 
 
 @pytest.fixture(scope="session", autouse=True)

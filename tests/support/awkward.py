@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import tidy
 from neuropad.engine.data import formula
-from neuropad.engine.data.columns import Column, ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.values import tidy
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
-from neuropad.engine.problems import network_problem
-from neuropad.engine.project import Project
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.project.problems import network_problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import Settings
 
 NAMES = [
     *("R&D", "=1+1", 'it\'s "x"', "two\nlines", "温度", "Größe", "a\\", "<r><t>x</t></r>", "_0"),

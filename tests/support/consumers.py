@@ -19,8 +19,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from neuropad.engine.export.excel import TOP
 from neuropad.engine.export.json_file import open_model
-from neuropad.engine.export.workbook import TOP
 
 
 def by_json(path, rows):

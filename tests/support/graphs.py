@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.kernels.encoded_rows import Examples
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
-from neuropad.engine.training.examples import Examples
-from neuropad.engine.training.settings import Settings
-from neuropad.engine.training.start import starting_weights
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.initial_weights import starting_weights
 
 
 def numbers(count, name="x"):

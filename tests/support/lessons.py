@@ -2,7 +2,7 @@
 
 from neuropad.engine.lessons.actions import applied
 from neuropad.engine.lessons.library import built_in
-from neuropad.engine.project import Project
+from neuropad.engine.project.project import Project
 
 
 def starting_project(number):

@@ -105,8 +105,8 @@ def _serve():
     from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
     from neuropad import cli
-    from neuropad.gui.background import started
-    from neuropad.gui.window import Window
+    from neuropad.gui.jobs.background import started
+    from neuropad.gui.shell.window import Window
 
     def spot(name, x, y):
         for widget in filter(lambda each: each.isVisible(), QApplication.allWidgets()):

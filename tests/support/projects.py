@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from neuropad.engine.cells.convert import tidy
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.roles import suggest_columns
-from neuropad.engine.data.values import tidy
-from neuropad.engine.project import Project
-from neuropad.engine.training.job import prepare, snapshot
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import prepare, snapshot
+from neuropad.engine.settings.declarations import Settings
 
 
 def project_on(table, target, hidden=(3,), **settings):

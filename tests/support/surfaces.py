@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.data.columns import Column, ColumnKind, Role
+from neuropad.engine.api.model import Model
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.model import Model
-from neuropad.engine.project import Project
-from neuropad.engine.training.settings import Settings
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import Settings
 from support.projects import after
 
 KINDS = {"f": ColumnKind.NUMBER, "i": ColumnKind.NUMBER, "M": ColumnKind.DATE}

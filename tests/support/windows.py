@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
-from neuropad.gui.background import Latest
+from neuropad.gui.jobs.background import Latest
 
 
 def train(qtbot, window, epochs=None):

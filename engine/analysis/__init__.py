@@ -1,1 +1,0 @@
-"""Judging and explaining a trained network."""

@@ -1,0 +1,145 @@
+"""A trained project as the Python API hands it out."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.api.tables import Table, as_table
+from neuropad.engine.base.errors import FileError, NetworkError, SettingError
+from neuropad.engine.base.formatting import layer_sizes
+from neuropad.engine.cells.convert import TRUTH
+from neuropad.engine.evaluation.cross_validation import cross_validate
+from neuropad.engine.evaluation.verdict import judge
+from neuropad.engine.explain.importance import permutation_importance
+from neuropad.engine.project.frames import history_frame, weights_frame
+from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.project.problems import network_problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.storage import project_file
+
+
+@dataclass(frozen=True)
+class Model:
+    project: Project
+
+    def __repr__(self) -> str:
+        network = self.project.network
+        sizes = layer_sizes(network.layers)
+        targets = ", ".join(self.project.predictor.targets)
+        return f"<Neuropad model of {targets}: {sizes}, {self.project.run.epoch:,} epochs>"
+
+    def predict(self, table: Table) -> np.ndarray:
+        """A class or a number for each row; with several targets, shape (rows, targets)."""
+        predictor = self._predictor
+        estimates = predictor.estimates(self._rows(table))
+        if predictor.classes:
+            return self._labels[predictor.decide(estimates)]
+        return estimates[:, 0] if estimates.shape[1] == 1 else estimates
+
+    def probabilities(self, table: Table) -> pd.DataFrame:
+        """One column for each class."""
+        predictor = self._predictor
+        if not predictor.classes:
+            raise NetworkError("This model predicts numbers, so it has no class probabilities.")
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        return pd.DataFrame(predictor.estimates(self._rows(table)), index, self._labels)
+
+    def answers(self, table: Table) -> pd.DataFrame:
+        """The columns that `neuropad predict` adds: predictions, probabilities and a warning."""
+        predictor = self._predictor
+        answers = predictor.answers(self._rows(table))
+        if predictor.classes:
+            name = predictor.answer_names[0]
+            answers[name] = self._labels[pd.Categorical(answers[name], predictor.classes).codes]
+        return answers.set_axis(table.index) if isinstance(table, pd.DataFrame) else answers
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """One row for each connection or bias, as trained and in the table's own units."""
+        return weights_frame(self.project)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The loss and accuracy curves, by epoch."""
+        return history_frame(self.project)
+
+    def scores(self) -> dict[str, object]:
+        """The scores on the test rows beside two baselines, with a verdict in plain words."""
+        return judge(self.project).figures()
+
+    def cross_validate(self, folds: int = 5) -> dict[str, object]:
+        """As `scores`, but training afresh on each fold."""
+        return cross_validate(self.project, folds).figures()
+
+    def importance(self) -> pd.DataFrame:
+        """For each column, how far the score falls when its values are shuffled."""
+        return pd.DataFrame(map(asdict, permutation_importance(self.project))).set_index("column")
+
+    def with_cutoff(self, cutoff: float) -> "Model":
+        """A model that chooses the second of two classes from this probability upwards."""
+        if len(self.project.predictor.classes) != 2 or not 0 <= cutoff <= 1:
+            raise SettingError("A cut-off is a number from 0 to 1, for a model of two classes.")
+        return Model(replace(self.project, cutoff=float(cutoff)))
+
+    def with_weights(self, path: str | Path) -> "Model":
+        """This network with the weights of an exported .json, .csv or .npz."""
+        from neuropad.engine.importing.weights import with_weights_from
+
+        return Model(with_weights_from(self.project, path))
+
+    def save(self, path: str | Path) -> None:
+        """Write a project file, which holds the table too."""
+        require_project_name(path)
+        project_file.save(self.project, path)
+
+    def export(self, path: str | Path, **options: Any) -> None:
+        """Write the model in the format that the extension names."""
+        from neuropad.engine.export import export  # loads the libraries of the formats
+
+        export(self.project, path, **options)
+
+    def _rows(self, table: Table) -> pd.DataFrame:
+        return as_table(table, like=self.project.data.columns)
+
+    @property
+    def _predictor(self) -> Predictor:
+        require_none(network_problem(self.project))
+        return self.project.predictor
+
+    @property
+    def _labels(self) -> np.ndarray:
+        """The classes as the training table held them, so that they compare equal to it."""
+        data = self.project.data
+        (target,), classes = data.encoding.targets, np.array(data.encoding.classes, dtype=object)
+        if target.unit == TRUTH:
+            return np.asarray(classes == "True")
+        numbers = pd.to_numeric(classes, errors="coerce")
+        was_text = len(data.table) and data.table[target.name].dtype.kind not in "if"
+        return classes if was_text or np.isnan(numbers).any() else np.asarray(numbers)
+
+
+def require_project_name(path: str | Path) -> None:
+    if not project_file.is_project_file(path):
+        raise FileError(
+            f"A project's name ends in {project_file.SUFFIX}, and “{path}” does not. "
+            "For other formats, export the model."
+        )
+
+
+def load(path: str | Path) -> Model:
+    """Open a project file, or a model that was exported as JSON."""
+    if Path(path).suffix.lower() != ".json":
+        return Model(project_file.load(path))
+    from neuropad.engine.export.json_file import open_model
+
+    return Model(open_model(path))
+
+
+def from_sklearn(estimator: object, table: Table | None = None, target: str | None = None) -> Model:
+    """A fitted scikit-learn MLP, bare or after a scaler. With its table it can train further."""
+    from neuropad.engine.importing import scikit
+
+    return Model(scikit.from_sklearn(estimator, None if table is None else as_table(table), target))

@@ -1,0 +1,163 @@
+"""`train`: from a table and a few keywords to a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from neuropad.engine.api.drawing import Drawing
+from neuropad.engine.api.model import Model
+from neuropad.engine.api.tables import Table, as_table
+from neuropad.engine.base.errors import SettingError, TableError, TrainingError
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.cells.columns import Column, Role
+from neuropad.engine.cells.convert import match_names
+from neuropad.engine.cells.text import quoted
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.derived import derived_column
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.network.neuron import activation_named
+from neuropad.engine.project.problems import data_problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import trained
+from neuropad.engine.search.search import search
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.storage import project_file
+
+Names = str | Sequence[str]
+MOST_LISTED = 30
+TASKS = ("classification", "regression")
+
+
+class DivergedError(TrainingError):
+    """Training ran away. `model` holds the last finite weights."""
+
+    def __init__(self, message: str, model: Model) -> None:
+        super().__init__(message)
+        self.model = model
+
+
+def train(
+    table: Table | Model,
+    target: Names = (),
+    *,
+    task: str | None = None,
+    ignore: Names = (),
+    derive: Names = (),
+    row_weights: str | None = None,
+    network: Drawing | None = None,
+    hidden: int | Sequence[int] | None = None,
+    activation: str | None = None,
+    skip: bool = False,
+    auto: bool = False,
+    report: Report = silent,
+    **settings: Any,
+) -> Model:
+    """Train a network to predict `target`. What is left out is chosen from the training rows.
+
+    Given a model or a project file in place of a table, train its network further.
+    docs/api.md lists the keywords and settings.
+    """
+    shaped = hidden is not None or activation is not None or skip
+    if network and (shaped or auto):
+        raise SettingError("A drawn network takes no hidden, activation, skip or auto.")
+    if isinstance(table, str | Path) and project_file.is_project_file(table):
+        table = Model(project_file.load(table))
+    if isinstance(table, Model):
+        if network or any(map(_listed, (target, task, ignore, derive, row_weights))):
+            raise SettingError("A project has its columns chosen. Change them in the window.")
+        project = table.project.with_settings(**settings)
+    else:
+        frame = as_table(table)
+        targets = _listed(target) or (network.targets if network else [])
+        columns = _columns(
+            frame, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
+        )
+        chosen = Settings().changed(**settings)
+        name = frame.attrs.get("name", "table")
+        data = Dataset.of(
+            frame, network.columns(frame, columns) if network else columns, chosen, name
+        )
+        project = Project(data=data, settings=chosen)
+    require_none(data_problem(project))
+
+    function = None if activation is None else activation_named(activation)
+    if network:
+        project = network.onto(project)
+    elif not auto and (shaped or not project.network.neurons):
+        project = project.built(_sizes(hidden), function, skip)
+    if auto:
+        model = Model(
+            search(project, report, hidden=_sizes(hidden), activation=function, skip=skip)
+        )
+    else:
+        model = Model(trained(_further(project, settings.get("epochs")), report))
+    if divergence := model.project.run.divergence:
+        raise DivergedError(divergence, model)
+    return model
+
+
+def _further(project: Project, epochs: int | None) -> Project:
+    """Set to run `epochs` more. The setting itself is a limit that counts from the start."""
+    return project.with_settings(epochs=project.run.epoch + epochs) if epochs else project
+
+
+def _listed(names: Names | None) -> list[str]:
+    if isinstance(names, pd.Series | pd.DataFrame):
+        raise TableError("Give a column by its name, not its values, and keep it in the table.")
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [str(name) for name in names]
+    return [] if names is None else [str(names)]
+
+
+def _sizes(hidden: int | Sequence[int] | None) -> list[int] | None:
+    if hidden is None:
+        return None
+    sizes = list(hidden) if isinstance(hidden, Iterable) else [hidden]
+    if not all(isinstance(size, Integral) and size > 0 for size in sizes):
+        raise SettingError(f"“hidden” is a list of layer sizes, such as [8, 4], not {hidden!r}.")
+    return sizes
+
+
+def _columns(
+    table: pd.DataFrame,
+    targets: list[str],
+    task: str | None,
+    ignore: list[str],
+    derive: list[str],
+    row_weights: list[str],
+) -> list[Column]:
+    if not targets:
+        listing = quoted(table.columns, MOST_LISTED)
+        raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
+    targets = [_column_called(name, table) for name in targets]
+    roles = {_column_called(name, table): Role.IGNORED for name in ignore}
+    roles |= {_column_called(name, table): Role.WEIGHT for name in row_weights}
+    for name in roles.keys() & targets:
+        raise TableError(f"“{name}” is the target, so it can have no other role.")
+    if task not in (None, *TASKS):
+        raise SettingError(f"“task” is {' or '.join(TASKS)}, not {task!r}.")
+    columns = [
+        replace(column, role=roles[column.name], reason="") if column.name in roles else column
+        for column in suggest_columns(table, targets, task)
+    ]
+    asked = iter(
+        sorted((c for c in columns if c.name in targets), key=lambda c: targets.index(c.name))
+    )
+    columns = [next(asked) if column.name in targets else column for column in columns]
+    for text in derive:
+        columns.append(derived_column(text, columns))
+    return columns
+
+
+def _column_called(name: str, table: pd.DataFrame) -> str:
+    for found in match_names(table.columns, [name]):
+        return found
+    close = get_close_matches(name, table.columns, n=1)
+    listing = f"The columns are {quoted(table.columns, MOST_LISTED)}."
+    hint = f"Did you mean “{close[0]}”?" if close else listing
+    raise TableError(f"The table has no column “{name}”. {hint}")

@@ -1,0 +1,1 @@
+"""Single cells and columns: numbers, dates and categories as people write them."""

@@ -1,0 +1,219 @@
+"""Turns any column of any DataFrame into numbers, dates or categories."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.cells.columns import Column
+from neuropad.engine.cells.dates import (
+    DATE_TYPE,
+    dates_from_numbers,
+    read_dates,
+    shown_day_first,
+)
+from neuropad.engine.cells.notation import Notation, recall, remember
+from neuropad.engine.cells.numbers import read_numbers
+from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
+
+TRUTH = "true or false"  # the unit of a column of bools
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+
+
+def tidy(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table with a RangeIndex, unique text names, and only float64, int64, `str` and dates."""
+    names = unique_names(
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
+        for name in frame.columns
+    )
+    is_counted = isinstance(frame.index, pd.RangeIndex) and frame.index.equals(
+        pd.RangeIndex(len(frame))
+    )
+    if is_counted and names == list(frame.columns) and all(map(_is_tidy, frame.dtypes)):
+        return frame
+    columns = (_tidy_column(series.reset_index(drop=True)) for _, series in frame.items())
+    table = pd.DataFrame(
+        dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
+    )
+    table.attrs = frame.attrs
+    notations = recall(frame)
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        is_category = isinstance(series.dtype, pd.CategoricalDtype)
+        if pd.api.types.infer_dtype(series.cat.categories if is_category else series) == "boolean":
+            notations[name] = Notation(unit=TRUTH)
+        elif is_category:
+            notations[name] = Notation(is_category=True)
+    remember(table, notations)
+    return table
+
+
+def match_names(found: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
+    """Which wanted name each found one stands for: "Bill Length" for "bill_length"."""
+
+    def key(name: str) -> str:
+        return category_key(cell_text(name)).replace("_", "").replace(" ", "")
+
+    found, wanted = dict.fromkeys(found), list(wanted)
+    matches = {name: name for name in wanted if name in found}
+    others = {key(name): name for name in reversed(found) if name not in matches}
+    for name in wanted:
+        if name not in found and key(name) in others:
+            matches.setdefault(others[key(name)], name)
+    return matches
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Blank names become "column 3", and a second "a" becomes "a (2)"."""
+    wanted = [name if name.strip() else f"column {at}" for at, name in enumerate(names, start=1)]
+    taken, seen, result = set(wanted), Counter[str](), []
+    for name in wanted:
+        seen[name] += 1
+        unique = name
+        while seen[name] > 1 and (unique := f"{name} ({seen[name]})") in taken:
+            seen[name] += 1
+        result.append(unique)
+    return result
+
+
+def as_numbers(series: pd.Series, column: Column) -> Floats:
+    """NaN where a cell is missing, infinite or not a number."""
+    if series.dtype.kind in "iufb":
+        numbers = series.to_numpy(np.float64, na_value=np.nan)
+    elif series.dtype.kind == "m":
+        numbers = (series.dt.total_seconds() / 60).to_numpy(np.float64, na_value=np.nan)
+    else:
+        codes, cells = distinct(series)
+        numbers = _cell_numbers(cells, column)[codes]
+    gaps = np.isinf(numbers) | marked(numbers, column.missing, column.decimal)
+    return np.where(gaps, np.nan, numbers) if gaps.any() else numbers
+
+
+def is_written(series: pd.Series, markers: Sequence[str], decimal: str = "") -> Flags:
+    """Which cells of a number or date column hold something other than a missing marker."""
+    codes, cells = distinct(series)
+    texts, blanks = [cell_text(cell) for cell in cells], MISSING_NUMBER | {*map(str.lower, markers)}
+    filled = np.array([text.lower() not in blanks for text in texts], dtype=bool)
+    return np.asarray((filled & ~marked(read_numbers(texts, decimal), markers, decimal))[codes])
+
+
+def marked(numbers: Floats, markers: Sequence[str], decimal: str = "") -> Flags:
+    """Which numbers are missing markers, however either is spelled: -200 and "-200,0"."""
+    flags = np.zeros(len(numbers), dtype=bool)
+    for marker in read_numbers(markers, decimal) if markers else ():
+        if not np.isnan(marker):
+            flags |= numbers == marker
+    return flags
+
+
+def as_dates(series: pd.Series, column: Column) -> pd.Series:
+    """Dates with no time zone; NaT where a cell is missing or not a date."""
+    if series.dtype.kind == "M":
+        return _in_order_of(column, _tidy_column(series))
+    codes, cells = distinct(series)
+    texts = ["" if text in column.missing else text for text in map(cell_text, cells)]
+    shown = shown_day_first(texts)
+    dates = read_dates(texts, bool(column.day_first) if shown is None else shown)
+    rest = np.isnat(dates)
+    dates[rest] = dates_from_numbers(read_numbers(np.array(texts, dtype=object)[rest].tolist()))
+    return pd.Series(dates[codes], series.index, name=series.name)
+
+
+def as_categories(series: pd.Series, column: Column) -> pd.Categorical:
+    """Text in sorted order, with "" for a missing cell."""
+    codes, cells = distinct(series)
+    markers = {category_key(marker) for marker in column.missing}
+    texts = [
+        "" if text.lower() in MISSING or (markers and category_key(text) in markers) else text
+        for text in map(cell_text, cells)
+    ]
+    places, categories = pd.factorize(np.array(texts, dtype=object), sort=True)
+    return pd.Categorical.from_codes(places[codes], pd.Index(categories, dtype="str"))
+
+
+def match_categories(found: Sequence[str], known: Sequence[str]) -> Ints:
+    """The place of each found category in `known`, or -1. An exact match wins."""
+    exact = {text: place for place, text in enumerate(known)}
+    alike: dict[str, int] = {}
+    for text, place in exact.items():
+        alike.setdefault(category_key(text), place)
+    places = [exact[text] if text in exact else alike.get(category_key(text), -1) for text in found]
+    return np.array(places, dtype=np.int64)
+
+
+def distinct(series: pd.Series | np.ndarray) -> tuple[Ints, list[object]]:
+    """Each different cell once, missing ones too, and every row's place among them."""
+    is_text = isinstance(series.dtype, pd.StringDtype)
+    try:
+        codes, found = pd.factorize(np.asarray(series) if is_text else series)
+    except TypeError:  # cells that hold lists
+        codes, found = pd.factorize(np.array([cell_text(cell) for cell in series], dtype=object))
+    cells: list[object] = found.tolist()
+    if found.dtype == np.float32:
+        cells = list(np.asarray(found))  # as Python floats they would gain digits
+    if (gaps := codes < 0).any():
+        codes[gaps] = len(cells)
+        cells.append(None)
+    return codes.astype(np.int64, copy=False), cells
+
+
+def text_array(texts: Sequence[str], codes: Ints) -> pd.api.extensions.ExtensionArray:
+    """A `str` column from its distinct texts, with NaN for ""."""
+    cells = np.array(texts, dtype=object)
+    cells[cells == ""] = np.nan
+    return pd.array(cells, dtype="str").take(codes)
+
+
+def _cell_numbers(cells: list[object], column: Column) -> Floats:
+    texts = [cell_text(cell) for cell in cells]
+    numbers = read_numbers(texts, column.decimal, column.unit)
+    for at, cell in enumerate(cells):
+        if not isinstance(cell, str) and isinstance(cell, Real | Decimal):
+            numbers[at] = float(cell)  # 1.234 is no text to be read with a decimal comma
+    for at in np.flatnonzero(np.isnan(numbers)).tolist():
+        numbers[at] = _TRUTH_VALUES.get(texts[at].lower(), np.nan)
+    return numbers
+
+
+def _in_order_of(column: Column, dates: pd.Series) -> pd.Series:
+    """Put right a guess at day and month, where the training file showed the other order."""
+    notation = None if column.day_first is None else recall(dates).get(str(dates.name))
+    if notation is None or not notation.order_guessed or notation.day_first == column.day_first:
+        return dates
+    parts = pd.DataFrame({"year": dates.dt.year, "month": dates.dt.day, "day": dates.dt.month})
+    swapped = pd.to_datetime(parts, errors="coerce") + (dates - dates.dt.normalize())
+    return pd.Series(swapped.fillna(dates), dtype=DATE_TYPE, name=dates.name)
+
+
+def _is_tidy(dtype: object) -> bool:
+    if isinstance(dtype, np.dtype):
+        return dtype.kind == "M" or dtype in (np.float64, np.int64)
+    return isinstance(dtype, pd.StringDtype) and dtype.na_value is not pd.NA
+
+
+def _tidy_column(series: pd.Series) -> pd.Series:
+    if _is_tidy(series.dtype):
+        return series
+    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind in "if":
+        series = pd.Series(np.asarray(series))  # so that the class 1 is predicted as 1, not as "1"
+    if series.dtype == object:
+        series = series.infer_objects()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    kind = series.dtype.kind
+    if kind == "M":
+        return pd.Series(series.dt.tz_localize(None), dtype=DATE_TYPE)
+    if kind in "iu" and not series.hasnans and not (series > np.iinfo(np.int64).max).any():
+        return series.astype(np.int64)
+    if kind in "iuf":
+        return pd.Series(series.to_numpy(np.float64, na_value=np.nan), series.index)
+    if kind == "m":
+        return pd.Series(series.dt.total_seconds() / 60)
+    codes, cells = distinct(series)
+    is_number = (cell is None or isinstance(cell, Real | Decimal) for cell in cells)
+    if series.dtype == object and all(is_number) and not any(type(c) is bool for c in cells):
+        return pd.Series(np.array(cells, dtype=np.float64)[codes], series.index)
+    return pd.Series(text_array([cell_text(cell) for cell in cells], codes), series.index)

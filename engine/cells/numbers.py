@@ -1,0 +1,173 @@
+"""Numbers as people write them: 1.234,5, ($4,533.75), 12 %, 3 kg, 2h 50m and 22:20."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.arrays import Floats
+
+DURATION = "duration"  # read as minutes
+TIME_OF_DAY = "time of day"  # read as hours since midnight
+EITHER = "either"  # the decimal mark of 1,234 and of 1.234
+
+_MONEY = (
+    r"(?:US|[ACRS]|AU|CA|NZ|HK|MX)?\$|[€£¥₹₩₽₺₪₫₱฿¢]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+    r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|ZAR|RUB|KRW"
+)
+# Single capitals count only after a space: 12A is a seat, and 12 A a current.
+UNITS = (
+    r"%|‰|° ?[CF]?|[kcmµμn]?m[23²³]?|[kmµμ]?g|[mcd]?[lL]|[mµμn]?s|min|secs?|h|hrs?|lbs?|oz|ft|in|mi"
+    r"|km/h|m/s|[km]ph|mpg|kmpl|rpm|bpm|b?hp|cc|CC|[kM]Wh?|[kMG]?Hz|[hkM]?Pa|m?bar|psi|mmHg|pp[mb]"
+    r"|[kMGT]B|dB|k?cal|kJ|m[AV]|mAh|Nm|[mµμ]?g/(?:d?[lL]|m[3³]|km)|mmol/[lL]|sq\.? ?ft|ha|pcs"
+    r"|years?|yrs?|months?|weeks?|days?|hours?|minutes?|seconds?|miles?|units?|(?<![0-9])[AVWJKNCFt]"
+)
+_NUMBER = re.compile(
+    rf"""(?P<before>[-+( ]*)(?P<money>{_MONEY})?(?P<between>[-+( ]*)
+    (?P<digits>[0-9](?:[0-9.,' ]*[0-9])?\.?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?(?:[.,]-)?
+    (?P<after>[-) ]*)(?P<unit>{_MONEY}|{UNITS.replace(" ", "[ ]")})?(?P<last>[-) ]*)""",
+    re.VERBOSE,
+)
+_ACCOUNTING_ZERO = re.compile(rf"({_MONEY}) *-|- +({_MONEY})")
+_WITH_DECIMAL = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+"
+        rf"|[1-9][0-9]?(?:{re.escape(group)}[0-9]{{2}})+{re.escape(group)}[0-9]{{3}})"  # lakhs
+        rf"(?:{re.escape(mark)}[0-9]*)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_LOOKALIKES = str.maketrans("−–—’", "---'")
+_PLAIN_DIGITS = {
+    ".": str.maketrans("", "", ",' "),
+    ",": str.maketrans(",", ".", ".' "),
+}
+_AMOUNT = r"(?:([0-9]+(?:[.,][0-9]+)?) ?(?:{})\.?,? ?)?"
+_DURATION = re.compile(
+    "-?"
+    + "".join(map(_AMOUNT.format, ("days?|d", "hours?|hrs?|h", "minutes?|mins?|m")))
+    + _AMOUNT.format("seconds?|secs?|s"),
+    re.IGNORECASE,
+)
+_CLOCK = re.compile(
+    r"([0-9]{1,3})(?:([:.])([0-5][0-9])(?:\2([0-5][0-9](?:[.,][0-9]+)?))?)? ?(?:([ap])\.?m\.?)?",
+    re.IGNORECASE,
+)
+_DAY_AFTER_TIME = re.compile(r" [0-9]{1,2} [^\W\d]{3,9}$")  # timetables: "01:10 22 Mar"
+
+
+class WrittenNumber(NamedTuple):
+    digits: str  # with its marks
+    exponent: str
+    negative: bool
+    unit: str
+    decimal: str  # the mark that its digits show: ".", ",", EITHER or ""
+
+    @property
+    def is_money(self) -> bool:
+        return re.fullmatch(_MONEY, self.unit) is not None
+
+    def value(self, decimal: str) -> float:
+        """`decimal` settles only what the digits leave open."""
+        mark = self.decimal if self.decimal in (".", ",") else decimal or "."
+        exponent = self.exponent or ("e-2" if self.unit == "%" else "")
+        value = float(self.digits.translate(_PLAIN_DIGITS[mark]) + exponent)
+        if self.exponent and self.unit == "%":
+            value /= 100
+        return -value if self.negative else value
+
+
+def written_number(text: str) -> WrittenNumber | None:
+    """Take a number apart, or return None if the text is not one."""
+    if len(text) > 400:
+        return None
+    if not text.isascii():
+        text = "".join(map(_plain_character, text)).translate(_LOOKALIKES)
+    text = text.removeprefix("'")  # a spreadsheet's mark for "keep as text"
+    found = _NUMBER.fullmatch(text)
+    if found is None:
+        zero = _ACCOUNTING_ZERO.fullmatch(text)
+        return WrittenNumber("0", "", False, zero[1] or zero[2], "") if zero else None
+    before, money, between, digits, exponent, after, unit, last = found.groups("")
+    signs = f"{before}{between}|{after}{last}".replace(" ", "")
+    marks = [mark for mark, pattern in _WITH_DECIMAL.items() if pattern.fullmatch(digits)]
+    if signs not in ("|", "+|", "-|", "|-", "(|)") or not marks:
+        return None
+    if len(marks) == 1:
+        decimal = marks[0]
+    elif exponent:
+        decimal = digits.strip("0123456789' ")
+    else:
+        decimal = EITHER if "." in digits or "," in digits else ""
+    return WrittenNumber(digits, exponent, signs not in ("|", "+|"), money or unit, decimal)
+
+
+def _plain_character(character: str) -> str:
+    """Full-width digits and thin spaces as plain ones, but never ² as 2."""
+    is_raised = unicodedata.category(character) == "No"
+    return character if is_raised else unicodedata.normalize("NFKC", character)
+
+
+def minutes(text: str) -> float:
+    """A duration such as "2h 50m" in minutes, or NaN."""
+    found = _DURATION.fullmatch(text)
+    if found is None or not any(found.groups()):
+        return math.nan
+    days, hours, whole, seconds = (float(part.replace(",", ".")) for part in found.groups("0"))
+    total = days * 1440 + hours * 60 + whole + seconds / 60
+    return -total if text.startswith("-") else total
+
+
+def hours(text: str) -> float:
+    """A time such as "22:20", "18.00.00" or "5 pm" in hours since midnight, or NaN."""
+    found = _CLOCK.fullmatch(_DAY_AFTER_TIME.sub("", text))
+    if found is None:
+        return math.nan
+    hour, mark, minute, second, half = found.groups("")
+    if not (int(hour) <= 12 if half else mark == ":" or (second and int(hour) <= 24)):
+        return math.nan
+    whole = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+    return whole + int(minute or 0) / 60 + float(second.replace(",", ".") or 0) / 3600
+
+
+def read_numbers(texts: Sequence[str], decimal: str = "", unit: str = "") -> Floats:
+    """The value of each text: NaN where it has none, or carries another unit than `unit`."""
+    cells = np.asarray(texts, dtype=object)
+    if decimal == "," or unit:
+        values = np.full(len(cells), np.nan)
+    else:
+        values = np.array(pd.to_numeric(cells, errors="coerce"), dtype=np.float64)
+    rest = np.isnan(values)
+    # Most cells are written in the column's usual way, which takes far less work.
+    mark, sign = decimal or ".", re.escape(unit)
+    usual = re.compile(rf"(-?)(?:{sign})?(?=[0-9])({_WITH_DECIMAL[mark].pattern})(?: ?{sign})?")
+    exponent = "e-2" if unit == "%" else ""
+    values[rest] = [
+        float(found[1] + found[2].translate(_PLAIN_DIGITS[mark]) + exponent * ("%" in text))
+        if (found := usual.fullmatch(text))
+        else _read_number(text, decimal, unit)
+        for text in cells[rest]
+    ]
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _read_number(text: str, decimal: str, unit: str) -> float:
+    if unit in (DURATION, TIME_OF_DAY):
+        value = minutes(text) if unit == DURATION else hours(text)
+        if not math.isnan(value):
+            return value
+    number = written_number(text)
+    if number is None or (unit and number.unit and not same_unit(number.unit, unit)):
+        return math.nan
+    return number.value(decimal)
+
+
+def same_unit(first: str, second: str) -> bool:
+    """Whether two units differ at most as "1 day" and "2 days" do."""
+    short, long = sorted((first, second), key=len)
+    return short == long or (len(short) > 1 and long == short + "s")

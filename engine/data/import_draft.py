@@ -1,0 +1,75 @@
+"""A table on its way into a project: as it was read, with the user's choices so far."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.data import formula
+from neuropad.engine.data.cautions import cautions
+from neuropad.engine.data.derived import formula_sources
+from neuropad.engine.data.roles import likely_target, suggest_columns
+from neuropad.engine.reading import Note, Reading, ReadOptions
+
+
+@dataclass(frozen=True)
+class Choices:
+    options: ReadOptions = field(default_factory=ReadOptions)
+    target: str = ""  # if the table has no such column, a likely one is taken
+    roles: Mapping[str, Role] = field(default_factory=dict)
+
+    def with_options(self, **changes: object) -> "Choices":
+        """Another sheet or header has other columns, so the kinds set for these are dropped."""
+        if changes.keys() & {"sheet", "header", "separator", "encoding"}:
+            changes["kinds"] = {}
+        return replace(self, options=replace(self.options, **changes))  # type: ignore[arg-type]
+
+    def with_kind(self, name: str, kind: ColumnKind) -> "Choices":
+        return self.with_options(kinds={**self.options.kinds, name: kind})
+
+    def with_role(self, name: str, role: Role) -> "Choices":
+        roles = {
+            other: each
+            for other, each in self.roles.items()
+            if other != name and not (each is role is Role.WEIGHT)
+        }
+        if role is Role.TARGET:
+            return replace(self, target=name, roles=roles)
+        return replace(self, roles={**roles, name: role})
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    reading: Reading
+    choices: Choices
+    columns: tuple[Column, ...]
+    notes: tuple[Note, ...]  # what deserves a look comes first
+
+    @classmethod
+    def of(cls, reading: Reading, choices: Choices) -> "Draft":
+        table, kinds = reading.table, choices.options.kinds
+        target = choices.target if choices.target in table.columns else likely_target(table)
+        task = "regression" if kinds.get(target) is ColumnKind.NUMBER else None
+        columns = []
+        for column in suggest_columns(table, [target], task):
+            role = (
+                column.role
+                if column.name == target
+                else choices.roles.get(column.name, column.role)
+            )
+            reason = column.reason if role is column.role else "You chose this."
+            kind = kinds.get(column.name, column.kind)
+            columns.append(replace(column, kind=kind, role=role, reason=reason))
+        warnings = [Note(text, doubt=True) for text in cautions(table, columns)]
+        notes = sorted([*warnings, *reading.notes], key=lambda note: not note.doubt)
+        return cls(reading, replace(choices, target=target), tuple(columns), tuple(notes))
+
+    def with_formulas_of(self, earlier: Sequence[Column]) -> tuple[Column, ...]:
+        """Its columns, and the derived inputs of an earlier table that still make sense."""
+        numbers = set(formula_sources(self.columns))
+        return self.columns + tuple(
+            column
+            for column in earlier
+            if column.kind is ColumnKind.FORMULA
+            and column.name not in self.reading.table.columns
+            and numbers.issuperset(formula.parse(column.name).columns)
+        )

@@ -1,0 +1,1 @@
+"""Pure functions from one project to the next."""

@@ -1,0 +1,140 @@
+"""Edits that only move neurons: tidying, aligning, folding and finding room for new ones."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.network import layout
+from neuropad.engine.network.layout import COLUMN_GAP, ROW_GAP, Pile, Point, Positions
+from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.project.problems import columns_on_canvas
+from neuropad.engine.project.project import Project
+
+
+def piles_of(project: Project, ids: Iterable[int]) -> list[Pile]:
+    return layout.piles((project.network[each] for each in sorted(ids)), project.positions)
+
+
+def shifted(positions: Positions, ids: Iterable[int], by: Point) -> dict[int, Point]:
+    return {each: (positions[each][0] + by[0], positions[each][1] + by[1]) for each in ids}
+
+
+def tidied(project: Project) -> Project:
+    """One column for each layer, keeping the folds and, unless wires would cross, the order."""
+    network = project.network
+    layers = [[neuron.id for neuron in layer] for layer in network.layers]
+    if not all(network.sources[neuron.id] for neuron in network.hidden):
+        layers = columns_on_canvas(project)  # the wiring does not yet say what comes after what
+    columns: list[list[Pile]] = []
+    heights: dict[int, float] = {}
+
+    def height_of_sources(pile: Pile) -> float:
+        fed_from = [heights.get(s, 0.0) for neuron in pile for s in network.sources[neuron.id]]
+        return round(sum(fed_from) / max(len(fed_from), 1), 6)
+
+    for layer in layers:
+        piles = piles_of(project, layer)
+        columns.append(sorted(piles, key=height_of_sources) if len(piles) > 1 else piles)
+        heights |= {each: y for each, (_, y) in layout.stack(columns[-1], 0).items()}
+    return _moved(project, layout.side_by_side(columns))
+
+
+def aligned(project: Project, ids: Collection[int], axis: int) -> Project:
+    """In one column (axis 0) or one row (axis 1), evenly spaced and never overlapping."""
+    along, positions = 1 - axis, project.positions
+    piles = sorted(piles_of(project, ids), key=lambda pile: positions[pile[0].id][along])
+    if len(piles) < 2:
+        raise NetworkError("Select two or more neurons to align.")
+    spots = [positions[pile[0].id] for pile in piles]
+    middle = layout.centre(spots)
+    least = max(layout.extent(pile)[along] for pile in piles) + ROW_GAP - layout.NEURON_SIZE
+    half = max(spots[-1][along] - spots[0][along], least * (len(piles) - 1)) / 2
+    steps = (middle[along] + np.linspace(-half, half, len(piles))).tolist()
+    return _moved(
+        project,
+        {
+            neuron.id: (step, middle[1]) if axis else (middle[0], step)
+            for pile, step in zip(piles, steps, strict=True)
+            for neuron in pile
+        },
+    )
+
+
+def folded(project: Project, ids: Collection[int]) -> Project:
+    """With the neurons of each layer as one block. One alone takes its category or its layer."""
+    was_tidy = tidied(project) is project
+    for column in columns_on_canvas(project):
+        chosen = [each for each in column if each in ids]
+        if len(chosen) == 1:
+            groups = layout.by_column(project.network[each] for each in column)
+            group = next([n.id for n in g] for g in groups if project.network[chosen[0]] in g)
+            chosen = group if len(group) > 1 else column
+        if len(chosen) > 1:
+            middle = layout.centre(project.positions[each] for each in column)
+            together = project.moved(dict.fromkeys(chosen, project.positions[chosen[0]]))
+            project = project.moved(layout.stack(piles_of(together, column), *middle))
+    return tidied(project) if was_tidy else project
+
+
+def unfolded(project: Project, ids: Collection[int]) -> Project:
+    """With these folds opened: a block of inputs into its columns, anything else into neurons."""
+    was_tidy = tidied(project) is project
+    for column in columns_on_canvas(project):
+        before, after = piles_of(project, column), []
+        for pile in before:
+            if pile[0].id not in ids:
+                after.append(pile)
+            else:
+                after += layout.by_column(pile) if layout.grid(pile) else [(n,) for n in pile]
+        if len(after) > len(before):
+            middle = layout.centre(project.positions[each] for each in column)
+            project = project.moved(layout.stack(after, *middle))
+    return tidied(project) if was_tidy else project
+
+
+def widened(before: Project, after: Project, x: float) -> Project:
+    """`after`, spread sideways about `x` in step with its height, so that it keeps its shape."""
+    (_, was), (width, height) = (
+        np.ptp(list(each.positions.values()), axis=0).tolist() for each in (before, after)
+    )
+    factor = min((height + ROW_GAP) / (was + ROW_GAP), layout.ASPECT * height / max(width, 1))
+    if factor <= 1:
+        return after
+    return after.moved(
+        {each: (x + (a - x) * factor, b) for each, (a, b) in after.positions.items()}
+    )
+
+
+def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> dict[int, Point]:
+    """Positions for a layer with `new` neurons at its foot, or in its block if it is one."""
+    piles = piles_of(project, layer)
+    everyone = (*(neuron for pile in piles for neuron in pile), *new)
+    arrivals = layout.usual_piles(new)
+    limit = layout.TALLEST[new[0].kind]
+    if (len(piles) == 1 and layout.grid(piles[0])) or len(piles) <= limit < len(piles + arrivals):
+        piles, arrivals = [], [everyone]
+    return layout.stack(piles + arrivals, *layout.centre(project.positions[e] for e in layer))
+
+
+def new_column(project: Project, new: Sequence[Neuron]) -> dict[int, Point]:
+    """Positions for a first input or output layer, or for a hidden layer before the outputs."""
+    kind, positions = new[0].kind, project.positions
+    middle = layout.centre(positions.values())[1] if positions else 0.0
+    xs = {k: [positions[n.id][0] for n in project.network.neurons if n.kind is k] for k in Kind}
+    before, outputs = xs[Kind.INPUT] + xs[Kind.HIDDEN], xs[Kind.OUTPUT]
+    room = COLUMN_GAP * (1 if xs[Kind.HIDDEN] or kind is Kind.HIDDEN else 2)
+    if kind is Kind.INPUT:
+        x = min(xs[Kind.HIDDEN] + outputs, default=room) - room
+    else:
+        x = max(before, default=min(outputs, default=2 * room) - 2 * room) + room
+    placed = layout.stack(layout.usual_piles(new), x, middle)
+    if kind is Kind.HIDDEN and outputs and min(outputs) < x + COLUMN_GAP:
+        ids = (neuron.id for neuron in project.network.layers[-1])
+        placed |= shifted(positions, ids, (x + COLUMN_GAP - min(outputs), 0))
+    return placed
+
+
+def _moved(project: Project, positions: Positions) -> Project:
+    unchanged = all(project.positions[each] == point for each, point in positions.items())
+    return project if unchanged else project.moved(positions)

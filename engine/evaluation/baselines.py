@@ -1,0 +1,61 @@
+"""The two simple rivals that a network has to beat. Both learn from the training rows alone."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.progress import Report
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.network.layered import layered
+from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import examples
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.trials import advance
+
+MOST_CELLS = 4_000_000  # a linear model learns next to nothing from more
+EPOCHS = 300
+
+# The window judges a run many times, and the table's linear model stays the same throughout.
+_linear: WeakKeyDictionary[object, dict[object, Predictor]] = WeakKeyDictionary()
+
+
+def guesses(project: Project, rows: int) -> Floats:
+    """Estimates for so many rows that always name the commonest class, or the average."""
+    data, predictor = project.data, project.predictor
+    weights = data.row_weights[data.training_rows]
+    if predictor.classes:
+        commonest = np.bincount(data.labels[data.training_rows], weights).argmax()
+        guess = np.eye(len(predictor.classes))[commonest]
+    else:
+        guess = np.average(Cases(data, data.training_rows).truth(predictor), 0, weights)
+    return np.tile(guess, (rows, 1))
+
+
+def linear_model(project: Project, report: Report) -> Predictor:
+    """Linear or logistic regression on all the table's inputs, for the network's targets."""
+    fitted = _linear.setdefault(project.data, {})
+    key = (project.network.output_features, project.settings.balance)
+    if key not in fitted:
+        fitted[key] = _fit_linear(project, report)
+    return fitted[key]
+
+
+def _fit_linear(project: Project, report: Report) -> Predictor:
+    from neuropad.engine.training.trainer import Trainer  # loads Numba
+
+    data = project.data
+    network = layered(data.encoding.inputs, [], project.network.output_features)
+    plain = Project(network, data=data, settings=Settings(balance=project.settings.balance))
+    rows = examples(plain, sampled(data.training_rows, MOST_CELLS // len(network.inputs)))
+    # A touch of decay keeps the weights finite where a line separates the classes.
+    decay = (0.5 if data.encoding.classes else 0.001) / len(rows)
+    recipe = Settings(optimizer="lbfgs", decay=decay)
+    trainer = Trainer(network, np.zeros(len(network.parameters)), recipe, rows)
+    advance(
+        trainer, lambda share, _: report(share, "Fitting a linear model to compare with"), EPOCHS
+    )
+    return replace(plain, weights=trainer.weights).predictor

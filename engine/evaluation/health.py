@@ -1,0 +1,76 @@
+"""How a network's neurons and weights are faring on the training rows."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import examples
+from neuropad.engine.settings.declarations import Settings
+
+MAX_ROWS = 5_000
+MAX_CELLS = 600_000  # rows times neurons
+FLAT = 0.98  # of the way from the middle of its curve to either end
+NEARLY_ALL = 0.98
+
+
+def ailments(project: Project) -> dict[int, str]:
+    """The hidden neurons that are "dead" or "saturated"."""
+    from neuropad.engine.kernels.evaluate import values  # loads Numba
+
+    network = project.network
+    if not network.hidden or problem(project):
+        return {}
+    seen = values(network, project.weights, training_sample(project).inputs)
+    suspects = {neuron.id for neuron in network.hidden if neuron.id in network.live}
+    found = {}
+    for place, neuron in enumerate(network.neurons):
+        if neuron.id not in suspects:
+            continue
+        if neuron.activation is Activation.RELU and not seen[:, place].any():
+            found[neuron.id] = "dead"
+        elif neuron.activation in (Activation.TANH, Activation.SIGMOID):
+            given = seen[:, place]
+            centred = given if neuron.activation is Activation.TANH else 2 * given - 1
+            if np.count_nonzero(np.abs(centred) > FLAT) >= NEARLY_ALL * len(given):
+                found[neuron.id] = "saturated"
+    return found
+
+
+def gradient(project: Project) -> Floats | None:
+    """Of what training makes small, or None if the project cannot be trained yet."""
+    from neuropad.engine.kernels.evaluate import trace  # loads Numba
+
+    if problem(project):
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        rows = training_sample(project)
+        found = trace(project.network, project.weights, rows, recipe_of(project)).gradient
+    return found if np.isfinite(found).all() else None
+
+
+def recipe_of(project: Project) -> Settings:
+    """The settings that training goes by, as far as they have been chosen."""
+    recipe = project.run.recipe
+    return replace(recipe, loss=project.settings.loss) if recipe else project.settings
+
+
+def training_sample(project: Project, most: int = MAX_ROWS) -> Examples:
+    """The training rows, or of many a sample that is weighted to stand for them all."""
+    most = min(most, max(MAX_CELLS // len(project.network.neurons), 100))
+    return _sample(project.data, project.network, project.settings, most)
+
+
+@lru_cache(maxsize=2)
+def _sample(data: Dataset, network: Network, settings: Settings, most: int) -> Examples:
+    rows = sampled(data.training_rows, most)
+    found = examples(Project(network=network, data=data, settings=settings), rows)
+    return replace(found, weights=found.weights * (len(data.training_rows) / len(rows)))

@@ -1,0 +1,161 @@
+"""How good a network is on rows that it never saw, beside two baselines, in figures and words."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from neuropad.engine.base.arrays import Flags, Ints
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.evaluation.baselines import guesses, linear_model
+from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.metrics import ClassScores, Scores, lead
+from neuropad.engine.evaluation.pitfalls import repeated_test_rows
+from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.project.problems import problem, require_none
+from neuropad.engine.project.project import Project
+
+FEWEST_TO_JUDGE = 20  # test rows
+MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
+OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
+FLATTERY = 0.01  # by which repeated rows must raise the score to be worth a word
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """With no test rows, `test`, `guess` and `linear` are None."""
+
+    targets: tuple[str, ...]
+    classes: tuple[str, ...]  # empty for numbers
+    cutoff: float
+    training: Scores
+    rows: Ints  # of the table, as in `test` or else in `training`
+    test: Scores | None = None
+    guess: Scores | None = None  # of always guessing the commonest class or the average
+    linear: Scores | None = None
+    rows_name: str = "test row"
+    repeated: Flags | None = None  # which test rows are copies of training rows
+
+    @property
+    def test_rows(self) -> int:
+        return len(self.test.weights) if self.test else 0
+
+    @property
+    def guess_name(self) -> str:
+        if isinstance(self.guess, ClassScores) and len(set(self.guess.predicted.tolist())) == 1:
+            return f"always guessing “{self.classes[self.guess.predicted[0]]}”"
+        return "always guessing the " + ("commonest" if self.classes else "average")
+
+    @property
+    def is_overfitting(self) -> bool:
+        test, learned = self.test, self.training.score
+        if not test or test.score is None or learned is None or self.test_rows < FEWEST_TO_JUDGE:
+            return False
+        return learned > test.likely[1] + OVERFITTING_GAP
+
+    @cached_property
+    def verdict(self) -> str:
+        """One plain sentence, and a second if repeated rows flatter it."""
+        test, guess, linear = self.test, self.guess, self.linear
+        rows = counted(self.test_rows, self.rows_name)
+        if not (test and guess and linear):
+            return (
+                "No rows were kept for a test, so nothing shows how well it does on new ones: "
+                f"its {self.training.measure} of {self.training.written(self.training.score)} "
+                "is on the rows that it learned from."
+            )
+        if test.score is None:
+            return f"The target does not vary over the {rows}, so they cannot judge the network."
+        found = f"{test.measure} is {test.written(test.score)}"
+        if len(self.classes) == 2 and self.cutoff != 0.5:
+            found += f" at a cut-off of {self.cutoff:.3g}"
+        if self.test_rows < FEWEST_TO_JUDGE:
+            return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
+
+        low, high = map(test.written, test.likely)
+        over_guess, over_linear = lead(test, guess), lead(test, linear)
+        if test.written(test.score) == test.written(linear.score):
+            over_linear = 0  # a difference too small to be shown is not worth a word
+        words = {1: "better than", 0: "not clearly better than", -1: "worse than"}
+        guessing, line = self.guess_name, "a linear model"
+        if over_guess == over_linear:
+            both = f"both {line} and" if over_guess else f"{line} or"
+            compared = f"{words[over_guess]} {both} {guessing}"
+        else:
+            joint = "but" if 1 in (over_guess, over_linear) else "and"
+            parts = [f"{words[over_guess]} {guessing}", f"{words[over_linear]} {line}"]
+            compared = f", {joint} ".join(parts if over_guess > over_linear else parts[::-1])
+        sentence = f"On {rows}, {found} (likely {low} to {high}): {compared}"
+        if over_guess < 1 and isinstance(test, ClassScores) and test.ranks_well:
+            # With a rare class, accuracy hides a model that is useful at another cut-off.
+            sentence += f", though its probabilities do tell the classes apart (AUC {test.auc:.2f})"
+        if self.is_overfitting:
+            learned = test.written(self.training.score)
+            sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
+        return f"{sentence}.{self._flattery}"
+
+    @property
+    def _flattery(self) -> str:
+        test, repeated = self.test, self.repeated
+        if (
+            not test
+            or repeated is None
+            or not 0 < repeated.sum() <= len(repeated) - FEWEST_TO_JUDGE
+        ):
+            return ""
+        fair = test.on(~repeated).score
+        if fair is None or test.score is None or fair > test.score - FLATTERY:
+            return ""
+        copies = counted(int(repeated.sum()), "test row repeats", "test rows repeat")
+        return f" {copies} a training row exactly; on the others it is {test.written(fair)}."
+
+    def rows_given(self, real: int, said: int) -> list[int]:
+        """The table's rows in one cell of the confusion matrix."""
+        scores = self.test or self.training
+        return list(self.rows[(scores.actual == real) & (scores.predicted == said)].tolist())
+
+    def decided_by(self, predictor: Predictor) -> "Judgement":
+        """The same probabilities at that predictor's cut-off."""
+        parts = {
+            name: replace(scores, predicted=predictor.decide(scores.probabilities))
+            for name in ("training", "test", "linear")
+            if isinstance(scores := getattr(self, name), ClassScores)
+        }
+        return replace(self, cutoff=predictor.cutoff, **parts)  # type: ignore[arg-type]
+
+    def figures(self) -> dict[str, object]:
+        """Plain values for JSON. A figure that has no meaning on these rows is None."""
+        parts = {name: getattr(self, name) for name in ("test", "guess", "linear", "training")}
+        judged = self.test and self.test.score is not None
+        return {
+            "verdict": self.verdict,
+            "measure": "accuracy" if self.classes else "r2",
+            "score": self.test.score if self.test else None,
+            "likely": list(self.test.likely) if self.test and judged else None,
+            "test_rows": self.test_rows,
+            "overfitting": self.is_overfitting,
+            "classes": list(self.classes),
+            "cutoff": self.cutoff if len(self.classes) == 2 else None,
+            **{name: scores and scores.figures() for name, scores in parts.items()},
+        }
+
+
+def judge(project: Project, report: Report = silent) -> Judgement:
+    require_none(problem(project))
+    data, predictor = project.data, project.predictor
+    report(0, "Scoring the network")
+    seen = sampled(data.training_rows, MOST_TRAINING_ROWS)
+    training = Cases(data, seen).scores(predictor)
+    facts = (predictor.targets, predictor.classes, project.cutoff, training)
+    if not len(data.test_rows):
+        return Judgement(*facts, rows=seen)
+    test = Cases(data, data.test_rows)
+    linear = linear_model(project, report)
+    return Judgement(
+        *facts,
+        rows=data.test_rows,
+        test=test.scores(predictor),
+        guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
+        linear=test.scores(predictor, linear.estimates(test.table)),
+        repeated=repeated_test_rows(data),
+    )

@@ -1,0 +1,1 @@
+"""Models and weights that come from exports and from other libraries."""

@@ -1,0 +1,1 @@
+"""The compiled arithmetic that runs a network, and its cache."""

@@ -1,0 +1,197 @@
+"""Backpropagation. Training, prediction, the pictures and the step-through all run this code.
+
+Read it as if it handled one row: `values[slot]` is that neuron's value. In fact it is `Lanes`,
+the values for a whole pack of rows. A block is a set of neurons with the same sources, such as a
+layer, and `products.py` holds the three sums over its weights.
+"""
+
+from typing import Any
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
+from neuropad.engine.kernels.load_rows import load
+from neuropad.engine.kernels.matmul import add_gradient, add_up, pass_back
+from neuropad.engine.kernels.objective import Rows
+from neuropad.engine.kernels.plan import Reals, Signals, Wiring
+from neuropad.engine.kernels.simd import (
+    Lanes,
+    Pointer,
+    full_like,
+    inline,
+    lanes_at,
+    numbers_at,
+    total,
+    where,
+    width,
+)
+
+
+@inline
+def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None:
+    """From the inputs' values to every neuron's sum, value and slope."""
+    values, deltas = lanes_at(signals.values, pack), lanes_at(signals.deltas, pack)
+    sums, slopes = lanes_at(signals.sums, 0), lanes_at(signals.slopes, 0)
+    for b in range(len(wiring.blocks)):
+        block = wiring.blocks[b]
+        members, activation = numbers_at(wiring.slots, block.members), block.activation
+        add_up(block, wiring.slots, signals, pack, weights)
+        for j in range(block.size):
+            neuron = members[j]
+            values[neuron], slopes[neuron] = activate(activation, sums[neuron])
+            deltas[neuron] = full_like(sums[neuron], 0.0)
+    if wiring.softmax:
+        softmax(wiring.outputs, sums, values, slopes)
+
+
+@inline
+def backward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None:
+    """From the outputs' deltas to every hidden neuron's, by the chain rule."""
+    deltas, slopes = lanes_at(signals.deltas, pack), lanes_at(signals.slopes, 0)
+    for b in range(len(wiring.blocks) - 1, -1, -1):
+        block = wiring.blocks[b]
+        members = numbers_at(wiring.slots, block.members)
+        if not block.is_output:
+            for j in range(block.size):
+                deltas[members[j]] *= slopes[members[j]]
+        pass_back(block, wiring.slots, signals, pack, weights)
+
+
+@inline
+def softmax(outputs: Ints, sums: Pointer, values: Pointer, slopes: Pointer) -> None:
+    top = highest(outputs, sums)[0]
+    shares = full_like(top, 0.0)
+    for neuron in outputs:
+        values[neuron] = exponentials(sums[neuron] - top)[0]
+        shares += values[neuron]
+    for neuron in outputs:
+        values[neuron] /= shares
+        slopes[neuron] = values[neuron] * (1.0 - values[neuron])
+
+
+@inline
+def highest(outputs: Ints, signals: Pointer) -> tuple[Lanes, Lanes]:
+    """The highest signal among the outputs, and which output is the first to have it."""
+    top = signals[outputs[0]]
+    which = full_like(top, 0.0)
+    for k in range(1, len(outputs)):
+        higher = signals[outputs[k]] > top
+        top, which = where(higher, signals[outputs[k]], top), where(higher, k, which)
+    return top, which
+
+
+@inline
+def score(
+    wiring: Wiring, signals: Signals, pack: int, cross_entropy: bool, factor: float
+) -> tuple[Lanes, Lanes]:
+    """The row's weighted loss, and 1 if its class is right.
+
+    Sets the outputs' deltas, times `factor`.
+    """
+    values, deltas = lanes_at(signals.values, pack), lanes_at(signals.deltas, pack)
+    sums, slopes = lanes_at(signals.sums, 0), lanes_at(signals.slopes, 0)
+    outputs, targets = wiring.outputs, lanes_at(signals.targets, 0)
+    counts = targets[len(outputs)]
+    pull = factor * counts
+    loss = right = shared = full_like(counts, 0.0)
+    top, winner = highest(outputs, sums if wiring.softmax else values)
+
+    if not cross_entropy:
+        for k in range(len(outputs)):
+            error = values[outputs[k]] - targets[k]
+            loss += error * error
+            shared += error * values[outputs[k]]
+            deltas[outputs[k]] = 2.0 * pull * error * slopes[outputs[k]]
+        if wiring.softmax:  # each sum moves every output, not only its own
+            for k in range(len(outputs)):
+                value = values[outputs[k]]
+                deltas[outputs[k]] = 2.0 * pull * value * (value - targets[k] - shared)
+    elif wiring.softmax:
+        for k in range(len(outputs)):
+            shared += targets[k]
+            loss += targets[k] * (top - sums[outputs[k]])
+        loss += shared * log_one_plus(1.0 / highest(outputs, values)[0] - 1.0)
+        for k in range(len(outputs)):
+            deltas[outputs[k]] = pull * (shared * values[outputs[k]] - targets[k])
+    else:
+        for k in range(len(outputs)):
+            logit = sums[outputs[k]]
+            loss += logit * (where(logit > 0.0, 1.0 - targets[k], -targets[k]))
+            loss += log_one_plus(exponentials(-abs(logit))[0])
+            deltas[outputs[k]] = pull * (values[outputs[k]] - targets[k])
+
+    if len(outputs) == 1:
+        right = where(values[outputs[0]] > 0.5, targets[0], 1.0 - targets[0])
+    elif wiring.classes:
+        for k in range(len(outputs)):
+            right = where(abs(winner - k) < 0.5, targets[k], right)
+    return where(counts > 0.0, counts * loss, 0.0), where(counts > 0.0, right, 0.0)
+
+
+@inline
+def sweep(
+    wiring: Wiring,
+    signals: Signals,
+    weights: Reals,
+    gradient: Reals,
+    rows: Rows,
+    order: Ints,
+    start: int,
+    stop: int,
+    cross_entropy: bool,
+    factor: float,
+) -> tuple[float, float]:
+    """Runs as many rows as `signals` holds, at most. Gives their loss and how many are right.
+
+    Adds `factor` times their gradient to `gradient`. An empty `order` takes the rows as they stand.
+    """
+    loss = right = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    lanes, packs = width(loss), 0
+    while start < stop:
+        load(signals, packs, rows, order, start, min(start + lanes, stop))
+        forward(wiring, signals, packs, weights)
+        if rows.targets.shape[1]:
+            pack_loss, pack_right = score(wiring, signals, packs, cross_entropy, factor)
+            loss, right = loss + pack_loss, right + pack_right
+        if factor:
+            backward(wiring, signals, packs, weights)
+        start, packs = start + lanes, packs + 1
+    if factor:
+        for b in range(len(wiring.blocks)):
+            add_gradient(wiring.blocks[b], wiring.slots, signals, packs, gradient)
+    return total(loss), total(right)
+
+
+def evaluate(
+    wiring: Wiring,
+    signals: Signals,
+    weight_rows: Reals,
+    rows: Rows,
+    cross_entropy: bool,
+    shown: Ints,
+    seen: Floats,
+    losses: Floats,
+    gradient: Reals,
+) -> None:
+    """Adds up `losses`, one for each row of weights, and `gradient` unless it is empty.
+
+    `seen` is (signals, rows, shown slots). It takes the first of: values, sums, slopes, deltas.
+    """
+    lanes, factor = signals.sums.shape[2], 1.0 if len(gradient) else 0.0
+    for trial in range(len(weight_rows)):
+        weights = weight_rows[trial]
+        for start in range(0, len(rows.targets), lanes):
+            stop = min(start + lanes, len(rows.targets))
+            losses[trial] += sweep(
+                wiring, signals, weights, gradient, rows, shown[:0], start, stop, cross_entropy,
+                factor,
+            )[0]  # fmt: skip
+            kinds: Any = (
+                numbers_at(signals.values, 0),
+                numbers_at(signals.sums, 0),
+                numbers_at(signals.slopes, 0),
+                numbers_at(signals.deltas, 0),
+            )
+            for kind in range(len(seen)):
+                for k in range(len(shown)):
+                    for lane in range(stop - start):
+                        seen[kind, start + lane, k] = kinds[kind][shown[k] * lanes + lane]

@@ -1,0 +1,143 @@
+"""Backpropagation's three matrix products for one block of neurons, unrolled for speed."""
+
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.kernels import matmul_one_row
+from neuropad.engine.kernels.plan import STRETCH, Block, Reals, Signals, has_wide_registers
+from neuropad.engine.kernels.register_tiles import four_of, put_four, weighed
+from neuropad.engine.kernels.simd import (
+    Pointer,
+    add_totals,
+    empty_tally,
+    full_like,
+    inline,
+    lanes_at,
+    numbers_at,
+    tallied,
+    total,
+    width,
+)
+
+ROOM_FOR_EIGHT = has_wide_registers()  # eight sums fill 16 registers, all that narrower chips have
+
+
+@inline
+def add_up(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
+    """sums[neuron] = the sum over its sources of weight * values[source]."""
+    members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
+    sums, values = lanes_at(signals.sums, 0), lanes_at(signals.values, pack)
+    matrix = numbers_at(weights, block.weights)
+    size, fan_in = block.size, block.fan_in
+    if is_one_row(signals):
+        matmul_one_row.listen(block, slots, signals)
+    if is_one_row(signals) and is_broad(block):
+        matmul_one_row.add_up(block, slots, signals, weights)
+    else:
+        weigh(sums, members, size, values, sources, fan_in, matrix, block.stride, 1, False)
+
+
+@inline
+def pass_back(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
+    """deltas[source] += the sum over the neurons of weight * deltas[neuron], if it is hidden."""
+    deltas, given, count = lanes_at(signals.deltas, pack), block.given, block.fan_in - block.given
+    members, hidden = numbers_at(slots, block.members), numbers_at(slots, block.sources + given)
+    matrix = numbers_at(weights, block.weights + given)
+    if is_one_row(signals) and is_broad(block) and count:
+        matmul_one_row.pass_back(block, slots, signals, weights)
+    else:
+        weigh(deltas, hidden, count, deltas, members, block.size, matrix, 1, block.stride, True)
+
+
+@inline
+def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradient: Reals) -> None:
+    """gradient[neuron, source] += the sum over the rows of deltas[neuron] * values[source]."""
+    if is_one_row(signals):
+        matmul_one_row.add_gradient(block, slots, signals, gradient)
+        return
+    zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
+    size, fan_in, start = block.size, block.fan_in, block.weights
+    # Four neurons by four sources at a time makes the most of each number fetched.
+    for j in range(0, size - 3, 4):
+        m0, m1, m2, m3 = members[j], members[j + 1], members[j + 2], members[j + 3]
+        for k in range(0, fan_in - 3, 4):
+            a = b = c = d = empty_tally(zero)
+            for pack in range(packs):
+                four = four_of(lanes_at(signals.values, pack), sources, k)
+                deltas = lanes_at(signals.deltas, pack)
+                a, b = tallied(a, deltas[m0], four), tallied(b, deltas[m1], four)
+                c, d = tallied(c, deltas[m2], four), tallied(d, deltas[m3], four)
+            at = start + j * fan_in + k
+            places = (
+                numbers_at(gradient, at),
+                numbers_at(gradient, at + fan_in),
+                numbers_at(gradient, at + 2 * fan_in),
+                numbers_at(gradient, at + 3 * fan_in),
+            )
+            add_totals(places, a, b, c, d)
+    for j in range(size & ~3, size):
+        for k in range(0, fan_in - 3, 4):
+            a = empty_tally(zero)
+            for pack in range(packs):
+                four = four_of(lanes_at(signals.values, pack), sources, k)
+                a = tallied(a, lanes_at(signals.deltas, pack)[members[j]], four)
+            add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
+    for k in range(fan_in & ~3, fan_in):
+        for j in range(size):
+            products = zero
+            for pack in range(packs):
+                delta = lanes_at(signals.deltas, pack)[members[j]]
+                products += delta * lanes_at(signals.values, pack)[sources[k]]
+            numbers_at(gradient, start)[j * fan_in + k] += total(products)
+
+
+@inline
+def is_one_row(signals: Signals) -> bool:
+    return bool(width(lanes_at(signals.sums, 0)[0]) == 1)
+
+
+@inline
+def is_broad(block: Block) -> bool:
+    """Otherwise, moving numbers into and out of the lanes takes longer than it saves."""
+    return bool(block.fan_in > STRETCH and block.size > 1)
+
+
+@inline
+def weigh(
+    into: Pointer,
+    receivers: Pointer,
+    receiver_count: int,
+    signals: Pointer,
+    senders: Pointer,
+    sender_count: int,
+    matrix: Pointer,
+    down: int,
+    along: int,
+    add: bool,
+) -> None:
+    """into[receivers[j]] = (or +=) the sum over k of matrix[j, k] * signals[senders[k]].
+
+    Eight or four sums are kept going at once, so that each signal is fetched less often and the
+    processor never waits for the last addition.
+    """
+    zero = full_like(signals[0], 0.0)
+    zeros = (zero, zero, zero, zero)
+    eights = receiver_count & ~7 if ROOM_FOR_EIGHT and width(zero) > 1 else 0
+    for j in range(0, eights, 8):
+        low = four_of(into, receivers, j) if add else zeros
+        high = four_of(into, receivers, j + 4) if add else zeros
+        for k in range(sender_count):
+            signal, at = signals[senders[k]], j * down + k * along
+            low = weighed(low, signal, matrix, at, down)
+            high = weighed(high, signal, matrix, at + 4 * down, down)
+        put_four(into, receivers, j, low)
+        put_four(into, receivers, j + 4, high)
+    for j in range(eights, receiver_count - 3, 4):
+        low = four_of(into, receivers, j) if add else zeros
+        for k in range(sender_count):
+            low = weighed(low, signals[senders[k]], matrix, j * down + k * along, down)
+        put_four(into, receivers, j, low)
+    for j in range(receiver_count & ~3, receiver_count):
+        a = into[receivers[j]] if add else zero
+        for k in range(sender_count):
+            a += matrix[j * down + k * along] * signals[senders[k]]
+        into[receivers[j]] = a

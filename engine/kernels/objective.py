@@ -1,0 +1,86 @@
+"""What training makes small: the rows' losses, added up as the settings say, plus decay."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import NetworkError, SettingError, TrainingError
+from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.plan import Plan, Reals
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.settings.declarations import Settings
+
+
+class Rows(NamedTuple):
+    """Examples whose shapes have been checked, since the kernels check nothing."""
+
+    inputs: Reals  # (rows, inputs), or (inputs, rows) if `by_column`
+    by_column: bool  # quicker to read in order, but not shuffled
+    targets: Reals  # (rows, outputs + 1), ending with the row's weight; or no columns at all
+
+
+def input_rows(network: Network, inputs: Floats) -> Rows:
+    """With nothing to score against. The inputs are not copied if that can be helped."""
+    _require_shape(inputs, len(inputs), len(network.inputs))
+    return _rows(inputs, np.zeros((len(inputs), 0)), "float64", inputs.flags.f_contiguous)
+
+
+def scored_rows(
+    network: Network, examples: Examples, dtype: str = "float64", by_column: bool | None = None
+) -> Rows:
+    if not network.outputs:
+        raise NetworkError("The network has no output. Add one and choose what it predicts.")
+    _require_shape(examples.inputs, len(examples), len(network.inputs))
+    _require_shape(examples.targets, len(examples), len(network.outputs))
+    _require_shape(examples.weights, len(examples))
+    targets = np.column_stack([examples.targets, examples.weights])
+    as_given = examples.inputs.flags.f_contiguous
+    return _rows(examples.inputs, targets, dtype, as_given if by_column is None else by_column)
+
+
+def _require_shape(numbers: Floats, *shape: int) -> None:
+    if numbers.shape != shape:
+        raise ValueError(f"expected an array of shape {shape}, not {numbers.shape}")
+
+
+def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
+    def fixed(numbers: Floats) -> Reals:
+        """Always the same kind of array, since a kernel is compiled for only one."""
+        with np.errstate(over="ignore"):
+            view = np.require(numbers, dtype, ["C", "A", "E"]).view()
+        view.flags.writeable = False
+        return view
+
+    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
+
+
+def uses_cross_entropy(network: Network, recipe: Settings) -> bool:
+    """If the loss is left open: whenever the outputs are probabilities of classes."""
+    shaped = (Activation.SIGMOID, Activation.SOFTMAX)
+    possible = all(neuron.activation in shaped for neuron in network.outputs)
+    if recipe.loss is None:
+        return possible and all(feature.is_flag for feature in network.output_features)
+    if recipe.loss == "cross_entropy" and not possible:
+        raise SettingError(
+            "Cross-entropy needs sigmoid or softmax outputs. "
+            "Change the outputs' activation, or set the loss to squared error."
+        )
+    return recipe.loss == "cross_entropy"
+
+
+def loss_scale(rows: Examples, recipe: Settings) -> float:
+    """What the sum of the rows' weighted losses is multiplied by."""
+    weight = float(rows.weights.sum())
+    if not weight > 0:
+        raise TrainingError(
+            "There are no rows that count. Add rows, or give some a weight above 0."
+        )
+    return {"mean": 1 / weight, "sum": 1.0, "half_sum": 0.5}[recipe.reduction]
+
+
+def pulls(plan: Plan, recipe: Settings) -> tuple[Floats, Floats]:
+    """For each parameter, the strength of L2 and of L1 decay."""
+    decayed = (plan.live & (recipe.decay_biases | ~plan.is_bias)).astype(np.float64)
+    return (recipe.decay or 0.0) * decayed, recipe.l1 * decayed

@@ -1,0 +1,126 @@
+"""The scale on which a network sees its numbers, and its weights in the table's own units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import hypot, isclose
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.data.encoding import Encoding, Summary
+from neuropad.engine.network.graph import BIAS, Network
+from neuropad.engine.network.neuron import Activation, Neuron
+
+UNSCALED = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """An input sees (value - centre) / scale. An output gives value * scale + centre."""
+
+    by_neuron: Mapping[int, tuple[float, float]]  # id: (centre, scale), where it is scaled
+
+    @classmethod
+    def of(cls, network: Network, encoding: Encoding) -> "Scaling":
+        """Standard scores, except for categories, inputs of 0 and 1, and squashed outputs.
+
+        Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
+        a bias that is missing or frozen then stays so in the table's units too.
+        """
+        uncentred = _uncentred(network)
+        inputs = (
+            n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
+        )
+        linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
+        return cls(
+            {
+                neuron.id: _standard(encoding.summaries[neuron.feature], neuron.id not in uncentred)
+                for neuron in (*inputs, *linear)
+                if neuron.feature and not neuron.feature.is_flag
+            }
+        )
+
+    def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
+        """The centres and the scales of these neurons."""
+        centres, scales = self._table.take([neuron.id for neuron in neurons], 1, mode="clip")
+        return centres, scales
+
+    @cached_property
+    def _table(self) -> Floats:
+        """Centres and scales by id. The last stands for all higher ids."""
+        table = np.tile(UNSCALED, (max(self.by_neuron, default=0) + 2, 1))
+        table[list(self.by_neuron)] = np.reshape(list(self.by_neuron.values()), (-1, 2))
+        return table.T.copy()
+
+    def scaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
+        """`values`, shape (rows, neurons), as these neurons see them."""
+        centres, scales = self.arrays(neurons)
+        shifted = values - centres
+        shifted /= scales
+        return shifted
+
+    def unscaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
+        centres, scales = self.arrays(neurons)
+        return values * scales + centres
+
+    def to_original(self, network: Network, weights: Floats) -> Floats:
+        """The weights that do the same job with no scaling. Leading axes are kept."""
+        factors, shifts = self._conversion(network)
+        original = weights * factors
+        biases = original[..., len(network.connections) :]
+        biases[:] = biases + shifts - self._through_centres(network, original)
+        return original
+
+    def from_original(self, network: Network, original: Floats) -> Floats:
+        factors, shifts = self._conversion(network)
+        shifted = np.array(original, np.float64)
+        biases = shifted[..., len(network.connections) :]
+        biases[:] = biases + self._through_centres(network, original) - shifts
+        shifted /= factors
+        return shifted
+
+    def _conversion(self, network: Network) -> tuple[Floats, Floats]:
+        """Each parameter's unit in the table's units, and for each bias its output's centre."""
+        centres, scales = self._by_id(network)
+        sources, targets = network.ends.T
+        factors = scales[targets]
+        factors /= scales[sources]
+        return factors, centres[targets[len(network.connections) :]]
+
+    def _through_centres(self, network: Network, original: Floats) -> Floats:
+        """Per bias: what the inputs' centres add to its neuron's sum."""
+        centres, _ = self._by_id(network)
+        centres[[neuron.id for neuron in network.inputs if neuron.muted]] = 0
+        sources, targets = network.ends.T
+        sums = np.zeros((network.next_id, *original.shape[:-1]))
+        np.add.at(sums, targets, (original * centres[sources]).T)
+        return np.asarray(sums[targets[len(network.connections) :]].T)
+
+    def _by_id(self, network: Network) -> tuple[Floats, Floats]:
+        centres, scales = self._table.take(np.arange(network.next_id), 1, mode="clip")
+        return centres, scales
+
+
+def _uncentred(network: Network) -> set[int]:
+    """The neurons whose shift no bias could undo."""
+    unbiased = [neuron.id for neuron in network.neurons if not neuron.has_bias]
+    if not unbiased and not network.frozen:
+        return set()
+    (sources, targets), frozen = network.ends.T, network.is_frozen
+    fixed = network.marking(targets[frozen & (sources == BIAS)])
+    shifting = sources[network.marking(unbiased)[targets] | (fixed[targets] & ~frozen)]
+    ends = (each for each in unbiased if not network.targets[each])
+    return {*np.bincount(shifting).nonzero()[0].tolist(), *ends}
+
+
+def _is_bit(summary: Summary) -> bool:
+    """Between 0 and 1, only values that are all 0 or 1 can spread this widely."""
+    widest = summary.mean * (1 - summary.mean)
+    return (summary.low, summary.high) == (0, 1) and isclose(summary.spread**2, widest)
+
+
+def _standard(summary: Summary, centred: bool) -> tuple[float, float]:
+    if centred:
+        return summary.mean, summary.spread or 1.0
+    return 0.0, hypot(summary.mean, summary.spread) or 1.0

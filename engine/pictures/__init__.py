@@ -1,0 +1,1 @@
+"""Diagrams and charts that need no display."""

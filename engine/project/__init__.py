@@ -1,0 +1,1 @@
+"""The project, its predictions, and training it."""

@@ -1,0 +1,250 @@
+"""Everything the user has made, as one immutable value. An edit returns the next project."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.cells.columns import Column
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.network import binding, layout
+from neuropad.engine.network.graph import Key, Network, reach
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.scaling import UNSCALED, Scaling
+from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.settings.declarations import DECLARATIONS, Settings
+from neuropad.engine.training.auto_settings import choose_layers
+from neuropad.engine.training.initial_weights import starting_weights
+from neuropad.engine.training.run import Run
+
+SPLIT_SETTINGS = {"holdout", "split", "seed"}
+START_SETTINGS = {"start", "start_range"}
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    network: Network = field(default_factory=Network)
+    positions: layout.Positions = field(default_factory=dict)
+    data: Dataset = field(default_factory=Dataset)
+    settings: Settings = field(default_factory=Settings)
+    weights: Floats = field(default_factory=lambda: np.zeros(0))  # as `network.parameters`
+    start: Floats = field(default_factory=lambda: np.zeros(0))  # what Rewind goes back to
+    run: Run = field(default_factory=Run)
+    cutoff: float = 0.5
+    draw: int = 0  # how often the starting weights were randomised
+    by_hand: bool = False  # the starting weights were set by the user, not drawn
+    pretrained: bool = False  # the starting weights or the split owe something to past learning
+    drawn: bool = False  # the network is the user's own, not one that Neuropad built
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        if not self.settings.scaling:
+            return Scaling({})
+        return Scaling.of(self.network, self.data.encoding)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor(self.network, self.weights, self.data.encoding, self.scaling, self.cutoff)
+
+    @cached_property
+    def original_weights(self) -> Floats:
+        """The weights in the table's own units."""
+        return self.scaling.to_original(self.network, self.weights)
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the weights hold nothing worth keeping."""
+        return self.run.epoch == 0 and not self.by_hand
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether the weights may have seen the training rows, which must then stay such."""
+        return self.run.epoch > 0 or self.pretrained
+
+    def prepared(self) -> "Project":
+        """With what a window first asks of it worked out and kept, which a thread can see to."""
+        network, data = self.network, self.data
+        _ = data.training_rows, data.test_rows, self.scaling
+        _ = network.depths, network.live, network.targets, network.is_frozen
+        network.parameters.places(())  # sorts them
+        return self
+
+    def moved(self, positions: layout.Positions) -> "Project":
+        return replace(self, positions={**self.positions, **positions})
+
+    def with_network(self, network: Network, placed: layout.Positions | None = None) -> "Project":
+        """Rewired, keeping what was learned. `placed` gives the positions of new neurons."""
+        network = binding.settled(network, self.data.encoding)
+        positions = {**self.positions, **(placed or {})}
+        return self._become("Network", network=network, positions=positions, drawn=True)
+
+    def built(
+        self,
+        hidden: Sequence[int] | None = None,
+        activation: Activation | None = None,
+        skip: bool = False,
+    ) -> "Project":
+        """With a new, fully connected network for the table. What is left out is chosen."""
+        encoding = self.data.encoding
+        if not encoding.targets:
+            raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
+        sizes, usual = choose_layers(self.data, hidden)
+        network = layered(encoding.inputs, sizes, encoding.usual_outputs, activation or usual, skip)
+        return replace(self, network=network, positions=layout.tidy(network), drawn=False).reset()
+
+    def with_table(self, table: pd.DataFrame, columns: Sequence[Column], name: str) -> "Project":
+        """On another table. A network that the user drew is kept, as far as it fits."""
+        data = Dataset.of(table, columns, self.settings, name)
+        fits = set(data.encoding.inputs) & set(self.network.input_features)
+        same_targets = data.question == self.data.question
+        if fits and (self.drawn or same_targets) and not self.is_fresh:
+            if not self.has_learned:
+                return self.with_data(data)
+            return replace(self.with_data(data.unseen_by(self.data)), pretrained=True)
+        blank = self._forgotten()
+        if self.network.neurons and not self.drawn and data.encoding.targets:
+            return replace(blank, data=data, cutoff=0.5).built()
+        return blank.with_data(data)
+
+    def with_columns(self, columns: Sequence[Column]) -> "Project":
+        """With other kinds, roles or derived inputs."""
+        data = self.data.with_columns(columns)
+        if data.question != self.data.question and not self.has_learned:
+            data = data.split_again(self.settings)
+        return self.with_data(data)
+
+    def with_data(self, data: Dataset) -> "Project":
+        network = binding.adapted(self.network, self.data.encoding, data.encoding)
+        changed = self._become("Data", data=data, network=network)
+        if data.question == self.data.question:
+            return changed
+        # The old curve measured another question, so a new run starts from what was learned.
+        begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5)
+        return replace(begun, by_hand=not self.is_fresh, pretrained=self.has_learned)
+
+    def with_settings(self, **changes: object) -> "Project":
+        settings = self.settings.changed(**changes)
+        names = [n for n in changes if getattr(settings, n) != getattr(self.settings, n)]
+        if not names:
+            return self
+        label = DECLARATIONS[names[0]].label
+        changed = self._become(label, settings=settings, run=replace(self.run, recipe=None))
+        if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
+            # Training starts again, or rows that it has seen could become test rows.
+            changed = changed.rewound()
+            changed = changed._forgotten() if changed.pretrained else changed
+            changed = changed.with_data(self.data.split_again(settings))
+        return (
+            changed._with_frozen(changed.reset()) if START_SETTINGS.intersection(names) else changed
+        )
+
+    def with_weights(self, values: Mapping[Key, float], original: bool = False) -> "Project":
+        """With these parameters set by hand, in the table's own units if `original`."""
+        return self.with_weights_at(values, list(values.values()), original)
+
+    def with_weights_at(
+        self, keys: Iterable[Key], values: ArrayLike, original: bool = False
+    ) -> "Project":
+        """As `with_weights`, with a value for each key or one for them all."""
+        places = self.network.parameters.places(keys)
+        if (places < 0).any():
+            raise NetworkError("That weight is no longer in the network.")
+        weights = (self.original_weights if original else self.weights).copy()
+        weights[places] = values
+        if original:
+            weights = self.scaling.from_original(self.network, weights)
+        if not np.isfinite(weights).all():
+            raise NetworkError("A weight must be a finite number.")
+        if self.run.epoch == 0:
+            return replace(self, weights=weights, start=weights, by_hand=True, run=Run())
+        return replace(self, weights=weights, run=self.run.disturbed("Weights"))
+
+    def as_pretrained(self) -> "Project":
+        """For weights from elsewhere. They may have seen any row, so none can be a test row."""
+        data = replace(self.data, is_test=np.zeros_like(self.data.is_test))
+        return replace(self, data=data, pretrained=True)
+
+    def rewound(self) -> "Project":
+        """Back at the starting weights. Frozen ones stay as they are."""
+        back = replace(self, weights=self.start, run=Run())
+        return self._with_frozen(back.reset() if back.is_fresh and back.pretrained else back)
+
+    def randomised(self) -> "Project":
+        """Untrained, with other starting weights. Frozen ones stay as they are."""
+        return self._with_frozen(replace(self, draw=self.draw + 1).reset())
+
+    def reset(self) -> "Project":
+        """Untrained, with the starting weights and the test rows that the seed gives."""
+        data = self.data.split_again(self.settings) if self.pretrained else self.data
+        start = starting_weights(self.network, self.settings, self.draw)
+        untrained = replace(self, data=data, weights=start, start=start, run=Run())
+        return replace(untrained, by_hand=False, pretrained=False)
+
+    def _forgotten(self) -> "Project":
+        """Reset, with nothing left frozen at a random value."""
+        return replace(self, network=self.network.freeze(self.network.frozen, False)).reset()
+
+    def _with_frozen(self, untrained: "Project") -> "Project":
+        """`untrained` with our frozen values, and so with the test rows that they have not seen."""
+        if not self.network.frozen:
+            return untrained
+        frozen = self.network.is_frozen
+        values = self.weights[frozen]
+        learned = bool((values != self.start[frozen]).any())
+        kept = replace(untrained, data=self.data)
+        kept = kept.with_weights_at(self.network.parameters[frozen], values)
+        return replace(kept, pretrained=self.pretrained or learned)
+
+    def _become(self, mark: str, **changes: object) -> "Project":
+        """With these fields changed, and the positions, weights and run brought along."""
+        new = replace(self, **changes)  # type: ignore[arg-type]
+        new = replace(new, positions=layout.completed(new.network, new.positions))
+        if self.is_fresh and not new.network.frozen:
+            return new.reset()
+
+        drawn = starting_weights(new.network, new.settings, new.draw)
+        weights, start, run = self.weights, self.start, new.run
+        if new.network.parameters != self.network.parameters:
+            origins = new.network.origins(self.network)
+            weights = _carried(new.network, np.append(weights, 0.0)[origins], origins < 0, drawn)
+            start = _carried(new.network, np.append(start, 0.0)[origins], origins < 0, drawn)
+            run = run.rewired(origins)
+
+        was = self._scaling_on(new)
+        if was != new.scaling:
+
+            def rescale(values: Floats) -> Floats:
+                return new.scaling.from_original(new.network, was.to_original(new.network, values))
+
+            weights, start, run = rescale(weights), rescale(start), run.rescaled(rescale)
+        if run.epoch == 0:
+            return replace(new, weights=weights, start=weights, by_hand=True, run=Run())
+        start = start if self.by_hand else drawn
+        return replace(new, weights=weights, start=start, run=run.disturbed(mark))
+
+    def _scaling_on(self, new: "Project") -> Scaling:
+        """The new project's scaling, but with ours for the neurons that stand for the same."""
+        scales = dict(new.scaling.by_neuron)
+        for neuron in new.network.inputs + new.network.outputs:
+            old = self.network.by_id.get(neuron.id)
+            if old and (old.feature, old.activation) == (neuron.feature, neuron.activation):
+                scale = self.scaling.by_neuron.get(neuron.id, UNSCALED)
+                if scale != scales.get(neuron.id, UNSCALED):
+                    scales[neuron.id] = scale
+        return Scaling(scales)
+
+
+def _carried(network: Network, weights: Floats, is_new: np.ndarray, drawn: Floats) -> Floats:
+    """New parameters start at 0 where they would disturb an output, and at random elsewhere."""
+    if not is_new.any():
+        return weights
+    count = len(network.connections)
+    heard = network.connections[weights[:count] != 0].by_target
+    disturbing = network.marking(reach((n.id for n in network.outputs), heard))[network.ends[:, 1]]
+    return np.where(is_new & ~disturbing, drawn, weights)

@@ -1,0 +1,92 @@
+"""Training a project. The window, the command line and the API all come this way."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.project.problems import problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.auto_settings import choose_recipe, usual_loss
+
+if TYPE_CHECKING:
+    from neuropad.engine.training.trainer import Trainer
+
+VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
+
+
+def examples(project: Project, rows: Ints) -> Examples:
+    """These rows of the table as the network sees them."""
+    data, network, scaling = project.data, project.network, project.scaling
+    table = (
+        data.table
+        if len(rows) == len(data.table) and (np.diff(rows) > 0).all()
+        else data.table.iloc[rows]
+    )
+    weights = data.row_weights[rows]
+    if project.settings.balance and data.encoding.classes:
+        known = data.training_rows
+        totals = np.bincount(
+            data.labels[known], data.row_weights[known], len(data.encoding.classes)
+        )
+        fair_share = totals.sum() / np.count_nonzero(totals)
+        weights = weights * (fair_share / np.where(totals, totals, fair_share))[data.labels[rows]]
+    return Examples(
+        scaling.scaled(network.inputs, data.encoding.values(table, network.input_features)),
+        scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
+        weights,
+    )
+
+
+def recipe_for(project: Project, training: Examples, report: Report = silent) -> Settings:
+    """The concrete settings: those that the run already has, or a new choice."""
+    if project.run.recipe is None:
+        return choose_recipe(
+            project.settings, project.network, training, report, project.weights, project.run
+        )
+    # An edit may have changed the outputs since the choice was made.
+    return project.run.recipe.changed(loss=project.settings.loss or usual_loss(project.network))
+
+
+def prepare(project: Project, report: Report = silent) -> "Trainer":
+    """A trainer that goes on from where the project stands."""
+    from neuropad.engine.training.trainer import Trainer  # loads Numba
+
+    require_none(problem(project))
+    data = project.data
+    training = examples(project, data.training_rows)
+    recipe = recipe_for(project, training, report)
+    aside = data.set_aside(data.training_rows, recipe.validation or 0, recipe, VALIDATION_STREAM)
+    validation = None
+    if aside.any():
+        validation = training.take(np.flatnonzero(aside))
+        training = training.take(np.flatnonzero(~aside))
+    test = examples(project, data.test_rows) if len(data.test_rows) else None
+    return Trainer(
+        project.network, project.weights, recipe, training, validation, test, project.run
+    )
+
+
+def snapshot(project: Project, trainer: "Trainer") -> Project:
+    return replace(project, weights=trainer.weights, run=trainer.run)
+
+
+def trained(project: Project, report: Report = silent) -> Project:
+    """The project once its training has stopped."""
+    trainer = prepare(project, report)
+    first, limit = project.run.epoch, project.settings.epochs
+    if limit == 0 and first:
+        return project
+    while True:
+        trainer.advance(seconds=0.1)
+        if trainer.run.stop:
+            return snapshot(project, trainer)
+        done = trainer.epoch - first
+        report(
+            trainer.epoch % limit / limit if limit else done / (done + 100),
+            f"Epoch {trainer.epoch:,}",
+        )

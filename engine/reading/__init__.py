@@ -1,0 +1,128 @@
+"""Reading tables as people save them.
+
+A file is cut into a `Grid` of cells by the module for its format, which finds the header with
+`layout`. From there all formats share one way: `trimming`, then `interpreting`.
+"""
+
+import gzip
+import io
+import re
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.reading import limits
+from neuropad.engine.reading.arff import arff_grid, is_arff
+from neuropad.engine.reading.delimited import text_grid
+from neuropad.engine.reading.grid import Grid
+from neuropad.engine.reading.interpreting import interpret
+from neuropad.engine.reading.options import Note, Reading, ReadOptions
+from neuropad.engine.reading.trimming import trim
+from neuropad.engine.reading.workbook import is_workbook, workbook_grid
+
+__all__ = ["Note", "ReadOptions", "Reading", "read", "read_table", "read_text"]
+
+_USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_WINDOW = 100_000
+_LONE_RETURN = re.compile(rb"\r[^\n]")
+_OTHER_FORMATS = {
+    "JSON": re.compile(rb'\s*(\[\s*[\[{]|\{\s*")'),
+    "a web page or XML": re.compile(rb"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE),
+    "a PDF document": re.compile(rb"%PDF-"),
+    "a pointer to a file kept in Git LFS": re.compile(rb"version https://git-lfs"),
+}
+_SAVE_AGAIN = "Save the table as CSV, xlsx, xls, ods or ARFF."
+
+
+def read_table(
+    path: str | Path, options: ReadOptions | None = None, report: Report = silent
+) -> pd.DataFrame:
+    return read(path, options, report).table
+
+
+def read(path: str | Path, options: ReadOptions | None = None, report: Report = silent) -> Reading:
+    """Read a table file, with a note of everything that was skipped, assumed or changed."""
+    path, options = Path(path), options or ReadOptions()
+    try:
+        return interpret(trim(_file_grid(path, options, report)), options, report)
+    except TableError as error:
+        raise TableError(f"Cannot read “{path.name or path}”. {error}") from None
+
+
+def read_text(text: str, options: ReadOptions | None = None, report: Report = silent) -> Reading:
+    """Read pasted cells."""
+    options = options or ReadOptions()
+    try:
+        limits.check_bytes(len(text))
+        grid = _grid(text.encode(errors="replace"), options, report)
+        return interpret(trim(grid), options, report)
+    except TableError as error:
+        raise TableError(f"Cannot read the pasted text. {error}") from None
+
+
+def _file_grid(path: Path, options: ReadOptions, report: Report) -> Grid:
+    data = _load(path)
+    if is_workbook(data):
+        return workbook_grid(data, options, report)
+    encoding = options.encoding or _encoding_of(data)
+    if options.encoding is None and encoding == "cp1252" and options.like:
+        encoding = options.like[0].encoding or encoding
+    try:
+        data = data if encoding == "utf-8" else data.decode(encoding).encode()
+        grid = _grid(data, options, report)
+    except UnicodeError:
+        raise TableError(f"Its text is not {encoding}. Choose its encoding.") from None
+    notes = grid.notes
+    if options.encoding is None and encoding == "cp1252":
+        notes += (
+            Note("Read as Western European text. If letters look wrong, choose another encoding."),
+        )
+    return replace(grid, found=replace(grid.found, encoding=encoding), notes=notes)
+
+
+def _load(path: Path) -> bytes:
+    try:
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            data = file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)  # a pipe
+        if data.startswith(b"\x1f\x8b"):
+            limits.check_bytes(int.from_bytes(data[-4:], "little"))  # its stated size
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise TableError(
+            f"There is no such file in {path.absolute().parent}. Check the name."
+        ) from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise TableError("It is damaged or cut short. Fetch or save it again.") from None
+    except OSError as error:
+        raise TableError(f"{error.strerror}. Choose a file that you can open.") from None
+    limits.check_bytes(len(data))
+    return data
+
+
+def _encoding_of(data: bytes) -> str:
+    import chardet
+
+    # It must see as far as the first accent, which can come very late.
+    starts = range(0, len(data), _WINDOW)
+    plain = next((at for at in starts if not data[at : at + _WINDOW].isascii()), 0)
+    found = chardet.detect(
+        data, include_encodings=_USUAL_ENCODINGS, max_bytes=plain + 2 * _WINDOW, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise TableError(f"It is neither text nor a workbook. {_SAVE_AGAIN}")
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\0", b"").removesuffix(b"\x1a")
+    if b"\r" in data and _LONE_RETURN.search(data):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for name, start in _OTHER_FORMATS.items():
+        if start.match(data):
+            raise TableError(f"It holds {name}. {_SAVE_AGAIN}")
+    return arff_grid(data, report) if is_arff(data) else text_grid(data, options, report)

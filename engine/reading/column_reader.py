@@ -1,0 +1,367 @@
+"""Reads one column as numbers, dates or categories, and notes what that took."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.arrays import Flags, Floats
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.cells import dates as date_text
+from neuropad.engine.cells.columns import Column, ColumnKind
+from neuropad.engine.cells.convert import marked, text_array
+from neuropad.engine.cells.notation import Notation
+from neuropad.engine.cells.numbers import (
+    DURATION,
+    EITHER,
+    TIME_OF_DAY,
+    WrittenNumber,
+    hours,
+    minutes,
+    same_unit,
+    written_number,
+)
+from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, cell_text, name_words, quoted
+from neuropad.engine.reading.conventions import (
+    Habits,
+    guess_day_first,
+    settle_decimal,
+    shown_decimal,
+)
+from neuropad.engine.reading.grid import Cells, Numbers
+from neuropad.engine.reading.options import Note, ReadOptions
+from neuropad.engine.reading.spellings import respellings
+
+_SAMPLE = 400  # different texts that are looked at to tell how a column is written
+_CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number it would lose zeros or digits
+_SHORTHAND = re.compile(r"[-$€£]*[0-9][0-9.,]* ?([kKM]|bn|mn|CR|DR|Cr|Dr)|[-$€£]+[0-9.,]+ ?[mB]")
+_EXPLAINED = {
+    "%": "holds percentages, read as fractions: 50% is 0.5",
+    DURATION: "holds durations, read as minutes",
+    TIME_OF_DAY: "holds times, read as hours: 6:30 is 6.5",
+}
+
+
+Values = np.ndarray | pd.api.extensions.ExtensionArray
+
+
+class ColumnReader:
+    """One column on its way from cells to values."""
+
+    def __init__(
+        self,
+        name: str,
+        source: Cells | Numbers,
+        kind: ColumnKind | None,
+        trained: Column | None,
+        options: ReadOptions,
+    ) -> None:
+        if isinstance(source, Numbers) and kind is ColumnKind.CATEGORY:
+            source = Cells.of(source.values.astype(object), typed=True)
+        self.name, self.source, self.kind, self.options = name, source, kind, options
+        self.trained = trained or Column(name, ColumnKind.NUMBER)
+        self.markers = (*(options.missing or ()), *self.trained.missing)
+        self.notation = Notation()
+        self.notes: list[Note] = []
+        self.values: Values = np.empty(0)
+
+    def read(self, habits: Habits) -> None:
+        if isinstance(self.source, Numbers):
+            self._keep_numbers(self.source.values, self.source.markers, self.source.decimal)
+        elif not (self._read_numbers(self.source, habits) or self._read_dates(self.source, habits)):
+            self._read_categories(self.source, habits)
+
+    def blank_out(self, markers: tuple[str, ...]) -> int:
+        """Take these numbers to mean "missing", and say how many cells held them."""
+        numbers = np.asarray(self.values)
+        gaps = marked(numbers, markers, self.notation.decimal)
+        self.values = np.where(gaps, np.nan, numbers) if gaps.any() else numbers
+        self._remember_markers(*markers)
+        return int(gaps.sum())
+
+    # What the column shows by itself
+
+    @cached_property
+    def _gaps(self) -> Flags:
+        """Which of its different texts would be gaps among numbers."""
+        texts = self.source.texts if isinstance(self.source, Cells) else []
+        markers = MISSING_NUMBER | {marker.lower() for marker in self.markers}
+        return np.array([text.lower() in markers for text in texts], dtype=bool)
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        """Texts from all over the column that are neither gaps nor a workbook's own numbers."""
+        if isinstance(self.source, Numbers):
+            return []
+        places = np.flatnonzero(~self._gaps & np.isnan(self.source.stored))
+        return [self.source.texts[at] for at in places[:: len(places) // _SAMPLE + 1]]
+
+    @cached_property
+    def _written(self) -> list[WrittenNumber]:
+        return [number for number in map(written_number, self._sample) if number]
+
+    @cached_property
+    def _dates(self) -> list[str]:
+        read = date_text.read_date
+        return [text for text in self._sample if read(text, True) or read(text, False)]
+
+    @property
+    def _looks_numeric(self) -> bool:
+        return 2 * len(self._written) > len(self._sample)
+
+    @property
+    def shown_decimal(self) -> str | None:
+        if isinstance(self.source, Numbers):
+            return self.source.decimal or None
+        return shown_decimal(self._written) if self._looks_numeric else None
+
+    @cached_property
+    def shown_day_first(self) -> bool | None:
+        if isinstance(self.source, Numbers) or 2 * len(self._dates) <= len(self._sample):
+            return None
+        if not date_text.open_order(self._dates):
+            return None
+        shown = date_text.shown_day_first(self._dates)
+        return date_text.shown_day_first(self.source.texts) if shown is None else shown
+
+    @property
+    def has_na_among_numbers(self) -> bool:
+        if isinstance(self.source, Numbers):
+            return "NA" in self.source.markers
+        return self._looks_numeric and "NA" in self.source.texts
+
+    # The three ways to read it
+
+    def _read_numbers(self, cells: Cells, habits: Habits) -> bool:
+        if self.kind not in (None, ColumnKind.NUMBER) and not self._is_numbered_dates():
+            return False
+        unit = self._unit()
+        if self.kind is None and not self._may_be_numbers(cells, unit):
+            return False
+        decimal, is_guess = (
+            (self.options.decimal, False)
+            if self.options.decimal
+            else (settle_decimal(self._written, habits, self.trained.decimal))
+        )
+        numbers = cells.numbers(decimal, unit)
+        unread = np.isnan(numbers) & ~self._gaps
+        if not self._accepts(cells, unread, "number"):
+            return False
+        if is_guess:
+            number = next(each for each in self._written if each.decimal == EITHER)
+            taken, other = number.value(decimal), number.value("," if decimal == "." else ".")
+            self._note(
+                f"is ambiguous: {number.digits} was read as {abs(taken):g}, but may mean "
+                f"{abs(other):g}. If so, choose the other decimal mark",
+                doubt=True,
+            )
+        elif {".", ","} <= {each.decimal for each in self._written}:
+            self._note("mixes decimal points and commas; both were read as such", doubt=True)
+        if unit:
+            bare = unit == "%" and any(
+                not each.unit and each.value(decimal) for each in self._written
+            )
+            more = ", and the numbers with no % sign were left as they are" if bare else ""
+            self._note(_EXPLAINED.get(unit, f"is in {unit}") + more, doubt=bare)
+        numbers[self._gaps] = np.nan
+        self._keep_numbers(numbers[cells.codes], self._spelled(cells, self._gaps), decimal, unit)
+        return True
+
+    def _is_numbered_dates(self) -> bool:
+        return self.kind is ColumnKind.DATE and self._looks_numeric
+
+    def _unit(self) -> str:
+        """What most cells carry beside their number."""
+        units = Counter(number.unit for number in self._written if number.unit)
+        usual = max(units, key=units.__getitem__, default="")
+        plain = sum(not each.unit or same_unit(each.unit, usual) for each in self._written)
+        timed = {
+            unit: sum(not np.isnan(read(text)) for text in self._sample)
+            for unit, read in ((DURATION, minutes), (TIME_OF_DAY, hours))
+        }
+        best = max(timed, key=timed.__getitem__)
+        if self.trained.unit in timed or (self.trained.unit and usual):
+            return self.trained.unit
+        if timed[best] > max(plain, len(self._dates)):
+            return best
+        return usual if usual == "%" or 2 * units.total() >= len(self._written) else ""
+
+    def _may_be_numbers(self, cells: Cells, unit: str) -> bool:
+        if self._gaps.all():  # a column of nothing but "None" is text, and an empty one is not
+            return all(text.lower() in MISSING for text in cells.texts)
+        if unit in (DURATION, TIME_OF_DAY):
+            return True
+        codes = list(filter(_CODE.fullmatch, self._sample))
+        if (
+            codes
+            and all(number.digits.isdigit() for number in self._written)
+            and self._looks_numeric
+        ):
+            self._note(f"holds codes such as {codes[0]}, so it was kept as text")
+            return False
+        return 2 * len(self._written) >= len(self._sample) or not np.isnan(cells.stored).all()
+
+    def _keep_numbers(
+        self, numbers: Floats, markers: tuple[str, ...], decimal: str, unit: str = ""
+    ) -> None:
+        self.values, self.notation = numbers, Notation(markers, decimal, unit=unit)
+        held = self.blank_out(self.markers) if self.markers else 0
+        if markers or held:
+            numeric = tuple(marker for marker in self.markers if held and written_number(marker))
+            self._note_gaps(int(np.isnan(self.values).sum()), markers + numeric)
+        if self.kind is ColumnKind.DATE or (self.kind is None and _is_date_name(self.name)):
+            numbers = np.asarray(self.values)
+            dates = date_text.dates_from_numbers(numbers)
+            unread = np.isnat(dates) & ~np.isnan(numbers)
+            if self.kind is None and (unread.any() or np.isnat(dates).all()):
+                return
+            self.values = dates
+            if not np.isnat(dates).all():
+                at = int(np.argmin(np.isnat(dates)))
+                example = f"{cell_text(numbers[at])} is {dates[at].astype('datetime64[D]')}"
+                self._note(f"holds dates written as numbers: {example}")
+            if unread.any():
+                count = counted(int(unread.sum()), "number")
+                self._note(f"has {count} with no readable date, taken as missing", doubt=True)
+
+    def _read_dates(self, cells: Cells, habits: Habits) -> bool:
+        looks_dated = bool(self._dates) and 2 * len(self._dates) >= len(self._sample)
+        if not (self.kind is ColumnKind.DATE or (self.kind is None and looks_dated)):
+            return False
+        known = (
+            self.options.day_first,
+            self.shown_day_first,
+            habits.day_first,
+            self.trained.day_first,
+        )
+        day_first = next((answer for answer in known if answer is not None), None)
+        open_dates = date_text.open_order(self._dates)
+        is_guess = day_first is None and bool(open_dates)
+        if is_guess:
+            day_first = guess_day_first(self._dates, habits)
+        dates = date_text.read_dates(cells.texts, bool(day_first))
+        dates[self._gaps] = np.datetime64("NaT")
+        if not self._accepts(cells, np.isnat(dates) & ~self._gaps, "date"):
+            return False
+        unclear = [
+            text
+            for text in self._dates
+            if date_text.read_date(text, True) != date_text.read_date(text, False)
+        ]
+        if is_guess and unclear:
+            taken, other = (
+                f"{date_text.read_date(unclear[0], order):%d %B %Y}".lstrip("0")
+                for order in (bool(day_first), not day_first)
+            )
+            self._note(
+                f"is ambiguous: {unclear[0]} was read as {taken}, but may mean {other}. "
+                f"If so, choose {'month' if day_first else 'day'} first",
+                doubt=True,
+            )
+        if any(len(year) == 2 for _, _, year in open_dates):
+            first = date_text.FIRST_SHORT_YEAR
+            self._note(f"has two-digit years, read as {first} to {first + 99}")
+        self.values = dates[cells.codes]
+        markers = self._spelled(cells, self._gaps)
+        self.notation = Notation(
+            markers, day_first=day_first if open_dates else None, order_guessed=is_guess
+        )
+        if markers:
+            self._note_gaps(int(np.isnat(self.values).sum()), markers)
+        return True
+
+    def _read_categories(self, cells: Cells, habits: Habits) -> None:
+        texts = np.array(cells.texts, dtype=object)
+        markers = {marker.lower() for marker in self.markers} | MISSING
+        gaps = self._gaps.copy()
+        gaps[gaps] = [text.lower() in markers for text in texts[gaps]]
+        na = np.flatnonzero(self._gaps & ~gaps)
+        na = na[texts[na] == "NA"]
+        if len(na) and not self.options.like:
+            # Beside EU and AS it is a code, even in a file that writes NA for missing numbers.
+            among_codes = any(re.fullmatch(r"[A-Z]{2,5}", text) for text in self._sample)
+            gaps[na] = habits.gaps_as_na and not among_codes
+            if not gaps[na].all():
+                self._note(
+                    "holds NA, which was kept as a category. "
+                    "If it means “missing”, add it to the missing markers"
+                )
+        spelled = self._spelled(cells, gaps)
+        self._remember_markers(*spelled, *self.markers)
+        texts[gaps] = ""
+        counts = np.bincount(cells.codes, minlength=len(texts))
+        if spelled:
+            self._note_gaps(int(counts[gaps].sum()), spelled)
+        # A model matches spellings to its own categories, which may keep them apart.
+        joined, apart = ({}, []) if self.options.like else respellings(texts.tolist(), counts)
+        if joined:
+            texts[:] = [joined.get(text, text) for text in texts]
+            rare, usual = next(iter(joined.items()))
+            self._note(
+                f"spells some categories in several ways, which were joined: “{rare}” is “{usual}”"
+            )
+        if apart:
+            self._note(
+                f"has codes that differ only in case ({quoted(apart)}), which were kept apart",
+                doubt=True,
+            )
+        amounts = list(filter(_SHORTHAND.fullmatch, self._sample))
+        if self.kind is None and 2 * len(amounts) > len(self._sample):
+            self._note(
+                f"holds amounts such as “{amounts[0]}”, which were read as text. "
+                "To use them as numbers, write them out in full, with a minus sign where due",
+                doubt=True,
+            )
+        self.values = text_array(texts.tolist(), cells.codes)
+
+    def _accepts(self, cells: Cells, unread: Flags, kind: str) -> bool:
+        """Whether few enough cells are not of this kind, saying so either way."""
+        if not unread.any():
+            return True
+        counts = np.bincount(cells.codes, minlength=len(unread))
+        share = counts[unread].sum() / counts[~self._gaps].sum()
+        strays = self._spelled(cells, unread)
+        # Among a few levels, as in 0, 1, 2 and 3+, the odd one is a level too.
+        levels = int((~self._gaps & ~unread).sum())
+        is_varied = levels > 10 or levels > 0.6 * counts[~self._gaps & ~unread].sum() > 1
+        is_one_word = len(strays) == 1 and not any(map(str.isdigit, strays[0]))
+        allowed = 0.02 if not is_varied else 0.5 if is_one_word else 0.2
+        if self.kind is None and share > allowed:
+            if share <= 0.5:
+                self._note(
+                    f"mixes {kind}s with {quoted(strays)}, so it was read as text",
+                    doubt=is_varied and len(strays) <= 20,
+                )
+            return False
+        row = int(np.argmax(unread[cells.codes])) + 1
+        self._note(
+            f"has {counted(int(counts[unread].sum()), 'cell')} with no readable {kind}, taken as "
+            f"missing: {quoted(strays)} (first in data row {row:,})",
+            doubt=True,
+        )
+        return True
+
+    # Notes
+
+    def _spelled(self, cells: Cells, which: Flags) -> tuple[str, ...]:
+        texts = dict.fromkeys(cells.texts[at] for at in np.flatnonzero(which))
+        return tuple(filter(None, texts))
+
+    def _remember_markers(self, *markers: str) -> None:
+        missing = tuple(dict.fromkeys((*self.notation.missing, *markers)))
+        self.notation = replace(self.notation, missing=missing)
+
+    def _note_gaps(self, count: int, markers: tuple[str, ...]) -> None:
+        self._note(
+            f"has {counted(count, 'missing value')}, written as {quoted(dict.fromkeys(markers))}"
+        )
+
+    def _note(self, rest: str, doubt: bool = False) -> None:
+        self.notes.append(Note(f"“{self.name}” {rest}.", self.name, doubt))
+
+
+def _is_date_name(name: str) -> bool:
+    return bool({"date", "datum", "fecha", "dob", "day", "when"} & set(name_words(name)))

@@ -1,0 +1,1 @@
+"""Writing a table again with a model's answers beside its rows."""

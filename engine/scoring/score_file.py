@@ -1,0 +1,220 @@
+"""Scoring a file: its own rows and cells, with a model's answers beside them."""
+
+import csv
+import datetime as dt
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from neuropad.engine.base.atomic import atomic, require_folder, require_other_file
+from neuropad.engine.base.colours import PAPER, POSITIVE
+from neuropad.engine.base.errors import FileError
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.cells.convert import unique_names
+from neuropad.engine.cells.notation import recall
+from neuropad.engine.cells.numbers import written_number
+from neuropad.engine.cells.text import cell_text, quoted
+from neuropad.engine.project.problems import network_problem, require_none
+from neuropad.engine.project.project import Project
+from neuropad.engine.reading import Note, Reading, ReadOptions, read
+from neuropad.engine.reading.number_formats import pattern_of
+from neuropad.engine.scoring.spreadsheets import (
+    CELL_LENGTH,
+    FORMULA_STARTS,
+    answer_formats,
+    as_text,
+    write_text,
+)
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+SHEET_ROWS = 1_048_576  # Excel's limit
+_CHUNK_CELLS = 100_000
+_TIME_PATTERNS = {
+    dt.date: "yyyy-mm-dd",
+    dt.datetime: "yyyy-mm-dd hh:mm:ss",
+    dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}
+
+
+@dataclass(frozen=True)
+class Scored:
+    path: Path
+    rows: int
+    warned: int  # rows with something in their `warning` column
+    commonest_warning: str
+    notes: tuple[Note, ...]
+
+    def headlines(self) -> list[str]:
+        """What was done, and whatever deserves a look."""
+        warned = (
+            f"{counted(self.warned, 'row has', 'rows have')} a note in the “warning” column"
+            f"{':' if self.warned == 1 else ', such as'} “{self.commonest_warning}”."
+        )
+        return [
+            f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”.",
+            *[warned] * bool(self.warned),
+            *(str(note) for note in self.notes if note.doubt),
+        ]
+
+    def details(self) -> list[str]:
+        return [str(note) for note in self.notes if not note.doubt]
+
+
+def score_file(
+    project: Project,
+    source: str | Path,
+    output: str | Path,
+    options: ReadOptions | None = None,
+    report: Report = silent,
+) -> Scored:
+    """Write the table in `source` to `output`, with predictions, probabilities and warnings."""
+    source, output = Path(source), Path(output)
+    require_none(network_problem(project))
+    require_other_file(output, source)
+    require_folder(output)
+    if output.suffix.lower() not in SUFFIXES:
+        raise FileError(
+            f"Scores are saved as .csv, .tsv or .xlsx, and “{output.name}” is none of them."
+        )
+    predictor = project.predictor
+    options = replace(options or ReadOptions(), like=project.data.columns)
+    reading = read(source, options, lambda share, words: report(0.3 * share, words))
+    table = reading.table
+    predictor.require_columns(table, f"“{source.name}”")
+    report(0.3, "Predicting")
+    cells = reading.verbatim()
+    answers = predictor.answers(table, cells.set_axis(table.columns, axis=1))
+    report(0.4, "Writing")
+    names = unique_names([*cells.columns, *answers.columns])
+    columns = [np.asarray(part[name]) for part in (cells, answers) for name in part.columns]
+    with atomic(output) as file:
+        if output.suffix.lower() == ".xlsx":
+            _write_workbook(file, names, columns, answer_formats(predictor), reading, report)
+        else:
+            _write_delimited(file, names, columns, _separator(output, reading), report)
+
+    # What was done to columns that the model does not use changes no answer.
+    notes = [
+        n for n in reading.notes if not n.column or (n.doubt and n.column in predictor.columns)
+    ]
+    if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
+        text = f"The file had such columns already, so the new are {quoted(renamed)}."
+        notes.append(Note(text, doubt=True))
+    warned = answers["warning"][answers["warning"] != ""]
+    return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes))
+
+
+def _separator(output: Path, reading: Reading) -> str:
+    """A file with decimal commas comes from a spreadsheet that wants them back, and semicolons."""
+    if output.suffix.lower() == ".tsv":
+        return "\t"
+    has_commas = any(each.decimal == "," for each in recall(reading.table).values())
+    return ";" if has_commas and reading.found.separator == ";" else ","
+
+
+def _chunks(columns: Sequence[np.ndarray], report: Report) -> Iterator[list[np.ndarray]]:
+    rows, size = len(columns[0]), _CHUNK_CELLS // len(columns) + 1
+    for first in range(0, rows, size):
+        report(0.45 + 0.55 * first / rows, f"Wrote {first:,} rows")
+        yield [cells[first : first + size] for cells in columns]
+
+
+def _write_delimited(
+    file: BinaryIO, names: list[str], columns: list[np.ndarray], separator: str, report: Report
+) -> None:
+    def lines(rows: Iterator[Sequence[str]] | list[list[str]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(rows)
+        return text.getvalue().encode()
+
+    def texts(cells: np.ndarray) -> list[str]:
+        if cells.dtype == np.float64:
+            numbers = list(map(repr, cells.tolist()))
+            return [text.replace(".", ",") for text in numbers] if separator == ";" else numbers
+        found = (cell if type(cell) is str else cell_text(cell) for cell in cells.tolist())
+        return [as_text(text) if text[:1] in FORMULA_STARTS else text for text in found]
+
+    pieces = [lines([list(map(as_text, names))])]
+    pieces += (lines(zip(*map(texts, part), strict=True)) for part in _chunks(columns, report))
+    if not all(piece.isascii() for piece in pieces):
+        file.write(b"\xef\xbb\xbf")  # without it Excel garbles accents
+    file.writelines(pieces)
+
+
+def _write_workbook(
+    file: BinaryIO,
+    names: list[str],
+    columns: list[np.ndarray],
+    patterns: list[str],
+    reading: Reading,
+    report: Report,
+) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    if len(columns[0]) >= SHEET_ROWS:
+        raise FileError(f"A sheet holds at most {SHEET_ROWS - 1:,} rows. Save the scores as .csv.")
+    book = Workbook(file, {"constant_memory": True, "use_zip64": True})
+    sheet, own = book.add_worksheet("Scored"), len(reading.table.columns)
+    look = cache(lambda pattern: book.add_format({"num_format": pattern}) if pattern else None)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(columns[0]), len(names) - 1)
+    added = {"bg_color": POSITIVE, "font_color": PAPER}
+    headings = [book.add_format({"bold": True} | more) for more in ({}, added)]
+    for place, name in enumerate(names):
+        longest = max((len(cell) for cell in columns[place][:200] if type(cell) is str), default=0)
+        sheet.set_column(place, place, min(max(len(name) + 5, longest + 2, 12), 40))
+        write_text(sheet, 0, place, name, headings[place >= own])
+    # A workbook's cells know their own types. In a text file, number columns become numbers.
+    notations = recall(reading.table)
+    decimals = {
+        place: notations[name].decimal if name in notations else ""
+        for place, (name, dtype) in enumerate(reading.table.dtypes.items())
+        if dtype.kind in "if" and not reading.sheets
+    }
+    same = partial(np.broadcast_to, shape=len(columns[0]))
+    formats = [*(reading.formats() or [same("")] * own), *map(same, [*patterns, ""])]
+    row = 0
+    try:
+        for part in _chunks([*columns, *formats], report):
+            for cells in zip(*(each.tolist() for each in part), strict=True):
+                row += 1
+                for place in range(len(columns)):
+                    cell, pattern = cells[place], cells[len(columns) + place]
+                    if place in decimals:
+                        cell, pattern = _number_or_text(cell, decimals[place])
+                    if type(cell) in _TIME_PATTERNS:
+                        pattern = pattern or _TIME_PATTERNS[type(cell)]
+                        sheet.write_datetime(row, place, cell, look(pattern))
+                    elif not isinstance(cell, str):
+                        sheet.write_number(row, place, cell, look(pattern))
+                    elif len(cell) > CELL_LENGTH:
+                        raise FileError(
+                            f"Row {row:,} has more text than a cell holds. Save as .csv."
+                        )
+                    elif cell:
+                        write_text(sheet, row, place, cell)
+    finally:
+        try:
+            book.close()  # also when cancelled: it removes its temporary files
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _number_or_text(cell: str, decimal: str) -> tuple[float | str, str]:
+    """The value, and the pattern that shows it with its unit."""
+    number = written_number(text := cell.strip())
+    if number is None or re.match(r"0[0-9]|[0-9]{16}", number.digits):
+        return cell, ""
+    value = number.value(decimal)
+    if not np.isfinite(value):
+        return cell, ""
+    return value, number.unit and pattern_of(text, decimal)

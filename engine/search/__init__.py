@@ -1,0 +1,1 @@
+"""Finding a good network by cross-validation."""

@@ -1,0 +1,178 @@
+"""The networks and settings that the search tries, and how one of them is trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.formatting import number
+from neuropad.engine.base.progress import Report
+from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.layered import layered
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.project.project import Project
+from neuropad.engine.project.train import examples
+from neuropad.engine.search.ramps import Ramp, ramp_ids, ramp_weights, ramped, ramps_for
+from neuropad.engine.settings.declarations import DECLARATIONS, Settings
+from neuropad.engine.training.auto_settings import MANY_ROWS, MOST_WORK, choose_recipe, is_large
+from neuropad.engine.training.initial_weights import starting_weights
+from neuropad.engine.training.trials import advance, decay_of
+
+if TYPE_CHECKING:
+    from neuropad.engine.training.trainer import Trainer
+
+TANH, RELU = Activation.TANH, Activation.RELU
+SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
+LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
+RAMPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
+LARGE_RAMPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
+STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
+WEAK_STRENGTHS = (0.1, 0.01, 0.001)
+L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
+MANY_COLUMNS = 10  # among fewer, ordinary decay copes with the useless ones
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    network: Network
+    recipe: Settings  # for all the training rows
+    strength: float | None  # None if the user gave the decay
+    epochs: int  # at most
+    l1_strength: float = 0  # of an L1 decay that the user did not give
+
+    def recipe_for(self, rows: Examples) -> Settings:
+        """With decays that pull as hard on these rows."""
+        strengths = {"decay": self.strength, "l1": self.l1_strength}
+        decays = {k: decay_of(each, self.recipe, rows) for k, each in strengths.items() if each}
+        return self.recipe.changed(**decays)
+
+    @property
+    def shape(self) -> str:
+        ramps = len(ramp_ids(self.network))
+        hidden = self.network.layers[2 if ramps else 1 : -1]
+        if not hidden:
+            return "No hidden layer"
+        sizes = ", ".join(str(len(layer)) for layer in hidden)
+        return f"{sizes} {hidden[0][0].activation.label}" + (f" on {ramps} ramps" if ramps else "")
+
+    @property
+    def training(self) -> str:
+        method = DECLARATIONS["optimizer"].choices[str(self.recipe.optimizer)]
+        if self.l1_strength:
+            return f"{method}, L1 decay {number(self.recipe.l1, 2)}"
+        return f"{method}, decay {number(self.recipe.decay or 0, 2)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    """A project's training rows, encoded once, and what the user has fixed about the network."""
+
+    project: Project
+    hidden: Sequence[int] | None
+    activation: Activation | None
+    skip: bool
+
+    @cached_property
+    def _plain(self) -> Project:
+        return self.project.built([])
+
+    @cached_property
+    def _rows(self) -> Examples:
+        # Every design has the same inputs and outputs, so all see the same numbers.
+        return examples(self._plain, self.project.data.training_rows)
+
+    @cached_property
+    def _ramps(self) -> list[Ramp]:
+        is_open = self.hidden is None and self.activation is None and not self.skip
+        return ramps_for(self._plain, self._rows.inputs) if is_open else []
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.project.data.training_rows) >= MANY_ROWS
+
+    @property
+    def strengths(self) -> Sequence[float]:
+        return LARGE_STRENGTHS if self.is_large else STRENGTHS
+
+    def examples(self, rows: Ints) -> Examples:
+        """These training rows of the table."""
+        return self._rows.take(np.searchsorted(self.project.data.training_rows, rows))
+
+    def designs(self, strengths: Sequence[float], report: Report) -> list[Design]:
+        settings, rows, found = self.project.settings, self._rows, []
+        for network in self._networks:
+            if network.frozen and strengths == WEAK_STRENGTHS:  # ramps need their decay
+                continue
+            for method in self._methods(network):
+                for strength in strengths if settings.decay is None else [None]:
+                    decay = decay_of(strength, settings, rows) if strength else settings.decay
+                    asked = settings.changed(decay=decay, optimizer=method)
+                    if method == "lbfgs" and settings.validation is None:
+                        asked = asked.changed(validation=0.0)
+                    recipe = choose_recipe(asked, network, rows, report)
+                    brief = recipe.optimizer == "lbfgs" and strength not in (None, *WEAK_STRENGTHS)
+                    usual = 1000 if not brief else 500 if self.is_large else 300
+                    epochs = usual if settings.epochs is None else settings.epochs
+                    found.append(Design(network, recipe, strength, epochs))
+        return found
+
+    def choosy(self, usual: Sequence[Design]) -> list[Design]:
+        """The usual ReLU designs again, with L1 decay, which shuts out useless inputs."""
+        columns = len(self._plain.predictor.columns)
+        if self.is_large or columns < MANY_COLUMNS or self.project.settings.l1:
+            return []
+        found = [
+            replace(each, strength=L2_BESIDE_L1 * strength, l1_strength=strength)
+            for each in usual
+            if (strength := each.strength or 0) in L1_STRENGTHS
+            and each.recipe.optimizer == "lbfgs"
+            and any(neuron.activation is RELU for neuron in each.network.hidden)
+        ]
+        return [replace(each, recipe=each.recipe_for(self._rows)) for each in found]
+
+    def train(self, design: Design, rows: Ints, draw: int, report: Report) -> "Trainer":
+        """On these rows of the table. Each `draw` has its own start and validation rows."""
+        from neuropad.engine.training.trainer import Trainer  # loads Numba
+
+        recipe = design.recipe
+        aside = self.project.data.set_aside(rows, recipe.validation or 0, recipe, draw)
+        learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
+        start = starting_weights(design.network, recipe, draw)
+        if design.network.frozen:
+            start[design.network.is_frozen] = ramp_weights(self._ramps)
+        trainer = Trainer(design.network, start, design.recipe_for(learned), learned, watched)
+        trainer.advance(epochs=0)
+        advance(trainer, report, design.epochs)
+        return trainer
+
+    @cached_property
+    def _networks(self) -> list[Network]:
+        encoding = self.project.data.encoding
+        shapes = dict.fromkeys(
+            (
+                sizes if self.hidden is None else tuple(self.hidden),
+                self.activation or usual if self.hidden is None or self.hidden else TANH,
+            )
+            for sizes, usual in (LARGE_SHAPES if self.is_large else SHAPES)
+            if sizes or self.activation is None
+        )
+        plain = [
+            layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
+            for sizes, activation in shapes
+        ]
+        on_ramps = LARGE_RAMPED_SHAPES if self.is_large else RAMPED_SHAPES
+        return plain + [
+            ramped(self._plain.network, self._ramps, *shape) for shape in on_ramps if self._ramps
+        ]
+
+    def _methods(self, network: Network) -> list[str | None]:
+        """None is the usual choice. Where that is Adam, L-BFGS is tried too if it is affordable."""
+        settings, rows = self.project.settings, len(self._rows)
+        is_open = (settings.optimizer, settings.rate, settings.batch) == (None, None, None)
+        both = is_large(network, rows) and rows * len(network.parameters) <= MOST_WORK
+        smooth = network.hidden and self.activation is not Activation.THRESHOLD
+        return [None, "lbfgs"] if is_open and both and smooth else [settings.optimizer]

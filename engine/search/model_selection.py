@@ -1,0 +1,197 @@
+"""Designs compete by cross-validation on the training rows, and a team of them is picked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.parallel import on_all_cores, part_of
+from neuropad.engine.base.progress import Report
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.evaluation.cross_validation import Fold, folds_of
+from neuropad.engine.evaluation.metrics import NumberScores, is_clear
+from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.search.candidates import WEAK_STRENGTHS, Design, Workshop
+from neuropad.engine.search.ramps import ramp_ids
+from neuropad.engine.training.trials import FOLDS
+
+MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in a team, and their hidden neurons in all
+READABLE = 24  # hidden neurons
+MOST_ROWS = 40_000  # that a design learns from, or is checked on
+# Rows times parameters, over all designs and folds. Past it, fewer folds are used.
+MOST_WORK = 2.5e8
+SLIGHT, CLEAN, HARD, NOTHING_FOUND = 0.002, 0.1, 0.9, 0.98  # errors
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the leaderboard."""
+
+    network: str
+    training: str
+    error: float  # squared, on rows left out, where always guessing the average makes 1
+    score: float  # accuracy or R² on those rows
+    chosen: bool = False  # it is the winner, or a part of it
+
+
+Leaderboard = Callable[[list[Entry]], object]
+
+
+class Contest:
+    def __init__(self, workshop: Workshop, show: Leaderboard, report: Report) -> None:
+        self._workshop, self._show, self._report = workshop, show, report
+        self._is_classes = bool(workshop.project.data.encoding.classes)
+        self._sums: dict[Design, Floats] = {}  # what each design's outputs sum to on unseen rows
+        self._entries: dict[Design, Entry] = {}
+        self.tried: list[Design] = []
+
+        report(0, "Preparing the rows")
+        self._field = workshop.designs(workshop.strengths, part_of(report, 0, 0))
+        self._field += workshop.choosy(self._field)
+        rows = min(len(workshop.project.data.training_rows), MOST_ROWS)
+        work = rows * sum(len(each.network.parameters) for each in self._field)
+        self._folds = [
+            Fold(sampled(fold.learned, MOST_ROWS), sampled(fold.checked, MOST_ROWS))
+            for fold in folds_of(workshop.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
+        ]
+        self._checked = workshop.examples(np.concatenate([fold.checked for fold in self._folds]))
+
+    @property
+    def ranked(self) -> list[Design]:
+        finished = [design for design in self.tried if design in self._entries]
+        return sorted(finished, key=lambda design: self._entries[design].error)
+
+    def decide(self) -> list[Design]:
+        """The designs to average, best first, or none if no design found a pattern."""
+        self._run(self._field, part_of(self._report, 0, 0.85))
+        team, trusted = self._team(), self.ranked
+        if team and self._may_want_less_decay():
+            weak = self._workshop.designs(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
+            self._run(weak, part_of(self._report, 0.85, 1))
+            # So little decay is a risk, which a row or two of luck must not decide.
+            if self._beats(bolder := self._team(), team):
+                team, trusted = bolder, self.ranked
+        if not team or self._entries[team[0]].error > NOTHING_FOUND:
+            self._show([])
+            return []
+
+        team = self._smallest_as_good_as(team, trusted)
+        board = [replace(self._entries[each], chosen=each in team) for each in self.ranked]
+        if len(team) > 1:
+            board.insert(0, self._entry(f"Average of {len(team)} networks", "", team))
+        self._show(board)
+        return team
+
+    def _may_want_less_decay(self) -> bool:
+        """A clean pattern does, and a hard one may show only then."""
+        best = min(self.ranked, key=lambda each: bool(each.l1_strength))  # the first with no L1
+        if self._workshop.is_large or best.strength is None:
+            return False
+        return best.strength == min(self._workshop.strengths) or self._entries[best].error > HARD
+
+    def _run(self, field: list[Design], report: Report) -> None:
+        shown = len(self._entries)
+
+        def watch(share: float, words: str) -> None:
+            nonlocal shown
+            report(share, words)
+            if len(self._entries) > shown:
+                shown = len(self._entries)
+                self._show([self._entries[design] for design in self.ranked])
+
+        jobs = [partial(self._try, each, len(self.tried) + k) for k, each in enumerate(field)]
+        self.tried += field
+        on_all_cores(jobs, watch, f"Trying {counted(len(self.tried), 'design')}")
+        watch(1, "Choosing")
+
+    def _try(self, design: Design, number: int, report: Report) -> None:
+        from neuropad.engine.kernels.evaluate import outputs  # loads Numba
+
+        ends = [neuron.id for neuron in design.network.outputs]
+        unsquashed = design.network.change(ends, activation=Activation.LINEAR)
+        found, count = [], len(self._folds)
+        for done, fold in enumerate(self._folds):
+            draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
+            note = part_of(report, done / count, (done + 1) / count)
+            trainer = self._workshop.train(design, fold.learned, draw, note)
+            if trainer.run.divergence:
+                return
+            inputs = self._workshop.examples(fold.checked).inputs
+            found.append(outputs(unsquashed, trainer.weights, inputs))
+        self._sums[design] = np.concatenate(found)
+        self._entries[design] = self._entry(design.shape, design.training, [design])
+
+    def _team(self) -> list[Design]:
+        """Adds whichever other design helps the average most, in turn (Caruana and others)."""
+        team, others = self.ranked[:1], self.ranked[1:]
+        while others and len(team) < MOST_MEMBERS and self._workshop.hidden is None:
+            best = min(others, key=lambda each: self._errors([*team, each]).sum())
+            if not _fits([*team, best]):
+                break
+            team.append(best)
+            others.remove(best)
+        # A larger team depends less on luck, so its last members go only if they plainly do harm.
+        while any(self._beats(team[:size], team) for size in range(1, len(team))):
+            team.pop()
+        return team
+
+    def _smallest_as_good_as(self, team: list[Design], rivals: list[Design]) -> list[Design]:
+        """People want to see their network, so a large one has to earn its size.
+
+        On a noisy table, a lone network that seems as good was mostly lucky, unless it is linear.
+        A team is kept whole or not at all, since a part of one is still too large to read.
+        """
+        error = self._error(team)
+        allowed, most = (1.1 * error, READABLE) if error < CLEAN else (error + SLIGHT, 0)
+        small = (each for each in rivals if _size([each]) <= most)
+        alone = ([each] for each in small if self._entries[each].error <= allowed)
+        return min([team, *(each for each in alone if not self._beats(team, each))], key=_size)
+
+    def _beats(self, ours: list[Design], theirs: list[Design]) -> bool:
+        return is_clear(self._errors(theirs) - self._errors(ours))
+
+    def _entry(self, network: str, training: str, team: list[Design]) -> Entry:
+        truth, weights, answers = self._checked.targets, self._checked.weights, self._answers(team)
+        if not self._is_classes:
+            score = NumberScores(truth, answers, weights).score or 0.0
+        elif truth.shape[1] == 1:
+            score = float(np.average((answers[:, 0] >= 0.5) == truth[:, 0], weights=weights))
+        else:
+            score = float(np.average(answers.argmax(1) == truth.argmax(1), weights=weights))
+        return Entry(network, training, self._error(team), score)
+
+    def _error(self, team: list[Design]) -> float:
+        truth, weights = self._checked.targets, self._checked.weights
+        of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
+        return float(self._errors(team).sum() / (of_guessing or 1))
+
+    def _errors(self, team: list[Design]) -> Floats:
+        """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
+        misses = self._checked.targets - self._answers(team)
+        return np.asarray(np.square(misses).sum(axis=1) * self._checked.weights)
+
+    def _answers(self, team: list[Design]) -> Floats:
+        sums: Floats = np.mean([self._sums[each] for each in team], axis=0)
+        if not self._is_classes:
+            return sums
+        rivals = np.column_stack([sums, np.zeros(len(sums))]) if sums.shape[1] == 1 else sums
+        return np.asarray(np.exp(sums - np.logaddexp.reduce(rivals, axis=1, keepdims=True)))
+
+
+def _fits(team: list[Design]) -> bool:
+    """On a very wide table, the average could pass the limits of a network."""
+    hidden, first = _size(team), team[0].network
+    return (
+        hidden <= min(MOST_HIDDEN, MAX_NEURONS - len(first.inputs + first.outputs))
+        and sum(len(each.network.connections) for each in team) <= MAX_CONNECTIONS
+    )
+
+
+def _size(team: list[Design]) -> int:
+    """In hidden neurons. Ramps are shared, so they count once."""
+    ramps = [len(ramp_ids(each.network)) for each in team]
+    return sum(len(each.network.hidden) for each in team) - sum(ramps) + max(ramps)

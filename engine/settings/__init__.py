@@ -1,0 +1,1 @@
+"""The training settings, and the plain words for them."""

@@ -1,0 +1,1 @@
+"""What a network answers over its inputs, and its loss over its weights."""

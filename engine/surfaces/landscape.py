@@ -1,0 +1,91 @@
+"""The training loss over two weights or biases, with the others left as they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.evaluation.health import recipe_of, training_sample
+from neuropad.engine.network.graph import BIAS, Key
+from neuropad.engine.project.project import Project
+from neuropad.engine.surfaces.axes import Range, padded
+from neuropad.engine.surfaces.surface import finite
+from neuropad.engine.training.history import History
+
+SIDE = 49
+MAX_ROWS = 400
+WORK = 60_000_000  # multiplications for one landscape
+MAX_CELLS = 3_000_000  # trials times parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """With one key there is one axis. `losses` is indexed by axis, from low to high."""
+
+    keys: tuple[Key, ...]
+    limits: tuple[Range, ...]
+    losses: Floats
+    path: Floats  # (steps, axes): where descent has been, ending at the present weights
+    loss: float  # at the present weights
+    rows: int  # how many training rows it was worked out on
+
+
+def landscape(
+    project: Project,
+    keys: tuple[Key, ...],
+    original: bool = False,
+    limits: tuple[Range, ...] | None = None,
+    whole: History | None = None,
+) -> Landscape:
+    """In the table's own units if `original`. Limits left out take in the `whole` run's path."""
+    from neuropad.engine.kernels.evaluate import losses  # loads Numba
+
+    network, scaling = project.network, project.scaling
+    places = [network.index[key] for key in keys]
+
+    def path_of(history: History) -> Floats:
+        steps = np.vstack([*history.checkpoints, project.weights])
+        return (scaling.to_original(network, steps) if original else steps)[:, places]
+
+    path = path_of(project.run.history)
+    present = project.original_weights if original else project.weights
+    if limits is None:
+        units = np.ones(len(keys))  # a step of 1 in the scaled weight is the least that is shown
+        if original:
+            nudged = project.weights + np.equal.outer(places, np.arange(len(present)))
+            units = np.abs(scaling.to_original(network, nudged) - present)[:, places].max(axis=0)
+        limits = tuple(map(_around, (path_of(whole) if whole else path).T, units))
+
+    count = len(present)
+    rows = training_sample(project, min(max(WORK // (400 * count), 32), MAX_ROWS))
+    affordable = min(WORK / (len(rows) * count), MAX_CELLS / count)
+    side = max(min(int(affordable ** (1 / len(keys))), SIDE if len(keys) == 2 else 161), 3)
+    ticks = np.meshgrid(*(np.linspace(*each, side) for each in limits), indexing="ij")
+    # The last is left as it is. Unlike `tile`, a copy lets other threads run.
+    trials = np.broadcast_to(present, (ticks[0].size + 1, count)).copy()
+    trials[:-1, places] = np.column_stack([each.ravel() for each in ticks])
+    with np.errstate(over="ignore", invalid="ignore"):
+        trials = scaling.from_original(network, trials) if original else trials
+        found = finite(losses(network, trials, rows, recipe_of(project)))
+    heights = found[:-1].reshape(ticks[0].shape)
+    return Landscape(keys, limits, heights, path, float(found[-1]), len(rows))
+
+
+def most_moved(project: Project) -> tuple[Key, ...]:
+    """The two parameters that training has moved most, or before training the last two."""
+    network = project.network
+    moved = np.abs(project.weights - project.start)
+    live, (sources, targets) = network.marking([BIAS, *network.live]), network.ends.T
+    moved[~(live[sources] & live[targets])] = -1
+    places = []
+    for _ in range(min(2, len(moved))):
+        places.append(len(moved) - 1 - int(moved[::-1].argmax()))
+        moved[places[-1]] = -2
+    return tuple(network.parameters[place] for place in sorted(places))
+
+
+def _around(values: Floats, unit: float) -> Range:
+    """Limits with room to spare, in whole steps so that they seldom move during training."""
+    low, high = padded(float(values.min()) - unit / 2, float(values.max()) + unit / 2, 0.25)
+    step = 2.0 ** np.floor(np.log2((high - low) / 4))
+    return float(np.floor(low / step) * step), float(np.ceil(high / step) * step)

@@ -1,0 +1,188 @@
+"""Choosing, from the training rows, whatever the user left open. docs/results.md has the rule."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.progress import Report
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Activation
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.initial_weights import starting_weights
+from neuropad.engine.training.run import Run
+from neuropad.engine.training.trials import (
+    LIGHT_STRENGTH,
+    USUAL_STRENGTH,
+    WORK_TO_TRY_ALL,
+    Trials,
+    decay_of,
+)
+
+FEW_ROWS, FEW_NUMBERS = 20, 8
+ROWS_FOR_TWO_LAYERS = 2_000
+MANY_ROWS = 5_000
+MOST_WORK = 3e7  # rows times parameters; beyond this a pass is too slow to make just one step
+FITTED = 0.02  # of the loss that the untrained network has
+TRIAL_ROWS = 1_000
+TRIAL_STEPS = 1_000
+
+
+def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:
+    """The hidden sizes, unless given, and an activation that suits them."""
+    rows = len(data.training_rows)
+    activation = Activation.RELU if rows >= ROWS_FOR_TWO_LAYERS else Activation.TANH
+    if hidden is not None:
+        return hidden, activation
+    needed = min(2 * len(data.encoding.outputs), 64)  # so that many classes meet no bottleneck
+    if rows >= MANY_ROWS:
+        return (64, max(16, needed)), activation
+    if rows >= ROWS_FOR_TWO_LAYERS:
+        return (max(24, needed), max(12, needed)), activation
+    return (max(16 if rows >= 50 else 8, needed),), activation
+
+
+def usual_loss(network: Network) -> str:
+    probabilities = all(
+        neuron.feature
+        and neuron.feature.is_flag
+        and neuron.activation in (Activation.SIGMOID, Activation.SOFTMAX)
+        for neuron in network.outputs
+    )
+    return "cross_entropy" if probabilities else "squared"
+
+
+def choose_recipe(
+    settings: Settings,
+    network: Network,
+    rows: Examples,
+    report: Report,
+    weights: Floats | None = None,
+    run: Run | None = None,
+) -> Settings:
+    """`settings` with every choice made, except that `epochs` may stay open.
+
+    `weights` and `run` are where training will start, if not at the beginning.
+    """
+    recipe = outline(settings, network, len(rows))
+    if settings.decay is not None and (settings.rate is not None or settings.optimizer == "lbfgs"):
+        return recipe
+    start = starting_weights(network, settings) if weights is None else weights
+    trials = Trials(network, start, rows, report, run or Run())
+    if settings.decay is None:
+        recipe = recipe.changed(decay=decay_of(_strength(recipe, trials), recipe, rows))
+    if settings.rate is None and recipe.optimizer in ("sgd", "momentum"):
+        recipe = recipe.changed(rate=_steady_rate(recipe, trials))
+    if settings.rate is None and _is_to_be_fitted(trials) and not _is_straight(network):
+        return _one_that_fits(settings, recipe, trials)
+    return recipe
+
+
+def outline(settings: Settings, network: Network, rows: int) -> Settings:
+    """The choices that follow from sizes alone. An open decay is 0 here."""
+    large = is_large(network, rows) and not (_is_straight(network) and rows < 100 * MANY_ROWS)
+    in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
+    optimizer = settings.optimizer or ("adam" if in_steps else "lbfgs")
+    validation = settings.validation
+    if validation is None:
+        watched = large and rows >= 10 * FEW_ROWS and settings.epochs is None
+        validation = min(0.1, round(20_000 / rows, 3)) if watched else 0.0
+    chosen = {
+        "optimizer": optimizer,
+        "rate": 0.006 if large else 0.01 if rows >= FEW_ROWS else 0.05,
+        "batch": 0 if optimizer == "lbfgs" else _batch(rows - round(validation * rows)),
+        "decay": 0.0,
+        "loss": settings.loss or usual_loss(network),
+        "validation": validation,
+        "patience": int(np.clip(750_000 // rows, 6, 30)),
+        "cooling": 0.1 if settings.rate is None else 1.0,
+    }
+    return settings.changed(**{k: v for k, v in chosen.items() if getattr(settings, k) is None})
+
+
+def is_large(network: Network, rows: int) -> bool:
+    return rows >= MANY_ROWS or rows * len(network.parameters) > MOST_WORK
+
+
+def _batch(rows: int) -> int:
+    """About a hundredth of the rows. A last batch of two or three would jolt every epoch's end."""
+    usual = int(np.clip(2 ** round(np.log2(max(rows, 1) / 100)), 32, 512))
+    return max(range(usual, usual * 3 // 4, -1), key=lambda size: (rows - 1) % size >= size // 2)
+
+
+def _activations(network: Network) -> set[Activation]:
+    return {network[each].activation for each in network.live}
+
+
+def _is_straight(network: Network) -> bool:
+    """Whether it is linear or logistic regression, which has just one best answer."""
+    bent = (n for n in network.hidden if n.id in network.live and n.activation != Activation.LINEAR)
+    return not any(bent) and not _has_steps(network)
+
+
+def _has_steps(network: Network) -> bool:
+    """A threshold neuron makes the loss a staircase, on which L-BFGS finds no way down."""
+    return Activation.THRESHOLD in _activations(network)
+
+
+def _is_to_be_fitted(trials: Trials) -> bool:
+    """A truth table or a handful of points is too small to tell a pattern from noise."""
+    rows = trials.rows
+    return len(rows) < FEW_ROWS and len(np.unique(rows.targets)) < FEW_NUMBERS
+
+
+def _strength(recipe: Settings, trials: Trials) -> float:
+    network, count = trials.network, len(trials.rows)
+    least_squares = _activations(network) == {Activation.LINEAR}
+    if _has_steps(network) or (least_squares and count >= 3 * len(network.inputs)):
+        return 0.0
+    if _is_to_be_fitted(trials):
+        return LIGHT_STRENGTH if recipe.loss == "cross_entropy" else 0.0
+    if is_large(network, count):
+        return USUAL_STRENGTH
+    return trials.best_strength(recipe.changed(optimizer="lbfgs", l1=0.0))
+
+
+def _steady_rate(recipe: Settings, trials: Trials) -> float:
+    """For plain descent the safe rate depends on the table, so several are tried on a sample."""
+    rows = trials.rows
+    sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:TRIAL_ROWS])
+    batch = min(recipe.batch or len(rows), len(rows))
+    tried = min(batch, len(sample))
+    # The loss curves about as sharply as a row of inputs is long, and a sum as its rows are many.
+    curvature = 1 + float(np.square(sample.inputs).mean(axis=1).mean())
+    summed = recipe.reduction != "mean"
+    curvature *= tried * float(sample.weights.mean()) if summed else 1
+    steps = min(TRIAL_STEPS, 2e8 / (tried * len(trials.weights)))
+    epochs = max(round(steps * tried / len(sample)), 1)
+    rates = [float(f"{3.0**-step / curvature:.1g}") for step in range(-1, 8)]
+    on_sample = Trials(trials.network, trials.weights, sample, trials.report)
+    losses = [on_sample.loss_after(recipe.changed(rate=rate), epochs) for rate in rates]
+    # A rate next to one that runs away is too near the edge for a long run.
+    safe = [k for k in range(1, len(rates)) if np.isfinite(losses[k - 1])] or [len(rates) - 1]
+    rate = rates[min(safe, key=losses.__getitem__)]
+    return rate * tried / batch if summed else rate
+
+
+def _one_that_fits(settings: Settings, recipe: Settings, trials: Trials) -> Settings:
+    """A small network can stick on a table like XOR's, where another way down gets through."""
+    methods = ["adam", "momentum"] if settings.optimizer is None else [settings.optimizer]
+    batches = [0, 1, 2] if settings.batch is None else [settings.batch]
+    others = (
+        recipe.changed(optimizer=method, rate=rate, batch=batch)
+        for rate in (0.03, 0.1, 0.3, 0.5, 0.01, 0.2, 1.0, 0.7, 1.5, 2.0)
+        for batch in batches
+        for method in methods
+        if method != "lbfgs"
+    )
+    enough, losses = FITTED * trials.loss_after(recipe, 0), {}
+    work = 2 * TRIAL_STEPS * len(trials.rows) * len(trials.weights)
+    for each in (recipe, *islice(others, int(WORK_TO_TRY_ALL / work))):
+        losses[each] = trials.loss_after(each, 2 * TRIAL_STEPS)
+        if losses[each] <= enough:
+            return each
+    best = min(losses, key=losses.__getitem__)
+    return best if losses[best] < 0.8 * losses[recipe] else recipe

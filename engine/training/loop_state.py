@@ -1,0 +1,92 @@
+"""The arrays that the trainer shares with its compiled loop."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.kernels.plan import Reals
+from neuropad.engine.training.run import Reason
+
+METHODS = {"sgd": 0, "momentum": 1, "adam": 2, "lbfgs": 3}
+SGD, MOMENTUM, ADAM, LBFGS = METHODS.values()
+TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure their rows
+REASONS = dict(enumerate(Reason, 1))
+EPOCH_LIMIT, CONVERGED, NO_GAIN, DIVERGED = REASONS
+
+GROWN = 2  # a run that ends on this many times its starting loss was running away
+
+State = Any  # one record of STATE
+
+
+def _fields(kind: object, *names: str) -> list[tuple[str, object]]:
+    return [(name, kind) for name in names]
+
+
+STATE = np.dtype(
+    [
+        # The recipe.
+        *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
+        *_fields(np.float64, "rate", "momentum"),
+        *_fields(np.int64, "has_decay", "has_l1"),
+        ("direct_rate", np.float64),  # if set, a row's gradient goes straight into the weights
+        ("exact", np.int64),  # measure the training loss after the epoch, not during it
+        ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
+        # When to stop.
+        *_fields(np.int64, "limit", "watching", "patience", "window", "stop"),
+        *_fields(np.float64, "tolerance", "baseline", "floor", "starting_loss", "cooling"),
+        *_fields(np.float64, "lowest", "best_loss"),
+        *_fields(np.int64, "lowest_epoch", "best_epoch"),
+        ("cooled_epoch", np.int64),  # at which the rate was cut; 0 until then
+        ("went_back", np.int64),  # the run has ended on the weights of `best_epoch`
+        # This call.
+        ("budget", np.int64),  # work left, in rows measured
+        ("until", np.int64),  # the epoch at which to return
+        *_fields(np.int64, "leaving", "points", "checkpoints", "checkpoint_digits"),
+        # Where the loop is.
+        *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start", "drawn"),
+        *_fields(np.float64, "loss", "right", "objective"),
+        ("losses", np.float64, 3),
+        ("rights", np.float64, 3),
+        # Adam.
+        *_fields(np.float64, "first_share", "second_share"),
+        # L-BFGS and its line search.
+        *_fields(np.int64, "pairs", "newest", "trials"),
+        *_fields(np.float64, "slope", "step", "too_short", "too_long"),
+    ]
+)
+
+
+class Vectors(NamedTuple):
+    """A number for each parameter, in the kernels' order."""
+
+    weights: Reals
+    gradient: Reals
+    settled: Reals  # the weights at the end of the last epoch
+    best: Reals
+    free: Reals  # 1 or 0
+    l2: Reals
+    l1: Reals
+    first: Reals
+    second: Reals
+
+
+class Search(NamedTuple):
+    """What L-BFGS keeps. The pairs are a ring, with one place spare."""
+
+    gradient: Reals  # of the smooth part of the objective, at the settled weights
+    steepest: Reals  # the same with L1 decay
+    direction: Reals
+    moves: Reals  # (pairs, parameters)
+    turns: Reals
+    curvatures: Floats  # (pairs,)
+    shares: Floats
+
+
+class Log(NamedTuple):
+    """What the loop has recorded in one call."""
+
+    epochs: Ints
+    scores: Floats  # (points, 6): `losses`, then `rights`
+    checkpoint_epochs: Ints
+    checkpoints: Reals

@@ -1,0 +1,169 @@
+"""The whole picture: what is painted over what, and what the pointer and the user's options add."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from textwrap import wrap
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.formatting import counted, number
+from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.keys import Keys
+from neuropad.engine.network.naming import connection_name
+from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project.problems import Problem
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.canvas import captions, connections, neurons, overlays
+from neuropad.gui.canvas.connections import Strengths
+from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.paint_context import Frame, padded
+from neuropad.gui.canvas.thumbnails import NeuronPictures
+
+CARD_LETTERS = 36
+
+
+@dataclass(frozen=True)
+class Hover:
+    """What the pointer rests on."""
+
+    neuron: int | None = None
+    connection: Key | None = None
+    port: bool = False  # the neuron's dot, which a card would cover
+
+
+@dataclass
+class Scene:
+    pictures: NeuronPictures
+    labels: bool = False  # numbers on the connections
+    gradients: bool = False  # in place of weights
+    pointer: QPointF | None = None
+    hover: Hover = field(default_factory=Hover)
+    dwelling: bool = False  # the pointer has rested long enough for a card
+    progress: float = 1.0  # of the spotlight's travelling numbers
+    problem: Problem | None = None
+    _known: tuple[Network, Floats, Strengths] | None = None
+
+    def paint(self, frame: Frame, layers: list[list[int]]) -> Ints:
+        """Returns the places of the connections that were drawn."""
+        diagram, spotlight = frame.diagram, frame.view.spotlight
+        if frame.on_screen:
+            overlays.paint_dots(frame)
+        if not diagram.nodes and not frame.feedback.ghosts:
+            overlays.paint_invitation(frame)
+        hovered = diagram.node_of.get(self.hover.neuron or 0)
+        strengths = self._strengths(frame)
+        drawn = strengths.worth_drawing
+        focus = self._paint_connections(frame, strengths, drawn, hovered)
+
+        bright = None
+        if frame.feedback.lit is not None:
+            bright = {*frame.feedback.lit, *frame.feedback.aimed, *frame.feedback.sources}
+        elif spotlight and spotlight.neuron is not None:
+            bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
+        neurons.paint(frame, self.pictures, bright, hovered)
+        shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
+        captions.paint(frame, shown, self.pointer)
+        if self.problem:
+            overlays.paint_problem(frame, self.problem.neurons)
+        elif len(drawn):
+            connections.paint_legend(frame, strengths, len(drawn))
+        if spotlight:
+            overlays.paint_flows(frame, self.progress)
+        if self.labels:
+            connections.paint_labels(frame, strengths, focus)
+        overlays.paint_feedback(frame)
+        if self.dwelling:
+            self._paint_card(frame, hovered)
+        return drawn
+
+    def _gradient(self, frame: Frame) -> Floats | None:
+        known = self.pictures.gradient
+        same = known and known[0].parameters == frame.diagram.network.parameters
+        return known[1] if known and same else None
+
+    def _strengths(self, frame: Frame) -> Strengths:
+        """Kept from one painting to the next, because finding the strongest reads them all."""
+        network, known = frame.diagram.network, self._known
+        name, numbers = "weight", frame.project.weights
+        least = 1.0 if frame.diagram.curved else 0.1  # big layers have small weights
+        if self.gradients and (gradient := self._gradient(frame)) is not None:
+            name, numbers, least = "gradient", gradient, 1e-9
+        if not known or known[0] is not network or known[1] is not numbers:
+            known = self._known = (network, numbers, Strengths.of(name, network, numbers, least))
+        return known[2]
+
+    def _paint_connections(
+        self, frame: Frame, strengths: Strengths, drawn: Ints, hovered: Node | None
+    ) -> Ints:
+        """Returns those that stand out: all, or the spotlit, or those of the hovered neuron."""
+        network, spotlight = frame.diagram.network, frame.view.spotlight
+
+        def places(keys: Iterable[Key]) -> Ints:
+            found = network.parameters.places(connections.thinned(Keys.of(keys)))
+            return found[(found >= 0) & (found < len(network.connections))]
+
+        focus = drawn
+        if spotlight and spotlight.neuron is not None:
+            focus = places(spotlight.flows)
+        elif hovered and self.dwelling and not hovered.cells:
+            focus = connections.touching(frame.diagram, hovered.ids)[: connections.MOST_DRAWN]
+        if focus is not drawn:
+            connections.paint(frame, strengths, drawn, opacity=0.22)
+        if frame.view.connections:
+            connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
+        if self.hover.connection:
+            connections.highlight(frame, places([self.hover.connection]), frame.colours.muted)
+        connections.paint(frame, strengths, focus)
+        connections.highlight(frame, frame.feedback.doomed, frame.colours.danger)
+        return focus
+
+    def _paint_card(self, frame: Frame, hovered: Node | None) -> None:
+        network = frame.diagram.network
+        if hovered:
+            large = self.pictures.large
+            picture = (
+                large[1]
+                if large and large[0] == hovered.id
+                else self.pictures.images.get(hovered.id)
+            )
+            about = frame.camera.rect(hovered.rect)
+            overlays.paint_card(
+                frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
+            )
+        elif self.pointer and (key := self.hover.connection) and key in network.index:
+            place, gradient = network.index[key], self._gradient(frame)
+            frozen = " (frozen)" * (key in network.frozen)
+            lines = [
+                connection_name(network, key),
+                f"weight {number(frame.shown_weight(place), 4, signed=True)}{frozen}",
+            ]
+            if gradient is not None and np.isfinite(gradient[place]):
+                scaled = " (scaled)" * frame.view.original_units
+                lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
+            overlays.paint_card(frame, padded(QRectF(self.pointer, self.pointer), 2), lines, None)
+
+    def about(self, frame: Frame, node: Node) -> list[str]:
+        first, network = node.pile[0], frame.diagram.network
+        if node.is_fold:
+            ailments = Counter(filter(None, map(self.pictures.ailments.get, node.ids)))
+            lines = [f"{count} {ailment}" for ailment, count in sorted(ailments.items())]
+            if not node.cells:
+                lines = [counted(len(node.pile), "input neuron")]
+            return [node.label, *lines, "Double-click to unfold"]
+        lines = [first.label]
+        if first.kind is not Kind.HIDDEN and not first.feature:
+            lines.append("Stands for no column yet")
+        if first.kind is not Kind.INPUT:
+            place = network.index.get((BIAS, first.id))
+            bias = (
+                "no bias" if place is None else f"bias {number(frame.shown_weight(place), 3, True)}"
+            )
+            lines.append(f"{first.activation.label} · {bias}")
+        if ailment := self.pictures.ailments.get(first.id):
+            lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", CARD_LETTERS)
+        if first.id not in network.live and not first.muted:
+            lines.append("No path leads to an output")
+        return lines

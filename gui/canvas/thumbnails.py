@@ -1,0 +1,146 @@
+"""What the canvas shows inside its neurons, worked out off the UI thread."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from neuropad.engine.base.arrays import Floats, Pixels
+from neuropad.engine.evaluation import health
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.project.project import Project
+from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, flat_slice, grid_values
+from neuropad.engine.surfaces.surface import finite
+from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.kit import theme
+from neuropad.gui.plotting.shading import (
+    class_inks,
+    image_of,
+    pixels_of,
+    ramp,
+    sign_stops,
+    signed_share,
+)
+from neuropad.gui.session.document import FRAME_MS
+from neuropad.gui.session.view_state import View
+
+SMALL, LARGE = 36, 120  # pixels along a picture's side
+MAX_PIXELS = 60_000  # in all the small pictures together
+MAX_PICTURES = 1_000
+UNBOUNDED = (Activation.LINEAR, Activation.RELU, Activation.LEAKY_RELU)
+
+Images = Mapping[int, QImage]
+
+
+class NeuronPictures(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.images: Images = {}  # by neuron id; square, top row first
+        self.large: tuple[int, QImage] | None = None
+        self.ailments: Mapping[int, str] = {}  # "dead" or "saturated"
+        self.gradient: tuple[Network, Floats] | None = None  # ordered as that network's parameters
+        self._drawer = Follower(self, partial(self._keep, "images"), 30)
+        self._enlarger = Follower(self, partial(self._keep, "large"), 30)
+        self._doctor = Follower(self, self._keep_ailments, 2)
+        self._tracer = Follower(self, partial(self._keep, "gradient"), 30)
+        # In training the canvas is about to be painted anyway, so news waits for that frame.
+        self._untold = QTimer(self, singleShot=True, interval=FRAME_MS + 4)
+        self._untold.timeout.connect(self.changed)
+
+    def follow(self, project: Project, view: View, large: int | None, gradient: bool) -> None:
+        """Catch up with the project, before a paint. `large` is the neuron under the pointer."""
+        self._untold.stop()
+        colours, network = theme.current(), project.network
+        choices = (view.axes, dict(view.held), view.row, colours)
+
+        def draw(neurons: Sequence[Neuron], side: int) -> Images:
+            cut = flat_slice(project, view.axes, view.held, view.row)
+            return pictures(project, cut, neurons, side, colours)
+
+        count = len(network.neurons)
+        shown = network.neurons if count <= MAX_PICTURES else ()
+        side = min(SMALL, int((MAX_PIXELS / max(count, 1)) ** 0.5))
+        self._drawer.follow(project, choices, partial(draw, shown, side))
+        self._doctor.follow(project, None, partial(health.ailments, project))
+        if large is not None and large in network.by_id:
+            self._enlarger.follow(
+                project,
+                (choices, large),
+                lambda: next(iter(draw([network[large]], LARGE).items()), None),
+            )
+        if gradient:
+            self._tracer.follow(project, None, partial(_gradient, project))
+
+    def _keep(self, name: str, result: object) -> None:
+        setattr(self, name, result)
+        if not self._untold.isActive():
+            self._untold.start()
+
+    def _keep_ailments(self, ailments: Mapping[int, str]) -> None:
+        if ailments != self.ailments:
+            self._keep("ailments", ailments)
+
+
+def pictures(
+    project: Project, cut: Slice, neurons: Sequence[Neuron], side: int, colours: theme.Theme
+) -> Images:
+    """Each neuron's output over the slice: a map of two columns, or a filled curve over one."""
+    network = project.network
+    neurons = [each for each in neurons if each.feature or each.kind is Kind.HIDDEN]
+    if not cut.axes or not neurons:
+        return {}
+    grid = Grid(cut, cut.limits, affordable_side(network, len(cut.axes), side))
+    with np.errstate(over="ignore", invalid="ignore"):
+        seen = finite(project.predictor.neuron_values(grid_values(grid, network.input_features)))
+    place = {neuron.id: place for place, neuron in enumerate(network.neurons)}
+    seen = seen.T[[place[neuron.id] for neuron in neurons]].reshape(-1, *grid.shape)
+
+    # A curve with no limits is stretched to fill the colours, but a constant is not.
+    flat = seen.reshape(len(seen), -1)
+    reach = np.where(np.ptp(flat, axis=1) > 0, np.abs(flat).max(axis=1), 2.0)
+    reach = np.where([each.activation in UNBOUNDED for each in neurons], reach, 1.0)
+    signed = (seen.T / reach).T
+    pixels = _shaded(signed, sign_stops(colours))
+    for k, neuron in enumerate(neurons):
+        if neuron.kind is Kind.OUTPUT:
+            pixels[k] = _shaded(*_answer(project, cut, neuron, seen[k : k + 1], colours))[0]
+    return {neuron.id: image_of(each) for neuron, each in zip(neurons, pixels, strict=True)}
+
+
+def _answer(
+    project: Project,
+    cut: Slice,
+    neuron: Neuron,
+    given: Floats,
+    colours: theme.Theme,
+) -> tuple[Floats, tuple[str, str, str]]:
+    """An output from -1 to 1, and colours that match those of the surface."""
+    encoding = project.data.encoding
+    assert neuron.feature
+    own = encoding.outputs.index(neuron.feature)
+    if not encoding.classes:
+        real = project.scaling.unscaled([neuron], given[..., None])[..., 0]
+        return signed_share(real, cut.space.shading_range(own)), sign_stops(colours)
+    inks = class_inks(len(encoding.classes), colours)
+    if len(inks) == 2:
+        return 2 * given - 1, (inks[1 - own], colours.neutral, inks[own])
+    return given, (colours.neutral, colours.neutral, inks[own])
+
+
+def _shaded(signed: Floats, stops: tuple[str, str, str]) -> Pixels:
+    if signed.ndim == 2:  # over one column, the room between the curve and 0 is filled
+        side = signed.shape[1]
+        heights, curve = np.linspace(-1.25, 1.25, side), signed[..., None].clip(-1.25, 1.25)
+        inside = np.sign(heights) * (curve - heights) * side / 2.5 + 0.5
+        signed = np.sign(heights) * inside.clip(0, 1)
+    return pixels_of(ramp(signed, *stops))
+
+
+def _gradient(project: Project) -> tuple[Network, Floats] | None:
+    found = health.gradient(project)
+    return None if found is None else (project.network, found)

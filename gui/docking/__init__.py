@@ -1,0 +1,1 @@
+"""Panels, their tab groups and how those are arranged."""

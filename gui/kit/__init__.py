@@ -1,0 +1,1 @@
+"""The theme, and widgets that know nothing of the open project."""

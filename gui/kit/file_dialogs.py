@@ -1,0 +1,35 @@
+"""Asking for a file's name, starting from the folder last used."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from neuropad.gui.kit import theme
+
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx *.xlsm *.xls *.ods *.arff"
+TABLES = f"Tables ({TABLE_PATTERNS});;All files (*)"
+
+
+def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, _last_folder(), kinds)
+    return _remember_folder(Path(name)) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, kinds: str, suggestion: str) -> Path | None:
+    """A name typed with no extension gets the suggestion's, before the question of overwriting."""
+    dialog = QFileDialog(parent, title, _last_folder(), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(suggestion).suffix)
+    dialog.selectFile(suggestion)
+    path = _remember_folder(Path(dialog.selectedFiles()[0])) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def _last_folder() -> str:
+    return str(theme.preferences().value("folder", ""))
+
+
+def _remember_folder(path: Path) -> Path:
+    theme.preferences().setValue("folder", str(path.parent))
+    return path

@@ -1,1 +1,0 @@
-"""Parts of the Lessons and Step through panels."""

@@ -1,0 +1,1 @@
+"""The Results and Explain panels."""

@@ -1,0 +1,152 @@
+"""Why the network answers as it does: which columns it relies on, and what each does."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QButtonGroup
+
+from neuropad.engine.base.formatting import decimal, number
+from neuropad.engine.base.progress import Report
+from neuropad.engine.explain.importance import path_products, permutation_importance
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.controls.figure_table import FigureTable, bars
+from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import button, column, label, row
+from neuropad.gui.panels.results.effect_plot import effect_figure
+from neuropad.gui.panels.results.trained_panel import TrainedPanel
+from neuropad.gui.plotting.figure import Figure, FigurePlot
+from neuropad.gui.session.document import Document
+
+MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Ranked:
+    name: str
+    value: float
+    text: str
+    column: str  # whose effect curve goes with it
+
+
+class ExplainPanel(TrainedPanel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "which columns it relies on, and how", self._show_ranking, 1)
+        self.ranking: list[Ranked] = []
+        self._picked: Ranked | None = None
+        self._tracer = Follower(self, self._show_effect, 4, self.say)
+
+        self.importance = button("Importance", None, "flat", define("importance"))
+        self.paths = button("Path weights", None, "flat", define("path weights"))
+        measures = QButtonGroup(self)
+        for each in (self.importance, self.paths):
+            each.setObjectName(each.text().lower())
+            each.setCheckable(True)
+            measures.addButton(each)
+        self.importance.setChecked(True)
+        self.paths.toggled.connect(self.invalidate)
+        self.tools.setLayout(row(self.answers.button, self.importance, self.paths, spacing=0))
+
+        self.table = FigureTable("column ranking", (4, 3))
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a category ends the name
+        self.table.setSelectionMode(FigureTable.SelectionMode.SingleSelection)
+        self.table.currentCellChanged.connect(self._pick)
+        self.words = label(look="small", wrap=True)
+        self.plot = FigurePlot("effect curve")
+        about = label(
+            "The answer as the chosen column is changed in real rows, while the other columns stay "
+            "as they are.",
+            "small",
+            wrap=True,
+        )
+        left, right = column(self.table, self.words), column(self.plot, about)
+        layout = row(left, right, spacing=12, margin=6)
+        for place, side in enumerate((left, right)):
+            side.setStretch(0, 1)
+            layout.setStretch(place, 5 + place)
+        self.body.setLayout(layout)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        self.plot.restyle(colours)
+        self.plot.y_axis.name_room = colours.px(104)
+
+    def refresh(self, project: Project) -> None:
+        predictor = project.predictor
+        if not self.is_ready(project):
+            self.answers.offer(())
+            return
+        classes = predictor.classes
+        self.answers.offer(
+            classes or predictor.targets, predictor.positive if len(classes) == 2 else 0
+        )
+        answer = self.answers.chosen
+        if self.paths.isChecked():
+            self.work_out(project, answer, lambda _: _by_paths(project, answer))
+        else:
+            self.work_out(project, "importance", partial(_by_shuffling, project))
+        name = self._picked.column if self._picked else ""
+        if name in predictor.columns:
+            choices = (name, answer, theme.current())
+            self._tracer.follow(project, choices, partial(effect_figure, project, *choices))
+
+    def _show_ranking(self, ranking: list[Ranked] | None) -> None:
+        if not ranking or not self.is_ready(self.document.project):
+            return
+        self.say("")
+        self.ranking = listed = ranking[:MOST_LISTED]
+        if self.paths.isChecked():
+            self.table.name_columns("Input", "Path weights")
+            words = "Weights multiplied along every path and added up. Blue raises the answer."
+        else:
+            self.table.name_columns("Column", "Importance")
+            words = "How far the fit (R²) to the training rows falls when the column is shuffled."
+        more = f" The first {len(listed)} of {len(ranking):,}." * (len(ranking) > len(listed))
+        self.words.setText(words + more)
+        drawn = bars([each.value for each in listed], [each.text for each in listed])
+        was = self._picked or listed[0]
+        line = max(
+            range(len(listed)),
+            key=lambda k: (listed[k].name == was.name, listed[k].column == was.column),
+        )
+        with QSignalBlocker(self.table):
+            self.table.fill([(each.name, bar) for each, bar in zip(listed, drawn, strict=True)])
+            if line != self.table.currentRow():
+                self.table.setCurrentCell(line, 0)
+        self._pick(line)
+
+    def _pick(self, line: int) -> None:
+        if 0 <= line < len(self.ranking):
+            self._picked = self.ranking[line]
+            self.invalidate()
+
+    def _show_effect(self, figure: Figure) -> None:
+        self.plot.show_figure(figure)
+
+
+def _by_shuffling(project: Project, report: Report) -> list[Ranked]:
+    found = permutation_importance(project, report)
+    return [Ranked(each.column, each.fall, decimal(each.fall), each.column) for each in found]
+
+
+def _by_paths(project: Project, answer: int) -> list[Ranked]:
+    network, predictor = project.network, project.predictor
+    products = path_products(project)
+    if not predictor.classes:
+        sums = products[:, answer]
+    elif len(network.outputs) == 1:
+        sums = products[:, 0] * (1 if answer == predictor.positive else -1)
+    else:
+        details = [feature.detail for feature in network.output_features]
+        sums = products[:, details.index(predictor.classes[answer])]
+    found = [
+        Ranked(
+            feature.label,
+            value,
+            number(round(value, 3), signed=True),
+            feature.column if feature.column in predictor.columns else "",
+        )
+        for feature, value in zip(network.input_features, sums.tolist(), strict=True)
+    ]
+    return sorted(found, key=lambda each: -abs(each.value))

@@ -1,0 +1,222 @@
+"""How good the network is: a verdict, scores beside two baselines, and where it goes wrong."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QGridLayout, QProgressBar
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.formatting import number
+from neuropad.engine.base.progress import Report
+from neuropad.engine.evaluation.cross_validation import CrossValidation, cross_validate
+from neuropad.engine.evaluation.metrics import ClassScores, NumberScores
+from neuropad.engine.evaluation.pitfalls import doubts
+from neuropad.engine.evaluation.verdict import Judgement, judge
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.docking.workspace import reveal
+from neuropad.gui.jobs.background import Latest
+from neuropad.gui.jobs.refresher import Same
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.later import later
+from neuropad.gui.kit.widgets import button, column, label, row
+from neuropad.gui.panels.results.cutoff import Cutoff, TradeOff
+from neuropad.gui.panels.results.score_plots import miss_figures, roc_figure
+from neuropad.gui.panels.results.scoreboard import Confusion, Lines, Scoreboard, score_lines
+from neuropad.gui.panels.results.trained_panel import TrainedPanel
+from neuropad.gui.plotting.figure import Figure, FigurePlot
+from neuropad.gui.session.document import Document
+
+FOLDS = 5
+PER_SECOND = 3
+MOST_DOUBTS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    judgement: Judgement
+    verdict: str
+    lines: Lines
+    figures: tuple[Figure, ...]
+    doubts: list[str]
+    trade_off: TradeOff | None = None
+    note: str = ""
+
+
+class ResultsPanel(TrainedPanel):
+    def __init__(self, document: Document) -> None:
+        promise = "how well it does on rows that it has never seen"
+        super().__init__(document, promise, self._show, PER_SECOND)
+        self.page: Page | None = None
+        self._crossed: CrossValidation | None = None
+        self._design: object = None  # what the cross-validation holds for
+        self._validator = Latest(self, self._validated, self._not_validated)
+        self._watch = QTimer(self, interval=100)
+        self._watch.timeout.connect(self._show_progress)
+
+        self.cross = button("Cross-validate", None, "flat", define("cross-validation"))
+        self.cross.setObjectName("cross-validate")
+        self.cross.setCheckable(True)
+        self.cross.toggled.connect(self._cross_validate)
+        self.progress = QProgressBar(self.tools)
+        self.progress.setMaximumWidth(70)
+        self.progress.hide()
+        scoring = later("dialogs.score.score_file", document, self)
+        self.score = button("Score a file…", scoring, "flat", "Add predictions to another table")
+        tools = (self.progress, self.answers.button, self.cross, self.score)
+        self.tools.setLayout(row(*tools, spacing=4))
+
+        self.verdict = label(wrap=True)
+        self.verdict.setObjectName("verdict")
+        self.verdict.setContentsMargins(8, 2, 8, 2)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.doubt = label(look="small", wrap=True)
+        self.doubt.setContentsMargins(8, 0, 8, 2)
+        self.scores, self.confusion, self.cutoff = Scoreboard(), Confusion(), Cutoff(document)
+        self.confusion.clicked.connect(self._pick_from_count)
+        self.cutoff.rested.connect(self.invalidate)
+        self.note = label(look="muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.plots = FigurePlot("score plot"), FigurePlot("residual plot")
+        for plot in self.plots:
+            plot.sheet.clicked.connect(partial(self._pick_row, plot))
+        self._grid = grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 6, 0)
+        grid.setHorizontalSpacing(10)
+        grid.setRowStretch(1, 1)
+        for place, parts in enumerate([(self.scores, self.plots[0]), (self.note, self.plots[1])]):
+            grid.setColumnStretch(place, 2)
+            for line, part in enumerate(parts):
+                grid.addWidget(part, line, place)
+        grid.addWidget(self.cutoff, 1, 1)
+        layout = column(self.verdict, self.doubt, grid)
+        layout.setStretch(2, 1)
+        self.body.setLayout(layout)
+
+    def restyle(self, colours: theme.Theme) -> None:
+        for plot in (*self.plots, self.cutoff.plot):
+            plot.restyle(colours)
+
+    def refresh(self, project: Project) -> None:
+        if self._design != _design_of(project):
+            self.cross.setChecked(False)
+        ready = self.is_ready(project)
+        self.cross.setVisible(ready)
+        self.score.setVisible(ready)
+        predictor = project.predictor
+        self.answers.offer(predictor.targets if ready else ())
+        if not ready:
+            return
+        self.cutoff.show_cutoff()
+        # The test scores wait until the cut-off is let go, so that it is not tuned to them.
+        if not self.cutoff.is_moving:
+            choices = (
+                self._crossed if self.cross.isChecked() else None,
+                self.answers.chosen,
+                theme.current(),
+            )
+            self.work_out(project, choices, partial(_page, project, *choices))
+
+    def _show(self, page: Page | None) -> None:
+        self.page = page
+        if not page or not self.is_ready(self.document.project):
+            return
+        self.say("")
+        judgement, count = page.judgement, len(page.judgement.classes)
+        self.verdict.setText(page.verdict)
+        self.doubt.setText("\n".join(f"⚠ {each}" for each in page.doubts[:MOST_DOUBTS]))
+        self.doubt.setVisible(bool(page.doubts))
+        self.scores.show_lines(page.lines)
+        self.note.setText(page.note)
+        for plot, figure in zip(self.plots, page.figures, strict=False):
+            plot.show_figure(figure)
+        if isinstance(scores := judgement.test or judgement.training, ClassScores):
+            if self._grid.indexOf(self.confusion) < 0 or self.cutoff.isHidden() == (count == 2):
+                self._grid.addWidget(self.confusion, 0, 1, 1 if count == 2 else 2, 1)
+            self.confusion.show_scores(judgement.classes, scores)
+            self.cutoff.show_trade_off(page.trade_off)
+        self._grid.setColumnStretch(1, 3 if count > 2 else 2)
+        self._grid.setRowMinimumHeight(0, theme.current().px(92) if count else 0)
+        self.confusion.setVisible(count > 0)
+        self.cutoff.setVisible(count == 2)
+        self.note.setVisible(not count)
+        self.plots[1].setVisible(not count)
+
+    def _pick_row(self, plot: FigurePlot, pixel: Floats) -> None:
+        if plot.figure.rows is not None and (point := plot.point_at(pixel)) is not None:
+            self._explain(int(plot.figure.rows[point]))
+
+    def _pick_from_count(self, cell: QModelIndex) -> None:
+        """Each click on a count of the confusion matrix takes the next of its rows."""
+        rows = self.page.judgement.rows_given(cell.row(), cell.column()) if self.page else []
+        if rows:
+            last = self.document.view.row
+            self._explain(rows[(rows.index(last) + 1) % len(rows) if last in rows else 0])
+
+    def _explain(self, table_row: int) -> None:
+        self.document.look(row=table_row, held={})
+        reveal("what if", self)
+
+    def _cross_validate(self, wanted: bool) -> None:
+        project = self.document.project
+        if self._design != _design_of(project):
+            self._crossed, self._design = None, _design_of(project)
+        if not wanted:
+            self._validator.cancel()
+        elif not self._crossed:
+            design = self._design
+            self._validator.request(lambda report: (design, cross_validate(project, FOLDS, report)))
+            self._watch.start()
+        self.invalidate()
+
+    def _validated(self, found: tuple[object, CrossValidation]) -> None:
+        if found[0] == self._design:
+            self._crossed = found[1]
+            self.invalidate()
+
+    def _not_validated(self, error: NeuropadError) -> None:
+        self.cross.setChecked(False)
+        self.document.refused.emit(str(error))
+
+    def _show_progress(self) -> None:
+        self.progress.setVisible(self._validator.busy)
+        self.progress.setValue(round(100 * self._validator.progress[0]))
+        if not self._validator.busy:
+            self._watch.stop()
+
+
+def _design_of(project: Project) -> object:
+    return Same(project.network), Same(project.data), project.settings
+
+
+def _page(
+    project: Project,
+    crossed: CrossValidation | None,
+    target: int,
+    colours: theme.Theme,
+    report: Report,
+) -> Page:
+    if crossed:
+        crossed = replace(crossed, judgement=crossed.judgement.decided_by(project.predictor))
+    judgement = crossed.judgement if crossed else judge(project, report)
+    scores, verdict = judgement.test or judgement.training, judgement.verdict
+    if crossed:
+        verdict += f" Fold by fold: {', '.join(map(scores.written, crossed.scores))}."
+    lines = score_lines(judgement, target)
+    # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
+    doubtful = doubts(project.data) if judgement.test else []
+    if isinstance(scores, NumberScores):
+        note = (
+            f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
+            "on average. Residuals should form an even band around 0: a bend or a fan is a "
+            "missed pattern. Click a point for its row’s reasons."
+        )
+        return Page(
+            judgement, verdict, lines, miss_figures(judgement, target, colours), doubtful, note=note
+        )
+    tried, rows = (scores, judgement.rows_name) if crossed else (judgement.training, "training row")
+    assert isinstance(tried, ClassScores)
+    trade_off = TradeOff.of(tried, judgement.classes, rows) if len(judgement.classes) == 2 else None
+    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), doubtful, trade_off)

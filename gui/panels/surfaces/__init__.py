@@ -1,0 +1,1 @@
+"""The Surface 2D and Surface 3D panels."""

@@ -1,0 +1,1 @@
+"""The open project, what the user is looking at, and the autosave."""

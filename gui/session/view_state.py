@@ -1,0 +1,45 @@
+"""What the user is looking at. Panels share it; it is neither saved nor undone."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+
+from neuropad.engine.network.graph import Key
+from neuropad.engine.project.project import Project
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    """One row passing through the network, for the canvas to draw."""
+
+    values: Mapping[int, float]  # shown inside these neurons, in place of their pictures
+    neuron: int | None = None  # the one being worked out; the others are dimmed
+    flows: Mapping[Key, float] = field(default_factory=dict)  # numbers travelling on connections
+    backward: bool = False
+
+
+@dataclass(frozen=True)
+class View:
+    neurons: frozenset[int] = frozenset()  # selected
+    connections: Set[Key] = frozenset()  # selected
+    row: int | None = None  # the row of the table that was last clicked
+    axes: tuple[str, ...] = ()  # the columns that surfaces are drawn over; () is automatic
+    held: Mapping[str, object] = field(default_factory=dict)  # where other columns are held
+    spotlight: Spotlight | None = None
+    original_units: bool = False  # weights are shown and typed in the table's own units
+
+    def following(self, old: Project, new: Project) -> "View":
+        """Without anything that no longer exists, or no longer holds, in the new project."""
+        view = self
+        if new.network is not old.network or new.weights is not old.weights:
+            view = replace(view, spotlight=None) if view.spotlight else view
+        if new.network is not old.network:
+            view = replace(
+                view,
+                neurons=frozenset(each for each in view.neurons if each in new.network.by_id),
+                connections=frozenset(key for key in view.connections if key in new.network.index),
+            )
+        if new.data.columns != old.data.columns or new.data.name != old.data.name:
+            view = replace(view, axes=(), held={})
+        if len(new.data.table) != len(old.data.table) or new.data.name != old.data.name:
+            view = replace(view, row=None)
+        return view

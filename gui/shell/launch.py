@@ -1,0 +1,60 @@
+"""Starting the application."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from neuropad.engine.project.builtin import FIRST, example
+from neuropad.engine.project.project import Project
+from neuropad.gui.jobs.background import started
+from neuropad.gui.kit import theme
+from neuropad.gui.shell.files import holds_a_model
+from neuropad.gui.shell.recovery import ErrorReporter, offer_back
+from neuropad.gui.shell.window import Window
+from neuropad.resources import FOLDER
+
+
+def launch(path: Path | None = None, example_name: str | None = None) -> int:
+    # A table gets a network of its own only in place of an example's: an empty canvas stays empty.
+    is_replaced = path and holds_a_model(path) and not example_name
+    project = Project() if is_replaced else example(example_name or FIRST)
+    app = QApplication(["neuropad"])
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(FOLDER / "icons" / "neuropad.svg")))
+    theme.apply()
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.is_presenting()))
+    sys.excepthook = ErrorReporter()
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
+    # The window and the training thread each need the GIL briefly and often.
+    sys.setswitchinterval(0.001)
+
+    started.clear()
+    window = Window(project)
+    window.welcome.setVisible(not path and not example_name)
+
+    def begin() -> None:
+        _collect_garbage_here(app)
+        started.set()
+        window.document.said.emit("")  # the status line looks again at whether the engine is ready
+        window.document.changed.emit()
+        if path:
+            window.files.open(path)
+        offer_back(window)
+
+    window.workspace.fill_after_first_paint()
+    window.workspace.filled.connect(lambda: QTimer.singleShot(0, window, begin))
+    window.show()
+    return app.exec()
+
+
+def _collect_garbage_here(app: QApplication) -> None:
+    """Collecting on a worker thread could free a Qt object there, which crashes."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    gc.freeze()  # what start-up made lives on, and need not be searched
+    app.setProperty("garbage collector", GarbageCollector())

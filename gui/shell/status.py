@@ -1,0 +1,87 @@
+"""The foot of the window, and the notice that says why something was not done."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QWidget
+
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.project.project import Project
+from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.background import COMPILING, is_compiling
+from neuropad.gui.kit import theme
+from neuropad.gui.kit.widgets import RIGHT, Line, button, label, row, take_any_width
+from neuropad.gui.session.document import Document
+
+SAID_MS = 8_000
+HINT = "Drag from a neuron’s dot to wire it"
+
+
+class Status(Panel):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.summary, self.message = Line(look="muted"), Line(HINT, "muted")
+        self.message.setAlignment(RIGHT)
+        take_any_width(self.message)
+        layout = row(self.summary, spacing=24)
+        layout.addWidget(self.message, 1)
+        layout.setContentsMargins(12, 0, 12, 6)
+        self.setLayout(layout)
+        self._expiry = QTimer(self, singleShot=True)
+        self._expiry.timeout.connect(self._rest)
+        document.said.connect(self._say)
+        document.opened.connect(self._rest)
+        self._rest()
+
+    def refresh(self, project: Project) -> None:
+        data, network = project.data, project.network
+        parts = ["Training"] if self.document.training else []
+        parts += [
+            counted(len(network.neurons), "neuron"),
+            counted(len(network.connections), "connection"),
+        ]
+        if not data.table.empty:
+            parts.append(
+                f"{len(data.training_rows):,} training and {len(data.test_rows):,} test rows"
+            )
+        if skipped := data.skipped:
+            parts.append(f"{counted(skipped, 'row')} with no target skipped")
+        self.summary.setText(" · ".join(parts))
+
+    def _say(self, words: str) -> None:
+        self.message.setText(words)
+        self._expiry.start(SAID_MS if words else 0)
+
+    def _rest(self) -> None:
+        if is_compiling():
+            self.message.setText(COMPILING)
+            self._expiry.start(250)
+        else:
+            self.message.setText(HINT)
+
+
+class Notice(QFrame):
+    """Floats over the top of its parent until it has been read."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("notice")
+        self.text = label(wrap=True)
+        close = button("×", self.hide, "flat")
+        close.setAccessibleName("Dismiss")
+        layout = row(margin=10)
+        layout.addWidget(self.text, 1)
+        layout.addWidget(close)
+        self.setLayout(layout)
+        self.hide()
+        self._expiry = QTimer(self, singleShot=True)
+        self._expiry.timeout.connect(self.hide)
+
+    def say(self, words: str) -> None:
+        self.text.setText(words)
+        self.ensurePolished()
+        parent = self.parentWidget()
+        assert parent
+        width = min(self.fontMetrics().horizontalAdvance(words) + 80, theme.current().px(560))
+        self.setGeometry((parent.width() - width) // 2, 48, width, self.heightForWidth(width))
+        self.show()
+        self.raise_()
+        self._expiry.start(4_000 + 60 * len(words))

@@ -1,1 +1,0 @@
-"""Drawing parts that the plot panels share."""

@@ -1,0 +1,100 @@
+"""The cache of compiled kernels, tried on a kernel that is quick to compile."""
+
+import os
+import subprocess
+import sys
+
+import numba.core.event
+import pytest
+
+from neuropad.engine.kernels import cache
+from neuropad.engine.kernels.evaluate import trace
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.trainer import Trainer
+from neuropad.engine.training.warm_up import warm_up
+from support.graphs import task
+
+
+def double(number):
+    return 2 * number
+
+
+def doubling():
+    return cache.Kernel("double", ("int",), lambda: double)
+
+
+@pytest.fixture
+def compiles(tmp_path, monkeypatch):
+    """Runs `double` as a new process would, and says whether it had to be compiled."""
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+
+    def run():
+        with numba.core.event.install_recorder("numba:compile") as recorder:
+            assert doubling().run("int", 21) == 42
+        return bool(recorder.buffer)
+
+    return run
+
+
+def test_a_kernel_is_compiled_once(compiles):
+    assert not doubling().is_cached
+    assert compiles()
+    assert doubling().is_cached
+    assert not compiles()
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_is_made_again(compiles, tmp_path, ending):
+    compiles()
+    (path,) = tmp_path.rglob(f"*.{ending}")
+    path.write_bytes(path.read_bytes()[:50])
+    assert compiles()
+    assert not compiles()
+
+
+def test_a_cache_folder_that_cannot_be_written_is_done_without(compiles, tmp_path):
+    (tmp_path / "cache").write_text("a file is in the way")
+    assert compiles()
+    assert not doubling().is_cached
+
+
+def test_code_made_for_one_processor_is_not_run_on_another(compiles, monkeypatch):
+    compiles()
+    monkeypatch.setattr(numba.config, "CPU_NAME", "generic")
+    assert compiles()
+
+
+def test_only_the_versions_used_last_are_kept(compiles, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "VERSIONS_KEPT", 2)
+    compiles()
+    (own,) = tmp_path.glob("cache/kernels/*/*")
+    for moment, folder in enumerate([own, own.with_name("older"), own.with_name("newer")]):
+        folder.mkdir(exist_ok=True)
+        os.utime(folder, (moment, moment))
+    assert not compiles()
+    assert {folder.name for folder in own.parent.iterdir()} == {own.name, "newer"}
+
+
+def test_after_warming_up_no_network_or_setting_compiles_anything():
+    warm_up()
+    with numba.core.event.install_recorder("numba:compile") as recorder:
+        for hidden, method, batch in [((), "lbfgs", 0), ((3, 2), "sgd", 1), ((30, 30), "adam", 9)]:
+            network, weights, rows = task(hidden, skip=True)
+            Trainer(network, weights, Settings(method, 0.01, batch), rows, rows, rows).advance(2)
+            trace(network, weights, rows, Settings())
+    assert not recorder.buffer
+
+
+def test_the_cache_key_covers_every_file_that_is_compiled():
+    compiled = {path for path in cache.ENGINE.rglob("*.py") if "@inline" in path.read_text("utf-8")}
+    assert cache.ENGINE / "training" / "lbfgs.py" in compiled
+    assert {path.parent for path in compiled} <= set(cache.COMPILED_FOLDERS)
+
+
+def test_asking_about_the_cache_and_importing_the_trainer_leave_numba_unloaded():
+    program = (
+        "import sys, neuropad.engine.training.trainer, neuropad.engine.kernels.evaluate;"
+        "from neuropad.engine.training.warm_up import is_warm; is_warm();"
+        "sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

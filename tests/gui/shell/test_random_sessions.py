@@ -1,0 +1,237 @@
+"""A state machine that uses the real window at random. NEUROPAD_SESSIONS=500 runs it for long."""
+
+import gc
+import os
+import threading
+
+import numpy as np
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMenu
+
+from neuropad.engine.cells.columns import Role
+from neuropad.engine.editing import operations
+from neuropad.engine.editing.column_roles import with_role
+from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Kind
+from neuropad.engine.project.builtin import example, with_example
+from neuropad.engine.project.problems import problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.storage.validation import check_project
+from neuropad.gui.shell.header import randomise, rewind
+from neuropad.gui.shell.window import Window
+from support.projects import assert_same
+from support.windows import caught_up
+
+SESSIONS = int(os.environ.get("NEUROPAD_SESSIONS", "12"))
+TABLES = st.sampled_from(["rings", "iris", "penguins", "curve", "clusters", "saddle"])
+CHOICE = st.integers(0, 9_999)
+SETTINGS = [
+    *(("optimizer", name) for name in ("sgd", "momentum", "adam", "lbfgs", None)),
+    *[("rate", 0.1), ("rate", 1e5), ("batch", 0), ("batch", 1), ("decay", 0.01), ("l1", 0.01)],
+    *[("epochs", 3), ("scaling", False), ("scaling", True), ("holdout", 0), ("seed", 3)],
+    *[("validation", 0.2), ("balance", True), ("start", "zeros"), ("loss", "squared")],
+]
+
+
+def pick(things, choice):
+    things = list(things)
+    return things[choice % len(things)]
+
+
+def has_neurons(session):
+    return session.project.network.neurons
+
+
+class Session(RuleBasedStateMachine):
+    steps = 0
+
+    def __init__(self, qtbot, folder):
+        super().__init__()
+        self.qtbot, self.path = qtbot, folder / "session.neuropad"
+        self.threads, self.widgets = set(threading.enumerate()), len(QApplication.allWidgets())
+        self.first = Project()
+        self.window = Window(self.first)
+        self.document = self.window.document
+        self.window.resize(1280, 720)
+        self.window.show()
+
+    @property
+    def project(self):
+        return self.document.project
+
+    def edit(self, change):
+        self.document.edit("Edit", change)
+
+    def neuron(self, choice):
+        return pick(self.project.network.by_id, choice)
+
+    @initialize(name=TABLES)
+    def begin(self, name):
+        self.first = example(name)
+        self.document.open(self.first)
+
+    @rule(kind=st.sampled_from(Kind), many=st.booleans())
+    def add(self, kind, many):
+        self.edit(lambda project: operations.added(project, kind, many=many))
+
+    @precondition(has_neurons)
+    @rule(source=CHOICE, goal=CHOICE, from_port=st.booleans(), astray=st.booleans())
+    def drag(self, source, goal, from_port, astray):
+        canvas = self.window.workspace.reveal("network")
+        QApplication.processEvents()
+        start = (canvas.port_of if from_port else canvas.point_of)(self.neuron(source))
+        end = canvas.point_of(self.neuron(goal)) + QPoint(61, 37) * astray
+        start, end = canvas.mapFromGlobal(start), canvas.mapFromGlobal(end)
+        QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
+        for point in ((start + end) / 2, end):
+            QTest.mouseMove(canvas, point)
+        QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=end)
+
+    @precondition(has_neurons)
+    @rule(choices=st.lists(CHOICE, max_size=3), command=CHOICE)
+    def use_a_menu_command(self, choices, command):
+        self.document.look(neurons=frozenset(map(self.neuron, choices)))
+        QApplication.processEvents()
+        canvas = self.window.canvas
+        actions = canvas.edit_actions + canvas.network_actions + canvas.view_actions
+        pick((a for a in actions if "…" not in a.text() and not a.menu()), command).trigger()
+
+    @rule()
+    def paste(self):
+        if data := QApplication.clipboard().mimeData():
+            self.window.canvas.paste(data)
+
+    @precondition(has_neurons)
+    @rule(
+        choice=CHOICE,
+        activation=st.sampled_from(HIDDEN_ACTIVATIONS),
+        flags=st.tuples(*[st.booleans()] * 2),
+    )
+    def change_a_neuron(self, choice, activation, flags):
+        neuron = self.neuron(choice)
+        fields = dict(zip(("muted", "has_bias"), flags, strict=True))
+        if activation in operations.activations_for(self.project, [neuron]):
+            fields["activation"] = activation
+        self.edit(lambda project: operations.changed(project, [neuron], **fields))
+
+    @precondition(lambda session: session.project.network.parameters)
+    @rule(choice=CHOICE, value=st.floats(-50, 50), original=st.booleans(), freeze=st.booleans())
+    def set_a_weight(self, choice, value, original, freeze):
+        key = pick(self.project.network.parameters, choice)
+        self.edit(
+            lambda p: operations.frozen(p.with_weights({key: value}, original), [key], freeze)
+        )
+
+    @rule(setting=st.sampled_from(SETTINGS))
+    def change_a_setting(self, setting):
+        self.edit(lambda project: project.with_settings(**dict([setting])))
+
+    @rule(choice=CHOICE, role=st.sampled_from(Role))
+    def change_a_role(self, choice, role):
+        name = pick(self.project.data.columns, choice).name
+        self.edit(lambda project: project.with_columns(with_role(project, name, role)))
+
+    @rule(row=CHOICE, column=CHOICE)
+    def empty_a_cell(self, row, column):
+        table = self.project.data.table
+        name = pick(table.columns, column)
+        self.edit(lambda p: p.with_data(p.data.with_cells(row % len(table), {name: None})))
+
+    @rule(name=TABLES)
+    def change_the_table(self, name):
+        self.edit(lambda project: with_example(project, name))
+
+    @rule()
+    def take_the_offered_fix(self):
+        if (found := problem(self.project)) and found.fix:
+            self.edit(found.fix)
+
+    @rule(pace=st.sampled_from([None, 200]), wait=st.integers(0, 40))
+    def train_or_pause(self, pace, wait):
+        self.document.runner.pace = pace
+        self.document.toggle()
+        self.qtbot.wait(wait)
+
+    @rule()
+    def step(self):
+        self.document.train(1)
+        self.qtbot.waitUntil(lambda: not self.document.training, timeout=60_000)
+
+    @rule(again=st.sampled_from([rewind, randomise]))
+    def start_again(self, again):
+        again(self.document)
+
+    @rule(choice=CHOICE, settle=st.booleans())
+    def show_a_panel(self, choice, settle):
+        self.window.workspace.reveal(pick(self.window.workspace.places, choice))
+        if settle and not self.document.training:
+            caught_up(self.qtbot, self.window)
+
+    @rule(redo=st.booleans())
+    def undo(self, redo):
+        self.document.pause()
+        before, possible = self.project, bool(self.document.undo_steps)
+        self.document.undo()
+        if redo and possible:
+            self.document.redo()
+            assert self.project is before
+
+    @rule()
+    def save_and_open(self):
+        self.document.pause()
+        self.document.mark_saved(saved := self.project, self.path)
+        assert self.window.files.save()
+        self.undo_everything()
+        self.document.mark_saved(self.project, self.path)
+        self.window.files.open(self.path)
+        self.first = self.project
+        assert_same(self.first, saved)
+
+    def undo_everything(self):
+        self.document.pause()
+        while self.document.undo_steps:
+            self.document.undo()
+        assert self.project is self.first
+
+    @invariant()
+    def the_project_is_sound(self):
+        Session.steps += 1
+        QApplication.processEvents()
+        check_project(self.project)
+        assert np.isfinite(self.project.original_weights).all()
+        assert not [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        for menu in self.window.findChildren(QMenu):
+            menu.hide()
+
+    def teardown(self):
+        self.undo_everything()
+        self.document.open(self.first)
+        assert self.window.close()
+        self.window = self.document = None
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        assert set(threading.enumerate()) <= self.threads
+        assert len(QApplication.allWidgets()) <= self.widgets
+
+
+def test_random_sessions(qtbot, tmp_path):
+    run_state_machine_as_test(
+        lambda: Session(qtbot, tmp_path),
+        settings=settings(
+            max_examples=SESSIONS,
+            stateful_step_count=60,
+            phases=[Phase.generate],  # the training thread's timing cannot be replayed
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
+    print(f"{Session.steps:,} steps")
