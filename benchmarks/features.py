@@ -174,7 +174,7 @@ def network_actions(main, hidden):
     from neuropad.gui.shell import header
 
     document, canvas, path = main.document, main.canvas, Path("large.neuropad")
-    stage, inspector = canvas.stage, partial(main.workspace.reveal, "inspector")
+    state, inspector = canvas.state, partial(main.workspace.reveal, "inspector")
 
     def command(name):
         return canvas.commands.actions[name].trigger
@@ -185,7 +185,7 @@ def network_actions(main, hidden):
         dialog.build.click()
 
     def node(layer):
-        return stage.diagram.node_of[stage.layers[layer][0]]
+        return state.diagram.node_of[state.layers[layer][0]]
 
     def drag(gesture, to):
         canvas.mouse.begin(gesture)
@@ -193,11 +193,11 @@ def network_actions(main, hidden):
         QTimer.singleShot(50, canvas.mouse.finish)
 
     def move():
-        drag(Move(stage, QPointF(), node(2)), QPointF(0, 200))
+        drag(Move(state, QPointF(), node(2)), QPointF(0, 200))
 
     def cut():
         at = node(2).rect.topLeft()
-        drag(Cut(stage, at + QPointF(-9, 0)), at + QPointF(-9, 30))
+        drag(Cut(state, at + QPointF(-9, 0)), at + QPointF(-9, 30))
 
     def set_weights():
         next(iter(inspector().sliders.values())).set_value(0.01)
@@ -213,22 +213,22 @@ def network_actions(main, hidden):
         "build": build,
         "randomise": partial(header.randomise, document),
         "play and pause": play,
-        "select a neuron": lambda: (inspector(), stage.select(stage.layers[2][:1])),
+        "select a neuron": lambda: (inspector(), state.select(state.layers[2][:1])),
         "set a weight": set_weights,
         "duplicate it": command("Duplicate"),
         "delete it": command("Delete"),
         "add a neuron": command("Add hidden neuron"),
-        "connect it": lambda: drag(Wire(stage, QPointF(), stage.selected), node(-1).rect.center()),
+        "connect it": lambda: drag(Wire(state, QPointF(), state.selected), node(-1).rect.center()),
         "add a layer": command("Add hidden layer"),
         "undo": document.undo,
         "redo": document.redo,
-        "select a layer": lambda: stage.select(stage.layers[2]),
+        "select a layer": lambda: state.select(state.layers[2]),
         "grow it": command("Grow layer"),
         "change its activation": activate,
         "drag it": move,
         "unfold it": command("Fold or unfold"),
-        "zoom": partial(stage.zoom, 3),
-        "pan": lambda: stage.look_through(stage.camera.panned(QPointF(40, 40))),
+        "zoom": partial(state.zoom, 3),
+        "pan": lambda: state.look_through(state.camera.panned(QPointF(40, 40))),
         "fold it": command("Fold or unfold"),
         "tidy": command("Tidy"),
         "cut connections": cut,
@@ -248,7 +248,7 @@ def network_actions(main, hidden):
         **{
             f"show {place.title}": partial(main.workspace.reveal, name)
             for name, place in main.workspace.places.items()
-            if place.card != SIDEBAR and name not in ("network", "lesson")
+            if place.group != SIDEBAR and name not in ("network", "lesson")
         },
     }
 

@@ -114,7 +114,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
             "test": len(data.test_rows),
             "skipped": data.skipped,
         },
-        settings=asdict(run.recipe or project.settings),
+        settings=asdict(run.hyperparameters or project.settings),
         epochs=run.epoch,
         stopped=run.stop.message if run.stop else "",
         cautions=cautions(data.table, data.columns),

@@ -52,13 +52,13 @@ class Dataset:
         places = _find_rows(self.table[common], earlier.table[common])
         known, is_test = places >= 0, self.is_test.copy()
         # A row that seems new could be a revised one, or one that was dropped on the way here.
-        if self.question == earlier.question:
+        if self.task == earlier.task:
             is_test[:] = False
         is_test[known] = earlier.is_test[places[known]]
         return replace(self, is_test=is_test)._fitted()
 
     @property
-    def question(self) -> list[tuple[str, ColumnKind]]:
+    def task(self) -> list[tuple[str, ColumnKind]]:
         """What is to be predicted."""
         return [(column.name, column.kind) for column in self.encoding.targets]
 

@@ -8,7 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.progress import Report
 from neuropad.engine.base.sampling import sampled
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.project import Project
@@ -31,7 +31,7 @@ def guesses(project: Project, rows: int) -> Floats:
         commonest = np.bincount(data.labels[data.training_rows], weights).argmax()
         guess = np.eye(len(predictor.classes))[commonest]
     else:
-        guess = np.average(Cases(data, data.training_rows).truth(predictor), 0, weights)
+        guess = np.average(LabelledRows(data, data.training_rows).truth(predictor), 0, weights)
     return np.tile(guess, (rows, 1))
 
 
@@ -53,8 +53,8 @@ def _fit_linear(project: Project, report: Report) -> Predictor:
     rows = examples(plain, sampled(data.training_rows, MOST_CELLS // len(network.inputs)))
     # A touch of decay keeps the weights finite where a line separates the classes.
     decay = (0.5 if data.encoding.classes else 0.001) / len(rows)
-    recipe = Settings(optimizer="lbfgs", decay=decay)
-    trainer = Trainer(network, np.zeros(len(network.parameters)), recipe, rows)
+    settings = Settings(optimizer="lbfgs", decay=decay)
+    trainer = Trainer(network, np.zeros(len(network.parameters)), settings, rows)
     advance(
         trainer, lambda share, _: report(share, "Fitting a linear model to compare with"), EPOCHS
     )

@@ -12,7 +12,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.evaluation.baselines import guesses, linear_model
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.verdict import MOST_TRAINING_ROWS, Judgement
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
@@ -75,8 +75,8 @@ def cross_validate(project: Project, folds: int = 5, report: Report = silent) ->
     ours, guess, linear, learned = (np.concatenate(each) for each in zip(*tried, strict=True))
 
     data, predictor = project.data, project.predictor
-    checked = Cases(data, np.concatenate([part.checked for part in parts]))
-    seen = Cases(data, np.concatenate([_sample(part) for part in parts]))
+    checked = LabelledRows(data, np.concatenate([part.checked for part in parts]))
+    seen = LabelledRows(data, np.concatenate([_sample(part) for part in parts]))
     judgement = Judgement(
         predictor.targets,
         predictor.classes,

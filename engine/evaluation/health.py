@@ -8,7 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.problems import problem
@@ -53,24 +53,24 @@ def gradient(project: Project) -> Floats | None:
         return None
     with np.errstate(over="ignore", invalid="ignore"):
         rows = training_sample(project)
-        found = trace(project.network, project.weights, rows, recipe_of(project)).gradient
+        found = trace(project.network, project.weights, rows, hyperparameters_of(project)).gradient
     return found if np.isfinite(found).all() else None
 
 
-def recipe_of(project: Project) -> Settings:
+def hyperparameters_of(project: Project) -> Settings:
     """The settings that training goes by, as far as they have been chosen."""
-    recipe = project.run.recipe
-    return replace(recipe, loss=project.settings.loss) if recipe else project.settings
+    settings = project.run.hyperparameters
+    return replace(settings, loss=project.settings.loss) if settings else project.settings
 
 
-def training_sample(project: Project, most: int = MAX_ROWS) -> Examples:
+def training_sample(project: Project, most: int = MAX_ROWS) -> EncodedRows:
     """The training rows, or of many a sample that is weighted to stand for them all."""
     most = min(most, max(MAX_CELLS // len(project.network.neurons), 100))
     return _sample(project.data, project.network, project.settings, most)
 
 
 @lru_cache(maxsize=2)
-def _sample(data: Dataset, network: Network, settings: Settings, most: int) -> Examples:
+def _sample(data: Dataset, network: Network, settings: Settings, most: int) -> EncodedRows:
     rows = sampled(data.training_rows, most)
     found = examples(Project(network=network, data=data, settings=settings), rows)
     return replace(found, weights=found.weights * (len(data.training_rows) / len(rows)))

@@ -12,7 +12,7 @@ from neuropad.engine.project.predictor import Predictor
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class LabelledRows:
     data: Dataset
     rows: Ints
 

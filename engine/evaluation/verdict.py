@@ -8,7 +8,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.baselines import guesses, linear_model
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import ClassScores, Scores, lead
 from neuropad.engine.evaluation.pitfalls import repeated_test_rows
 from neuropad.engine.project.predictor import Predictor
@@ -145,11 +145,11 @@ def judge(project: Project, report: Report = silent) -> Judgement:
     data, predictor = project.data, project.predictor
     report(0, "Scoring the network")
     seen = sampled(data.training_rows, MOST_TRAINING_ROWS)
-    training = Cases(data, seen).scores(predictor)
+    training = LabelledRows(data, seen).scores(predictor)
     facts = (predictor.targets, predictor.classes, project.cutoff, training)
     if not len(data.test_rows):
         return Judgement(*facts, rows=seen)
-    test = Cases(data, data.test_rows)
+    test = LabelledRows(data, data.test_rows)
     linear = linear_model(project, report)
     return Judgement(
         *facts,

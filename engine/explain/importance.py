@@ -15,7 +15,7 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.project.predictor import CHUNK_CELLS, Predictor
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
@@ -76,7 +76,7 @@ def _shuffled(
     data, predictor = project.data, project.predictor
     fewest = FEWEST_ROWS if len(names) <= SHORTLIST else 0
     affordable = max(_affordable(predictor, len(names), 2_000), fewest)
-    cases = Cases(data, sampled(data.training_rows, affordable))
+    cases = LabelledRows(data, sampled(data.training_rows, affordable))
     pool, truth, count = _Pool(predictor, cases.table), cases.truth(predictor), len(cases.rows)
     shares = data.row_weights[cases.rows] / data.row_weights[cases.rows].sum()
     variances = shares @ np.square(truth - shares @ truth)

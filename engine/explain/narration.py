@@ -192,7 +192,7 @@ class Narrator:
 
     def _loss(self) -> Page:
         walk, n, outputs = self._walk, self._n, self._network.outputs
-        loss, squared = n(walk.trace.loss), walk.recipe.loss == "squared"
+        loss, squared = n(walk.trace.loss), walk.settings.loss == "squared"
         pairs = [(walk.value(each.id), walk.target(each.id)) for each in outputs]
         origins, lines = self._origins(outputs), []
         for each, (value, target) in zip(outputs, pairs, strict=True):
@@ -246,7 +246,7 @@ class Narrator:
         if (error := self._error(neuron)) is not None:
             formula = f"blame = error × slope, where error = {self._scale(2)}(value − target)"
             lines = [Line(["error", f"{self._scale(2)}({miss})", n(error)]), sloped, result]
-        elif walk.recipe.loss == "squared":
+        elif walk.settings.loss == "squared":
             formula = f"blame = {self._scale(2)}value × (miss − Σ miss × value), over all outputs"
             lines = [Line(["miss", miss, n(value - target)]), result]
         else:
@@ -256,7 +256,11 @@ class Narrator:
 
     def _weights(self, neuron: int) -> Page:
         walk, n, network = self._walk, self._n, self._network
-        blame, rate, error = walk.blame(neuron), walk.recipe.rate or 0.0, self._error(neuron)
+        blame, rate, error = (
+            walk.blame(neuron),
+            walk.settings.rate or 0.0,
+            self._error(neuron),
+        )
         decay = " + decay" * self._decays
         lines = []
         for key in walk.keys(neuron):
@@ -288,13 +292,13 @@ class Narrator:
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."
         if walk.new_loss > walk.trace.loss:
             sentence += " A smaller rate would not overshoot."
-        own = project.run.recipe or project.settings
+        own = project.run.hyperparameters or project.settings
         if own.optimizer != "sgd":
             method = DECLARATIONS["optimizer"].choices.get(str(own.optimizer), "its own method")
             sentence += f" This is plain gradient descent on one row; Train uses {method}."
         elif own.batch != 1 and len(project.data.training_rows) > 1:
             sentence += " Train takes such a step for several rows at once, unless Batch is 1."
-        formula = f"new = old − rate × gradient, with rate {self._n(walk.recipe.rate or 0)}"
+        formula = f"new = old − rate × gradient, with rate {self._n(walk.settings.rate or 0)}"
         keys = self._network.parameters if len(project.weights) <= MOST_RECAPPED else ()
         lines = [
             Line([connection_name(self._network, key), exact(old), exact(new)])
@@ -305,7 +309,7 @@ class Narrator:
 
     @property
     def _decays(self) -> bool:
-        return bool(self._walk.recipe.decay or self._walk.recipe.l1)
+        return bool(self._walk.settings.decay or self._walk.settings.l1)
 
     def _returning(self, neuron: int) -> dict[Key, float]:
         keys = ((neuron, t) for t in self._network.targets[neuron] if t in self._network.live)
@@ -316,7 +320,7 @@ class Narrator:
         walk = self._walk
         if self._network[neuron].kind is Kind.HIDDEN:
             return sum(self._returning(neuron).values())
-        if walk.recipe.loss == "squared" and not self._is_softmax(neuron):
+        if walk.settings.loss == "squared" and not self._is_softmax(neuron):
             return 2 * walk.factor * (walk.value(neuron) - walk.target(neuron))
         return None
 

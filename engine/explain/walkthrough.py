@@ -13,7 +13,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.editing.operations import parameters_of
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.manual_steps import descended, plain_descent
@@ -113,22 +113,22 @@ class Walkthrough:
         return f"{stage.phase.value}: {self.project.network[stage.neuron].label}"
 
     @cached_property
-    def recipe(self) -> Settings:
+    def settings(self) -> Settings:
         """Settings under which the row alone moves the weights as it does in a batch of one."""
-        recipe = plain_descent(self.project).changed(scaling=False)  # which keeps every digit
-        if recipe.reduction == "mean":
-            return recipe.changed(reduction="sum")
+        settings = plain_descent(self.project).changed(scaling=False)  # which keeps every digit
+        if settings.reduction == "mean":
+            return settings.changed(reduction="sum")
         rows = max(len(self.project.data.training_rows), 1)  # each bears its share of the decay
-        return recipe.changed(decay=(recipe.decay or 0) / rows, l1=recipe.l1 / rows)
+        return settings.changed(decay=(settings.decay or 0) / rows, l1=settings.l1 / rows)
 
     @cached_property
-    def example(self) -> Examples:
+    def example(self) -> EncodedRows:
         project, data = self.project, self.project.data
         if isinstance(self.row, pd.DataFrame):
             network, scaled, values = project.network, project.scaling.scaled, data.encoding.values
             inputs = scaled(network.inputs, values(self.row, network.input_features))
             targets = scaled(network.outputs, values(self.row, network.output_features))
-            return Examples(inputs, targets, np.ones(1))
+            return EncodedRows(inputs, targets, np.ones(1))
         found = examples(project, np.array([self.row]))
         if not self.has_target:
             return replace(found, weights=np.ones(1))
@@ -139,13 +139,15 @@ class Walkthrough:
     @property
     def factor(self) -> float:
         """What the row's error is multiplied by to give its loss."""
-        return float(self.example.weights[0]) * (0.5 if self.recipe.reduction == "half_sum" else 1)
+        return float(self.example.weights[0]) * (
+            0.5 if self.settings.reduction == "half_sum" else 1
+        )
 
     @cached_property
     def trace(self) -> "Trace":
         from neuropad.engine.kernels.evaluate import trace  # loads Numba
 
-        found = trace(self.project.network, self.project.weights, self.example, self.recipe)
+        found = trace(self.project.network, self.project.weights, self.example, self.settings)
         if not np.isfinite([*found.sums[0], *found.gradient, found.objective]).all():
             raise TrainingError("This row makes the sums overflow. Use smaller weights or values.")
         return found
@@ -190,7 +192,7 @@ class Walkthrough:
         """After the trainer's step on this row."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-        trainer = Trainer(self.project.network, self.project.weights, self.recipe, self.example)
+        trainer = Trainer(self.project.network, self.project.weights, self.settings, self.example)
         trainer.advance(epochs=1)
         if not trainer.epoch:
             raise TrainingError("This step would make the weights overflow. Use a smaller rate.")
@@ -200,7 +202,7 @@ class Walkthrough:
     def new_loss(self) -> float:
         from neuropad.engine.kernels.evaluate import loss
 
-        return loss(self.project.network, self.new_weights, self.example, self.recipe)
+        return loss(self.project.network, self.new_weights, self.example, self.settings)
 
     def nudge(self, key: Key) -> Nudge:
         from neuropad.engine.kernels.evaluate import losses, penalty
@@ -210,8 +212,8 @@ class Walkthrough:
         network = self.project.network
         trials = np.tile(self.project.weights, (2, 1))
         trials[:, network.index[key]] += (-size, size)
-        totals = losses(network, trials, self.example, self.recipe)
-        return Nudge(size, *(totals + penalty(network, trials, self.recipe)).tolist())
+        totals = losses(network, trials, self.example, self.settings)
+        return Nudge(size, *(totals + penalty(network, trials, self.settings)).tolist())
 
     @property
     def refusal(self) -> str:

@@ -10,7 +10,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number, percent
 from neuropad.engine.cells.convert import as_categories
 from neuropad.engine.cells.numbers import DURATION, TIME_OF_DAY
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.explain.importance import contributions
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
@@ -126,7 +126,7 @@ def _main_causes(pushes: Mapping[str, float], change: float) -> str:
 
 def _truth(project: Project, row: int) -> str:
     predictor = project.predictor
-    truth = Cases(project.data, np.array([row])).truth(predictor)[0]
+    truth = LabelledRows(project.data, np.array([row])).truth(predictor)[0]
     really = (
         f"“{predictor.classes[truth.argmax()]}”"
         if predictor.classes

@@ -118,14 +118,15 @@ def _column(project: Project, coding: Coding, is_used: bool) -> dict[str, str]:
 
 def _settings(project: Project) -> dict[str, str]:
     """The main ones, and any other that is not at its default."""
-    if not project.run.recipe:
+    used = project.run.hyperparameters
+    if not used:
         return {}
     defaults, shown = asdict(type(project.settings)()), {}
-    for name, value in asdict(project.run.recipe).items():
+    for name, value in asdict(used).items():
         declared = DECLARATIONS[name]
-        if project.run.recipe.optimizer == "lbfgs" and name == "rate":  # it finds its own steps
+        if used.optimizer == "lbfgs" and name == "rate":  # it finds its own steps
             continue
-        if name in ("validation", "patience", "cooling") and not project.run.recipe.validation:
+        if name in ("validation", "patience", "cooling") and not used.validation:
             continue
         if value is None or (name not in USUAL_SETTINGS and value == defaults[name]):
             continue

@@ -8,7 +8,7 @@ from math import factorial, pi, sqrt
 
 from neuropad.engine.kernels.plan import LEAKY_RELU, MUTED, RELU, SIGMOID, SINE, TANH, THRESHOLD
 from neuropad.engine.kernels.simd import (
-    Lanes,
+    Simd,
     by_precision,
     exponent,
     full_like,
@@ -34,7 +34,7 @@ ROOT_TWO = sqrt(2)
 
 
 @inline
-def activate(activation: int, total: Lanes) -> tuple[Lanes, Lanes]:
+def activate(activation: int, total: Simd) -> tuple[Simd, Simd]:
     """A neuron's value for the sum of its inputs, and the slope there."""
     one = full_like(total, 1.0)
     if activation == RELU:
@@ -61,7 +61,7 @@ def activate(activation: int, total: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def exponentials(x: Lanes) -> tuple[Lanes, Lanes]:
+def exponentials(x: Simd) -> tuple[Simd, Simd]:
     """exp(x) and exp(x) - 1, for x up to 0. Below the normal numbers, exp(x) is 0."""
     floor = by_precision(x, -87.3, -708.3)
     halvings = nearest_whole(x * (1 / (LN2_HIGH + LN2_LOW)))
@@ -74,7 +74,7 @@ def exponentials(x: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def log_one_plus(x: Lanes) -> Lanes:
+def log_one_plus(x: Simd) -> Simd:
     """log(1 + x), for x from 0 up."""
     doublings = exponent((1.0 + x) * ROOT_TWO)
     scale = two_to_the(-doublings)
@@ -86,7 +86,7 @@ def log_one_plus(x: Lanes) -> Lanes:
 
 
 @inline
-def sine_and_cosine(x: Lanes) -> tuple[Lanes, Lanes]:
+def sine_and_cosine(x: Simd) -> tuple[Simd, Simd]:
     turns = nearest_whole(x * (1 / pi))
     rest = x - turns * PI_HIGH - turns * PI_MIDDLE - turns * PI_LOW
     rest = where(abs(rest) > 2.0, 0.0, rest)  # x is so large that it has no digits left for this

@@ -1,8 +1,8 @@
 """Backpropagation. Training, prediction, the pictures and the step-through all run this code.
 
-Read it as if it handled one row: `values[slot]` is that neuron's value. In fact it is `Lanes`,
+Read it as if it handled one row: `values[slot]` is that neuron's value. In fact it is `Simd`,
 the values for a whole pack of rows. A block is a set of neurons with the same sources, such as a
-layer, and `products.py` holds the three sums over its weights.
+layer, and `matmul.py` holds the three sums over its weights.
 """
 
 from typing import Any
@@ -14,12 +14,12 @@ from neuropad.engine.kernels.matmul import add_gradient, add_up, pass_back
 from neuropad.engine.kernels.objective import Rows
 from neuropad.engine.kernels.plan import Reals, Signals, Wiring
 from neuropad.engine.kernels.simd import (
-    Lanes,
     Pointer,
+    Simd,
     full_like,
     inline,
-    lanes_at,
     numbers_at,
+    simd_at,
     total,
     where,
     width,
@@ -29,8 +29,8 @@ from neuropad.engine.kernels.simd import (
 @inline
 def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None:
     """From the inputs' values to every neuron's sum, value and slope."""
-    values, deltas = lanes_at(signals.values, pack), lanes_at(signals.deltas, pack)
-    sums, slopes = lanes_at(signals.sums, 0), lanes_at(signals.slopes, 0)
+    values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
+    sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
     for b in range(len(wiring.blocks)):
         block = wiring.blocks[b]
         members, activation = numbers_at(wiring.slots, block.members), block.activation
@@ -46,7 +46,7 @@ def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None
 @inline
 def backward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None:
     """From the outputs' deltas to every hidden neuron's, by the chain rule."""
-    deltas, slopes = lanes_at(signals.deltas, pack), lanes_at(signals.slopes, 0)
+    deltas, slopes = simd_at(signals.deltas, pack), simd_at(signals.slopes, 0)
     for b in range(len(wiring.blocks) - 1, -1, -1):
         block = wiring.blocks[b]
         members = numbers_at(wiring.slots, block.members)
@@ -69,7 +69,7 @@ def softmax(outputs: Ints, sums: Pointer, values: Pointer, slopes: Pointer) -> N
 
 
 @inline
-def highest(outputs: Ints, signals: Pointer) -> tuple[Lanes, Lanes]:
+def highest(outputs: Ints, signals: Pointer) -> tuple[Simd, Simd]:
     """The highest signal among the outputs, and which output is the first to have it."""
     top = signals[outputs[0]]
     which = full_like(top, 0.0)
@@ -82,14 +82,14 @@ def highest(outputs: Ints, signals: Pointer) -> tuple[Lanes, Lanes]:
 @inline
 def score(
     wiring: Wiring, signals: Signals, pack: int, cross_entropy: bool, factor: float
-) -> tuple[Lanes, Lanes]:
+) -> tuple[Simd, Simd]:
     """The row's weighted loss, and 1 if its class is right.
 
     Sets the outputs' deltas, times `factor`.
     """
-    values, deltas = lanes_at(signals.values, pack), lanes_at(signals.deltas, pack)
-    sums, slopes = lanes_at(signals.sums, 0), lanes_at(signals.slopes, 0)
-    outputs, targets = wiring.outputs, lanes_at(signals.targets, 0)
+    values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
+    sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
+    outputs, targets = wiring.outputs, simd_at(signals.targets, 0)
     counts = targets[len(outputs)]
     pull = factor * counts
     loss = right = shared = full_like(counts, 0.0)
@@ -144,7 +144,7 @@ def sweep(
 
     Adds `factor` times their gradient to `gradient`. An empty `order` takes the rows as they stand.
     """
-    loss = right = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    loss = right = full_like(simd_at(signals.sums, 0)[0], 0.0)
     lanes, packs = width(loss), 0
     while start < stop:
         load(signals, packs, rows, order, start, min(start + lanes, stop))

@@ -6,7 +6,7 @@ from neuropad.engine.base.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class EncodedRows:
     inputs: Floats  # (rows, bound inputs), in the order of `Network.inputs`
     targets: Floats  # (rows, bound outputs), in the order of `Network.outputs`
     weights: Floats  # (rows,): how much each row counts, class balance included
@@ -14,5 +14,5 @@ class Examples:
     def __len__(self) -> int:
         return len(self.inputs)
 
-    def take(self, rows: Ints) -> "Examples":
-        return Examples(self.inputs[rows], self.targets[rows], self.weights[rows])
+    def take(self, rows: Ints) -> "EncodedRows":
+        return EncodedRows(self.inputs[rows], self.targets[rows], self.weights[rows])

@@ -8,7 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.kernels.cache import Kernel
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
     Rows,
     input_rows,
@@ -58,39 +58,41 @@ def values(network: Network, weights: Floats, inputs: Floats) -> Floats:
     return _seen(network, weights, inputs, plan_of(network).slots)
 
 
-def trace(network: Network, weights: Floats, examples: Examples, recipe: Settings) -> Trace:
+def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> Trace:
     plan, rows = plan_of(network), scored_rows(network, examples)
-    scale, gradient = loss_scale(examples, recipe), plan.vectors()
+    scale, gradient = loss_scale(examples, settings), plan.vectors()
     seen = np.empty((4, len(examples), len(network.neurons)))
-    cross_entropy = uses_cross_entropy(network, recipe)
+    cross_entropy = uses_cross_entropy(network, settings)
     total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
-    data_loss, (l2, l1) = scale * float(total[0]), pulls(plan, recipe)
+    data_loss, (l2, l1) = scale * float(total[0]), pulls(plan, settings)
     return Trace(
         values=seen[0],
         sums=seen[1],
         slopes=seen[2],
         deltas=scale * seen[3],
         loss=data_loss,
-        objective=data_loss + float(penalty(network, weights, recipe)),
+        objective=data_loss + float(penalty(network, weights, settings)),
         gradient=scale * plan.raised(gradient) + 2 * l2 * weights + l1 * np.sign(weights),
     )
 
 
-def loss(network: Network, weights: Floats, examples: Examples, recipe: Settings) -> float:
+def loss(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> float:
     """Without decay, as on the loss curve. Add `penalty` for what training makes small."""
-    return float(losses(network, weights, examples, recipe)[0])
+    return float(losses(network, weights, examples, settings)[0])
 
 
-def losses(network: Network, weight_rows: Floats, examples: Examples, recipe: Settings) -> Floats:
+def losses(
+    network: Network, weight_rows: Floats, examples: EncodedRows, settings: Settings
+) -> Floats:
     """`loss` for each row of a (trials, parameters) array, in one call: a loss landscape."""
-    rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, recipe)
-    scale, unseen = loss_scale(examples, recipe), np.empty((0, 0, 0))
+    rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, settings)
+    scale, unseen = loss_scale(examples, settings), np.empty((0, 0, 0))
     return scale * _run(network, weight_rows, rows, cross_entropy, NO_SLOTS, unseen, np.empty(0))
 
 
-def penalty(network: Network, weights: Floats, recipe: Settings) -> Floats:
+def penalty(network: Network, weights: Floats, settings: Settings) -> Floats:
     """What decay adds to the loss, for one set of weights or for each row of many."""
-    l2, l1 = pulls(plan_of(network), recipe)
+    l2, l1 = pulls(plan_of(network), settings)
     total: Floats = (np.abs(weights) * (l2 * np.abs(weights) + l1)).sum(axis=-1)
     return total
 

@@ -6,10 +6,10 @@ from neuropad.engine.kernels.plan import Signals
 from neuropad.engine.kernels.simd import (
     full_like,
     inline,
-    lanes_at,
     numbers_at,
     prefetch,
     read,
+    simd_at,
     width,
 )
 
@@ -19,20 +19,20 @@ AHEAD = 32  # shuffled rows lie far apart in memory, so they are sent for this m
 @inline
 def load(signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop: int) -> None:
     """Puts a row in each lane. Spare lanes get a row of zeros that counts for nothing."""
-    zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    zero = full_like(simd_at(signals.sums, 0)[0], 0.0)
     lanes, count = width(zero), stop - start
     inputs, outputs = rows.inputs.shape[0 if rows.by_column else 1], rows.targets.shape[1]
     if count < lanes:
         for k in range(inputs):
-            lanes_at(signals.values, pack)[1 + k] = zero
+            simd_at(signals.values, pack)[1 + k] = zero
         for k in range(outputs):
-            lanes_at(signals.targets, 0)[k] = zero
+            simd_at(signals.targets, 0)[k] = zero
     values, targets = numbers_at(signals.values, pack), numbers_at(signals.targets, 0)
     if rows.by_column:
         for k in range(inputs):
             column = numbers_at(rows.inputs[k], start)
             if count == lanes:
-                lanes_at(signals.values, pack)[1 + k] = read(zero, column)
+                simd_at(signals.values, pack)[1 + k] = read(zero, column)
             else:
                 for lane in range(count):
                     values[(1 + k) * lanes + lane] = column[lane]

@@ -3,15 +3,15 @@
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels import matmul_one_row
 from neuropad.engine.kernels.plan import STRETCH, Block, Reals, Signals, has_wide_registers
-from neuropad.engine.kernels.register_tiles import four_of, put_four, weighed
+from neuropad.engine.kernels.register_tiles import load_tile, store_tile, weighed
 from neuropad.engine.kernels.simd import (
     Pointer,
     add_totals,
     empty_tally,
     full_like,
     inline,
-    lanes_at,
     numbers_at,
+    simd_at,
     tallied,
     total,
     width,
@@ -24,7 +24,7 @@ ROOM_FOR_EIGHT = has_wide_registers()  # eight sums fill 16 registers, all that 
 def add_up(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
     """sums[neuron] = the sum over its sources of weight * values[source]."""
     members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
-    sums, values = lanes_at(signals.sums, 0), lanes_at(signals.values, pack)
+    sums, values = simd_at(signals.sums, 0), simd_at(signals.values, pack)
     matrix = numbers_at(weights, block.weights)
     size, fan_in = block.size, block.fan_in
     if is_one_row(signals):
@@ -38,7 +38,7 @@ def add_up(block: Block, slots: Ints, signals: Signals, pack: int, weights: Real
 @inline
 def pass_back(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
     """deltas[source] += the sum over the neurons of weight * deltas[neuron], if it is hidden."""
-    deltas, given, count = lanes_at(signals.deltas, pack), block.given, block.fan_in - block.given
+    deltas, given, count = simd_at(signals.deltas, pack), block.given, block.fan_in - block.given
     members, hidden = numbers_at(slots, block.members), numbers_at(slots, block.sources + given)
     matrix = numbers_at(weights, block.weights + given)
     if is_one_row(signals) and is_broad(block) and count:
@@ -53,7 +53,7 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
     if is_one_row(signals):
         matmul_one_row.add_gradient(block, slots, signals, gradient)
         return
-    zero = full_like(lanes_at(signals.sums, 0)[0], 0.0)
+    zero = full_like(simd_at(signals.sums, 0)[0], 0.0)
     members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
     size, fan_in, start = block.size, block.fan_in, block.weights
     # Four neurons by four sources at a time makes the most of each number fetched.
@@ -62,10 +62,10 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
         for k in range(0, fan_in - 3, 4):
             a = b = c = d = empty_tally(zero)
             for pack in range(packs):
-                four = four_of(lanes_at(signals.values, pack), sources, k)
-                deltas = lanes_at(signals.deltas, pack)
-                a, b = tallied(a, deltas[m0], four), tallied(b, deltas[m1], four)
-                c, d = tallied(c, deltas[m2], four), tallied(d, deltas[m3], four)
+                tile = load_tile(simd_at(signals.values, pack), sources, k)
+                deltas = simd_at(signals.deltas, pack)
+                a, b = tallied(a, deltas[m0], tile), tallied(b, deltas[m1], tile)
+                c, d = tallied(c, deltas[m2], tile), tallied(d, deltas[m3], tile)
             at = start + j * fan_in + k
             places = (
                 numbers_at(gradient, at),
@@ -78,21 +78,21 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
         for k in range(0, fan_in - 3, 4):
             a = empty_tally(zero)
             for pack in range(packs):
-                four = four_of(lanes_at(signals.values, pack), sources, k)
-                a = tallied(a, lanes_at(signals.deltas, pack)[members[j]], four)
+                tile = load_tile(simd_at(signals.values, pack), sources, k)
+                a = tallied(a, simd_at(signals.deltas, pack)[members[j]], tile)
             add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
     for k in range(fan_in & ~3, fan_in):
         for j in range(size):
             products = zero
             for pack in range(packs):
-                delta = lanes_at(signals.deltas, pack)[members[j]]
-                products += delta * lanes_at(signals.values, pack)[sources[k]]
+                delta = simd_at(signals.deltas, pack)[members[j]]
+                products += delta * simd_at(signals.values, pack)[sources[k]]
             numbers_at(gradient, start)[j * fan_in + k] += total(products)
 
 
 @inline
 def is_one_row(signals: Signals) -> bool:
-    return bool(width(lanes_at(signals.sums, 0)[0]) == 1)
+    return bool(width(simd_at(signals.sums, 0)[0]) == 1)
 
 
 @inline
@@ -123,19 +123,19 @@ def weigh(
     zeros = (zero, zero, zero, zero)
     eights = receiver_count & ~7 if ROOM_FOR_EIGHT and width(zero) > 1 else 0
     for j in range(0, eights, 8):
-        low = four_of(into, receivers, j) if add else zeros
-        high = four_of(into, receivers, j + 4) if add else zeros
+        low = load_tile(into, receivers, j) if add else zeros
+        high = load_tile(into, receivers, j + 4) if add else zeros
         for k in range(sender_count):
             signal, at = signals[senders[k]], j * down + k * along
             low = weighed(low, signal, matrix, at, down)
             high = weighed(high, signal, matrix, at + 4 * down, down)
-        put_four(into, receivers, j, low)
-        put_four(into, receivers, j + 4, high)
+        store_tile(into, receivers, j, low)
+        store_tile(into, receivers, j + 4, high)
     for j in range(eights, receiver_count - 3, 4):
-        low = four_of(into, receivers, j) if add else zeros
+        low = load_tile(into, receivers, j) if add else zeros
         for k in range(sender_count):
             low = weighed(low, signals[senders[k]], matrix, j * down + k * along, down)
-        put_four(into, receivers, j, low)
+        store_tile(into, receivers, j, low)
     for j in range(receiver_count & ~3, receiver_count):
         a = into[receivers[j]] if add else zero
         for k in range(sender_count):

@@ -1,11 +1,11 @@
-"""The products of `products.py` for a batch of one row.
+"""The products of `matmul.py` for a batch of one row.
 
 One row cannot fill the lanes, so here they hold a stretch of a neuron's sources instead.
 """
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels.plan import STRETCH, Block, Reals, Signals
-from neuropad.engine.kernels.register_tiles import four_of, put_four, weighed
+from neuropad.engine.kernels.register_tiles import load_tile, store_tile, weighed
 from neuropad.engine.kernels.simd import (
     full_like,
     gather,
@@ -34,7 +34,7 @@ def add_up(block: Block, slots: Ints, signals: Signals, weights: Reals) -> None:
         a = b = c = d = zero
         for k in range(count):
             a, b, c, d = weighed((a, b, c, d), heard[k], matrix, j * count + k, count)
-        put_four(sums, members, j, (total(a), total(b), total(c), total(d)))
+        store_tile(sums, members, j, (total(a), total(b), total(c), total(d)))
     for j in range(size & ~3, size):
         a = zero
         for k in range(count):
@@ -59,7 +59,7 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, gradient: Reals) -
     heard, matrix = stretches_at(signals.heard, block.heard), stretches_at(gradient, block.weights)
     deltas = numbers_at(signals.deltas, 0)
     for j in range(0, size - 3, 4):
-        a, b, c, d = four_of(deltas, members, j)
+        a, b, c, d = load_tile(deltas, members, j)
         for k in range(count):
             values, at = heard[k], j * count + k
             matrix[at] += a * values

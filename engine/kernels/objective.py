@@ -6,7 +6,7 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError, SettingError, TrainingError
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.plan import Plan, Reals
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
@@ -14,7 +14,7 @@ from neuropad.engine.settings.declarations import Settings
 
 
 class Rows(NamedTuple):
-    """Examples whose shapes have been checked, since the kernels check nothing."""
+    """EncodedRows whose shapes have been checked, since the kernels check nothing."""
 
     inputs: Reals  # (rows, inputs), or (inputs, rows) if `by_column`
     by_column: bool  # quicker to read in order, but not shuffled
@@ -28,7 +28,7 @@ def input_rows(network: Network, inputs: Floats) -> Rows:
 
 
 def scored_rows(
-    network: Network, examples: Examples, dtype: str = "float64", by_column: bool | None = None
+    network: Network, examples: EncodedRows, dtype: str = "float64", by_column: bool | None = None
 ) -> Rows:
     if not network.outputs:
         raise NetworkError("The network has no output. Add one and choose what it predicts.")
@@ -56,31 +56,31 @@ def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
     return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
 
 
-def uses_cross_entropy(network: Network, recipe: Settings) -> bool:
+def uses_cross_entropy(network: Network, settings: Settings) -> bool:
     """If the loss is left open: whenever the outputs are probabilities of classes."""
     shaped = (Activation.SIGMOID, Activation.SOFTMAX)
     possible = all(neuron.activation in shaped for neuron in network.outputs)
-    if recipe.loss is None:
+    if settings.loss is None:
         return possible and all(feature.is_flag for feature in network.output_features)
-    if recipe.loss == "cross_entropy" and not possible:
+    if settings.loss == "cross_entropy" and not possible:
         raise SettingError(
             "Cross-entropy needs sigmoid or softmax outputs. "
             "Change the outputs' activation, or set the loss to squared error."
         )
-    return recipe.loss == "cross_entropy"
+    return settings.loss == "cross_entropy"
 
 
-def loss_scale(rows: Examples, recipe: Settings) -> float:
+def loss_scale(rows: EncodedRows, settings: Settings) -> float:
     """What the sum of the rows' weighted losses is multiplied by."""
     weight = float(rows.weights.sum())
     if not weight > 0:
         raise TrainingError(
             "There are no rows that count. Add rows, or give some a weight above 0."
         )
-    return {"mean": 1 / weight, "sum": 1.0, "half_sum": 0.5}[recipe.reduction]
+    return {"mean": 1 / weight, "sum": 1.0, "half_sum": 0.5}[settings.reduction]
 
 
-def pulls(plan: Plan, recipe: Settings) -> tuple[Floats, Floats]:
+def pulls(plan: Plan, settings: Settings) -> tuple[Floats, Floats]:
     """For each parameter, the strength of L2 and of L1 decay."""
-    decayed = (plan.live & (recipe.decay_biases | ~plan.is_bias)).astype(np.float64)
-    return (recipe.decay or 0.0) * decayed, recipe.l1 * decayed
+    decayed = (plan.live & (settings.decay_biases | ~plan.is_bias)).astype(np.float64)
+    return (settings.decay or 0.0) * decayed, settings.l1 * decayed

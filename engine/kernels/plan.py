@@ -97,7 +97,7 @@ class Plan:
         return aligned((*shape, (self.length // lanes + 1) * lanes), dtype)
 
     def signals(self, packs: int, dtype: str = "float64") -> Signals:
-        lanes = (1, 1) if self.one_row else (lane_count(dtype),)  # see `lanes.lanes_at`
+        lanes = (1, 1) if self.one_row else (lane_count(dtype),)  # see `simd.simd_at`
 
         def room(packs: int, slots: int) -> Reals:
             # An odd number of slots keeps the packs from competing for the same cache sets.

@@ -1,22 +1,22 @@
 """Four neurons' signals at a time, held in registers while a matrix product is worked out."""
 
-from neuropad.engine.kernels.simd import Lanes, Pointer, inline
+from neuropad.engine.kernels.simd import Pointer, Simd, inline
 
-Four = tuple[Lanes, Lanes, Lanes, Lanes]
+Tile = tuple[Simd, Simd, Simd, Simd]
 
 
 @inline
-def four_of(signals: Pointer, slots: Pointer, k: int) -> Four:
+def load_tile(signals: Pointer, slots: Pointer, k: int) -> Tile:
     return signals[slots[k]], signals[slots[k + 1]], signals[slots[k + 2]], signals[slots[k + 3]]
 
 
 @inline
-def put_four(into: Pointer, slots: Pointer, k: int, four: Four) -> None:
-    into[slots[k]], into[slots[k + 1]], into[slots[k + 2]], into[slots[k + 3]] = four
+def store_tile(into: Pointer, slots: Pointer, k: int, tile: Tile) -> None:
+    into[slots[k]], into[slots[k + 1]], into[slots[k + 2]], into[slots[k + 3]] = tile
 
 
 @inline
-def weighed(sums: Four, signal: Lanes, matrix: Pointer, at: int, down: int) -> Four:
+def weighed(sums: Tile, signal: Simd, matrix: Pointer, at: int, down: int) -> Tile:
     """The sums, each with `signal` added times the next weight down the matrix."""
     return (
         sums[0] + matrix[at] * signal,

@@ -1,7 +1,7 @@
-"""`Lanes`: a number for each of 8 to 32 rows, which the processor works on all at once.
+"""`Simd`: a SIMD vector, with one lane for each of 8 to 32 rows that are worked on at once.
 
 It lets the kernels be written as a textbook writes them, for one row, and still fill the vector
-registers. Lanes take `+ - * /`, `<`, `>` and `abs`, with each other and with plain numbers.
+registers. Vectors take `+ - * /`, `<`, `>` and `abs`, with each other and with plain numbers.
 A plain number takes the lanes' precision, so one source serves both precisions.
 
 This file only teaches Numba the type: each function here is a few LLVM instructions.
@@ -26,7 +26,7 @@ from numba.extending import (
 
 from neuropad.engine.kernels.plan import STRETCH, lane_count
 
-Lanes = Any  # these two exist only inside compiled code
+Simd = Any  # these two exist only inside compiled code
 Pointer = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,18 +41,18 @@ def inline(function: Function) -> Function:
     return register(function)
 
 
-class LanesType(types.Type):
+class SimdType(types.Type):
     def __init__(self, number: Any, count: int) -> None:
         self.number, self.count = number, count  # a comparison gives lanes of booleans
-        super().__init__(f"Lanes({count} x {number})")
+        super().__init__(f"Simd({count} x {number})")
 
 
-def _model(manager: Any, kind: LanesType) -> Any:
+def _model(manager: Any, kind: SimdType) -> Any:
     element = manager.lookup(kind.number).get_value_type()
     return models.PrimitiveModel(manager, kind, ir.VectorType(element, kind.count))
 
 
-register_model(LanesType)(_model)
+register_model(SimdType)(_model)
 
 
 def _pointer(array: Any, index: Any, target: Any) -> Any:
@@ -72,18 +72,18 @@ def _pointer(array: Any, index: Any, target: Any) -> Any:
     return types.CPointer(target)(array, types.intp), emit
 
 
-def _lanes_at(_: Any, array: Any, index: Any) -> Any:
+def _simd_at(_: Any, array: Any, index: Any) -> Any:
     """`array[index:]`, flattened, as a sequence of lanes. `array` is from `plan.aligned`.
 
     An array with a fourth axis holds a single row, so its lanes are one number wide.
     """
     count = 1 if array.ndim == 4 else lane_count(array.dtype.name)
-    return _pointer(array, index, LanesType(array.dtype, count))
+    return _pointer(array, index, SimdType(array.dtype, count))
 
 
 def _stretches_at(_: Any, array: Any, index: Any) -> Any:
     """`array[index:]` as a sequence of lanes that each hold `STRETCH` neighbouring numbers."""
-    return _pointer(array, index, LanesType(array.dtype, STRETCH))
+    return _pointer(array, index, SimdType(array.dtype, STRETCH))
 
 
 def _numbers_at(_: Any, array: Any, index: Any) -> Any:
@@ -105,7 +105,7 @@ def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
 
 
 prefetch: Any = intrinsic(_prefetch)
-lanes_at: Any = intrinsic(_lanes_at)
+simd_at: Any = intrinsic(_simd_at)
 stretches_at: Any = intrinsic(_stretches_at)
 numbers_at: Any = intrinsic(_numbers_at)
 
@@ -113,16 +113,16 @@ numbers_at: Any = intrinsic(_numbers_at)
 def _teach(function: Any, emit: Any, result: Any = None, shapes: Any = None) -> None:
     """Compile `function` as `emit(builder, *values)`, its plain numbers spread across lanes."""
 
-    def lanes_among(kinds: Any) -> Any:
-        found = (kind for kind in kinds if isinstance(kind, LanesType))
+    def simd_among(kinds: Any) -> Any:
+        found = (kind for kind in kinds if isinstance(kind, SimdType))
         return next((kind for kind in found if kind.number != types.boolean), None)
 
     def typer(a: Any, b: Any = None, c: Any = None, d: Any = None, e: Any = None) -> Any:
-        lanes = lanes_among([a, b, c, d, e])
+        lanes = simd_among([a, b, c, d, e])
         return result(lanes) if lanes and result else lanes
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = lanes_among(signature.args)
+        lanes = simd_among(signature.args)
         spread = [
             _spread(builder, context.cast(builder, value, kind, lanes.number), lanes.count)
             if isinstance(kind, types.Number)
@@ -184,14 +184,14 @@ def _comparison(sign: str) -> Any:
     return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
 
 
-PAIRS = [(LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)]
+PAIRS = [(SimdType, SimdType), (SimdType, types.Number), (types.Number, SimdType)]
 for _name, _llvm in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     for _operator in (getattr(operator, _name), getattr(operator, f"i{_name}")):
         _teach(_operator, _arithmetic(_llvm), shapes=PAIRS)
 for _operator, _sign in [(operator.lt, "<"), (operator.gt, ">")]:
-    _teach(_operator, _comparison(_sign), lambda x: LanesType(types.boolean, x.count), PAIRS)
-_teach(operator.neg, lambda builder, x: builder.fneg(x), shapes=[(LanesType,)])
-_teach(abs, lambda builder, x: _call(builder, "fabs", x), shapes=[(LanesType,)])
+    _teach(_operator, _comparison(_sign), lambda x: SimdType(types.boolean, x.count), PAIRS)
+_teach(operator.neg, lambda builder, x: builder.fneg(x), shapes=[(SimdType,)])
+_teach(abs, lambda builder, x: _call(builder, "fabs", x), shapes=[(SimdType,)])
 
 
 @_instruction()
@@ -298,8 +298,8 @@ def total(builder: Any, x: Any) -> Any:
 # A tally is four sums of products, still spread across lanes. It takes four registers.
 
 
-def _tally_type(lanes: LanesType) -> LanesType:
-    return LanesType(lanes.number, 4 * max(lanes.count // 2, 1))
+def _tally_type(lanes: SimdType) -> SimdType:
+    return SimdType(lanes.number, 4 * max(lanes.count // 2, 1))
 
 
 def _parts(builder: Any, x: Any, size: int) -> list[Any]:

@@ -48,7 +48,7 @@ class Actions(Part, frozen=True):
     train: bool = False
 
 
-class Figure(Part, frozen=True):
+class Measurement(Part, frozen=True):
     """One measure of the project, such as the prediction for a row."""
 
     measure: str
@@ -74,7 +74,7 @@ class Script(Part, frozen=True):
     steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=100)] = field(name="step")
     summary: str = ""
     ending: str = ""
-    figures: dict[str, Figure] = field(default_factory=dict)
+    figures: dict[str, Measurement] = field(default_factory=dict)
 
 
 class Lesson(Struct, frozen=True):

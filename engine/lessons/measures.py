@@ -11,12 +11,12 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.convert import tidy
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import NumberScores, Scores
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.explain.walkthrough import Walkthrough
-from neuropad.engine.lessons.format import Figure
+from neuropad.engine.lessons.format import Measurement
 from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import problem, require_none
@@ -54,7 +54,7 @@ class Scene:
     def importances(self) -> dict[str, float]:
         return {each.column: each.fall for each in permutation_importance(self.project)}
 
-    def walk(self, figure: Figure) -> Walkthrough:
+    def walk(self, figure: Measurement) -> Walkthrough:
         require_none(problem(self.project))
         table = self.project.data.table
         if isinstance(figure.row, int):
@@ -68,7 +68,9 @@ class Scene:
         require_none(problem(self.project))
         if not len(rows):
             raise TableError("There are no rows to score.")
-        return Cases(self.project.data, sampled(rows, MOST_ROWS)).scores(self.project.predictor)
+        return LabelledRows(self.project.data, sampled(rows, MOST_ROWS)).scores(
+            self.project.predictor
+        )
 
 
 def _error(scores: Scores) -> Value:
@@ -131,19 +133,19 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
 }
 """Measures that need no declaring: their names are figures in every lesson."""
 
-Measure = Callable[[Scene, Figure], Value]
+Measure = Callable[[Scene, Measurement], Value]
 
 
 def _of_neuron(read: Callable[[Walkthrough, int], float]) -> Measure:
     return lambda s, f: read(s.walk(f), neuron_named(s.project.network, f.of))
 
 
-def _place(scene: Scene, figure: Figure) -> int:
+def _place(scene: Scene, figure: Measurement) -> int:
     network = scene.project.network
     return network.index[key_named(network, figure.of)]
 
 
-def _prediction(scene: Scene, figure: Figure) -> Value:
+def _prediction(scene: Scene, figure: Measurement) -> Value:
     """The number or the class; with `of`, that target's number or that class's probability."""
     predictor = scene.project.predictor
     estimates = predictor.estimates(scene.walk(figure).cells)
@@ -153,12 +155,12 @@ def _prediction(scene: Scene, figure: Figure) -> Value:
     return names[predictor.decide(estimates)[0]] if predictor.classes else float(estimates[0, 0])
 
 
-def _activation(scene: Scene, figure: Figure) -> Value:
+def _activation(scene: Scene, figure: Measurement) -> Value:
     network = scene.project.network
     return network[neuron_named(network, figure.of)].activation.value
 
 
-def _what_if(scene: Scene, figure: Figure) -> Value:
+def _what_if(scene: Scene, figure: Measurement) -> Value:
     held = scene.what_if.get(figure.of)
     return held if isinstance(held, int | float | str) else None
 

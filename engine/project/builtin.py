@@ -97,6 +97,8 @@ def with_own_table(
         own = {
             key: value for key, value in asdict(project.settings).items() if value != theirs[key]
         }
-        project = replace(project, settings=Settings(**own), run=replace(project.run, recipe=None))
+        project = replace(
+            project, settings=Settings(**own), run=replace(project.run, hyperparameters=None)
+        )
         project = project if project.drawn else project.reset()
     return project.with_table(table, columns, name)

@@ -15,7 +15,7 @@ NO_LIMIT = int(DECLARATIONS["epochs"].high)
 def plain_descent(project: Project) -> Settings:
     """The project's loss, decay and rate, for gradient descent on all rows at once."""
     settings = project.settings
-    return (project.run.recipe or settings).changed(
+    return (project.run.hyperparameters or settings).changed(
         optimizer="sgd",
         rate=_safe_rate(project) if settings.rate is None else settings.rate,
         batch=0,
@@ -34,11 +34,13 @@ def _safe_rate(project: Project) -> float:
 def descended(project: Project, steps: int, report: Report = silent) -> Project:
     """After so many steps. Each looks at all the training rows, so each is an epoch."""
     run = project.run
-    trainer = prepare(replace(project, run=replace(run, recipe=plain_descent(project))), report)
+    trainer = prepare(
+        replace(project, run=replace(run, hyperparameters=plain_descent(project))), report
+    )
     while (done := trainer.epoch - run.epoch) < steps:
         report(done / steps, f"Step {done:,} of {steps:,}")
         trainer.advance(steps - done, seconds=0.1)
         if trainer.run.stop:
             break
     after = snapshot(project, trainer)
-    return replace(after, run=replace(after.run, recipe=run.recipe))
+    return replace(after, run=replace(after.run, hyperparameters=run.hyperparameters))

@@ -102,7 +102,7 @@ class Project:
         """On another table. A network that the user drew is kept, as far as it fits."""
         data = Dataset.of(table, columns, self.settings, name)
         fits = set(data.encoding.inputs) & set(self.network.input_features)
-        same_targets = data.question == self.data.question
+        same_targets = data.task == self.data.task
         if fits and (self.drawn or same_targets) and not self.is_fresh:
             if not self.has_learned:
                 return self.with_data(data)
@@ -115,16 +115,16 @@ class Project:
     def with_columns(self, columns: Sequence[Column]) -> "Project":
         """With other kinds, roles or derived inputs."""
         data = self.data.with_columns(columns)
-        if data.question != self.data.question and not self.has_learned:
+        if data.task != self.data.task and not self.has_learned:
             data = data.split_again(self.settings)
         return self.with_data(data)
 
     def with_data(self, data: Dataset) -> "Project":
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
         changed = self._become("Data", data=data, network=network)
-        if data.question == self.data.question:
+        if data.task == self.data.task:
             return changed
-        # The old curve measured another question, so a new run starts from what was learned.
+        # The old curve measured another task, so a new run starts from what was learned.
         begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5)
         return replace(begun, by_hand=not self.is_fresh, pretrained=self.has_learned)
 
@@ -134,7 +134,9 @@ class Project:
         if not names:
             return self
         label = DECLARATIONS[names[0]].label
-        changed = self._become(label, settings=settings, run=replace(self.run, recipe=None))
+        changed = self._become(
+            label, settings=settings, run=replace(self.run, hyperparameters=None)
+        )
         if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
             # Training starts again, or rows that it has seen could become test rows.
             changed = changed.rewound()

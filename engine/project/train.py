@@ -7,11 +7,11 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.progress import Report, silent
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.auto_settings import choose_recipe, usual_loss
+from neuropad.engine.training.auto_settings import choose_hyperparameters, usual_loss
 
 if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
 
 
-def examples(project: Project, rows: Ints) -> Examples:
+def examples(project: Project, rows: Ints) -> EncodedRows:
     """These rows of the table as the network sees them."""
     data, network, scaling = project.data, project.network, project.scaling
     table = (
@@ -35,21 +35,25 @@ def examples(project: Project, rows: Ints) -> Examples:
         )
         fair_share = totals.sum() / np.count_nonzero(totals)
         weights = weights * (fair_share / np.where(totals, totals, fair_share))[data.labels[rows]]
-    return Examples(
+    return EncodedRows(
         scaling.scaled(network.inputs, data.encoding.values(table, network.input_features)),
         scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
         weights,
     )
 
 
-def recipe_for(project: Project, training: Examples, report: Report = silent) -> Settings:
+def hyperparameters_for(
+    project: Project, training: EncodedRows, report: Report = silent
+) -> Settings:
     """The concrete settings: those that the run already has, or a new choice."""
-    if project.run.recipe is None:
-        return choose_recipe(
+    if project.run.hyperparameters is None:
+        return choose_hyperparameters(
             project.settings, project.network, training, report, project.weights, project.run
         )
     # An edit may have changed the outputs since the choice was made.
-    return project.run.recipe.changed(loss=project.settings.loss or usual_loss(project.network))
+    return project.run.hyperparameters.changed(
+        loss=project.settings.loss or usual_loss(project.network)
+    )
 
 
 def prepare(project: Project, report: Report = silent) -> "Trainer":
@@ -59,15 +63,17 @@ def prepare(project: Project, report: Report = silent) -> "Trainer":
     require_none(problem(project))
     data = project.data
     training = examples(project, data.training_rows)
-    recipe = recipe_for(project, training, report)
-    aside = data.set_aside(data.training_rows, recipe.validation or 0, recipe, VALIDATION_STREAM)
+    settings = hyperparameters_for(project, training, report)
+    aside = data.set_aside(
+        data.training_rows, settings.validation or 0, settings, VALIDATION_STREAM
+    )
     validation = None
     if aside.any():
         validation = training.take(np.flatnonzero(aside))
         training = training.take(np.flatnonzero(~aside))
     test = examples(project, data.test_rows) if len(data.test_rows) else None
     return Trainer(
-        project.network, project.weights, recipe, training, validation, test, project.run
+        project.network, project.weights, settings, training, validation, test, project.run
     )
 
 

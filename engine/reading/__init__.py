@@ -1,6 +1,6 @@
 """Reading tables as people save them.
 
-A file is cut into a `Grid` of cells by the module for its format, which finds the header with
+A file is cut into a `CellGrid` of cells by the module for its format, which finds the header with
 `layout`. From there all formats share one way: `trimming`, then `interpreting`.
 """
 
@@ -18,7 +18,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.reading import limits
 from neuropad.engine.reading.arff import arff_grid, is_arff
 from neuropad.engine.reading.delimited import text_grid
-from neuropad.engine.reading.grid import Grid
+from neuropad.engine.reading.grid import CellGrid
 from neuropad.engine.reading.interpreting import interpret
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.reading.trimming import trim
@@ -64,7 +64,7 @@ def read_text(text: str, options: ReadOptions | None = None, report: Report = si
         raise TableError(f"Cannot read the pasted text. {error}") from None
 
 
-def _file_grid(path: Path, options: ReadOptions, report: Report) -> Grid:
+def _file_grid(path: Path, options: ReadOptions, report: Report) -> CellGrid:
     data = _load(path)
     if is_workbook(data):
         return workbook_grid(data, options, report)
@@ -118,7 +118,7 @@ def _encoding_of(data: bytes) -> str:
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
-def _grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+def _grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\0", b"").removesuffix(b"\x1a")
     if b"\r" in data and _LONE_RETURN.search(data):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

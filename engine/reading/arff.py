@@ -9,7 +9,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.reading import limits
-from neuropad.engine.reading.grid import Cells, Grid
+from neuropad.engine.reading.grid import CellGrid, Cells
 from neuropad.engine.reading.options import Note, ReadOptions
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -26,7 +26,7 @@ def is_arff(data: bytes) -> bool:
     return first.lower().startswith((b"@relation", b"@attribute"))
 
 
-def arff_grid(data: bytes, report: Report) -> Grid:
+def arff_grid(data: bytes, report: Report) -> CellGrid:
     limits.check_rows(data.count(b"\n") - 100_000)
     lines = [line.strip() for line in data.decode().split("\n")]
     start = next((at for at, line in enumerate(lines) if line.lower().startswith("@data")), None)
@@ -59,7 +59,7 @@ def arff_grid(data: bytes, report: Report) -> Grid:
             rows.append(_row(line, zeros, number=at + 1))
     body = np.array(rows, dtype=object).reshape(len(rows), len(names))
     note = Note(f"The weights of {counted(weighted, 'row')} were not read.", doubt=True)
-    return Grid(
+    return CellGrid(
         names=names,
         columns=[Cells.of(cells) for cells in body.T],
         verbatim=lambda: list(body.T),

@@ -18,7 +18,7 @@ from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.numbers import EITHER, written_number
 from neuropad.engine.cells.text import MISSING_NUMBER
 from neuropad.engine.reading import limits
-from neuropad.engine.reading.grid import NO_ROWS, Cells, Grid, Numbers, Objects
+from neuropad.engine.reading.grid import NO_ROWS, CellGrid, Cells, Numbers, Objects
 from neuropad.engine.reading.header import TOP_ROWS, Layout, find_layout
 from neuropad.engine.reading.options import Note, ReadOptions
 from neuropad.engine.reading.separators import (
@@ -42,7 +42,7 @@ _WRAPPED = re.compile(
 _GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"]
 
 
-def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     """`data` is UTF-8, and each line ends in a line feed."""
     csv.field_size_limit(limits.MAX_BYTES)
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
@@ -71,7 +71,7 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
     columns = body.columns(plain, report)
     notes = layout.notes + body.check(columns)
     header = 0 if layout.header is None else layout.header + 1
-    return Grid(
+    return CellGrid(
         names=body.names,
         columns=columns,
         verbatim=body.verbatim,

@@ -111,7 +111,7 @@ class Numbers:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     names: Sequence[str]  # as long as `columns`; "" where there is none
     columns: Sequence[Cells | Numbers]
     verbatim: Callable[[], Sequence[Objects]]  # the same columns, with each cell as it was saved

@@ -16,12 +16,12 @@ from neuropad.engine.cells.notation import Notation, remember
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.reading.column_reader import ColumnReader, Values
 from neuropad.engine.reading.conventions import Habits, agreed
-from neuropad.engine.reading.grid import Cells, Grid
+from neuropad.engine.reading.grid import CellGrid, Cells
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.reading.sentinels import find_sentinels
 
 
-def interpret(grid: Grid, options: ReadOptions, report: Report) -> Reading:
+def interpret(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
     if unknown := [name for name in options.kinds if name not in grid.names]:
         raise TableError(
             f"It has no column {quoted(unknown)}. Choose among {quoted(grid.names, 10)}."
@@ -77,7 +77,7 @@ def reread(texts: pd.Series, most_codes: int) -> tuple[pd.Series, Notation]:
     return pd.Series(column.values, name=texts.name), column.notation
 
 
-def _counterparts(grid: Grid, like: Sequence[Column]) -> tuple[list[Column | None], list[Note]]:
+def _counterparts(grid: CellGrid, like: Sequence[Column]) -> tuple[list[Column | None], list[Note]]:
     """For each of the grid's columns, the model's column that it stands for."""
     like = [column for column in like if column.kind is not ColumnKind.FORMULA]
     inputs: list[Column | None] = [column for column in like if column.role is not Role.TARGET]

@@ -12,7 +12,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.convert import unique_names
 from neuropad.engine.cells.numbers import written_number
 from neuropad.engine.cells.text import cell_text, quoted
-from neuropad.engine.reading.grid import NO_ROWS, Cells, Grid, Numbers, Objects
+from neuropad.engine.reading.grid import NO_ROWS, CellGrid, Cells, Numbers, Objects
 from neuropad.engine.reading.header import RULE, is_value
 from neuropad.engine.reading.limits import check_columns, check_rows
 from neuropad.engine.reading.options import Note
@@ -25,7 +25,7 @@ _REMARK = re.compile(
 _FOOTER_ROWS = 20
 
 
-def trim(grid: Grid) -> Grid:
+def trim(grid: CellGrid) -> CellGrid:
     """The grid with only rows of data, and a unique name for each column."""
     notes = list(grid.notes)
     every = np.arange(len(grid.columns[0]))
@@ -88,11 +88,11 @@ def _is_empty(column: Cells | Numbers) -> bool:
     return not any(column.texts)
 
 
-def _row_text(grid: Grid, row: int) -> str:
+def _row_text(grid: CellGrid, row: int) -> str:
     return " ".join(filter(None, (column.text(row) for column in grid.columns)))
 
 
-def _rows_like(grid: Grid, cells: list[str], rows: Ints, first: int = 0) -> Ints:
+def _rows_like(grid: CellGrid, cells: list[str], rows: Ints, first: int = 0) -> Ints:
     """Those of `rows` that hold just `cells`, from the column `first` on."""
     pairs = zip(grid.columns[first:], cells + [""] * len(grid.columns), strict=False)
     for column, text in sorted(pairs, key=lambda pair: isinstance(pair[0], Cells)):  # quick first
@@ -101,7 +101,7 @@ def _rows_like(grid: Grid, cells: list[str], rows: Ints, first: int = 0) -> Ints
     return rows
 
 
-def _blank_rows(grid: Grid, every: Ints) -> Ints:
+def _blank_rows(grid: CellGrid, every: Ints) -> Ints:
     rows = _rows_like(grid, [], every)
     if len(rows) and any(isinstance(each, Numbers) and each.markers for each in grid.columns):
         for cells in grid.verbatim():  # a row of "NA" is a row
@@ -109,7 +109,7 @@ def _blank_rows(grid: Grid, every: Ints) -> Ints:
     return rows
 
 
-def _subtotals(grid: Grid, every: Ints) -> Ints:
+def _subtotals(grid: CellGrid, every: Ints) -> Ints:
     """Rows labelled Subtotal or Grand Total, or "East Total" in a column that holds "East"."""
     found = [every[:0]]
     for column in grid.columns[:3]:
@@ -123,7 +123,7 @@ def _subtotals(grid: Grid, every: Ints) -> Ints:
     return np.concatenate(found)
 
 
-def _group_totals(grid: Grid, rows: Ints) -> Ints:
+def _group_totals(grid: CellGrid, rows: Ints) -> Ints:
     """Rows labelled "Total" or "Total East" that each add up the rows since the one before."""
     for column in grid.columns[:3]:
         if isinstance(column, Numbers) or len(column.texts) >= 10_000:
@@ -142,7 +142,7 @@ def _group_totals(grid: Grid, rows: Ints) -> Ints:
     return rows[:0]
 
 
-def _remarks(grid: Grid, rows: Ints) -> Ints:
+def _remarks(grid: CellGrid, rows: Ints) -> Ints:
     """Rows with words in their first cell alone: comments anywhere, and notes at the foot."""
     at = next((at for at, column in enumerate(grid.columns) if not _is_empty(column)), 0)
     first = grid.columns[at]
@@ -167,7 +167,7 @@ def _remarks(grid: Grid, rows: Ints) -> Ints:
     return alone.compress([is_remark(row, row > last_full) for row in alone])
 
 
-def _ends_with_total(grid: Grid, rows: Ints) -> bool:
+def _ends_with_total(grid: CellGrid, rows: Ints) -> bool:
     """A label is not enough, since Total may be a brand: the row must also look or add up so."""
     last, above = rows[-1], rows[:-1]
     cells = [column.text(last) for column in grid.columns]

@@ -15,7 +15,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.reading import limits, ods
-from neuropad.engine.reading.grid import Cells, Grid, Numbers, Objects
+from neuropad.engine.reading.grid import CellGrid, Cells, Numbers, Objects
 from neuropad.engine.reading.header import TOP_ROWS, find_layout, is_value
 from neuropad.engine.reading.number_formats import column_number, ods_formats, xlsx_formats
 from neuropad.engine.reading.options import Note, ReadOptions
@@ -35,7 +35,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_OFFICE))
 
 
-def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
+def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     report(0.0, "Opening the workbook")
@@ -79,7 +79,7 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> Grid:
                         found[row - layout.start, column - left] = pattern
         return list(found.T)
 
-    return Grid(
+    return CellGrid(
         names=layout.names or [""] * sheet.width,
         columns=[_column(cells) for cells in body.T],
         verbatim=lambda: list(body.T),

@@ -10,7 +10,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation
@@ -18,7 +18,12 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
 from neuropad.engine.search.ramps import Ramp, ramp_ids, ramp_weights, ramped, ramps_for
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import MANY_ROWS, MOST_WORK, choose_recipe, is_large
+from neuropad.engine.training.auto_settings import (
+    MANY_ROWS,
+    MOST_WORK,
+    choose_hyperparameters,
+    is_large,
+)
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.trials import advance, decay_of
 
@@ -37,18 +42,20 @@ MANY_COLUMNS = 10  # among fewer, ordinary decay copes with the useless ones
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Candidate:
     network: Network
-    recipe: Settings  # for all the training rows
+    hyperparameters: Settings  # for all the training rows
     strength: float | None  # None if the user gave the decay
     epochs: int  # at most
     l1_strength: float = 0  # of an L1 decay that the user did not give
 
-    def recipe_for(self, rows: Examples) -> Settings:
+    def hyperparameters_for(self, rows: EncodedRows) -> Settings:
         """With decays that pull as hard on these rows."""
         strengths = {"decay": self.strength, "l1": self.l1_strength}
-        decays = {k: decay_of(each, self.recipe, rows) for k, each in strengths.items() if each}
-        return self.recipe.changed(**decays)
+        decays = {
+            k: decay_of(each, self.hyperparameters, rows) for k, each in strengths.items() if each
+        }
+        return self.hyperparameters.changed(**decays)
 
     @property
     def shape(self) -> str:
@@ -61,14 +68,14 @@ class Design:
 
     @property
     def training(self) -> str:
-        method = DECLARATIONS["optimizer"].choices[str(self.recipe.optimizer)]
+        method = DECLARATIONS["optimizer"].choices[str(self.hyperparameters.optimizer)]
         if self.l1_strength:
-            return f"{method}, L1 decay {number(self.recipe.l1, 2)}"
-        return f"{method}, decay {number(self.recipe.decay or 0, 2)}"
+            return f"{method}, L1 decay {number(self.hyperparameters.l1, 2)}"
+        return f"{method}, decay {number(self.hyperparameters.decay or 0, 2)}"
 
 
 @dataclass(frozen=True, eq=False)
-class Workshop:
+class SearchSpace:
     """A project's training rows, encoded once, and what the user has fixed about the network."""
 
     project: Project
@@ -81,8 +88,8 @@ class Workshop:
         return self.project.built([])
 
     @cached_property
-    def _rows(self) -> Examples:
-        # Every design has the same inputs and outputs, so all see the same numbers.
+    def _rows(self) -> EncodedRows:
+        # Every candidate has the same inputs and outputs, so all see the same numbers.
         return examples(self._plain, self.project.data.training_rows)
 
     @cached_property
@@ -98,11 +105,11 @@ class Workshop:
     def strengths(self) -> Sequence[float]:
         return LARGE_STRENGTHS if self.is_large else STRENGTHS
 
-    def examples(self, rows: Ints) -> Examples:
+    def examples(self, rows: Ints) -> EncodedRows:
         """These training rows of the table."""
         return self._rows.take(np.searchsorted(self.project.data.training_rows, rows))
 
-    def designs(self, strengths: Sequence[float], report: Report) -> list[Design]:
+    def candidates(self, strengths: Sequence[float], report: Report) -> list[Candidate]:
         settings, rows, found = self.project.settings, self._rows, []
         for network in self._networks:
             if network.frozen and strengths == WEAK_STRENGTHS:  # ramps need their decay
@@ -113,15 +120,18 @@ class Workshop:
                     asked = settings.changed(decay=decay, optimizer=method)
                     if method == "lbfgs" and settings.validation is None:
                         asked = asked.changed(validation=0.0)
-                    recipe = choose_recipe(asked, network, rows, report)
-                    brief = recipe.optimizer == "lbfgs" and strength not in (None, *WEAK_STRENGTHS)
+                    hyperparameters = choose_hyperparameters(asked, network, rows, report)
+                    brief = hyperparameters.optimizer == "lbfgs" and strength not in (
+                        None,
+                        *WEAK_STRENGTHS,
+                    )
                     usual = 1000 if not brief else 500 if self.is_large else 300
                     epochs = usual if settings.epochs is None else settings.epochs
-                    found.append(Design(network, recipe, strength, epochs))
+                    found.append(Candidate(network, hyperparameters, strength, epochs))
         return found
 
-    def choosy(self, usual: Sequence[Design]) -> list[Design]:
-        """The usual ReLU designs again, with L1 decay, which shuts out useless inputs."""
+    def with_l1(self, usual: Sequence[Candidate]) -> list[Candidate]:
+        """The usual ReLU candidates again, with L1 decay, which shuts out useless inputs."""
         columns = len(self._plain.predictor.columns)
         if self.is_large or columns < MANY_COLUMNS or self.project.settings.l1:
             return []
@@ -129,24 +139,28 @@ class Workshop:
             replace(each, strength=L2_BESIDE_L1 * strength, l1_strength=strength)
             for each in usual
             if (strength := each.strength or 0) in L1_STRENGTHS
-            and each.recipe.optimizer == "lbfgs"
+            and each.hyperparameters.optimizer == "lbfgs"
             and any(neuron.activation is RELU for neuron in each.network.hidden)
         ]
-        return [replace(each, recipe=each.recipe_for(self._rows)) for each in found]
+        return [
+            replace(each, hyperparameters=each.hyperparameters_for(self._rows)) for each in found
+        ]
 
-    def train(self, design: Design, rows: Ints, draw: int, report: Report) -> "Trainer":
+    def train(self, candidate: Candidate, rows: Ints, draw: int, report: Report) -> "Trainer":
         """On these rows of the table. Each `draw` has its own start and validation rows."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-        recipe = design.recipe
-        aside = self.project.data.set_aside(rows, recipe.validation or 0, recipe, draw)
+        settings = candidate.hyperparameters
+        aside = self.project.data.set_aside(rows, settings.validation or 0, settings, draw)
         learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
-        start = starting_weights(design.network, recipe, draw)
-        if design.network.frozen:
-            start[design.network.is_frozen] = ramp_weights(self._ramps)
-        trainer = Trainer(design.network, start, design.recipe_for(learned), learned, watched)
+        start = starting_weights(candidate.network, settings, draw)
+        if candidate.network.frozen:
+            start[candidate.network.is_frozen] = ramp_weights(self._ramps)
+        trainer = Trainer(
+            candidate.network, start, candidate.hyperparameters_for(learned), learned, watched
+        )
         trainer.advance(epochs=0)
-        advance(trainer, report, design.epochs)
+        advance(trainer, report, candidate.epochs)
         return trainer
 
     @cached_property

@@ -45,7 +45,7 @@ class Member:
 
 
 @dataclass(frozen=True, eq=False)
-class Average:
+class Ensemble:
     """The members share their inputs, ramps and outputs, and keep other neurons to themselves."""
 
     members: Sequence[Member]
@@ -63,9 +63,9 @@ class Average:
         connections = keys[keys.sources != BIAS].distinct()
         return Network(ordered, connections, next_id=len(ordered) + 1).freeze(keys[frozen])
 
-    def pruned(self, inputs: Floats) -> "Average":
+    def pruned(self, inputs: Floats) -> "Ensemble":
         """With each member pruned, unless no path from an input would be left."""
-        less = Average([member.pruned(inputs) for member in self.members])
+        less = Ensemble([member.pruned(inputs) for member in self.members])
         return less if any(n.id in less.network.live for n in less.network.inputs) else self
 
     def weights_at(self, epoch: int) -> Floats:

@@ -1,4 +1,4 @@
-"""“Find a good network”: designs compete by cross-validation on the training rows.
+"""“Find a good network”: candidates compete by cross-validation on the training rows.
 
 Networks that err on different rows cancel each other's errors, so the winner is often an
 average of several, merged into one.
@@ -18,9 +18,9 @@ from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples, trained
-from neuropad.engine.search.candidates import Design, Workshop
-from neuropad.engine.search.ensemble import Average, Member
-from neuropad.engine.search.model_selection import MOST_ROWS, Contest, Leaderboard
+from neuropad.engine.search.candidates import Candidate, SearchSpace
+from neuropad.engine.search.ensemble import Ensemble, Member
+from neuropad.engine.search.model_selection import MOST_ROWS, Leaderboard, ModelSelection
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import FEW_ROWS
 from neuropad.engine.training.run import Reason, Run, Stop
@@ -45,55 +45,65 @@ def search(
     project = project.reset()  # which also frees the test rows from what old weights have seen
     require_none(data_problem(project))
     if len(project.data.training_rows) >= FEW_ROWS:
-        workshop = Workshop(project, hidden, activation, skip)
-        contest = Contest(workshop, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8))
-        if team := contest.decide():
-            average = _trained(workshop, team, part_of(report, 0.8, 1))
+        space = SearchSpace(project, hidden, activation, skip)
+        selection = ModelSelection(
+            space, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8)
+        )
+        if ensemble := selection.decide():
+            average = _trained(space, ensemble, part_of(report, 0.8, 1))
             if hidden is None:
                 sample = sampled(project.data.training_rows, PRUNING_ROWS)
-                average = average.pruned(workshop.examples(sample).inputs)
-            return _adopted(project, average, team[0].recipe, _account(contest, team), report)
-    # The rows cannot tell designs apart, so the usual network is as good as any.
+                average = average.pruned(space.examples(sample).inputs)
+            return _adopted(
+                project, average, ensemble[0].hyperparameters, _account(selection, ensemble), report
+            )
+    # The rows cannot tell candidates apart, so the usual network is as good as any.
     return trained(project.built(hidden, activation, skip), report)
 
 
-def _trained(workshop: Workshop, team: list[Design], report: Report) -> Average:
-    """The team, trained on all training rows. A lone design keeps the best of several starts."""
+def _trained(space: SearchSpace, ensemble: list[Candidate], report: Report) -> Ensemble:
+    """Trained on all training rows. A lone candidate keeps the best of several starts."""
     from neuropad.engine.kernels.evaluate import loss, penalty  # loads Numba
 
-    rows, alone = workshop.project.data.training_rows, len(team) == 1
+    rows, alone = space.project.data.training_rows, len(ensemble) == 1
 
-    def train(design: Design, draw: int, report: Report) -> Member:
-        trainer = workshop.train(design, rows, draw, report)
+    def train(candidate: Candidate, draw: int, report: Report) -> Member:
+        trainer = space.train(candidate, rows, draw, report)
         stop = trainer.run.stop
         if trainer.run.divergence:
             raise TrainingError(trainer.run.divergence)
         epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
-        return Member(design.network, trainer.weights, trainer.run.history, epoch)
+        return Member(candidate.network, trainer.weights, trainer.run.history, epoch)
 
-    jobs = [partial(train, each, k) for k, each in enumerate(team * STARTS if alone else team)]
+    jobs = [
+        partial(train, each, k) for k, each in enumerate(ensemble * STARTS if alone else ensemble)
+    ]
     members = on_all_cores(jobs, report, "Training the winner on all the training rows")
     if not alone:
-        return Average(members)
-    seen, recipe = workshop.examples(rows), team[0].recipe
+        return Ensemble(members)
+    seen, settings = space.examples(rows), ensemble[0].hyperparameters
 
     def objective(each: Member) -> float:
-        pull = float(penalty(each.network, each.weights, recipe))
-        return loss(each.network, each.weights, seen, recipe) + pull
+        pull = float(penalty(each.network, each.weights, settings))
+        return loss(each.network, each.weights, seen, settings) + pull
 
-    return Average([min(members, key=objective)])
+    return Ensemble([min(members, key=objective)])
 
 
-def _account(contest: Contest, team: list[Design]) -> str:
-    best = team[0]
-    winner = f"an average of {len(team)} networks" if team[1:] else best.shape.replace("No", "no")
-    if len(best.network.hidden) < len(contest.ranked[0].network.hidden) and not team[1:]:
+def _account(selection: ModelSelection, ensemble: list[Candidate]) -> str:
+    best = ensemble[0]
+    winner = (
+        f"an average of {len(ensemble)} networks"
+        if ensemble[1:]
+        else best.shape.replace("No", "no")
+    )
+    if len(best.network.hidden) < len(selection.ranked[0].network.hidden) and not ensemble[1:]:
         winner += ", as larger ones were hardly better"
-    return f"The search tried {counted(len(contest.tried), 'design')} and chose {winner}."
+    return f"The search tried {counted(len(selection.tried), 'design')} and chose {winner}."
 
 
 def _adopted(
-    project: Project, average: Average, recipe: Settings, account: str, report: Report
+    project: Project, average: Ensemble, settings: Settings, account: str, report: Report
 ) -> Project:
     """With the average as its network, and a run that shows how that average learned."""
     from neuropad.engine.training.trainer import Trainer  # loads Numba
@@ -107,9 +117,9 @@ def _adopted(
     for epoch in sorted({each for each in marks if each < last} | {last}):
         report(1, "Drawing its learning curve")
         weights = average.weights_at(epoch)
-        trainer = Trainer(network, weights, recipe, training, None, test, Run(epoch, run.history))
+        trainer = Trainer(network, weights, settings, training, None, test, Run(epoch, run.history))
         trainer.advance(epochs=0)
-        run = Run(epoch, trainer.run.history, recipe)
+        run = Run(epoch, trainer.run.history, settings)
     stop, start = Stop(Reason.CONVERGED, account), average.weights_at(0)
     return replace(
         won, weights=weights, start=start, run=replace(run, stop=stop), by_hand=False, drawn=False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.evaluation.health import recipe_of, training_sample
+from neuropad.engine.evaluation.health import hyperparameters_of, training_sample
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, padded
@@ -66,7 +66,7 @@ def landscape(
     trials[:-1, places] = np.column_stack([each.ravel() for each in ticks])
     with np.errstate(over="ignore", invalid="ignore"):
         trials = scaling.from_original(network, trials) if original else trials
-        found = finite(losses(network, trials, rows, recipe_of(project)))
+        found = finite(losses(network, trials, rows, hyperparameters_of(project)))
     heights = found[:-1].reshape(ticks[0].shape)
     return Landscape(keys, limits, heights, path, float(found[-1]), len(rows))
 

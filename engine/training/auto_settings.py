@@ -8,7 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.progress import Report
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
@@ -55,10 +55,10 @@ def usual_loss(network: Network) -> str:
     return "cross_entropy" if probabilities else "squared"
 
 
-def choose_recipe(
+def choose_hyperparameters(
     settings: Settings,
     network: Network,
-    rows: Examples,
+    rows: EncodedRows,
     report: Report,
     weights: Floats | None = None,
     run: Run | None = None,
@@ -67,18 +67,18 @@ def choose_recipe(
 
     `weights` and `run` are where training will start, if not at the beginning.
     """
-    recipe = outline(settings, network, len(rows))
+    chosen = outline(settings, network, len(rows))
     if settings.decay is not None and (settings.rate is not None or settings.optimizer == "lbfgs"):
-        return recipe
+        return chosen
     start = starting_weights(network, settings) if weights is None else weights
     trials = Trials(network, start, rows, report, run or Run())
     if settings.decay is None:
-        recipe = recipe.changed(decay=decay_of(_strength(recipe, trials), recipe, rows))
-    if settings.rate is None and recipe.optimizer in ("sgd", "momentum"):
-        recipe = recipe.changed(rate=_steady_rate(recipe, trials))
+        chosen = chosen.changed(decay=decay_of(_strength(chosen, trials), chosen, rows))
+    if settings.rate is None and chosen.optimizer in ("sgd", "momentum"):
+        chosen = chosen.changed(rate=_steady_rate(chosen, trials))
     if settings.rate is None and _is_to_be_fitted(trials) and not _is_straight(network):
-        return _one_that_fits(settings, recipe, trials)
-    return recipe
+        return _one_that_fits(settings, chosen, trials)
+    return chosen
 
 
 def outline(settings: Settings, network: Network, rows: int) -> Settings:
@@ -134,55 +134,55 @@ def _is_to_be_fitted(trials: Trials) -> bool:
     return len(rows) < FEW_ROWS and len(np.unique(rows.targets)) < FEW_NUMBERS
 
 
-def _strength(recipe: Settings, trials: Trials) -> float:
+def _strength(settings: Settings, trials: Trials) -> float:
     network, count = trials.network, len(trials.rows)
     least_squares = _activations(network) == {Activation.LINEAR}
     if _has_steps(network) or (least_squares and count >= 3 * len(network.inputs)):
         return 0.0
     if _is_to_be_fitted(trials):
-        return LIGHT_STRENGTH if recipe.loss == "cross_entropy" else 0.0
+        return LIGHT_STRENGTH if settings.loss == "cross_entropy" else 0.0
     if is_large(network, count):
         return USUAL_STRENGTH
-    return trials.best_strength(recipe.changed(optimizer="lbfgs", l1=0.0))
+    return trials.best_strength(settings.changed(optimizer="lbfgs", l1=0.0))
 
 
-def _steady_rate(recipe: Settings, trials: Trials) -> float:
+def _steady_rate(settings: Settings, trials: Trials) -> float:
     """For plain descent the safe rate depends on the table, so several are tried on a sample."""
     rows = trials.rows
     sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:TRIAL_ROWS])
-    batch = min(recipe.batch or len(rows), len(rows))
+    batch = min(settings.batch or len(rows), len(rows))
     tried = min(batch, len(sample))
     # The loss curves about as sharply as a row of inputs is long, and a sum as its rows are many.
     curvature = 1 + float(np.square(sample.inputs).mean(axis=1).mean())
-    summed = recipe.reduction != "mean"
+    summed = settings.reduction != "mean"
     curvature *= tried * float(sample.weights.mean()) if summed else 1
     steps = min(TRIAL_STEPS, 2e8 / (tried * len(trials.weights)))
     epochs = max(round(steps * tried / len(sample)), 1)
     rates = [float(f"{3.0**-step / curvature:.1g}") for step in range(-1, 8)]
     on_sample = Trials(trials.network, trials.weights, sample, trials.report)
-    losses = [on_sample.loss_after(recipe.changed(rate=rate), epochs) for rate in rates]
+    losses = [on_sample.loss_after(settings.changed(rate=rate), epochs) for rate in rates]
     # A rate next to one that runs away is too near the edge for a long run.
     safe = [k for k in range(1, len(rates)) if np.isfinite(losses[k - 1])] or [len(rates) - 1]
     rate = rates[min(safe, key=losses.__getitem__)]
     return rate * tried / batch if summed else rate
 
 
-def _one_that_fits(settings: Settings, recipe: Settings, trials: Trials) -> Settings:
+def _one_that_fits(settings: Settings, chosen: Settings, trials: Trials) -> Settings:
     """A small network can stick on a table like XOR's, where another way down gets through."""
     methods = ["adam", "momentum"] if settings.optimizer is None else [settings.optimizer]
     batches = [0, 1, 2] if settings.batch is None else [settings.batch]
     others = (
-        recipe.changed(optimizer=method, rate=rate, batch=batch)
+        chosen.changed(optimizer=method, rate=rate, batch=batch)
         for rate in (0.03, 0.1, 0.3, 0.5, 0.01, 0.2, 1.0, 0.7, 1.5, 2.0)
         for batch in batches
         for method in methods
         if method != "lbfgs"
     )
-    enough, losses = FITTED * trials.loss_after(recipe, 0), {}
+    enough, losses = FITTED * trials.loss_after(chosen, 0), {}
     work = 2 * TRIAL_STEPS * len(trials.rows) * len(trials.weights)
-    for each in (recipe, *islice(others, int(WORK_TO_TRY_ALL / work))):
+    for each in (chosen, *islice(others, int(WORK_TO_TRY_ALL / work))):
         losses[each] = trials.loss_after(each, 2 * TRIAL_STEPS)
         if losses[each] <= enough:
             return each
     best = min(losses, key=losses.__getitem__)
-    return best if losses[best] < 0.8 * losses[recipe] else recipe
+    return best if losses[best] < 0.8 * losses[chosen] else chosen

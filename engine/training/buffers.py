@@ -7,7 +7,7 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.kernels.cache import Kernel
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import loss_scale, pulls, scored_rows, uses_cross_entropy
 from neuropad.engine.kernels.plan import MAX_PACKS, Reals, plan_of
 from neuropad.engine.network.graph import Network
@@ -47,29 +47,32 @@ def _train() -> Callable[..., object]:
 TRAIN = Kernel("train", ("float64", "float32", "one-row"), _train)
 
 
-class Workspace:
+class Buffers:
     def __init__(
-        self, network: Network, recipe: Settings, examples: tuple[Examples, Examples, Examples]
+        self,
+        network: Network,
+        settings: Settings,
+        examples: tuple[EncodedRows, EncodedRows, EncodedRows],
     ) -> None:
         """`examples` are the training, validation and test rows. The last two may be empty."""
-        if recipe.optimizer is None or (recipe.rate is None and recipe.optimizer != "lbfgs"):
-            raise ValueError("the recipe must name the method and the rate")
-        self.network, self.recipe = network, recipe
-        training, method = examples[TRAINING], METHODS[recipe.optimizer]
+        if settings.optimizer is None or (settings.rate is None and settings.optimizer != "lbfgs"):
+            raise ValueError("the settings must name the method and the rate")
+        self.network, self.hyperparameters = network, settings
+        training, method = examples[TRAINING], METHODS[settings.optimizer]
         rows, descends = len(training), method != LBFGS
         self._states = np.zeros(1, STATE)
         self.state: State = self._states.view(np.recarray)[0]
         state = self.state
         self._counted = [np.count_nonzero(each.weights) for each in examples]
         state.scales[:] = [
-            loss_scale(each, recipe) if each is training or len(each) else 0 for each in examples
+            loss_scale(each, settings) if each is training or len(each) else 0 for each in examples
         ]
-        state.method, state.rate, state.momentum = method, recipe.rate or 0.0, recipe.momentum
-        state.batch = batch = min(recipe.batch or rows, rows) if descends else rows
-        state.shuffle, state.seed = recipe.shuffle and batch < rows, recipe.seed
-        state.cross_entropy = uses_cross_entropy(network, recipe)
-        state.is_mean = recipe.reduction == "mean"
-        state.has_l1, state.has_decay = recipe.l1 > 0, bool(recipe.decay or recipe.l1)
+        state.method, state.rate, state.momentum = method, settings.rate or 0.0, settings.momentum
+        state.batch = batch = min(settings.batch or rows, rows) if descends else rows
+        state.shuffle, state.seed = settings.shuffle and batch < rows, settings.seed
+        state.cross_entropy = uses_cross_entropy(network, settings)
+        state.is_mean = settings.reduction == "mean"
+        state.has_l1, state.has_decay = settings.l1 > 0, bool(settings.decay or settings.l1)
         state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO)
         self._set_stopping(training, len(examples[VALIDATION]) > 0)
 
@@ -77,7 +80,7 @@ class Workspace:
         self.plan = plan_of(network, one_row)
         if one_row and method == SGD and not state.has_decay and self.plan.free.all():
             state.direct_rate = state.rate * state.scales[TRAINING] * (rows if state.is_mean else 1)
-        in_range = recipe.scaling and 1e-9 < training.weights.max() < 1e9
+        in_range = settings.scaling and 1e-9 < training.weights.max() < 1e9
         large = len(self.plan.places) >= SINGLE_PRECISION_FROM
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype
@@ -88,13 +91,17 @@ class Workspace:
             for place, each in enumerate(examples)
         )
 
-    def _set_stopping(self, training: Examples, has_validation: bool) -> None:
-        state, by_itself = self.state, self.recipe.epochs is None
-        self._rule = rule = convergence_rule(self.network, self.recipe, len(training) / state.batch)
+    def _set_stopping(self, training: EncodedRows, has_validation: bool) -> None:
+        state, by_itself = self.state, self.hyperparameters.epochs is None
+        self._rule = rule = convergence_rule(
+            self.network, self.hyperparameters, len(training) / state.batch
+        )
         state.window, state.tolerance = rule.window if by_itself else 0, rule.tolerance
         state.watching = by_itself and has_validation
-        state.patience = self.recipe.patience or PATIENCE
-        state.cooling = self.recipe.cooling or 1 if state.watching and state.method != LBFGS else 1
+        state.patience = self.hyperparameters.patience or PATIENCE
+        state.cooling = (
+            self.hyperparameters.cooling or 1 if state.watching and state.method != LBFGS else 1
+        )
         # The squared errors of answering 0, and of answering the mean.
         weight = state.scales[TRAINING] * training.weights.sum()
         state.baseline = weight * (np.square(training.targets).mean(axis=0).sum() or 1)
@@ -106,7 +113,7 @@ class Workspace:
         memory, moments = run.memory, run.moments
         state.epoch, state.limit = (
             run.epoch,
-            epoch_limit(run.epoch, stopped, self.recipe, self._rule),
+            epoch_limit(run.epoch, stopped, self.hyperparameters, self._rule),
         )
         state.phase, state.row, state.started, state.stop, state.trials = LEARNING, 0, 0, 0, 0
         state.first_share, state.second_share = moments.first_share, moments.second_share
@@ -119,7 +126,7 @@ class Workspace:
         def laid(numbers: Floats) -> Reals:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)
 
-        l2, l1 = pulls(plan, self.recipe)
+        l2, l1 = pulls(plan, self.hyperparameters)
         self.vectors = Vectors(
             weights=plan.lowered(weights, dtype),
             gradient=plan.vectors(dtype=dtype),

@@ -3,7 +3,7 @@
 from math import sqrt as root
 
 from neuropad.engine.kernels.plan import Reals, lane_count
-from neuropad.engine.kernels.simd import Lanes, full_like, inline, lanes_at, sqrt, total, where
+from neuropad.engine.kernels.simd import Simd, full_like, inline, simd_at, sqrt, total, where
 from neuropad.engine.training.loop_state import ADAM, MOMENTUM, State, Vectors
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
@@ -14,9 +14,9 @@ LANE_BYTES = 8 * lane_count("float64")
 @inline
 def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
     """Follows `scale` times the summed gradient, plus `share` of the decay, and clears the sum."""
-    weights, summed = lanes_at(vectors.weights, 0), lanes_at(vectors.gradient, 0)
-    free, l2, l1 = lanes_at(vectors.free, 0), lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
-    first, second = lanes_at(vectors.first, 0), lanes_at(vectors.second, 0)
+    weights, summed = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
+    free, l2, l1 = simd_at(vectors.free, 0), simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
+    first, second = simd_at(vectors.first, 0), simd_at(vectors.second, 0)
     method, momentum, epsilon = state.method, state.momentum, EPSILON
     rate = cooled(state, state.rate)
     has_decay = state.has_decay
@@ -51,8 +51,8 @@ def cooled(state: State, rate: float) -> float:
 @inline
 def penalty(vectors: Vectors) -> tuple[float, float]:
     """What decay adds to the loss, and the summed size of the weights that may change."""
-    weights, free = lanes_at(vectors.weights, 0), lanes_at(vectors.free, 0)
-    l2, l1 = lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
+    weights, free = simd_at(vectors.weights, 0), simd_at(vectors.free, 0)
+    l2, l1 = simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
     added = sizes = full_like(weights[0], 0.0)
     for i in range(spans(vectors.weights)):
         size = where(free[i] > 0.0, abs(weights[i]), 0.0)
@@ -64,7 +64,7 @@ def penalty(vectors: Vectors) -> tuple[float, float]:
 @inline
 def copy(into: Reals, place: int, source: Reals) -> None:
     for i in range(spans(source)):
-        lanes_at(into, place)[i] = lanes_at(source, 0)[i]
+        simd_at(into, place)[i] = simd_at(source, 0)[i]
 
 
 @inline
@@ -74,10 +74,10 @@ def spans(vector: Reals) -> int:
 
 
 @inline
-def sign(x: Lanes) -> Lanes:
+def sign(x: Simd) -> Simd:
     return where(x > 0.0, 1.0, where(x < 0.0, -1.0, full_like(x, 0.0)))
 
 
 @inline
-def unless_faded(x: Lanes) -> Lanes:
+def unless_faded(x: Simd) -> Simd:
     return where(abs(x) < FADED, 0.0, x)

@@ -6,7 +6,7 @@ Nocedal's two-loop recursion. With L1 decay no step crosses zero (OWL-QN), so we
 
 from math import inf, sqrt
 
-from neuropad.engine.kernels.simd import Lanes, Pointer, full_like, inline, lanes_at, total, where
+from neuropad.engine.kernels.simd import Pointer, Simd, full_like, inline, simd_at, total, where
 from neuropad.engine.training.descent import copy, penalty, sign, spans
 from neuropad.engine.training.loop_state import CONVERGED, Search, State, Vectors
 
@@ -19,21 +19,21 @@ MAX_TRIALS = 40
 def aim(state: State, vectors: Vectors, search: Search) -> None:
     """Chooses the direction and a first step along it."""
     count, ring = spans(vectors.weights), len(search.curvatures)
-    settled, l1 = lanes_at(vectors.settled, 0), lanes_at(vectors.l1, 0)
-    steepest, direction = lanes_at(search.steepest, 0), lanes_at(search.direction, 0)
+    settled, l1 = simd_at(vectors.settled, 0), simd_at(vectors.l1, 0)
+    steepest, direction = simd_at(search.steepest, 0), simd_at(search.direction, 0)
     for i in range(count):
-        slope = lanes_at(search.gradient, 0)[i]
+        slope = simd_at(search.gradient, 0)[i]
         at_zero = where(abs(slope) > l1[i], slope - l1[i] * sign(slope), 0.0)
         steepest[i] = where(abs(settled[i]) > 0.0, slope + l1[i] * sign(settled[i]), at_zero)
         direction[i] = -steepest[i]
 
     for age in range(state.pairs):
         pair = (state.newest - age) % ring
-        share = dot(lanes_at(search.moves, pair), direction, count) / search.curvatures[pair]
-        add(direction, -share, lanes_at(search.turns, pair), count)
+        share = dot(simd_at(search.moves, pair), direction, count) / search.curvatures[pair]
+        add(direction, -share, simd_at(search.turns, pair), count)
         search.shares[pair] = share
     if state.pairs:
-        turn = lanes_at(search.turns, state.newest)
+        turn = simd_at(search.turns, state.newest)
         scale = search.curvatures[state.newest] / dot(turn, turn, count)
     else:
         scale = 1 / max(sqrt(dot(steepest, steepest, count)), 1e-100)
@@ -41,8 +41,8 @@ def aim(state: State, vectors: Vectors, search: Search) -> None:
         direction[i] *= scale
     for age in range(state.pairs - 1, -1, -1):
         pair = (state.newest - age) % ring
-        back = dot(lanes_at(search.turns, pair), direction, count) / search.curvatures[pair]
-        add(direction, search.shares[pair] - back, lanes_at(search.moves, pair), count)
+        back = dot(simd_at(search.turns, pair), direction, count) / search.curvatures[pair]
+        add(direction, search.shares[pair] - back, simd_at(search.moves, pair), count)
 
     if state.has_l1:  # a weight leaves zero only downhill
         for i in range(count):
@@ -54,10 +54,10 @@ def aim(state: State, vectors: Vectors, search: Search) -> None:
 
 @inline
 def try_step(state: State, vectors: Vectors, search: Search) -> None:
-    weights, settled = lanes_at(vectors.weights, 0), lanes_at(vectors.settled, 0)
+    weights, settled = simd_at(vectors.weights, 0), simd_at(vectors.settled, 0)
     for i in range(spans(vectors.weights)):
-        moved = settled[i] + state.step * lanes_at(search.direction, 0)[i]
-        crossed = lanes_at(vectors.l1, 0)[i] * sign(moved) * settled[i] < 0.0
+        moved = settled[i] + state.step * simd_at(search.direction, 0)[i]
+        crossed = simd_at(vectors.l1, 0)[i] * sign(moved) * settled[i] < 0.0
         weights[i] = where(crossed, 0.0, moved)
 
 
@@ -65,13 +65,13 @@ def try_step(state: State, vectors: Vectors, search: Search) -> None:
 def review(state: State, vectors: Vectors, search: Search, loss: float) -> bool:
     """Whether the step just tried ends the epoch. If not, chooses another length."""
     count = spans(vectors.weights)
-    weights, gradient = lanes_at(vectors.weights, 0), lanes_at(vectors.gradient, 0)
-    l2, l1 = lanes_at(vectors.l2, 0), lanes_at(vectors.l1, 0)
+    weights, gradient = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
+    l2, l1 = simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
     slopes = full_like(weights[0], 0.0)
     for i in range(count):
         smooth = state.scales[0] * gradient[i] + 2.0 * l2[i] * weights[i]
-        gradient[i] = where(lanes_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
-        slopes += (gradient[i] + l1[i] * sign(weights[i])) * lanes_at(search.direction, 0)[i]
+        gradient[i] = where(simd_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
+        slopes += (gradient[i] + l1[i] * sign(weights[i])) * simd_at(search.direction, 0)[i]
     objective, slope = loss + penalty(vectors)[0], total(slopes)
 
     if state.started:
@@ -115,19 +115,19 @@ def remember(state: State, vectors: Vectors, search: Search) -> None:
     """Keeps the step and how it changed the gradient, if the objective curved upwards along it."""
     count, ring = spans(vectors.weights), len(search.curvatures)
     spare = (state.newest + 1) % ring
-    move, turn = lanes_at(search.moves, spare), lanes_at(search.turns, spare)
+    move, turn = simd_at(search.moves, spare), simd_at(search.turns, spare)
     for i in range(count):
-        move[i] = lanes_at(vectors.weights, 0)[i] - lanes_at(vectors.settled, 0)[i]
-        change = lanes_at(vectors.gradient, 0)[i] - lanes_at(search.gradient, 0)[i]
-        travel = abs(move[i]) + abs(lanes_at(vectors.weights, 0)[i])
-        turn[i] = where(held(travel, lanes_at(vectors.l1, 0)[i]), 0.0, change)
+        move[i] = simd_at(vectors.weights, 0)[i] - simd_at(vectors.settled, 0)[i]
+        change = simd_at(vectors.gradient, 0)[i] - simd_at(search.gradient, 0)[i]
+        travel = abs(move[i]) + abs(simd_at(vectors.weights, 0)[i])
+        turn[i] = where(held(travel, simd_at(vectors.l1, 0)[i]), 0.0, change)
     search.curvatures[spare] = dot(move, turn, count)
     if 1e-140 < search.curvatures[spare] < inf:
         state.newest, state.pairs = spare, min(state.pairs + 1, ring - 1)
 
 
 @inline
-def held(weight: Lanes, l1: Lanes) -> Lanes:
+def held(weight: Simd, l1: Simd) -> Simd:
     """Whether L1 decay holds a weight at zero."""
     return where(abs(weight) > 0.0, 0.0, l1) > 0.0
 

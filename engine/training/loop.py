@@ -14,7 +14,7 @@ from neuropad.engine.kernels.backprop import sweep
 from neuropad.engine.kernels.load_rows import AHEAD
 from neuropad.engine.kernels.objective import Rows
 from neuropad.engine.kernels.plan import Signals, Wiring
-from neuropad.engine.kernels.simd import full_like, inline, lanes_at, numbers_at, width
+from neuropad.engine.kernels.simd import full_like, inline, numbers_at, simd_at, width
 from neuropad.engine.training.descent import cooled, copy, descend, penalty, spans
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.initial_weights import mix
@@ -62,7 +62,7 @@ def train(
     budget ran out before any epoch ended.
     """
     state = states[0]
-    chunk = len(signals.values) * width(lanes_at(signals.values, 0)[0])
+    chunk = len(signals.values) * width(simd_at(signals.values, 0)[0])
     may_pause = True
     while state.budget > 0 or not may_pause:
         learning = state.phase == LEARNING
@@ -110,7 +110,7 @@ def train(
 def begin_pass(state: State, vectors: Vectors, search: Search) -> None:
     state.loss, state.right, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
     if state.phase == LEARNING and state.method == LBFGS:
-        gradient = lanes_at(vectors.gradient, 0)
+        gradient = simd_at(vectors.gradient, 0)
         for i in range(spans(vectors.gradient)):
             gradient[i] = full_like(gradient[i], 0.0)
         if state.started:

@@ -25,7 +25,7 @@ def _fields(kind: object, *names: str) -> list[tuple[str, object]]:
 
 STATE = np.dtype(
     [
-        # The recipe.
+        # The hyperparameters.
         *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
         *_fields(np.float64, "rate", "momentum"),
         *_fields(np.int64, "has_decay", "has_l1"),

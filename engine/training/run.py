@@ -64,7 +64,7 @@ class Memory:
 class Run:
     epoch: int = 0
     history: History = field(default_factory=History)
-    recipe: Settings | None = None  # the settings last trained with, with nothing left open
+    hyperparameters: Settings | None = None  # as last trained with, with nothing left open
     stop: Stop | None = None
     moments: Moments = field(default_factory=Moments)
     memory: Memory = field(default_factory=Memory)
@@ -101,7 +101,7 @@ class Run:
     def at(self, checkpoint: int) -> tuple["Run", Floats]:
         """The run cut back to one of its checkpoints, and the weights that it had there."""
         epoch = int(self.history.checkpoint_epochs[checkpoint])
-        earlier = Run(epoch, self.history.until(epoch), self.recipe)
+        earlier = Run(epoch, self.history.until(epoch), self.hyperparameters)
         return earlier, self.history.checkpoints[checkpoint].copy()
 
     def check(self, parameters: int) -> None:

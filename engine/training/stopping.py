@@ -7,7 +7,7 @@ from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.loop_state import GROWN, LBFGS, REASONS, TRAINING, State
 from neuropad.engine.training.run import Reason, Stop
 
-PATIENCE = 20  # epochs, if the recipe leaves it open
+PATIENCE = 20  # epochs, if the settings leave it open
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Rule:
     cap: int  # the epoch limit, if none is given
 
 
-def convergence_rule(network: Network, recipe: Settings, steps_per_epoch: float) -> Rule:
-    if recipe.optimizer != "lbfgs":
+def convergence_rule(network: Network, settings: Settings, steps_per_epoch: float) -> Rule:
+    if settings.optimizer != "lbfgs":
         # Counted in steps, so that a plateau such as XOR's is not taken for the end.
         return Rule(max(10, int(1000 / steps_per_epoch)), 1e-4, 1e-5, 10_000)
     if any(neuron.id in network.live for neuron in network.hidden):
@@ -30,15 +30,15 @@ def convergence_rule(network: Network, recipe: Settings, steps_per_epoch: float)
     return Rule(20, 1e-13, 1e-24, 2_000)
 
 
-def epoch_limit(epoch: int, stopped: bool, recipe: Settings, rule: Rule) -> int:
+def epoch_limit(epoch: int, stopped: bool, settings: Settings, rule: Rule) -> int:
     """A run that has reached its limit may go on to the next multiple of it."""
-    if recipe.epochs == 0:
+    if settings.epochs == 0:
         return epoch + stopped
-    span = recipe.epochs or rule.cap
+    span = settings.epochs or rule.cap
     return (epoch // span + 1) * span
 
 
-def stop_of(state: State, recipe: Settings) -> Stop | None:
+def stop_of(state: State, settings: Settings) -> Stop | None:
     epoch = int(state.epoch)
     reason = REASONS.get(int(state.stop), Reason.EPOCH_LIMIT if epoch >= state.limit else None)
     if reason is None:
@@ -49,7 +49,7 @@ def stop_of(state: State, recipe: Settings) -> Stop | None:
     )
     if state.method != LBFGS and not state.losses[TRAINING] <= worst:
         reason = Reason.DIVERGED
-    message = _explained(reason, epoch, recipe)
+    message = _explained(reason, epoch, settings)
     if not state.went_back:
         return Stop(reason, message)
     best = int(state.best_epoch)
@@ -57,7 +57,7 @@ def stop_of(state: State, recipe: Settings) -> Stop | None:
     return Stop(reason, f"{message} The weights are those of epoch {best:,}, {why}.", best)
 
 
-def _explained(reason: Reason, epoch: int, recipe: Settings) -> str:
+def _explained(reason: Reason, epoch: int, settings: Settings) -> str:
     epochs = "1 epoch" if epoch == 1 else f"{epoch:,} epochs"
     match reason:
         case Reason.EPOCH_LIMIT:
@@ -69,7 +69,7 @@ def _explained(reason: Reason, epoch: int, recipe: Settings) -> str:
         case Reason.DIVERGED:
             message = (
                 "Training diverged: the loss grew instead of falling. The last finite weights, "
-                f"those of epoch {epoch:,}, were kept. {_remedy(recipe)}"
+                f"those of epoch {epoch:,}, were kept. {_remedy(settings)}"
             )
     return message
 
@@ -82,7 +82,7 @@ def cannot_start() -> Stop:
     )
 
 
-def _remedy(recipe: Settings) -> str:
-    rate = float(f"{(recipe.rate or 0) / 100:.1g}")
+def _remedy(settings: Settings) -> str:
+    rate = float(f"{(settings.rate or 0) / 100:.1g}")
     smaller = f"Try a smaller rate, such as {rate:g}"
-    return f"{smaller}." if recipe.scaling else f"{smaller}, or turn on “Scale numbers”."
+    return f"{smaller}." if settings.scaling else f"{smaller}, or turn on “Scale numbers”."

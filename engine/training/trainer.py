@@ -7,10 +7,10 @@ from time import perf_counter
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.buffers import Workspace
+from neuropad.engine.training.buffers import Buffers
 from neuropad.engine.training.history import History
 from neuropad.engine.training.run import MAX_EPOCH, Memory, Moments, Reason, Run
 from neuropad.engine.training.stopping import cannot_start, stop_of
@@ -29,17 +29,17 @@ class Trainer:
         self,
         network: Network,
         weights: Floats,
-        recipe: Settings,
-        training: Examples,
-        validation: Examples | None = None,
-        test: Examples | None = None,
+        settings: Settings,
+        training: EncodedRows,
+        validation: EncodedRows | None = None,
+        test: EncodedRows | None = None,
         run: Run = Run(),  # noqa: B008 (it is immutable)
     ) -> None:
-        def counted(rows: Examples | None) -> Examples:
+        def counted(rows: EncodedRows | None) -> EncodedRows:
             return rows if rows and rows.weights.any() else training.take(np.zeros(0, np.int64))
 
-        self._space = Workspace(network, recipe, (training, counted(validation), counted(test)))
-        self._weights, self._run = np.array(weights, np.float64), _carried(run, recipe)
+        self._buffers = Buffers(network, settings, (training, counted(validation), counted(test)))
+        self._weights, self._run = np.array(weights, np.float64), _carried(run, settings)
         self._speed = 4e9 / (len(weights) + 30 * len(network.neurons))  # a guess, until measured
         self._go_on()
 
@@ -62,7 +62,7 @@ class Trainer:
         until = MAX_EPOCH if epochs is None else min(self.epoch + epochs, MAX_EPOCH)
         left = allowed = inf if seconds is None else seconds
         began = perf_counter()
-        while not self._run.stop and (self.epoch < until or not self._space.state.started):
+        while not self._run.stop and (self.epoch < until or not self._buffers.state.started):
             self._work(min(left, LONGEST_CALL), until)
             left = allowed - (perf_counter() - began)
             if left <= min(allowed, LONGEST_CALL) / 4:  # not worth taking the GIL again for
@@ -74,39 +74,41 @@ class Trainer:
         if stop:
             as_left = stop.reason is Reason.EPOCH_LIMIT and stop.best_epoch is None
             self._run = replace(run, stop=None, memory=run.memory if as_left else Memory())
-        self._space.load(self._weights, self._run, stop is not None)
+        self._buffers.load(self._weights, self._run, stop is not None)
 
     def _work(self, seconds: float, until: int) -> None:
         """The loop has no clock, so it is given as much work as should take that long."""
         budget, began = max(1, int(seconds * self._speed)), perf_counter()
-        ended = self._space.work(budget, until)
-        spent = budget - int(self._space.state.budget)
+        ended = self._buffers.work(budget, until)
+        spent = budget - int(self._buffers.state.budget)
         if spent > budget / 4:
             self._speed = min(spent / max(perf_counter() - began, 1e-6), 4 * self._speed)
         if ended:
             self._take_snapshot()
 
     def _take_snapshot(self) -> None:
-        space, state, run = self._space, self._space.state, self._run
+        buffers, state, run = self._buffers, self._buffers.state, self._run
         if not isfinite(state.starting_loss):
             self._run = replace(run, stop=cannot_start())
             return
-        epoch, stop = int(state.epoch), stop_of(state, space.recipe)
+        epoch, stop = int(state.epoch), stop_of(state, buffers.hyperparameters)
         earlier = run.history if epoch else History(marks=run.history.marks)
-        history = earlier.followed_by(space.history(self._weights))
+        history = earlier.followed_by(buffers.history(self._weights))
         if epoch > run.epoch:
-            self._weights = space.weights(space.vectors.settled, self._weights)
+            self._weights = buffers.weights(buffers.vectors.settled, self._weights)
         if stop and stop.reason is Reason.DIVERGED:
-            self._run = Run(epoch, history, space.recipe, stop)
+            self._run = Run(epoch, history, buffers.hyperparameters, stop)
         else:
-            self._run = Run(epoch, history, space.recipe, stop, space.moments(), space.memory())
+            self._run = Run(
+                epoch, history, buffers.hyperparameters, stop, buffers.moments(), buffers.memory()
+            )
 
 
-def _carried(run: Run, recipe: Settings) -> Run:
+def _carried(run: Run, settings: Settings) -> Run:
     """Without what was learned under other settings and would mislead under these."""
-    before = run.recipe or recipe
-    if before.optimizer != recipe.optimizer:
+    before = run.hyperparameters or settings
+    if before.optimizer != settings.optimizer:
         run = replace(run, moments=Moments())
-    if replace(before, epochs=recipe.epochs) != recipe:
+    if replace(before, epochs=settings.epochs) != settings:
         run = replace(run, memory=Memory())
     return run

@@ -10,7 +10,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.parallel import on_all_cores
 from neuropad.engine.base.progress import Report
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
@@ -29,7 +29,7 @@ LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 2.0
 HANDICAP = 1.07  # on the loss, for each tenfold weakening below a strength of 1
 
 
-def decay_of(strength: float, settings: Settings, rows: Examples) -> float:
+def decay_of(strength: float, settings: Settings, rows: EncodedRows) -> float:
     """The decay that pulls as hard on these rows, however their losses are added up."""
     weight = float(rows.weights.mean())
     scale = {"mean": 1 / len(rows), "sum": weight, "half_sum": weight / 2}[settings.reduction]
@@ -47,25 +47,25 @@ def advance(trainer: "Trainer", report: Report, epoch: int | None = None) -> Non
 class Trials:
     network: Network
     weights: Floats  # where the real training will start
-    rows: Examples
+    rows: EncodedRows
     report: Report
     run: Run = field(default_factory=Run)  # that it will go on from, which decides its shuffles
 
-    def loss_after(self, recipe: Settings, epochs: int) -> float:
-        """The training loss that `recipe` reaches from the real start."""
+    def loss_after(self, settings: Settings, epochs: int) -> float:
+        """The training loss that `settings` reaches from the real start."""
         self.report(0, "Choosing settings")
         run = Run(self.run.epoch, moments=self.run.moments)
-        return self._loss(recipe, self.weights, run, self.rows, self.rows, epochs, self._quietly)
+        return self._loss(settings, self.weights, run, self.rows, self.rows, epochs, self._quietly)
 
-    def best_strength(self, recipe: Settings) -> float:
+    def best_strength(self, settings: Settings) -> float:
         """By cross-validation, from strong decay to weak until it plainly does harm."""
         size = len(self.rows) * len(self.weights)
         epochs = int(np.clip(WORK_PER_STRENGTH / FOLDS / size, 150, 500))
-        folds = self._folds(recipe.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
+        folds = self._folds(settings.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
         handicap = max(HANDICAP, 1 + 10 / len(self.rows))  # among few rows, more is luck
         losses: list[float] = []
         for power in POWERS:
-            jobs = [partial(self._check, recipe, 10**power, fold, epochs) for fold in folds]
+            jobs = [partial(self._check, settings, 10**power, fold, epochs) for fold in folds]
             loss = sum(on_all_cores(jobs, self.report, "Choosing the decay"))
             # Trials stop early, which flatters a weak decay, so it has to win by a margin.
             losses.append(loss * handicap ** max(-power, 0))
@@ -97,31 +97,31 @@ class Trials:
         return [order[first::FOLDS] for first in range(FOLDS)]
 
     def _check(
-        self, recipe: Settings, strength: float, fold: Ints, epochs: int, report: Report
+        self, settings: Settings, strength: float, fold: Ints, epochs: int, report: Report
     ) -> float:
         learned = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
         # The real weights may have seen these rows already. Only the frozen ones are kept.
-        start = starting_weights(self.network, recipe, draw=int(fold[0]))
+        start = starting_weights(self.network, settings, draw=int(fold[0]))
         start = np.where(self.network.is_frozen, self.weights, start)
-        recipe = recipe.changed(decay=decay_of(strength, recipe, learned))
-        return self._loss(recipe, start, Run(), learned, self.rows.take(fold), epochs, report)
+        settings = settings.changed(decay=decay_of(strength, settings, learned))
+        return self._loss(settings, start, Run(), learned, self.rows.take(fold), epochs, report)
 
     def _loss(
         self,
-        recipe: Settings,
+        settings: Settings,
         start: Floats,
         run: Run,
-        learned: Examples,
-        checked: Examples,
+        learned: EncodedRows,
+        checked: EncodedRows,
         epochs: int,
         report: Report,
     ) -> float:
         from neuropad.engine.kernels.evaluate import loss  # loads Numba
         from neuropad.engine.training.trainer import Trainer
 
-        trainer = Trainer(self.network, start, recipe.changed(epochs=None), learned, run=run)
+        trainer = Trainer(self.network, start, settings.changed(epochs=None), learned, run=run)
         advance(trainer, report, run.epoch + epochs)
-        found = loss(self.network, trainer.weights, checked, recipe)
+        found = loss(self.network, trainer.weights, checked, settings)
         return found if isfinite(found) and not trainer.run.divergence else inf
 
     def _quietly(self, share: float, words: str) -> None:

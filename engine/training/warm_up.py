@@ -3,7 +3,7 @@
 import numpy as np
 
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.evaluate import EVALUATE, outputs
 from neuropad.engine.kernels.raster import DRAW, rendered
 from neuropad.engine.network.layered import layered
@@ -20,7 +20,7 @@ def is_warm() -> bool:
 def warm_up() -> None:
     """Loads every kernel, compiling those that are not in the cache."""
     number = [Feature(FeatureKind.NUMBER, "x")]
-    rows = Examples(np.ones((2, 1)), np.ones((2, 1)), np.ones(2))
+    rows = EncodedRows(np.ones((2, 1)), np.ones((2, 1)), np.ones(2))
     for size, batch in [(1, 2), (SINGLE_PRECISION_FROM, 2), (1, 1)]:
         network = layered(number, [size], number)
         weights = np.zeros(len(network.parameters))

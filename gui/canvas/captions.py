@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.gui.canvas.camera import Camera
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.paint_context import Frame, font, tint
+from neuropad.gui.canvas.paint_context import PaintContext, font, tint
 from neuropad.gui.kit import theme
 
 SIZE = 12
@@ -79,14 +79,14 @@ def _texts(neurons: Sequence[Neuron]) -> list[str]:
     return [f"Output{plural} · {activation}", f"Output{plural}"]
 
 
-def paint(frame: Frame, shown: Sequence[Caption], pointer: QPointF | None) -> None:
+def paint(frame: PaintContext, shown: Sequence[Caption], pointer: QPointF | None) -> None:
     colours, painter = frame.colours, frame.painter
     for caption in shown:
         part = caption.part_at(pointer) if pointer else None
         chosen = frame.view.neurons.issuperset(caption.layer)
         radius = caption.rect.height() / 2
         frame.style(
-            colours.line if part else None, 1, colours.hover if part else tint(colours.card, 0.9)
+            colours.line if part else None, 1, colours.hover if part else tint(colours.panel, 0.9)
         )
         painter.drawRoundedRect(caption.rect, radius, radius)
         frame.write(
@@ -96,7 +96,7 @@ def paint(frame: Frame, shown: Sequence[Caption], pointer: QPointF | None) -> No
         for name, rect in caption.parts.items():
             centre, arm = rect.center(), colours.px(4)
             if name == "port" and part:
-                frame.style(colours.text, 1.1, colours.accent if part == name else colours.card)
+                frame.style(colours.text, 1.1, colours.accent if part == name else colours.panel)
                 painter.drawEllipse(centre, arm + 1, arm + 1)
             elif name != "port" and frame.on_screen:
                 frame.style(

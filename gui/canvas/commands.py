@@ -13,7 +13,7 @@ from neuropad.engine.project.problems import connect_layers
 from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.drops import PIECES, add_piece
 from neuropad.gui.canvas.renaming import NameField
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 from neuropad.gui.dialogs.build import build_network
 from neuropad.gui.dialogs.prune import prune
 from neuropad.gui.kit.choosers import add_choice
@@ -27,10 +27,10 @@ MOST_LISTED = 200
 
 
 class Commands:
-    def __init__(self, stage: Stage) -> None:
-        self.stage, self.document = stage, stage.document
+    def __init__(self, state: CanvasState) -> None:
+        self.state, self.document = state, state.document
         self.actions: dict[str, QAction] = {}
-        self._menu = QMenu(stage.widget)
+        self._menu = QMenu(state.widget)
         MenuKeys(self._menu)
         add, chosen = self._action, self._on_selection
         self.edit = [
@@ -41,22 +41,22 @@ class Commands:
             chosen("Re&name", self.rename, "F2"),
             self._separator(),
             add(
-                "Select &all", lambda: stage.select(stage.project.network.by_id), Standard.SelectAll
+                "Select &all", lambda: state.select(state.project.network.by_id), Standard.SelectAll
             ),
             chosen("Select la&yer", self.select_layer, "A"),
         ]
         self.network = [
             add(
                 "&Build a network…",
-                partial(build_network, self.document, stage.widget),
+                partial(build_network, self.document, state.widget),
                 "Ctrl+B",
                 everywhere=True,
             ),
             add("&Connect layers", self.connect_layers, "Ctrl+L", everywhere=True),
-            add("&Prune weak connections…", partial(prune, self.document, stage.widget)),
+            add("&Prune weak connections…", partial(prune, self.document, state.widget)),
             self._separator(),
             *(
-                add(f"Add {name}", partial(add_piece, stage, name), p.key)
+                add(f"Add {name}", partial(add_piece, state, name), p.key)
                 for name, p in PIECES.items()
             ),
             chosen("&Grow layer", partial(self._resize_selected, 1), "+", "="),
@@ -71,12 +71,12 @@ class Commands:
             add("&Tidy", self.tidy, "T"),
         ]
         self.view = [
-            add("Zoom &in", partial(stage.zoom, ZOOM_STEP), "Ctrl++", "Ctrl+="),
-            add("Zoom o&ut", partial(stage.zoom, 1 / ZOOM_STEP), "Ctrl+-"),
-            add("Zoom to &fit", stage.fit, "F", "Ctrl+0"),
+            add("Zoom &in", partial(state.zoom, ZOOM_STEP), "Ctrl++", "Ctrl+="),
+            add("Zoom o&ut", partial(state.zoom, 1 / ZOOM_STEP), "Ctrl+-"),
+            add("Zoom to &fit", state.fit, "F", "Ctrl+0"),
             self._separator(),
-            add("&Weight labels", stage.widget.update, "W"),
-            add("Gra&dients in place of weights", stage.widget.update, "D"),
+            add("&Weight labels", state.widget.update, "W"),
+            add("Gra&dients in place of weights", state.widget.update, "D"),
         ]
         self.labels, self.gradients = self.view[-2:]
         self.labels.setCheckable(True)
@@ -84,7 +84,7 @@ class Commands:
 
     def copy(self) -> None:
         data = QMimeData()
-        data.setData(NEURONS, copying.copied(self.stage.project, self.stage.selected))
+        data.setData(NEURONS, copying.copied(self.state.project, self.state.selected))
         QApplication.clipboard().setMimeData(data)
 
     def cut(self) -> None:
@@ -95,76 +95,76 @@ class Commands:
         if data is None or not data.hasFormat(NEURONS):
             return False
         clip = bytes(data.data(NEURONS).data())
-        self.stage.edit("Paste", partial(copying.pasted, clip=clip), slow=len(clip) > QUICK_CLIP)
+        self.state.edit("Paste", partial(copying.pasted, clip=clip), slow=len(clip) > QUICK_CLIP)
         return True
 
     def duplicate(self) -> None:
-        self.stage.edit("Duplicate", lambda p: copying.duplicated(p, self.stage.selected))
+        self.state.edit("Duplicate", lambda p: copying.duplicated(p, self.state.selected))
 
     def delete(self) -> None:
         view = self.document.view
-        self.stage.edit("Delete", lambda p: operations.removed(p, view.neurons, view.connections))
+        self.state.edit("Delete", lambda p: operations.removed(p, view.neurons, view.connections))
 
     def rename(self) -> None:
-        if len(self.stage.selected) == 1:
-            NameField(self.stage, min(self.stage.selected))
+        if len(self.state.selected) == 1:
+            NameField(self.state, min(self.state.selected))
         else:
             self.document.refused.emit("Select just one neuron to rename it.")
 
     def select_layer(self) -> None:
-        layers = (layer for layer in self.stage.layers if not self.stage.selected.isdisjoint(layer))
-        self.stage.select({each for layer in layers for each in layer})
+        layers = (layer for layer in self.state.layers if not self.state.selected.isdisjoint(layer))
+        self.state.select({each for layer in layers for each in layer})
 
     def connect_layers(self) -> None:
         def connected(project: Project) -> Project:
             result = connect_layers(project)
             return project if result.network == project.network else result
 
-        before = self.stage.project
-        if self.stage.edit("Connect layers", connected) and self.stage.project is before:
+        before = self.state.project
+        if self.state.edit("Connect layers", connected) and self.state.project is before:
             self.document.said.emit("There are no layers left to connect.")
 
     def resize(self, layer: list[int], by: int) -> None:
         """A layer that was selected whole stays so."""
-        whole, before = self.stage.selected.issuperset(layer), self.stage.selected
+        whole, before = self.state.selected.issuperset(layer), self.state.selected
         label, change = (
             ("Grow layer", operations.grown) if by > 0 else ("Shrink layer", operations.shrunk)
         )
-        if self.stage.edit(label, lambda project: change(project, layer)):
-            present = self.stage.project.network.by_id.keys()
-            now = self.stage.layer_of(min(present & set(layer)))
-            self.stage.select(now if whole else present & before or now[-1:] * bool(before))
+        if self.state.edit(label, lambda project: change(project, layer)):
+            present = self.state.project.network.by_id.keys()
+            now = self.state.layer_of(min(present & set(layer)))
+            self.state.select(now if whole else present & before or now[-1:] * bool(before))
 
     def freeze(self) -> None:
-        network, view = self.stage.project.network, self.document.view
+        network, view = self.state.project.network, self.document.view
         chosen = operations.parameters_of(network, view.neurons, view.connections)
         keys, on = network.parameters[chosen], not network.is_frozen[chosen].all()
-        self.stage.edit("Freeze" if on else "Thaw", lambda p: operations.frozen(p, keys, on))
+        self.state.edit("Freeze" if on else "Thaw", lambda p: operations.frozen(p, keys, on))
 
     def mute(self) -> None:
-        ids = self.stage.selected
-        on = not all(self.stage.project.network[each].muted for each in ids)
-        self.stage.edit("Mute" if on else "Unmute", lambda p: operations.changed(p, ids, muted=on))
+        ids = self.state.selected
+        on = not all(self.state.project.network[each].muted for each in ids)
+        self.state.edit("Mute" if on else "Unmute", lambda p: operations.changed(p, ids, muted=on))
 
     def fold(self) -> None:
-        stage, ids = self.stage, self.stage.selected
-        nodes = stage.diagram.nodes_of(ids)
+        state, ids = self.state, self.state.selected
+        nodes = state.diagram.nodes_of(ids)
         if all(node.is_fold for node in nodes):
-            stage.edit("Unfold", lambda p: arranging.unfolded(p, {n.id for n in nodes}))
-        elif stage.edit("Fold", lambda project: arranging.folded(project, ids)):
-            stage.select({each for node in stage.diagram.nodes_of(ids) for each in node.ids})
-        if stage.fitted:
-            stage.fit()
+            state.edit("Unfold", lambda p: arranging.unfolded(p, {n.id for n in nodes}))
+        elif state.edit("Fold", lambda project: arranging.folded(project, ids)):
+            state.select({each for node in state.diagram.nodes_of(ids) for each in node.ids})
+        if state.fitted:
+            state.fit()
 
     def align(self, axis: int) -> None:
-        self.stage.edit("Align", lambda p: arranging.aligned(p, self.stage.selected, axis))
+        self.state.edit("Align", lambda p: arranging.aligned(p, self.state.selected, axis))
 
     def tidy(self) -> None:
-        self.stage.edit("Tidy", arranging.tidied)
-        self.stage.fit()
+        self.state.edit("Tidy", arranging.tidied)
+        self.state.fit()
 
     def offer_menu(self, pixel: QPointF) -> None:
-        stage, menu, view = self.stage, self._menu, self.document.view
+        state, menu, view = self.state, self._menu, self.document.view
         menu.clear()
         for old in menu.findChildren(QMenu):
             old.deleteLater()
@@ -178,9 +178,9 @@ class Commands:
         elif view.connections:
             names = "Delete|Freeze or thaw||Prune weak connections…"
         else:
-            at = stage.camera.under(pixel)
+            at = state.camera.under(pixel)
             for name in PIECES:
-                menu.addAction(f"Add {name}", partial(add_piece, stage, name, (at.x(), at.y())))
+                menu.addAction(f"Add {name}", partial(add_piece, state, name, (at.x(), at.y())))
             paste = menu.addAction("Paste", lambda: self.paste(QApplication.clipboard().mimeData()))
             data = QApplication.clipboard().mimeData()
             paste.setEnabled(data is not None and data.hasFormat(NEURONS))
@@ -188,29 +188,29 @@ class Commands:
             names += "|Weight labels|Gradients in place of weights"
         for name in names.split("|"):
             menu.addAction(self.actions[name]) if name else menu.addSeparator()
-        menu.popup(stage.widget.mapToGlobal(pixel.toPoint()))
+        menu.popup(state.widget.mapToGlobal(pixel.toPoint()))
 
     def _add_choices(self, menu: QMenu) -> None:
         """The selection's activations, and what one input or output can stand for."""
-        stage, project = self.stage, self.stage.project
-        neurons = [project.network[each] for each in stage.selected]
+        state, project = self.state, self.state.project
+        neurons = [project.network[each] for each in state.selected]
         working = {n.id: n.activation for n in neurons if n.kind is not Kind.INPUT}
 
         if len(activations := operations.activations_for(project, working)) > 1:
             submenu = menu.addMenu("Activation")
             for each in activations:
                 change = partial(operations.changed, ids=working, activation=each)
-                choose = partial(stage.edit, submenu.title(), change)
+                choose = partial(state.edit, submenu.title(), change)
                 add_choice(submenu, each.label, set(working.values()) == {each}, choose)
         if len(neurons) == 1 and (features := operations.features_for(project, neurons[0].kind)):
             submenu = menu.addMenu("Predicts" if working else "Reads")
             for feature in features[:MOST_LISTED]:
                 change = partial(operations.rebound, neuron_id=neurons[0].id, feature=feature)
-                choose = partial(stage.edit, submenu.title(), change)
+                choose = partial(state.edit, submenu.title(), change)
                 add_choice(submenu, feature.label, feature == neurons[0].feature, choose)
 
     def _resize_selected(self, by: int) -> None:
-        self.resize(self.stage.layer_of(max(self.stage.selected)), by)
+        self.resize(self.state.layer_of(max(self.state.selected)), by)
 
     def _on_selection(
         self, text: str, run: Callable[[], object], *keys: str | Standard, connections: bool = False
@@ -220,7 +220,7 @@ class Commands:
         def guarded() -> None:
             view = self.document.view
             if view.neurons or (connections and view.connections):
-                self.stage.catch_up()
+                self.state.catch_up()
                 run()
             else:
                 wanted = "neurons or connections" if connections else "neurons"
@@ -232,17 +232,17 @@ class Commands:
         self, text: str, run: Callable[[], object], *keys: str | Standard, everywhere: bool = False
     ) -> QAction:
         """Its keys work only while the canvas has the focus, so they are free in any field."""
-        action = QAction(text, self.stage.widget)
+        action = QAction(text, self.state.widget)
         action.setObjectName(name := text.replace("&", ""))
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: run())
         if not everywhere:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.stage.widget.addAction(action)
+        self.state.widget.addAction(action)
         self.actions[name] = action
         return action
 
     def _separator(self) -> QAction:
-        action = QAction(self.stage.widget)
+        action = QAction(self.state.widget)
         action.setSeparator(True)
         return action

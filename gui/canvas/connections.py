@@ -15,7 +15,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.pictures.geometry import along
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.paint_context import Frame, brief, tint
+from neuropad.gui.canvas.paint_context import PaintContext, brief, tint
 from neuropad.gui.kit.widgets import LEFT, RIGHT
 
 Many = TypeVar("Many", Keys, Ints)
@@ -88,13 +88,13 @@ def curve_path(controls: list[list[float]]) -> QPainterPath:
     return path
 
 
-def thickness(frame: Frame, share: float) -> float:
+def thickness(frame: PaintContext, share: float) -> float:
     count = len(frame.diagram.keys)
     widest = 6.5 if count <= 60 else 4.5 if frame.diagram.curved else 2.6
     return 0.9 + (widest * min(max(frame.zoom, 0.6), 1.5) - 0.9) * share * frame.colours.scale
 
 
-def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0) -> None:
+def paint(frame: PaintContext, strengths: Strengths, places: Ints, opacity: float = 1.0) -> None:
     """The weak first, so that the strong lie on top. Those that look alike share a pen."""
     network, diagram = frame.diagram.network, frame.diagram
     values = strengths.values[places]
@@ -119,11 +119,11 @@ def paint(frame: Frame, strengths: Strengths, places: Ints, opacity: float = 1.0
         _stroke(frame, controls[styles == style], pen)
 
 
-def _on_screen(frame: Frame, places: Ints) -> Floats:
+def _on_screen(frame: PaintContext, places: Ints) -> Floats:
     return frame.camera.points(frame.diagram.controls(places))
 
 
-def _stroke(frame: Frame, controls: Floats, pen: QPen) -> None:
+def _stroke(frame: PaintContext, controls: Floats, pen: QPen) -> None:
     painter = frame.painter
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.setPen(pen)
@@ -135,7 +135,7 @@ def _stroke(frame: Frame, controls: Floats, pen: QPen) -> None:
         painter.drawLines([QLineF(*ends) for ends in controls[:, ::3].reshape(-1, 4).tolist()])
 
 
-def highlight(frame: Frame, places: Ints, colour: str) -> None:
+def highlight(frame: PaintContext, places: Ints, colour: str) -> None:
     """A halo, to go under these connections."""
     if not len(places):
         return
@@ -144,7 +144,7 @@ def highlight(frame: Frame, places: Ints, colour: str) -> None:
     _stroke(frame, _on_screen(frame, thinned(places)), pen)
 
 
-def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:
+def paint_labels(frame: PaintContext, strengths: Strengths, places: Ints) -> None:
     """Numbers on the strongest connections, wherever there is room."""
     order = places[np.argsort(-np.abs(strengths.values[places]))][:MOST_LABELS]
     spots = frame.camera.points(along(frame.diagram.controls(order), TAG_SHARES)).tolist()
@@ -156,12 +156,12 @@ def paint_labels(frame: Frame, strengths: Strengths, places: Ints) -> None:
             frame.tag(rect, text, frame.sign(value), 10)
 
 
-def paint_legend(frame: Frame, strengths: Strengths, drawn: int) -> None:
+def paint_legend(frame: PaintContext, strengths: Strengths, drawn: int) -> None:
     colours, px = frame.colours, frame.colours.px
     area = QRectF(px(14), frame.area.bottom() - px(38), px(170), px(34))
     if area.right() + px(ZOOM_CONTROLS) > frame.area.right():
         return
-    frame.style(None, fill=tint(colours.card, 0.9))
+    frame.style(None, fill=tint(colours.panel, 0.9))
     frame.painter.drawRoundedRect(area.adjusted(-6, 0, 6, 0), 6, 6)
     step, y = area.width() / 5, area.top() + px(9)
     for place, share in enumerate((-1, -0.5, 0, 0.5, 1)):

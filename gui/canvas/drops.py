@@ -13,7 +13,7 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.gestures import Gesture, say_spliced, snap, splice_feedback
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 
 PIECE = "application/x-neuropad-piece"  # a key of PIECES
 COLUMN = "application/x-neuropad-column"  # a column's name, in UTF-8
@@ -39,18 +39,18 @@ PIECES = {
 }
 
 
-def add_piece(stage: Stage, name: str, at: Point | None = None) -> None:
+def add_piece(state: CanvasState, name: str, at: Point | None = None) -> None:
     piece = PIECES[name]
-    if stage.edit(f"Add {name}", lambda project: piece.add(project, at)):
-        last = stage.project.network.neurons[-1]
-        has_columns = bool(stage.project.data.columns)
+    if state.edit(f"Add {name}", lambda project: piece.add(project, at)):
+        last = state.project.network.neurons[-1]
+        has_columns = bool(state.project.data.columns)
         if last.kind is not Kind.HIDDEN and not last.feature and has_columns:
-            stage.document.said.emit(f"No column is left for this {last.kind}, so it stands idle.")
+            state.document.said.emit(f"No column is left for this {last.kind}, so it stands idle.")
 
 
 class Drop(Gesture):
-    def __init__(self, stage: Stage, data: QMimeData) -> None:
-        super().__init__(stage, QPointF())
+    def __init__(self, state: CanvasState, data: QMimeData) -> None:
+        super().__init__(state, QPointF())
         self._piece, self._column = (
             bytes(data.data(kind).data()).decode(errors="replace") for kind in (PIECE, COLUMN)
         )
@@ -64,26 +64,26 @@ class Drop(Gesture):
         return data.hasFormat(COLUMN) or bytes(data.data(PIECE).data()) in map(str.encode, PIECES)
 
     def move(self, point: QPointF) -> None:
-        centre, guides = snap(self.stage, point)
+        centre, guides = snap(self.state, point)
         self._at = (centre.x(), centre.y())
         feedback = Feedback(note=self._note, note_at=centre, refused=self._refused)
-        place = self.stage.connection_at(point) if self._piece == "hidden neuron" else None
+        place = self.state.connection_at(point) if self._piece == "hidden neuron" else None
         self._splice = -1 if place is None else place
         if place is not None:
-            feedback = splice_feedback(self.stage, place, centre)
+            feedback = splice_feedback(self.state, place, centre)
         ghosts = [(kind, rect.translated(centre)) for kind, rect in self._ghosts]
-        self.stage.show(replace(feedback, ghosts=ghosts, guides=guides if ghosts else ()))
+        self.state.show(replace(feedback, ghosts=ghosts, guides=guides if ghosts else ()))
 
     def finish(self) -> None:
-        stage, network = self.stage, self.stage.project.network
+        state, network = self.state, self.state.project.network
         if self._splice >= 0:
             key, new = network.connections[self._splice], network.next_id
-            if stage.edit("Splice neuron", lambda p: operations.spliced(self._add(p), key, new)):
-                say_spliced(stage)
+            if state.edit("Splice neuron", lambda p: operations.spliced(self._add(p), key, new)):
+                say_spliced(state)
         elif self._piece:
-            add_piece(stage, self._piece, self._at)
+            add_piece(state, self._piece, self._at)
         else:
-            stage.edit("Add column", self._add)
+            state.edit("Add column", self._add)
 
     def _add(self, project: Project) -> Project:
         if self._piece:
@@ -92,7 +92,7 @@ class Drop(Gesture):
 
     def _rehearse(self) -> None:
         """Try the edit, to show what it would add or why it would be refused."""
-        project = self.stage.project
+        project = self.state.project
         # Without the connections, which make no difference and may be very many.
         network = Network(project.network.neurons, next_id=project.network.next_id)
         try:

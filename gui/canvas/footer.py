@@ -10,21 +10,21 @@ from neuropad.engine.cells.columns import Role
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.project.problems import Problem
 from neuropad.gui.canvas.commands import Commands
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import caption
 from neuropad.gui.kit.widgets import button, label, row
 
 
 class Footer:
-    def __init__(self, stage: Stage, commands: Commands) -> None:
-        self._stage = stage
+    def __init__(self, state: CanvasState, commands: Commands) -> None:
+        self._state = state
         self._problem: Problem | None = None
         self.message = label(wrap=True)
         self.fix = button("Fix it", self._mend, "primary")
         self.fix.setObjectName("fix problem")
         self._menu = QMenu(self.fix)
-        self.banner = QFrame(stage.widget)
+        self.banner = QFrame(state.widget)
         self.banner.setProperty("look", "notice")
         layout = row(spacing=8)
         layout.addWidget(self.message, 1)
@@ -40,9 +40,9 @@ class Footer:
             return made
 
         self.percent = control(
-            "100%", "Actual size", lambda: stage.zoom(theme.current().scale / stage.camera.zoom)
+            "100%", "Actual size", lambda: state.zoom(theme.current().scale / state.camera.zoom)
         )
-        self.controls = QWidget(stage.widget)
+        self.controls = QWidget(state.widget)
         zoom = (control("−", "Zoom out"), self.percent, control("+", "Zoom in"))
         self.controls.setLayout(
             row(*zoom, control("Fit", "Zoom to fit"), control("Tidy", "Tidy"), spacing=0)
@@ -58,12 +58,12 @@ class Footer:
         self.banner.setVisible(problem is not None)
 
     def show_zoom(self) -> None:
-        text = f"{self._stage.camera.zoom / theme.current().scale:.0%}"
+        text = f"{self._state.camera.zoom / theme.current().scale:.0%}"
         if text != self.percent.text():
             self.percent.setText(text)
 
     def arrange(self) -> None:
-        area, px = self._stage.widget.rect(), theme.current().px
+        area, px = self._state.widget.rect(), theme.current().px
         self.percent.setFixedWidth(px(50))
         self.controls.adjustSize()
         self.controls.move(
@@ -79,15 +79,15 @@ class Footer:
 
     def _mend(self) -> None:
         if self._problem and self._problem.fix:
-            self._stage.document.edit(self._problem.remedy, self._problem.fix)
-            self._stage.widget.setFocus()
+            self._state.document.edit(self._problem.remedy, self._problem.fix)
+            self._state.widget.setFocus()
         else:
             self._choice()[1]().popup(self.fix.mapToGlobal(self.fix.rect().bottomLeft()))
 
     def _choice(self) -> tuple[str, Callable[[], QMenu]]:
         """What is wrong with the data takes a choice that only the user can make."""
-        data = self._stage.project.data
-        chooser = self._stage.widget.window().findChild(QPushButton, "choose data")
+        data = self._state.project.data
+        chooser = self._state.widget.window().findChild(QPushButton, "choose data")
         if data.table.empty and chooser:
             return "Choose data", chooser.menu
         if data.encoding.targets and not data.encoding.inputs:
@@ -96,12 +96,12 @@ class Footer:
 
     def _columns(self, role: Role) -> QMenu:
         def use(name: str) -> None:
-            self._stage.document.edit(
+            self._state.document.edit(
                 f"Choose {role}", lambda p: p.with_columns(with_role(p, name, role))
             )
 
         self._menu.clear()
-        for column in self._stage.project.data.columns:
+        for column in self._state.project.data.columns:
             if column.role is not Role.TARGET:
                 self._menu.addAction(caption(column.name), partial(use, column.name))
         return self._menu

@@ -20,27 +20,27 @@ from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.paint_context import padded
 from neuropad.gui.canvas.snapping import snapped
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 
 MOST_PREVIEWED = 200  # connections
 
 
 def snap(
-    stage: Stage, point: QPointF, moving: Collection[int] = ()
+    state: CanvasState, point: QPointF, moving: Collection[int] = ()
 ) -> tuple[QPointF, list[QLineF]]:
     if QApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier:
         return point, []
-    others = [node.rect.center() for node in stage.diagram.nodes if node.id not in moving]
-    return snapped(point, others, stage.slack(8))
+    others = [node.rect.center() for node in state.diagram.nodes if node.id not in moving]
+    return snapped(point, others, state.slack(8))
 
 
 def neuron_rect(centre: QPointF) -> QRectF:
     return padded(QRectF(centre, centre), NEURON_SIZE / 2)
 
 
-def splice_feedback(stage: Stage, place: int, centre: QPointF) -> Feedback:
+def splice_feedback(state: CanvasState, place: int, centre: QPointF) -> Feedback:
     source, target = (
-        stage.diagram.node_of[end] for end in stage.diagram.network.connections[place]
+        state.diagram.node_of[end] for end in state.diagram.network.connections[place]
     )
     half = QPointF(NEURON_SIZE / 2, 0)
     return Feedback(
@@ -51,9 +51,9 @@ def splice_feedback(stage: Stage, place: int, centre: QPointF) -> Feedback:
     )
 
 
-def say_spliced(stage: Stage) -> None:
-    if not stage.project.is_fresh:
-        stage.document.said.emit(
+def say_spliced(state: CanvasState) -> None:
+    if not state.project.is_fresh:
+        state.document.said.emit(
             "It starts linear, so the output is unchanged. The inspector offers curves."
         )
 
@@ -61,8 +61,8 @@ def say_spliced(stage: Stage) -> None:
 class Gesture:
     """Points are the canvas's own. A gesture that is dropped unfinished changes nothing."""
 
-    def __init__(self, stage: Stage, start: QPointF) -> None:
-        self.stage, self.start = stage, start
+    def __init__(self, state: CanvasState, start: QPointF) -> None:
+        self.state, self.start = state, start
 
     def move(self, point: QPointF) -> None:
         raise NotImplementedError
@@ -73,62 +73,62 @@ class Gesture:
 
 class Pan(Gesture):
     def move(self, point: QPointF) -> None:
-        camera = self.stage.camera
-        self.stage.look_through(camera.panned((point - self.start) * camera.zoom))
+        camera = self.state.camera
+        self.state.look_through(camera.panned((point - self.start) * camera.zoom))
 
 
 class Band(Gesture):
-    def __init__(self, stage: Stage, start: QPointF) -> None:
-        super().__init__(stage, start)
-        self._before = stage.document.view
+    def __init__(self, state: CanvasState, start: QPointF) -> None:
+        super().__init__(state, start)
+        self._before = state.document.view
 
     def move(self, point: QPointF) -> None:
         band = padded(QRectF(self.start, point).normalized(), 0.5)
-        inside = (node.ids for node in self.stage.diagram.nodes_in(band))
-        self.stage.select(self._before.neurons.union(*inside), self._before.connections)
-        self.stage.show(Feedback(band=band))
+        inside = (node.ids for node in self.state.diagram.nodes_in(band))
+        self.state.select(self._before.neurons.union(*inside), self._before.connections)
+        self.state.show(Feedback(band=band))
 
 
 class Cut(Gesture):
-    def __init__(self, stage: Stage, start: QPointF) -> None:
-        super().__init__(stage, start)
+    def __init__(self, state: CanvasState, start: QPointF) -> None:
+        super().__init__(state, start)
         self._stroke = [start]
-        self._cut = np.zeros(len(stage.project.network.connections), bool)
+        self._cut = np.zeros(len(state.project.network.connections), bool)
 
     def move(self, point: QPointF) -> None:
-        self._cut |= self.stage.diagram.crossed(self._stroke[-1], point)
+        self._cut |= self.state.diagram.crossed(self._stroke[-1], point)
         self._stroke.append(point)
         doomed = np.flatnonzero(self._cut)
         note = f"Cut {counted(len(doomed), 'connection') if len(doomed) else 'across connections'}"
-        self.stage.show(Feedback(stroke=self._stroke, doomed=doomed, note=note, note_at=point))
+        self.state.show(Feedback(stroke=self._stroke, doomed=doomed, note=note, note_at=point))
 
     def finish(self) -> None:
-        keys = self.stage.project.network.connections[self._cut]
-        self.stage.edit("Cut connections", lambda project: operations.removed(project, cut=keys))
+        keys = self.state.project.network.connections[self._cut]
+        self.state.edit("Cut connections", lambda project: operations.removed(project, cut=keys))
 
 
 class Move(Gesture):
     """Moves the selection. A lone unconnected hidden neuron can be spliced into a connection."""
 
-    def __init__(self, stage: Stage, start: QPointF, held: Node) -> None:
-        super().__init__(stage, start)
-        self._held, self._ids = held, stage.selected
+    def __init__(self, state: CanvasState, start: QPointF, held: Node) -> None:
+        super().__init__(state, start)
+        self._held, self._ids = held, state.selected
         self._positions: Positions = {}
         self._splice: Key | None = None
 
     def move(self, point: QPointF) -> None:
-        stage, origin, network = self.stage, self._held.rect.center(), self.stage.project.network
-        centre, guides = snap(stage, origin + point - self.start, self._ids)
+        state, origin, network = self.state, self._held.rect.center(), self.state.project.network
+        centre, guides = snap(state, origin + point - self.start, self._ids)
         by = (centre.x() - origin.x(), centre.y() - origin.y())
-        self._positions = shifted(stage.project.positions, self._ids, by)
+        self._positions = shifted(state.project.positions, self._ids, by)
         feedback, self._splice, only = Feedback(), None, self._held.id
         loose = not network.sources[only] and not network.targets[only]
         loose = loose and len(self._ids) == 1 and self._held.kind is Kind.HIDDEN
-        if loose and (place := stage.connection_at(point)) is not None:
-            feedback = splice_feedback(stage, place, centre)
+        if loose and (place := state.connection_at(point)) is not None:
+            feedback = splice_feedback(state, place, centre)
             self._splice = network.connections[place]
-        stage.hold(self._positions)
-        stage.show(replace(feedback, guides=guides))
+        state.hold(self._positions)
+        state.show(replace(feedback, guides=guides))
 
     def finish(self) -> None:
         def moved(project: Project) -> Project:
@@ -139,38 +139,38 @@ class Move(Gesture):
                 else project
             )
 
-        if self.stage.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
-            say_spliced(self.stage)
+        if self.state.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
+            say_spliced(self.state)
 
 
 class Wire(Gesture):
     """From one neuron, a fold or a layer; or from all that are selected in a neuron's layer."""
 
-    def __init__(self, stage: Stage, start: QPointF, held: Collection[int]) -> None:
-        super().__init__(stage, start)
-        self._layer = stage.layer_of(min(held))
-        chosen = stage.selected.issuperset(held)
-        self.sources = stage.selected.intersection(self._layer) if chosen else frozenset(held)
-        self._partners = stage.selected - self.sources if chosen else frozenset()
-        self.open = operations.open_targets(stage.project.network, self.sources)
+    def __init__(self, state: CanvasState, start: QPointF, held: Collection[int]) -> None:
+        super().__init__(state, start)
+        self._layer = state.layer_of(min(held))
+        chosen = state.selected.issuperset(held)
+        self.sources = state.selected.intersection(self._layer) if chosen else frozenset(held)
+        self._partners = state.selected - self.sources if chosen else frozenset()
+        self.open = operations.open_targets(state.project.network, self.sources)
         self.targets: Collection[int] = ()
         self._new: QPointF | None = None
         self._plain = Feedback(lit=self.open, sources=self.sources)
 
     def move(self, point: QPointF) -> None:
-        stage = self.stage
-        node, layer = stage.diagram.node_at(point, stage.slack(6)), self._layer_at(point)
+        state = self.state
+        node, layer = state.diagram.node_at(point, state.slack(6)), self._layer_at(point)
         self.targets, self._new = (), None
-        if (point - self.start).manhattanLength() < stage.slack(24):
-            stage.show(replace(self._plain, wires=self._wires([point])))
+        if (point - self.start).manhattanLength() < state.slack(24):
+            state.show(replace(self._plain, wires=self._wires([point])))
         elif node:
             self.aim(self._partners if node.ids <= self._partners else node.ids, point)
         elif layer:
             self.aim(layer, point, whole=True)
-        elif QRectF(stage.widget.rect()).contains(stage.camera.point(point)):
-            self._new, guides = snap(stage, point)
+        elif QRectF(state.widget.rect()).contains(state.camera.point(point)):
+            self._new, guides = snap(state, point)
             rect = neuron_rect(self._new)
-            stage.show(
+            state.show(
                 replace(
                     self._plain,
                     wires=self._wires([QPointF(rect.left(), self._new.y())]),
@@ -181,15 +181,15 @@ class Wire(Gesture):
                 )
             )
         else:
-            stage.show(self._plain)
+            state.show(self._plain)
 
     def aim(self, targets: Collection[int], point: QPointF, whole: bool = False) -> None:
-        diagram, network = self.stage.diagram, self.stage.project.network
+        diagram, network = self.state.diagram, self.state.project.network
         self.targets = targets
         gains = {each: self.open[each] for each in targets if each in self.open}
         reason = None if gains else operations.wiring_refusal(network, self.sources, targets)
         reached, count = set(gains or targets), sum(gains.values())
-        self.stage.show(
+        self.state.show(
             replace(
                 self._plain,
                 wires=self._wires([node.inlet for node in diagram.nodes_of(reached)]),
@@ -204,24 +204,24 @@ class Wire(Gesture):
     def finish(self) -> None:
         sources, targets, new = self.sources, self.targets, self._new
         if targets:
-            self.stage.edit("Connect", lambda project: operations.wired(project, sources, targets))
+            self.state.edit("Connect", lambda project: operations.wired(project, sources, targets))
         elif new is not None:
-            self.stage.edit(
+            self.state.edit(
                 "Add neuron", lambda p: operations.extended(p, sources, (new.x(), new.y()))
             )
 
     def _layer_at(self, point: QPointF) -> list[int] | None:
         """Another layer, if the point is between its neurons or on its caption."""
-        stage = self.stage
-        if found := stage.caption_at(stage.camera.point(point)):
+        state = self.state
+        if found := state.caption_at(state.camera.point(point)):
             return found.layer
         return next((layer for layer, box in self._others if box.contains(point)), None)
 
     @cached_property
     def _others(self) -> list[tuple[list[int], QRectF]]:
-        layers = (layer for layer in self.stage.layers if layer != self._layer)
-        return [(layer, padded(self.stage.diagram.box(layer), 14)) for layer in layers]
+        layers = (layer for layer in self.state.layers if layer != self._layer)
+        return [(layer, padded(self.state.diagram.box(layer), 14)) for layer in layers]
 
     def _wires(self, ends: list[QPointF]) -> list[QLineF]:
-        pairs = product(self.stage.diagram.nodes_of(self.sources), ends)
+        pairs = product(self.state.diagram.nodes_of(self.sources), ends)
         return [QLineF(node.port, end) for node, end in islice(pairs, MOST_PREVIEWED)]

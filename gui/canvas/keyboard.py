@@ -9,7 +9,7 @@ from neuropad.gui.canvas.connections import touching
 from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.gestures import Wire
 from neuropad.gui.canvas.mouse import Mouse
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 DIRECTIONS: dict[int, QPointF] = {
@@ -22,8 +22,8 @@ NUDGE = 10.0
 
 
 class Keyboard:
-    def __init__(self, stage: Stage, mouse: Mouse) -> None:
-        self.stage, self.mouse = stage, mouse
+    def __init__(self, state: CanvasState, mouse: Mouse) -> None:
+        self.state, self.mouse = state, mouse
         self._cursor = 0  # the neuron that the arrows last reached
         self._nudging: tuple[frozenset[int], object] = (frozenset(), None)
 
@@ -33,7 +33,7 @@ class Keyboard:
         key, shift = event.key(), bool(event.modifiers() & Modifier.ShiftModifier)
         wire = self.mouse.gesture if isinstance(self.mouse.gesture, Wire) else None
         if key == Key.Key_Escape:
-            self.mouse.begin(None) if self.mouse.gesture else self.stage.select()
+            self.mouse.begin(None) if self.mouse.gesture else self.state.select()
         elif key in DIRECTIONS and event.modifiers() & Modifier.AltModifier:
             self._nudge(DIRECTIONS[key] * NUDGE)
         elif key in DIRECTIONS:
@@ -47,62 +47,62 @@ class Keyboard:
         return True
 
     def _current(self) -> Node | None:
-        view, nodes = self.stage.document.view, self.stage.diagram.node_of
+        view, nodes = self.state.document.view, self.state.diagram.node_of
         ends = view.neurons or {end for key in view.connections for end in key}
         return nodes.get(self._cursor if self._cursor in ends else max(ends, default=0))
 
     def _walk(self, direction: QPointF, adding: bool, wire: Wire | None) -> None:
-        stage, diagram = self.stage, self.stage.diagram
+        state, diagram = self.state, self.state.diagram
         here = diagram.node_of.get(self._cursor) if wire else self._current()
         first = min(diagram.nodes, key=lambda node: node.rect.left(), default=None)
         node = (diagram.neighbour(here, direction) or here) if here else first
         if not node:
             return
         self._cursor = node.id
-        stage.reveal(node)
+        state.reveal(node)
         if wire:
             wire.aim(node.ids, node.port)
         else:
-            stage.select(stage.selected | node.ids if adding else node.ids)
+            state.select(state.selected | node.ids if adding else node.ids)
 
     def _nudge(self, by: QPointF) -> None:
-        ids = self.stage.selected
+        ids = self.state.selected
         if ids != self._nudging[0]:
             self._nudging = (ids, object())
         if ids:
-            self.stage.document.edit(
+            self.state.document.edit(
                 "Move",
                 lambda p: p.moved(shifted(p.positions, ids, (by.x(), by.y()))),
                 self._nudging[1],
             )
 
     def _connect(self, wire: Wire | None, whole_layer: bool) -> None:
-        stage, node = self.stage, self._current()
+        state, node = self.state, self._current()
         if wire:
             if whole_layer and wire.targets:
-                wire.targets = stage.layer_of(min(wire.targets))
+                wire.targets = state.layer_of(min(wire.targets))
             self.mouse.finish()
         elif node and node.kind is Kind.OUTPUT:
-            stage.document.refused.emit(
+            state.document.refused.emit(
                 f"{node.label} is an output. Start from what should feed it."
             )
         elif node:
-            wire = Wire(stage, node.port, node.ids)
+            wire = Wire(state, node.port, node.ids)
             self.mouse.begin(wire)
             self._cursor = node.id
             self._walk(DIRECTIONS[Key.Key_Right], False, wire)
-            stage.document.said.emit(
+            state.document.said.emit(
                 "Arrows choose, Enter connects, Shift+Enter takes the whole layer"
             )
 
     def _next_connection(self, step: int) -> None:
         """Through the connections of the neuron that was last selected."""
-        stage, node = self.stage, self._current()
+        state, node = self.state, self._current()
         if not node:
             return
         self._cursor = node.id
-        keys = stage.project.network.connections[touching(stage.diagram, node.ids)]
-        chosen = keys.among(stage.document.view.connections)
+        keys = state.project.network.connections[touching(state.diagram, node.ids)]
+        chosen = keys.among(state.document.view.connections)
         place = int(chosen.argmax()) + step if chosen.any() else min(step, 0)
         if keys:
-            stage.select((), [keys[place % len(keys)]])
+            state.select((), [keys[place % len(keys)]])

@@ -13,7 +13,7 @@ from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layout import CELL
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas.diagram import Diagram, Node
-from neuropad.gui.canvas.paint_context import Frame, brief, font, padded, tint
+from neuropad.gui.canvas.paint_context import PaintContext, brief, font, padded, tint
 from neuropad.gui.canvas.thumbnails import NeuronPictures
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import LEFT, RIGHT
@@ -66,7 +66,10 @@ def _label_size(diagram: Diagram) -> float:
 
 
 def paint(
-    frame: Frame, pictures: NeuronPictures, bright: Collection[int] | None, hovered: Node | None
+    frame: PaintContext,
+    pictures: NeuronPictures,
+    bright: Collection[int] | None,
+    hovered: Node | None,
 ) -> None:
     """Neurons outside `bright`, if it is given, are dimmed."""
     camera, seen = frame.camera, padded(frame.area, LONGEST_LABEL)
@@ -79,7 +82,7 @@ def paint(
         _paint_body(frame, node, rect, pictures)
         faded = all(neuron.muted for neuron in node.pile)
         if faded or (bright is not None and node.ids.isdisjoint(bright)):
-            frame.style(None, fill=tint(frame.colours.card, DIMMED))
+            frame.style(None, fill=tint(frame.colours.panel, DIMMED))
             _shape(frame, node, padded(rect, 1.5))
         _paint_rings(frame, node, rect)
         if node.kind is not Kind.OUTPUT and (rect.height() >= 16 or node is hovered):
@@ -93,7 +96,7 @@ def paint(
         _paint_state(frame, node, rect, pictures)
 
 
-def _paint_crowd(frame: Frame, places: Ints, bright: Collection[int] | None) -> None:
+def _paint_crowd(frame: PaintContext, places: Ints, bright: Collection[int] | None) -> None:
     """So many that each is a speck, and is drawn as a plain box."""
     diagram, colours = frame.diagram, frame.colours
     muted = [neuron.id for neuron in diagram.network.neurons if neuron.muted]
@@ -112,14 +115,14 @@ def _paint_crowd(frame: Frame, places: Ints, bright: Collection[int] | None) -> 
     frame.painter.restore()
 
 
-def _shape(frame: Frame, node: Node, rect: QRectF) -> None:
+def _shape(frame: PaintContext, node: Node, rect: QRectF) -> None:
     if node.cells:
         frame.painter.drawRoundedRect(rect, 8 * frame.camera.zoom, 8 * frame.camera.zoom)
     else:
         outline(frame.painter, node.kind, rect)
 
 
-def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
+def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     colours, painter, first = frame.colours, frame.painter, node.pile[0]
     width = min(1.4, 0.6 + frame.zoom) * colours.scale
     if node.cells:
@@ -127,7 +130,7 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
         _shape(frame, node, rect)
         _paint_cells(frame, node, rect, pictures)
         return
-    if node.is_fold:  # a pack of cards
+    if node.is_fold:  # a stack
         for depth in (2, 1):
             frame.style(colours.muted, 1, colours.field)
             shift = depth * max(4 * frame.camera.zoom, 1.5)
@@ -135,7 +138,7 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     spotlight = frame.view.spotlight
     value = spotlight.values.get(first.id) if spotlight and not node.is_fold else None
     image = None if spotlight or node.is_fold else pictures.images.get(first.id)
-    frame.style(None, fill=colours.card if spotlight else colours.field)
+    frame.style(None, fill=colours.panel if spotlight else colours.field)
     _shape(frame, node, rect)
     if image is not None:
         paint_picture(frame, image, node.kind, rect)
@@ -167,7 +170,7 @@ def _paint_body(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-def _paint_cells(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
+def _paint_cells(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     assert node.cells
     step, spotlight = CELL * frame.camera.zoom, frame.view.spotlight
     if step < 3:
@@ -192,7 +195,7 @@ def _paint_cells(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPicture
             frame.painter.drawLine(spot.bottomLeft(), spot.topRight())
 
 
-def paint_picture(frame: Frame, image: QImage, kind: Kind, rect: QRectF) -> None:
+def paint_picture(frame: PaintContext, image: QImage, kind: Kind, rect: QRectF) -> None:
     pixels = 64 if rect.width() * frame.painter.device().devicePixelRatioF() <= 72 else 192
     frame.painter.drawImage(rect, _cut_out(_Picture(image), kind, pixels))
 
@@ -224,7 +227,7 @@ def _cut_out(picture: _Picture, kind: Kind, pixels: int) -> QImage:
     return cut
 
 
-def _paint_rings(frame: Frame, node: Node, rect: QRectF) -> None:
+def _paint_rings(frame: PaintContext, node: Node, rect: QRectF) -> None:
     colours, feedback, spotlight = frame.colours, frame.feedback, frame.view.spotlight
     worked_out = spotlight is not None and spotlight.neuron in node.ids
     if not node.ids.isdisjoint(feedback.aimed):
@@ -241,14 +244,14 @@ def _paint_rings(frame: Frame, node: Node, rect: QRectF) -> None:
         _shape(frame, node, rect)
 
 
-def _paint_port(frame: Frame, centre: QPointF, hovered: bool) -> None:
+def _paint_port(frame: PaintContext, centre: QPointF, hovered: bool) -> None:
     colours = frame.colours
     radius = (6 if hovered else max(2, min(4.2 * frame.zoom + 0.6, 4.6))) * colours.scale
-    frame.style(colours.text, 1.1, colours.accent if hovered else colours.card)
+    frame.style(colours.text, 1.1, colours.accent if hovered else colours.panel)
     frame.painter.drawEllipse(centre, radius, radius)
 
 
-def _paint_bias(frame: Frame, node: Node, rect: QRectF) -> None:
+def _paint_bias(frame: PaintContext, node: Node, rect: QRectF) -> None:
     network, colours = frame.diagram.network, frame.colours
     place = network.index.get((BIAS, node.id))
     if place is None or node.is_fold:
@@ -267,7 +270,7 @@ def _paint_bias(frame: Frame, node: Node, rect: QRectF) -> None:
     frame.tag(tag, text, colours.muted if frozen else frame.sign(bias), size, solid=frozen)
 
 
-def _paint_name(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
+def _paint_name(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     colours, first, px = frame.colours, node.pile[0], frame.colours.px
     size = min(_label_size(frame.diagram), 68 * frame.zoom) + max(4 * (frame.zoom - 1), 0)
     if node.cells:
@@ -291,7 +294,7 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
         above = QRectF(
             rect.center().x() - width / 2, rect.top() - px(size + 6), width, px(size + 4)
         )
-        frame.style(None, fill=tint(colours.card, 0.8))
+        frame.style(None, fill=tint(colours.panel, 0.8))
         frame.painter.drawRoundedRect(above.adjusted(-2, 1, 2, -1), 4, 4)
         frame.write(above, first.label, size, colour, bold=True)
         frame.taken.append(above)
@@ -308,14 +311,14 @@ def _paint_name(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures
         frame.tag(rim, first.label, colours.line, 9)
 
 
-def _wants_label(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> bool:
+def _wants_label(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> bool:
     """Whether a value or a picture has taken its place, and there is room for it on the rim."""
     if spotlight := frame.view.spotlight:
         return node.id in spotlight.values and rect.width() >= 26
     return node.id in pictures.images and rect.width() >= 38
 
 
-def _paint_state(frame: Frame, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
+def _paint_state(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     if node.is_fold or frame.view.spotlight:
         return
     muted = node.pile[0].muted

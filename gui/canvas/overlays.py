@@ -1,4 +1,4 @@
-"""What is painted around the network: the dots, a gesture's feedback, a row's numbers, cards."""
+"""What is painted around the network: the dots, a gesture's feedback, a row's numbers, tooltips."""
 
 from collections.abc import Collection, Sequence
 from heapq import nlargest
@@ -14,7 +14,7 @@ from neuropad.engine.pictures.geometry import along
 from neuropad.gui.canvas.connections import TAG_SHARES, curve_path
 from neuropad.gui.canvas.diagram import curves
 from neuropad.gui.canvas.neurons import outline
-from neuropad.gui.canvas.paint_context import Align, Frame, font, padded, tint
+from neuropad.gui.canvas.paint_context import Align, PaintContext, font, padded, tint
 from neuropad.gui.kit.widgets import LEFT
 
 DOT_GAP = 25.0
@@ -22,7 +22,7 @@ MOST_FLOWS = 40
 LARGE_PICTURE = 150
 
 
-def paint_dots(frame: Frame) -> None:
+def paint_dots(frame: PaintContext) -> None:
     camera, area = frame.camera, frame.area
     gap = DOT_GAP * camera.zoom
     gap *= 2 ** ceil(log2(20 * frame.colours.scale / gap))
@@ -32,11 +32,11 @@ def paint_dots(frame: Frame) -> None:
     frame.painter.drawPointsNp(np.repeat(xs, len(ys)), np.tile(ys, len(xs)))  # type: ignore[arg-type]
 
 
-def paint_invitation(frame: Frame) -> None:
+def paint_invitation(frame: PaintContext) -> None:
     """What an empty canvas says."""
     px, middle = frame.colours.px, frame.area.center()
     line = QRectF(px(12), middle.y() - px(16), frame.area.width() - px(24), px(24))
-    frame.dashed(frame.colours.muted, 1.2, QColor(frame.colours.card))
+    frame.dashed(frame.colours.muted, 1.2, QColor(frame.colours.panel))
     for step, kind in enumerate(Kind, -1):
         shape = QRectF(middle.x() + step * px(78) - px(18), middle.y() - px(70), px(36), px(36))
         outline(frame.painter, kind, shape)
@@ -48,16 +48,16 @@ def paint_invitation(frame: Frame) -> None:
     frame.write(line.translated(0, px(26)), words, 13, frame.colours.muted)
 
 
-def paint_problem(frame: Frame, ids: Collection[int]) -> None:
+def paint_problem(frame: PaintContext, ids: Collection[int]) -> None:
     radius = frame.colours.px(8 if frame.zoom > 0.4 else 6)
     for node in frame.diagram.nodes_of(ids):
         corner = frame.camera.point(node.rect.topLeft()) + QPointF(2, 2)
-        frame.style(frame.colours.card, 1.5, frame.colours.danger)
+        frame.style(frame.colours.panel, 1.5, frame.colours.danger)
         frame.painter.drawEllipse(corner, radius, radius)
-        frame.write(padded(QRectF(corner, corner), radius), "!", 11, frame.colours.card, bold=True)
+        frame.write(padded(QRectF(corner, corner), radius), "!", 11, frame.colours.panel, bold=True)
 
 
-def paint_flows(frame: Frame, progress: float) -> None:
+def paint_flows(frame: PaintContext, progress: float) -> None:
     """The spotlight's numbers, `progress` of the way to where they come to rest."""
     spotlight, network = frame.view.spotlight, frame.diagram.network
     assert spotlight
@@ -85,7 +85,7 @@ def paint_flows(frame: Frame, progress: float) -> None:
                 break
 
 
-def paint_feedback(frame: Frame) -> None:
+def paint_feedback(frame: PaintContext) -> None:
     feedback, colours, camera, painter = frame.feedback, frame.colours, frame.camera, frame.painter
     verdict = colours.danger if feedback.refused else colours.good
     if feedback.band:
@@ -114,7 +114,7 @@ def paint_feedback(frame: Frame) -> None:
         _paint_note(frame, feedback.note, camera.point(feedback.note_at), feedback.refused)
 
 
-def _paint_note(frame: Frame, text: str, at: QPointF, refused: bool) -> None:
+def _paint_note(frame: PaintContext, text: str, at: QPointF, refused: bool) -> None:
     colours, px, (face, metrics) = frame.colours, frame.colours.px, font(12)
     flags = Align.AlignLeft | Qt.TextFlag.TextWordWrap
     words = metrics.boundingRect(QRectF(0, 0, px(260), 1000), flags, text)
@@ -127,33 +127,35 @@ def _paint_note(frame: Frame, text: str, at: QPointF, refused: bool) -> None:
     frame.style(None, fill=colours.danger if refused else colours.text)
     frame.painter.drawRoundedRect(box, 6, 6)
     frame.painter.setFont(face)
-    frame.painter.setPen(QColor(colours.card))
+    frame.painter.setPen(QColor(colours.panel))
     frame.painter.drawText(box.adjusted(px(8), px(5), -px(8), 0), flags, text)
 
 
-def paint_card(frame: Frame, about: QRectF, lines: Sequence[str], picture: QImage | None) -> None:
+def paint_tooltip(
+    frame: PaintContext, about: QRectF, lines: Sequence[str], picture: QImage | None
+) -> None:
     """A title, some lines and perhaps a large picture, beside the thing that they describe."""
     colours, px = frame.colours, frame.colours.px
     side = 0 if picture is None else min(px(LARGE_PICTURE), frame.area.height() / 2)
     widest = max(font(12, not n)[1].horizontalAdvance(line) for n, line in enumerate(lines))
     width = max(side, min(widest + 1, px(260)))
-    card = _beside(
+    tooltip = _beside(
         frame, about, width + px(20), side + px(18) * len(lines) + px(20 if side else 14)
     )
     frame.style(None, fill=tint("black", 0.08))
-    frame.painter.drawRoundedRect(padded(card, 1.5).translated(0, 2), 9, 9)
-    frame.style(colours.line, 1, colours.card)
-    frame.painter.drawRoundedRect(card, 8, 8)
-    line = QRectF(card.left() + px(10), card.top() + px(7), width, px(18))
+    frame.painter.drawRoundedRect(padded(tooltip, 1.5).translated(0, 2), 9, 9)
+    frame.style(colours.line, 1, colours.panel)
+    frame.painter.drawRoundedRect(tooltip, 8, 8)
+    line = QRectF(tooltip.left() + px(10), tooltip.top() + px(7), width, px(18))
     for place, text in enumerate(lines):
         frame.write(line, text, 12, colours.muted if place else "", LEFT, bold=not place)
         line.translate(0, line.height())
     if picture is not None:
-        square = QRectF(card.center().x() - side / 2, line.top() + px(3), side, side)
+        square = QRectF(tooltip.center().x() - side / 2, line.top() + px(3), side, side)
         frame.painter.drawImage(square, picture)
 
 
-def _beside(frame: Frame, about: QRectF, width: float, height: float) -> QRectF:
+def _beside(frame: PaintContext, about: QRectF, width: float, height: float) -> QRectF:
     """A box to the right of `about` or else to its left, within the view and above its foot."""
     area, gap = frame.area.adjusted(4, 4, -4, -frame.colours.px(38)), frame.colours.px(14)
     left = about.right() + gap

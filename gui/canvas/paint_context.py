@@ -14,7 +14,7 @@ from neuropad.gui.canvas.camera import Camera
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.kit import theme
-from neuropad.gui.session.view_state import View
+from neuropad.gui.session.view_state import ViewState
 
 Align = Qt.AlignmentFlag
 CENTRE = Align.AlignCenter
@@ -50,12 +50,12 @@ def brief(value: float) -> str:
 
 
 @dataclass
-class Frame:
+class PaintContext:
     painter: QPainter
     area: QRectF
     colours: theme.Theme
     project: Project
-    view: View
+    view: ViewState
     diagram: Diagram
     camera: Camera
     feedback: Feedback
@@ -116,9 +116,9 @@ class Frame:
     def tag(
         self, rect: QRectF, text: str, colour: str, size: float = 10.5, solid: bool = False
     ) -> None:
-        self.style(colour, 1, colour if solid else self.colours.card)
+        self.style(colour, 1, colour if solid else self.colours.panel)
         self.painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
-        self.write(rect, text, size, self.colours.card if solid else "")
+        self.write(rect, text, size, self.colours.panel if solid else "")
         self.taken.append(rect)
 
     def free_rect(self, text: str, centres: Iterable[QPointF], size: float = 10.5) -> QRectF | None:

@@ -19,10 +19,10 @@ from neuropad.engine.settings.glossary import define
 from neuropad.gui.canvas import captions, connections, neurons, overlays
 from neuropad.gui.canvas.connections import Strengths
 from neuropad.gui.canvas.diagram import Node
-from neuropad.gui.canvas.paint_context import Frame, padded
+from neuropad.gui.canvas.paint_context import PaintContext, padded
 from neuropad.gui.canvas.thumbnails import NeuronPictures
 
-CARD_LETTERS = 36
+TOOLTIP_LETTERS = 36
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Hover:
 
     neuron: int | None = None
     connection: Key | None = None
-    port: bool = False  # the neuron's dot, which a card would cover
+    port: bool = False  # the neuron's dot, which a tooltip would cover
 
 
 @dataclass
@@ -41,12 +41,12 @@ class Scene:
     gradients: bool = False  # in place of weights
     pointer: QPointF | None = None
     hover: Hover = field(default_factory=Hover)
-    dwelling: bool = False  # the pointer has rested long enough for a card
+    dwelling: bool = False  # the pointer has rested long enough for a tooltip
     progress: float = 1.0  # of the spotlight's travelling numbers
     problem: Problem | None = None
     _known: tuple[Network, Floats, Strengths] | None = None
 
-    def paint(self, frame: Frame, layers: list[list[int]]) -> Ints:
+    def paint(self, frame: PaintContext, layers: list[list[int]]) -> Ints:
         """Returns the places of the connections that were drawn."""
         diagram, spotlight = frame.diagram, frame.view.spotlight
         if frame.on_screen:
@@ -76,15 +76,15 @@ class Scene:
             connections.paint_labels(frame, strengths, focus)
         overlays.paint_feedback(frame)
         if self.dwelling:
-            self._paint_card(frame, hovered)
+            self._paint_tooltip(frame, hovered)
         return drawn
 
-    def _gradient(self, frame: Frame) -> Floats | None:
+    def _gradient(self, frame: PaintContext) -> Floats | None:
         known = self.pictures.gradient
         same = known and known[0].parameters == frame.diagram.network.parameters
         return known[1] if known and same else None
 
-    def _strengths(self, frame: Frame) -> Strengths:
+    def _strengths(self, frame: PaintContext) -> Strengths:
         """Kept from one painting to the next, because finding the strongest reads them all."""
         network, known = frame.diagram.network, self._known
         name, numbers = "weight", frame.project.weights
@@ -96,7 +96,7 @@ class Scene:
         return known[2]
 
     def _paint_connections(
-        self, frame: Frame, strengths: Strengths, drawn: Ints, hovered: Node | None
+        self, frame: PaintContext, strengths: Strengths, drawn: Ints, hovered: Node | None
     ) -> Ints:
         """Returns those that stand out: all, or the spotlit, or those of the hovered neuron."""
         network, spotlight = frame.diagram.network, frame.view.spotlight
@@ -120,7 +120,7 @@ class Scene:
         connections.highlight(frame, frame.feedback.doomed, frame.colours.danger)
         return focus
 
-    def _paint_card(self, frame: Frame, hovered: Node | None) -> None:
+    def _paint_tooltip(self, frame: PaintContext, hovered: Node | None) -> None:
         network = frame.diagram.network
         if hovered:
             large = self.pictures.large
@@ -130,7 +130,7 @@ class Scene:
                 else self.pictures.images.get(hovered.id)
             )
             about = frame.camera.rect(hovered.rect)
-            overlays.paint_card(
+            overlays.paint_tooltip(
                 frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
             )
         elif self.pointer and (key := self.hover.connection) and key in network.index:
@@ -143,9 +143,11 @@ class Scene:
             if gradient is not None and np.isfinite(gradient[place]):
                 scaled = " (scaled)" * frame.view.original_units
                 lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
-            overlays.paint_card(frame, padded(QRectF(self.pointer, self.pointer), 2), lines, None)
+            overlays.paint_tooltip(
+                frame, padded(QRectF(self.pointer, self.pointer), 2), lines, None
+            )
 
-    def about(self, frame: Frame, node: Node) -> list[str]:
+    def about(self, frame: PaintContext, node: Node) -> list[str]:
         first, network = node.pile[0], frame.diagram.network
         if node.is_fold:
             ailments = Counter(filter(None, map(self.pictures.ailments.get, node.ids)))
@@ -163,7 +165,7 @@ class Scene:
             )
             lines.append(f"{first.activation.label} · {bias}")
         if ailment := self.pictures.ailments.get(first.id):
-            lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", CARD_LETTERS)
+            lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", TOOLTIP_LETTERS)
         if first.id not in network.live and not first.muted:
             lines.append("No path leads to an output")
         return lines

@@ -93,7 +93,7 @@ class Tile(QAbstractButton):
             super().keyPressEvent(event)
 
     def _add(self) -> None:
-        add_piece(self._canvas.stage, self.name)
+        add_piece(self._canvas.state, self.name)
         if not self.hasFocus():
             self._canvas.setFocus()
 
@@ -110,7 +110,7 @@ class Tile(QAbstractButton):
     def _paint_icon(self, painter: QPainter, area: QRectF) -> None:
         colours = theme.current()
         painter.setPen(QPen(QColor(colours.text), 1.2))
-        painter.setBrush(QColor(colours.card))
+        painter.setBrush(QColor(colours.panel))
         side = colours.px(6 if self.piece.many else 18)
         for step in (-1, 0, 1) if self.piece.many else (0,):
             shape = QRectF(0, 0, side, side)

@@ -26,9 +26,9 @@ from neuropad.gui.canvas.drops import Drop
 from neuropad.gui.canvas.footer import Footer
 from neuropad.gui.canvas.keyboard import Keyboard
 from neuropad.gui.canvas.mouse import Mouse
-from neuropad.gui.canvas.paint_context import Frame
+from neuropad.gui.canvas.paint_context import PaintContext
 from neuropad.gui.canvas.painting import Hover, Scene
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 from neuropad.gui.canvas.thumbnails import NeuronPictures
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.kit import theme
@@ -64,20 +64,20 @@ class CanvasPanel(Panel):
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.stage = Stage(document, self)
+        self.state = CanvasState(document, self)
         self.scene = Scene(NeuronPictures(self))
         self.scene.pictures.changed.connect(self.update)
-        self.commands = commands = Commands(self.stage)
+        self.commands = commands = Commands(self.state)
         self.edit_actions, self.network_actions = commands.edit, commands.network
         self.view_actions = commands.view
-        self.mouse = Mouse(self.stage, commands)
-        self.keyboard = Keyboard(self.stage, self.mouse)
-        self.footer = Footer(self.stage, commands)
+        self.mouse = Mouse(self.state, commands)
+        self.keyboard = Keyboard(self.state, self.mouse)
+        self.footer = Footer(self.state, commands)
         self._seen = False
         self._spotlight: Spotlight | None = None
         self._checked: tuple[object, ...] = (None, None)  # what `scene.problem` was found for
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MS)
-        self._dwell.timeout.connect(self._show_card)
+        self._dwell.timeout.connect(self._show_tooltip)
         self.travel = QVariantAnimation(self, duration=TRAVEL_MS, startValue=0.0, endValue=1.0)
         self.travel.valueChanged.connect(self._move_flows)
         commands.labels.toggled.connect(self.invalidate)
@@ -86,11 +86,11 @@ class CanvasPanel(Panel):
 
     def point_of(self, neuron_id: int) -> QPoint:
         """The middle of a neuron on the screen."""
-        return self._on_screen(self.stage.diagram.node_of[neuron_id].rect.center())
+        return self._on_screen(self.state.diagram.node_of[neuron_id].rect.center())
 
     def port_of(self, neuron_id: int) -> QPoint:
         """The dot that connections are dragged from, on the screen."""
-        return self._on_screen(self.stage.diagram.node_of[neuron_id].port)
+        return self._on_screen(self.state.diagram.node_of[neuron_id].port)
 
     def paste(self, data: QMimeData) -> bool:
         """Whether `data` held neurons."""
@@ -101,7 +101,7 @@ class CanvasPanel(Panel):
 
     def refresh(self, project: Project) -> None:
         scene, view = self.scene, self.document.view
-        self.stage.catch_up()
+        self.state.catch_up()
         self.mouse.drop_if_stale()
         if self._checked[0] is not project.network or self._checked[1] is not project.data:
             self._checked, scene.problem = (project.network, project.data), problem(project)
@@ -121,13 +121,13 @@ class CanvasPanel(Panel):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        stage, document = self.stage, self.document
-        diagram, camera = stage.picture()
+        state, document = self.state, self.document
+        diagram, camera = state.picture()
         with QPainter(self) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            frame = Frame(
+            frame = PaintContext(
                 painter,
                 QRectF(self.rect()),
                 theme.current(),
@@ -135,14 +135,14 @@ class CanvasPanel(Panel):
                 document.view,
                 diagram,
                 camera,
-                stage.feedback,
+                state.feedback,
             )
-            stage.drawn = self.scene.paint(frame, stage.layers)
+            state.drawn = self.scene.paint(frame, state.layers)
         self.footer.show_zoom()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if not self._seen:  # focus given any earlier is lost as the canvas moves into its card
+        if not self._seen:  # focus given any earlier is lost as the canvas moves into its tab group
             self._seen = True
             self.setFocus()
 
@@ -152,11 +152,11 @@ class CanvasPanel(Panel):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent):
             if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-                self.stage.look_through(
-                    self.stage.camera.zoomed(1 + event.value(), event.position())
+                self.state.look_through(
+                    self.state.camera.zoomed(1 + event.value(), event.position())
                 )
             elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
-                self.stage.fit()
+                self.state.fit()
             return True
         return super().event(event)
 
@@ -173,16 +173,16 @@ class CanvasPanel(Panel):
             self.scene.pointer = None
             self.mouse.drag(event.position())
             return
-        was_on_caption, self.scene.pointer = self.stage.pinned, event.position()
+        was_on_caption, self.scene.pointer = self.state.pinned, event.position()
         self._hover(self.mouse.hover(event.position()))
-        if was_on_caption or self.stage.pinned:
+        if was_on_caption or self.state.pinned:
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.mouse.release(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.scene.pointer = self.stage.pinned = None
+        self.scene.pointer = self.state.pinned = None
         self._hover(Hover())
         self.update()
 
@@ -193,7 +193,7 @@ class CanvasPanel(Panel):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         # The mouse's menu waits for the release, because a drag with that button pans.
         if event.reason() != QContextMenuEvent.Reason.Mouse:
-            box = self.stage.camera.rect(self.stage.diagram.box(self.stage.selected))
+            box = self.state.camera.rect(self.state.diagram.box(self.state.selected))
             area = QRectF(self.rect())
             self.commands.offer_menu((box & area if box.intersects(area) else area).center())
 
@@ -210,12 +210,12 @@ class CanvasPanel(Panel):
         """Anything else, such as a file, is left to the window."""
         event.setAccepted(Drop.takes(event.mimeData()))
         if event.isAccepted():
-            self.mouse.begin(Drop(self.stage, event.mimeData()))
+            self.mouse.begin(Drop(self.state, event.mimeData()))
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         event.setAccepted(isinstance(self.mouse.gesture, Drop))
         if self.mouse.gesture and event.isAccepted():
-            self.mouse.gesture.move(self.stage.camera.under(event.position()))
+            self.mouse.gesture.move(self.state.camera.under(event.position()))
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.mouse.begin(None)
@@ -225,8 +225,8 @@ class CanvasPanel(Panel):
         if event.isAccepted():
             event.setDropAction(Qt.DropAction.CopyAction)
             self.setFocus()
-            self.mouse.begin(drop := Drop(self.stage, event.mimeData()))
-            drop.move(self.stage.camera.under(event.position()))
+            self.mouse.begin(drop := Drop(self.state, event.mimeData()))
+            drop.move(self.state.camera.under(event.position()))
             self.mouse.finish()
 
     def _add_tools(self) -> None:
@@ -249,12 +249,12 @@ class CanvasPanel(Panel):
 
     def _fit_size(self) -> None:
         self.footer.arrange()
-        self.stage.catch_up()
-        if self.stage.fitted:
-            self.stage.fit(glide=False)
+        self.state.catch_up()
+        if self.state.fitted:
+            self.state.fit(glide=False)
 
     def _on_screen(self, point: QPointF) -> QPoint:
-        return self.mapToGlobal(self.stage.camera.point(point).toPoint())
+        return self.mapToGlobal(self.state.camera.point(point).toPoint())
 
     def _hover(self, hover: Hover) -> None:
         if hover != self.scene.hover:
@@ -262,7 +262,7 @@ class CanvasPanel(Panel):
             self._dwell.stop() if hover == Hover() or hover.port else self._dwell.start()
             self.update()
 
-    def _show_card(self) -> None:
+    def _show_tooltip(self) -> None:
         self.scene.dwelling = True
         self.invalidate()
 

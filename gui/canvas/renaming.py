@@ -5,23 +5,23 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from neuropad.engine.editing import operations
-from neuropad.gui.canvas.state import Stage
+from neuropad.gui.canvas.state import CanvasState
 from neuropad.gui.kit import theme
 
 
 class NameField(QLineEdit):
     """Enter or a click elsewhere keeps the name, and Escape does not. No name is the usual one."""
 
-    def __init__(self, stage: Stage, neuron_id: int) -> None:
-        super().__init__(stage.project.network[neuron_id].label, stage.widget, maxLength=80)
-        self._stage, self._id = stage, neuron_id
+    def __init__(self, state: CanvasState, neuron_id: int) -> None:
+        super().__init__(state.project.network[neuron_id].label, state.widget, maxLength=80)
+        self._state, self._id = state, neuron_id
         self.setAccessibleName("Neuron’s name")
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        node = stage.diagram.node_of[neuron_id]
-        stage.reveal(node)
+        node = state.diagram.node_of[neuron_id]
+        state.reveal(node)
         self.resize(theme.current().px(130), self.sizeHint().height())
-        corner = stage.camera.point(node.rect.center()).toPoint() - self.rect().center()
-        self.move(max(min(corner.x(), stage.widget.width() - self.width()), 0), corner.y())
+        corner = state.camera.point(node.rect.center()).toPoint() - self.rect().center()
+        self.move(max(min(corner.x(), state.widget.width() - self.width()), 0), corner.y())
         self.editingFinished.connect(self._finish)
         self.selectAll()
         self.show()
@@ -44,8 +44,8 @@ class NameField(QLineEdit):
         if self.isModified():
             self.setModified(False)
             name = " ".join(self.text().split())
-            self._stage.edit("Rename", lambda p: operations.changed(p, [self._id], name=name))
+            self._state.edit("Rename", lambda p: operations.changed(p, [self._id], name=name))
         if self.hasFocus():
-            self._stage.widget.setFocus()
+            self._state.widget.setFocus()
         self.hide()
         self.deleteLater()

@@ -26,7 +26,7 @@ BLOCK_LABEL = 12
 BLANK = QRectF(-0.5 * COLUMN_GAP, -2.5 * ROW_GAP, 3 * COLUMN_GAP, 5 * ROW_GAP)
 
 
-class Stage:
+class CanvasState:
     """`diagram` and `camera` are the truth, which the mouse meets. `picture` may lag behind it."""
 
     def __init__(self, document: Document, widget: QWidget) -> None:

@@ -14,7 +14,7 @@ from neuropad.engine.network.neuron import Activation, Kind, Neuron
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, flat_slice, grid_values
 from neuropad.engine.surfaces.surface import finite
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.plotting.shading import (
     class_inks,
@@ -25,7 +25,7 @@ from neuropad.gui.plotting.shading import (
     signed_share,
 )
 from neuropad.gui.session.document import FRAME_MS
-from neuropad.gui.session.view_state import View
+from neuropad.gui.session.view_state import ViewState
 
 SMALL, LARGE = 36, 120  # pixels along a picture's side
 MAX_PIXELS = 60_000  # in all the small pictures together
@@ -44,15 +44,15 @@ class NeuronPictures(QObject):
         self.large: tuple[int, QImage] | None = None
         self.ailments: Mapping[int, str] = {}  # "dead" or "saturated"
         self.gradient: tuple[Network, Floats] | None = None  # ordered as that network's parameters
-        self._drawer = Follower(self, partial(self._keep, "images"), 30)
-        self._enlarger = Follower(self, partial(self._keep, "large"), 30)
-        self._doctor = Follower(self, self._keep_ailments, 2)
-        self._tracer = Follower(self, partial(self._keep, "gradient"), 30)
+        self._drawer = Refresher(self, partial(self._keep, "images"), 30)
+        self._enlarger = Refresher(self, partial(self._keep, "large"), 30)
+        self._doctor = Refresher(self, self._keep_ailments, 2)
+        self._tracer = Refresher(self, partial(self._keep, "gradient"), 30)
         # In training the canvas is about to be painted anyway, so news waits for that frame.
         self._untold = QTimer(self, singleShot=True, interval=FRAME_MS + 4)
         self._untold.timeout.connect(self.changed)
 
-    def follow(self, project: Project, view: View, large: int | None, gradient: bool) -> None:
+    def follow(self, project: Project, view: ViewState, large: int | None, gradient: bool) -> None:
         """Catch up with the project, before a paint. `large` is the neuron under the pointer."""
         self._untold.stop()
         colours, network = theme.current(), project.network
@@ -65,16 +65,16 @@ class NeuronPictures(QObject):
         count = len(network.neurons)
         shown = network.neurons if count <= MAX_PICTURES else ()
         side = min(SMALL, int((MAX_PIXELS / max(count, 1)) ** 0.5))
-        self._drawer.follow(project, choices, partial(draw, shown, side))
-        self._doctor.follow(project, None, partial(health.ailments, project))
+        self._drawer.refresh(project, choices, partial(draw, shown, side))
+        self._doctor.refresh(project, None, partial(health.ailments, project))
         if large is not None and large in network.by_id:
-            self._enlarger.follow(
+            self._enlarger.refresh(
                 project,
                 (choices, large),
                 lambda: next(iter(draw([network[large]], LARGE).items()), None),
             )
         if gradient:
-            self._tracer.follow(project, None, partial(_gradient, project))
+            self._tracer.refresh(project, None, partial(_gradient, project))
 
     def _keep(self, name: str, result: object) -> None:
         setattr(self, name, result)

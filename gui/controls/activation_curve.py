@@ -88,7 +88,7 @@ class ActivationCurve(QWidget):
                 x, y = self.point
                 painter.setPen(QPen(QColor(colours.selection), 1, Qt.PenStyle.DashLine))
                 painter.drawPolyline([place(x, 0), place(x, y), place(0, y)])
-                painter.setPen(QPen(QColor(colours.card), 1.5))
+                painter.setPen(QPen(QColor(colours.panel), 1.5))
                 painter.setBrush(QColor(colours.selection))
                 painter.drawEllipse(place(x, y), 4, 4)
 

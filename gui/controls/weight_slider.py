@@ -107,7 +107,7 @@ class SignedSlider(Slider):
             painter.setPen(QPen(QColor(tint), 4, c=Qt.PenCapStyle.FlatCap))
             painter.drawLine(zero, handle)
             painter.setPen(QPen(QColor(colours.accent if self.hasFocus() else colours.text), 1.5))
-            painter.setBrush(QColor(colours.hover if self.hasFocus() else colours.card))
+            painter.setBrush(QColor(colours.hover if self.hasFocus() else colours.panel))
             painter.drawEllipse(handle, radius, radius)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

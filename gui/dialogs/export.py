@@ -65,7 +65,7 @@ def load_weights(document: Document, parent: QWidget) -> None:
 
 
 def _panels(workspace: Workspace) -> dict[str, str]:
-    return {name: place.title for name, place in workspace.places.items() if place.card != SIDEBAR}
+    return {name: place.title for name, place in workspace.places.items() if place.group != SIDEBAR}
 
 
 class ExportDialog(QDialog):

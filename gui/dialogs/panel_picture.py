@@ -30,7 +30,7 @@ T = TypeVar("T")
 def taken(workspace: Workspace, name: str, take: Callable[[QWidget], T]) -> T | None:
     """What `take` makes of the panel, once it has something to show. None if the user cancels.
 
-    A plot is drawn at a size fit for a slide, however small its card, and without its controls.
+    A plot is drawn at a size fit for a slide, however small its group, and without its controls.
     """
     was_visible = workspace.panel(name).isVisible()
     panel = workspace.reveal(name)
@@ -115,5 +115,5 @@ def _paint(panel: QWidget, device: QPaintDevice) -> None:
     flags = QWidget.RenderFlag
     parts = flags(0) if panel.objectName() == "network" else flags.DrawChildren
     with QPainter(device) as painter:
-        painter.fillRect(panel.rect(), QColor(theme.current().card))
+        painter.fillRect(panel.rect(), QColor(theme.current().panel))
         panel.render(painter, QPoint(), QRegion(), parts)

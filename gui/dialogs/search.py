@@ -11,7 +11,7 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.search.model_selection import Entry
+from neuropad.engine.search.model_selection import LeaderboardRow
 from neuropad.engine.search.search import search
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.gui.controls.figure_table import FigureTable
@@ -38,7 +38,7 @@ class SearchDialog(QDialog):
         self.setObjectName("search")
         self.setWindowTitle(TITLE)
         self._document, self._project = document, document.project
-        self._entries: list[Entry] = []  # the search leaves its newest leaderboard here
+        self._entries: list[LeaderboardRow] = []  # the search leaves its newest leaderboard here
         self._shown = self._entries
 
         self.words = label("Starting", "heading", wrap=True)
@@ -70,7 +70,7 @@ class SearchDialog(QDialog):
             raise TrainingError(won.run.divergence)
         return won, judge(won, lambda _, words: report(1, words)).verdict
 
-    def _note(self, entries: list[Entry]) -> None:
+    def _note(self, entries: list[LeaderboardRow]) -> None:
         self._entries = entries
 
     def _watch(self) -> None:

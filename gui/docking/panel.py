@@ -32,7 +32,7 @@ class Panel(QWidget):
         """Take on a theme. Called before the first `refresh`, and again when the theme changes."""
 
     def want_height(self, height: int) -> None:
-        """Under the canvas, its card borrows that much room for as long as it is in front."""
+        """Under the canvas, its group borrows that much room for as long as it is in front."""
         if height != self.wanted_height:
             self.wanted_height = height
             self.room_wanted.emit()

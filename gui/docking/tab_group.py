@@ -1,4 +1,4 @@
-"""A card of the workspace: panels behind tabs, each with its own tools."""
+"""A tab group: panels behind tabs, each with its own tools."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -18,17 +18,17 @@ HEADER_MARGINS = 20
 class Place:
     name: str
     title: str
-    card: str
+    group: str
     make: Callable[[], Panel]  # called when the panel is first needed
     usual: bool = True  # offered in the usual layout
 
 
-class Card(QFrame):
+class TabGroup(QFrame):
     enlarged = Signal()
 
     def __init__(self, places: Sequence[Place], panel: Callable[[str], Panel]) -> None:
         super().__init__()
-        self.setProperty("look", "card")
+        self.setProperty("look", "panel")
         self.names = [place.name for place in places]
         self.waiting = False  # to be filled, until the window is on the screen
         self._panel = panel
@@ -77,7 +77,7 @@ class Card(QFrame):
     def take_focus(self) -> None:
         if self._shown:
             proxy = self._shown.focusProxy()
-            # A hidden control would pass the focus to a button in some other card.
+            # A hidden control would pass the focus to a button in some other group.
             (self if proxy and proxy.isHidden() else self._shown).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -96,7 +96,7 @@ class Card(QFrame):
         return self.tabs.sizeHint().width() + self.enlarge.sizeHint().width(), tools
 
     def _place_tools(self) -> None:
-        """Beside the tabs, or under them where a narrow card would otherwise widen the window."""
+        """Beside the tabs, or under them where a narrow group would otherwise widen the window."""
         if self._shown:
             fits = sum(self._header_widths()) + HEADER_MARGINS <= self.width()
             home = self._beside_tabs if fits else self._under_tabs
@@ -114,7 +114,7 @@ class Card(QFrame):
             self._shown.hide()
             self._shown.tools.hide()
         if self._body.indexOf(panel) < 0:
-            # The splitters size the cards, so that changing tabs never moves them.
+            # The splitters size the groups, so that changing tabs never moves them.
             panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._body.addWidget(panel)
         self._shown = panel

@@ -1,4 +1,4 @@
-"""How the cards that hold the panels are arranged, and how that is remembered."""
+"""How the groups that hold the panels are arranged, and how that is remembered."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.docking.tab_group import Card, Place
+from neuropad.gui.docking.tab_group import Place, TabGroup
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import column, row, scroller
 
@@ -18,8 +18,8 @@ SIDEBAR = "sidebar"
 SIDEBAR_WIDTH = 204
 LESSON_WIDTH = 276
 WIDEST_MINIMUM = 1000
-ROOMY = "step through"  # while it is in front, other cards may have to give way
-SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the card beside it
+ROOMY = "step through"  # while it is in front, other groups may have to give way
+SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the group beside it
 STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
 SECONDARY = {SIDEBAR, "beside", "lower"}  # and when presenting in one, these give way
 
@@ -27,7 +27,7 @@ SECONDARY = {SIDEBAR, "beside", "lower"}  # and when presenting in one, these gi
 @dataclass(frozen=True)
 class Arrangement:
     offered: frozenset[str]
-    fronts: list[int]  # each card's current tab
+    fronts: list[int]  # each group's current tab
     splits: list[QByteArray]
 
 
@@ -41,32 +41,32 @@ class Workspace(QWidget):
         self.places = {place.name: place for place in places}
         self.offered: frozenset[str] = frozenset()
         self._panels: dict[str, Panel] = {}
-        self._enlarged: Card | None = None
+        self._enlarged: TabGroup | None = None
         self._is_unpainted = False
         self._lent: QByteArray | None = None  # how the middle was divided before a loan
         self._loan = 0  # the height that was asked for
-        self._crowding: set[str] = set()  # cards that should give way,
+        self._crowding: set[str] = set()  # groups that should give way,
         self._kept: set[str] = set()  # unless they have been asked for since
-        self._cards = {
-            name: Card([place for place in places if place.card == name], self.panel)
+        self._groups = {
+            name: TabGroup([place for place in places if place.group == name], self.panel)
             for name in ("lesson", "centre", "below", "beside", "upper", "lower")
         }
-        for card in self._cards.values():
-            card.enlarged.connect(partial(self._enlarge, card))
-            card.setMinimumHeight(120)
+        for group in self._groups.values():
+            group.enlarged.connect(partial(self._enlarge, group))
+            group.setMinimumHeight(120)
         self._sidebar = self._make_sidebar()
-        cards = self._cards
-        bottom = _split(Qt.Orientation.Horizontal, cards["below"], cards["beside"])
-        middle = _split(Qt.Orientation.Vertical, cards["centre"], bottom)
-        right = _split(Qt.Orientation.Vertical, cards["upper"], cards["lower"])
+        groups = self._groups
+        bottom = _split(Qt.Orientation.Horizontal, groups["below"], groups["beside"])
+        middle = _split(Qt.Orientation.Vertical, groups["centre"], bottom)
+        right = _split(Qt.Orientation.Vertical, groups["upper"], groups["lower"])
         whole = _split(Qt.Orientation.Horizontal, middle, right)
         self._splitters = {bottom: (52, 48), middle: (70, 30), right: (59, 41), whole: (61, 39)}
-        self.setLayout(row(cards["lesson"], self._sidebar, whole, spacing=GAP, margin=GAP))
-        cards["lesson"].enlarge.hide()
+        self.setLayout(row(groups["lesson"], self._sidebar, whole, spacing=GAP, margin=GAP))
+        groups["lesson"].enlarge.hide()
         self._middle = middle
         middle.splitterMoved.connect(self._keep_split)
         for name in ("below", "beside"):
-            cards[name].tabs.currentChanged.connect(self._show_cards)
+            groups[name].tabs.currentChanged.connect(self._show_groups)
         self.reset()
 
     def panel(self, name: str) -> Panel:
@@ -75,13 +75,13 @@ class Workspace(QWidget):
             panel.setObjectName(name)
             panel.setAccessibleName(self.places[name].title)
             panel.setParent(self)
-            panel.room_wanted.connect(self._show_cards, Qt.ConnectionType.QueuedConnection)
+            panel.room_wanted.connect(self._show_groups, Qt.ConnectionType.QueuedConnection)
         return self._panels[name]
 
     def fill_after_first_paint(self) -> None:
         """Put the network on the screen first: the plots take as long again to load."""
-        for name, card in self._cards.items():
-            card.waiting = name != "centre"
+        for name, group in self._groups.items():
+            group.waiting = name != "centre"
         self._is_unpainted = True
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -90,8 +90,8 @@ class Workspace(QWidget):
             QTimer.singleShot(0, self, self._fill)
 
     def _fill(self) -> None:
-        """One card at each turn of the event loop, so that the window answers in between."""
-        waiting = [card for card in self._cards.values() if card.waiting]
+        """One group at each turn of the event loop, so that the window answers in between."""
+        waiting = [group for group in self._groups.values() if group.waiting]
         if waiting:
             waiting[0].waiting = False
             waiting[0].show_current()
@@ -101,47 +101,47 @@ class Workspace(QWidget):
                 self.filled.emit()
 
     def has_tab(self, name: str) -> bool:
-        """Whether the panel is offered, and its card is not giving way to another."""
-        return name in self.offered and self.places[name].card not in self._crowding - self._kept
+        """Whether the panel is offered, and its group is not giving way to another."""
+        return name in self.offered and self.places[name].group not in self._crowding - self._kept
 
     def offer(self, names: Collection[str]) -> None:
-        """Make just these panels available. A card with none is hidden."""
+        """Make just these panels available. A group with none is hidden."""
         self.offered, self._enlarged = frozenset(names), None
         self._arrange()
 
     def reveal(self, name: str) -> Panel:
         """Bring a panel to the front, offering it if need be."""
-        home = self.places[name].card
-        card = self._cards.get(home)
-        if name not in self.offered or self._enlarged not in (None, card):
+        home = self.places[name].group
+        group = self._groups.get(home)
+        if name not in self.offered or self._enlarged not in (None, group):
             self.offer(self.offered | {name})
-        if card:
-            card.bring_forward(name)
+        if group:
+            group.bring_forward(name)
         if home in self._crowding:
             self._kept.add(home)
-            self._show_cards()
+            self._show_groups()
         return self.panel(name)
 
     def show_only(self, names: Sequence[str]) -> None:
-        """Just these panels, with the first of each card in front."""
+        """Just these panels, with the first of each group in front."""
         self.offer(names)
         for name in reversed(names):
             self.reveal(name)
-        self._kept = {self.places[name].card for name in names}
-        self._show_cards()
+        self._kept = {self.places[name].group for name in names}
+        self._show_groups()
 
     def reset(self) -> None:
         self._kept = set()
         self.offer([name for name, place in self.places.items() if place.usual])
-        for card in self._cards.values():
-            card.tabs.setCurrentIndex(0)
+        for group in self._groups.values():
+            group.tabs.setCurrentIndex(0)
         for splitter, shares in self._splitters.items():
             splitter.setSizes([100 * share for share in shares])
         self._lent = None
-        self._show_cards()
+        self._show_groups()
 
     def arrangement(self) -> Arrangement:
-        fronts = [card.tabs.currentIndex() for card in self._cards.values()]
+        fronts = [group.tabs.currentIndex() for group in self._groups.values()]
         splits = [
             self._lent if each is self._middle and self._lent else each.saveState()
             for each in self._splitters
@@ -150,15 +150,15 @@ class Workspace(QWidget):
 
     def restore(self, arrangement: Arrangement) -> None:
         self.offer(arrangement.offered)
-        for card, front in zip(self._cards.values(), arrangement.fronts, strict=True):
-            card.tabs.setCurrentIndex(front)
+        for group, front in zip(self._groups.values(), arrangement.fronts, strict=True):
+            group.tabs.setCurrentIndex(front)
         for splitter, state in zip(self._splitters, arrangement.splits, strict=True):
             splitter.restoreState(state)
         self._lent, self._kept = None, set()
-        self._show_cards()
+        self._show_groups()
 
     def make_room(self, height: int) -> None:
-        """Grow the cards under the canvas to so many pixels, if they can."""
+        """Grow the groups under the canvas to so many pixels, if they can."""
         if self._middle.orientation() == Qt.Orientation.Vertical:
             above, below = self._middle.sizes()
             if (gain := min(height, (above + below) * 11 // 20) - below) > 0:
@@ -179,53 +179,55 @@ class Workspace(QWidget):
 
     def fit_theme(self) -> None:
         self._sidebar.setFixedWidth(theme.current().px(SIDEBAR_WIDTH))
-        self._cards["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
-        QTimer.singleShot(0, self, self._show_cards)  # once every control has its new font
+        self._groups["lesson"].setFixedWidth(theme.current().px(LESSON_WIDTH))
+        QTimer.singleShot(0, self, self._show_groups)  # once every control has its new font
 
     def minimumSizeHint(self) -> QSize:
-        """Cards that are about to give way must not push the window off the screen first."""
+        """Groups that are about to give way must not push the window off the screen first."""
         hint = super().minimumSizeHint()
         return QSize(min(hint.width(), WIDEST_MINIMUM), hint.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._lent or theme.is_presenting():
-            self._show_cards()
+            self._show_groups()
 
     def _make_sidebar(self) -> QFrame:
         sections = [
-            self.panel(name) for name, place in self.places.items() if place.card == SIDEBAR
+            self.panel(name) for name, place in self.places.items() if place.group == SIDEBAR
         ]
         sidebar = QFrame()
-        sidebar.setProperty("look", "card")
+        sidebar.setProperty("look", "panel")
         sidebar.setLayout(column(scroller(column(*sections, None, spacing=9, margin=9))))
         return sidebar
 
     @property
     def _is_stepping(self) -> bool:
-        return self._cards["below"].front == ROOMY and ROOMY in self.offered
+        return self._groups["below"].front == ROOMY and ROOMY in self.offered
 
     @property
     def _is_low(self) -> bool:
         return self.height() < theme.current().px(STACKED_FROM_HEIGHT)
 
     def _giving_way(self) -> set[str]:
-        cards: set[str] = set()
+        groups: set[str] = set()
         if self._is_low and self._is_stepping:
-            cards = SECONDARY | {"upper"}
+            groups = SECONDARY | {"upper"}
         elif self._is_low and theme.is_presenting():
-            cards = SECONDARY
+            groups = SECONDARY
         elif self._is_stepping and self.width() < theme.current().px(SHARED_FROM_WIDTH):
-            cards = {"beside"}
-        if cards != self._crowding and "lesson" not in self.offered:  # a lesson wants all its cards
-            is_by_hand = cards is SECONDARY and self._cards["beside"].front == "by hand"
+            groups = {"beside"}
+        if (
+            groups != self._crowding and "lesson" not in self.offered
+        ):  # a lesson wants all its groups
+            is_by_hand = groups is SECONDARY and self._groups["beside"].front == "by hand"
             self._kept = {"beside"} if is_by_hand else set()
-        self._crowding = cards
-        return cards - self._kept
+        self._crowding = groups
+        return groups - self._kept
 
     def _lend_height(self, shown: set[str]) -> None:
         middle = self._middle
         sideways = self._is_stepping and self._is_low and "beside" not in shown
-        fronts = [self._cards[name].front for name in shown & {"below", "beside"}]
+        fronts = [self._groups[name].front for name in shown & {"below", "beside"}]
         height = max(
             (self._panels[n].wanted_height for n in fronts if n in self._panels), default=0
         )
@@ -247,33 +249,33 @@ class Workspace(QWidget):
         if self._lent and self._middle.orientation() == Qt.Orientation.Vertical:
             self._lent = self._middle.saveState()
 
-    def _enlarge(self, card: Card) -> None:
-        if card is not self._cards["lesson"]:
-            self._enlarged = None if self._enlarged else card
+    def _enlarge(self, group: TabGroup) -> None:
+        if group is not self._groups["lesson"]:
+            self._enlarged = None if self._enlarged else group
             self._arrange()
 
     def _arrange(self) -> None:
         focus = self.window().focusWidget()
         for name, place in self.places.items():
-            if place.card == SIDEBAR:
+            if place.group == SIDEBAR:
                 self.panel(name).setVisible(name in self.offered)
-        for card in self._cards.values():
-            card.offer(self.offered)
-        self._show_cards()
+        for group in self._groups.values():
+            group.offer(self.offered)
+        self._show_groups()
         self._rescue(focus)
         self.rearranged.emit()
 
-    def _show_cards(self) -> None:
-        wanted = {self.places[name].card for name in self.offered}
+    def _show_groups(self) -> None:
+        wanted = {self.places[name].group for name in self.offered}
         if self._enlarged:  # a lesson stays, so that its words can still be followed
-            wanted &= {"lesson", self.places[self._enlarged.front].card}
+            wanted &= {"lesson", self.places[self._enlarged.front].group}
         else:
             wanted -= self._giving_way()
         focus = self.window().focusWidget()
         self._sidebar.setVisible(SIDEBAR in wanted)
-        for name, card in self._cards.items():
-            card.setVisible(name in wanted)
-            card.show_enlarged(card is self._enlarged)
+        for name, group in self._groups.items():
+            group.setVisible(name in wanted)
+            group.show_enlarged(group is self._enlarged)
         for splitter in self._splitters:  # the inner ones come first
             parts = (splitter.widget(place) for place in range(splitter.count()))
             splitter.setHidden(all(part is None or part.isHidden() for part in parts))
@@ -284,7 +286,7 @@ class Workspace(QWidget):
     def _rescue(self, focus: QWidget | None) -> None:
         """If it has just been hidden, the focus would go to whichever button comes next."""
         if focus and self.isAncestorOf(focus) and not focus.isVisibleTo(self):
-            (self._enlarged or self._cards["centre"]).take_focus()
+            (self._enlarged or self._groups["centre"]).take_focus()
 
 
 def _split(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:

@@ -43,7 +43,7 @@ class Same:
         return isinstance(other, Same) and other.thing is self.thing
 
 
-class Follower(Latest):
+class Refresher(Latest):
     """Works out a picture only if what it shows has changed, and in training only so often."""
 
     def __init__(
@@ -66,7 +66,7 @@ class Follower(Latest):
     def busy(self) -> bool:
         return super().busy or self._rest.isActive()
 
-    def follow(
+    def refresh(
         self, project: Project, choices: object, job: Callable[[], object], paced: bool = True
     ) -> None:
         """`choices` is all that `job` depends on besides the project's network and data.

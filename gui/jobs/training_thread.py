@@ -30,7 +30,7 @@ class News:
     error: Exception | None = None
 
 
-class Runner:
+class TrainingThread:
     def __init__(self) -> None:
         self.pace: float | None = USUAL_PACE  # epochs a second; None is as fast as possible
         self.news: News | None = None

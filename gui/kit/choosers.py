@@ -1,4 +1,4 @@
-"""Menus of choices, and the buttons in a card's header that open them."""
+"""Menus of choices, and the buttons in a group's header that open them."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

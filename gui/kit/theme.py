@@ -27,9 +27,9 @@ PRESENTATION_SCALE = 1.4
 
 @dataclass(frozen=True)
 class Theme:
-    backdrop: str  # behind the cards
-    card: str
-    field: str  # buttons and fields on a card
+    backdrop: str  # behind the panels
+    panel: str
+    field: str  # buttons and fields on a panel
     hover: str
     line: str
     grid: str
@@ -52,7 +52,7 @@ class Theme:
 
 LIGHT = Theme(
     backdrop="#f2f3f6",
-    card=PAPER,
+    panel=PAPER,
     field="#f8f9fb",
     hover="#eaf1f8",
     line=RULE,
@@ -70,7 +70,7 @@ LIGHT = Theme(
 )
 DARK = Theme(
     backdrop="#14171d",
-    card="#1e222b",
+    panel="#1e222b",
     field="#272c37",
     hover="#2f3847",
     line="#383f4d",
@@ -123,8 +123,10 @@ def apply(presenting: bool = False) -> None:
     app.setFont(font)
     app.setPalette(_palette(theme))
     sizes = {f"px{size}": f"{theme.px(size)}px" for size in range(1, 41)}
-    sheet = Template((FOLDER / "style.qss").read_text("utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix()))
+    stylesheet = Template((FOLDER / "style.qss").read_text("utf-8"))
+    app.setStyleSheet(
+        stylesheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix())
+    )
 
 
 @cache
@@ -134,10 +136,10 @@ def _load_fonts() -> None:
 
 
 def _palette(theme: Theme) -> QPalette:
-    palette, role = QPalette(QColor(theme.field), QColor(theme.card)), QPalette.ColorRole
+    palette, role = QPalette(QColor(theme.field), QColor(theme.panel)), QPalette.ColorRole
     colours = {
         theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
-        theme.card: (role.Base, role.ToolTipBase),
+        theme.panel: (role.Base, role.ToolTipBase),
         theme.field: (role.AlternateBase,),
         theme.muted: (role.PlaceholderText,),
         theme.accent: (role.Highlight, role.Accent),

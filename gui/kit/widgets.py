@@ -129,7 +129,7 @@ def take_any_width(widget: QWidget) -> None:
 
 
 def make_slim(field: QWidget) -> None:
-    """Low enough for a card's header or a list."""
+    """Low enough for a group's header or a list."""
     field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")
 
 

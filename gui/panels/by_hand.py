@@ -11,7 +11,7 @@ from neuropad.engine.base.formatting import counted, number, percent
 from neuropad.engine.base.progress import Report
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.editing import operations
-from neuropad.engine.evaluation.labelled_rows import Cases
+from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import NumberScores
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.naming import connection_name
@@ -153,7 +153,7 @@ class ByHandPanel(Panel):
 def _error(project: Project, report: Report) -> tuple[str, str]:
     """How wrong the network is on the training rows, in short and at length."""
     rows = sampled(project.data.training_rows, MOST_ROWS)
-    scores = Cases(project.data, rows).scores(project.predictor)
+    scores = LabelledRows(project.data, rows).scores(project.predictor)
     where = f"On {counted(len(rows), 'training row')}."
     if not isinstance(scores, NumberScores):
         misses = 1 - scores.probabilities[range(len(rows)), scores.actual]

@@ -18,7 +18,7 @@ from neuropad.engine.surfaces.boundary import zero_level
 from neuropad.engine.surfaces.landscape import Landscape, landscape, most_moved
 from neuropad.engine.training.history import History
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choices, menu_button
 from neuropad.gui.kit.text import caption
@@ -28,7 +28,7 @@ from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.plot import Plot
 from neuropad.gui.plotting.shading import named, ramp, rgb, signed_share
 from neuropad.gui.session.document import Document
-from neuropad.gui.session.view_state import View
+from neuropad.gui.session.view_state import ViewState
 
 CONTOURS = 9
 MOST_LISTED = 40  # neurons in a menu; the rest are chosen on the canvas
@@ -101,15 +101,15 @@ class LandscapePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.plot = Plot("landscape plot", grid=False, movable=True)
-        self.sheet = self.plot.sheet
+        self.area = self.plot.area
         self.plot.describe = self._describe
         self.keys: tuple[Key, ...] = ()
         self.land: Landscape | None = None
         self._zoom: tuple[Range, ...] | None = None
-        self._view = View()
-        self._follower = Follower(self, self._present, 15, self._present)
-        self.sheet.sigRangeChangedManually.connect(self._keep_limits)
-        self.sheet.reset.connect(lambda: self.choose(self.keys))
+        self._view = ViewState()
+        self._refresher = Refresher(self, self._present, 15, self._present)
+        self.area.sigRangeChangedManually.connect(self._keep_limits)
+        self.area.reset.connect(lambda: self.choose(self.keys))
         tip = "Choose the weights to draw the loss over. Selecting them on the canvas works too."
         self.tools.setLayout(row(menu_button("Axes", "landscape axes", tip, self._fill)))
         self.setLayout(column(self.plot))
@@ -132,7 +132,7 @@ class LandscapePanel(Panel):
         choices = (keys, view.original_units, self._zoom, theme.current())
         whole = self.document.work.run.history
         job = partial(_draw, project, whole, *choices)
-        self._follower.follow(project, choices, job, self.document.training)
+        self._refresher.refresh(project, choices, job, self.document.training)
 
     def choose(self, keys: tuple[Key, ...]) -> None:
         self.keys, self._zoom = keys, None
@@ -143,14 +143,14 @@ class LandscapePanel(Panel):
         self.land = drawn.land if isinstance(drawn, Drawn) else None
         if isinstance(drawn, Drawn):
             if not self._zoom:
-                self.sheet.show_limits(drawn.limits)
+                self.area.show_limits(drawn.limits)
             self.plot.name_axes(drawn.titles[0], drawn.titles[1])
-            self.sheet.show_layers(drawn.layers)
+            self.area.show_layers(drawn.layers)
             self.plot.show_legend(drawn.legend)
             self.plot.show_readout()
 
     def _keep_limits(self) -> None:
-        self._zoom = self.sheet.limits
+        self._zoom = self.area.limits
         self.invalidate()
 
     def _describe(self, x: float, y: float) -> str:

@@ -41,11 +41,11 @@ class TrainingPanel(Panel):
             title.setFixedWidth(colours.px(LABEL_WIDTH))
 
     def refresh(self, project: Project) -> None:
-        if self._shown == (project.settings, project.run.recipe):
+        if self._shown == (project.settings, project.run.hyperparameters):
             return
-        settings, recipe = self._shown = project.settings, project.run.recipe
+        settings, hyperparameters = self._shown = project.settings, project.run.hyperparameters
         for name, field in self.fields.items():
-            value, chosen = getattr(settings, name), getattr(recipe, name, None)
+            value, chosen = getattr(settings, name), getattr(hyperparameters, name, None)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
             elif isinstance(field, QComboBox):
@@ -60,7 +60,7 @@ class TrainingPanel(Panel):
                 field.setPlaceholderText(
                     f"auto: {number(chosen, 2)}" if known and chosen else "auto"
                 )
-            why_not = _why_unused(name, recipe or settings)
+            why_not = _why_unused(name, hyperparameters or settings)
             field.setEnabled(not why_not)
             field.setToolTip(rich(why_not or DECLARATIONS[name].help))
 

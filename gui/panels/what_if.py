@@ -23,7 +23,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension
 from neuropad.gui.controls.figure_table import FigureTable, bars
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import AnswerChooser
 from neuropad.gui.kit.table_view import Index
@@ -43,7 +43,7 @@ class WhatIfPanel(Panel):
         self.answer: Answer | None = None
         self._spotlight: Spotlight | None = None
         self._asked = (document.view.row, document.view.held)
-        self._follower = Follower(self, self._show, PER_SECOND, self._fail)
+        self._refresher = Refresher(self, self._show, PER_SECOND, self._fail)
 
         self.row = QSpinBox(prefix="Row ")
         self.row.setSpecialValueText("No row")
@@ -90,12 +90,12 @@ class WhatIfPanel(Panel):
         found = network_problem(project)
         self.targets.offer(() if found else project.predictor.targets)
         if found:
-            self._follower.follow(project, None, lambda: None)
+            self._refresher.refresh(project, None, lambda: None)
             self._say(found.message)
             return
         asked = (dict(view.held), view.row, self.targets.chosen)
         choices = (*asked, self.document.training)
-        self._follower.follow(project, choices, partial(answer, project, *asked))
+        self._refresher.refresh(project, choices, partial(answer, project, *asked))
 
     def type_value(self, dimension: Dimension, text: str) -> None:
         like, known = dimension.cells(np.zeros(1)), dimension.coding.categories

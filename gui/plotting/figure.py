@@ -41,16 +41,16 @@ class FigurePlot(Plot):
         self.x_axis.wording, self.y_axis.wording = figure.wordings
         self.name_axes(*figure.axes, y_names=figure.y_names)
         self.show_legend(figure.legend)
-        self.sheet.show_limits(figure.limits)
-        self.sheet.show_layers(figure.layers)
+        self.area.show_limits(figure.limits)
+        self.area.show_layers(figure.layers)
         self.show_readout()
 
     def point_at(self, pixel: Floats) -> int | None:
         places = self.figure.places
-        return None if places is None else nearest(self.sheet.to_pixels(places), pixel, 12)
+        return None if places is None else nearest(self.area.to_pixels(places), pixel, 12)
 
     def _describe(self, x: float, y: float) -> str:
-        point = self.point_at(self.sheet.to_pixels(np.array([x, y])))
+        point = self.point_at(self.area.to_pixels(np.array([x, y])))
         return "" if point is None else self.figure.describe(point)
 
 

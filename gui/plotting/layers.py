@@ -72,21 +72,21 @@ class Marks:
             return
         density, colours = painter.device().devicePixelRatioF(), theme.current()
         if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
-            # SVG would squeeze the whole sheet of stamps into each mark.
+            # SVG would squeeze the whole atlas of stamps into each mark.
             kinds = np.broadcast_to(self.kinds, len(self.places))
             for (x, y), kind in zip(to_pixels(self.places).clip(-FAR, FAR), kinds, strict=True):
                 shape, colour = self.styles[int(kind)]
                 paint_symbol(painter, shape, colour, QPointF(x, y), self.radius * colours.scale)
             return
-        sheet = _stamps(self.styles, self.radius * colours.scale, density, colours)
-        size = sheet.height()
+        atlas = _stamps(self.styles, self.radius * colours.scale, density, colours)
+        size = atlas.height()
         stamps = PrimitiveArray(QPainter.PixmapFragment, 10)
         stamps.resize(len(self.places))
         fields = stamps.ndarray()  # centre, source rectangle, scale, rotation, opacity
         fields[:] = (0, 0, 0, 0, size, size, 1 / density, 1 / density, 0, 1)
         fields[:, :2] = np.rint(to_pixels(self.places).clip(-FAR, FAR) * density) / density
         fields[:, 2] = size * self.kinds
-        painter.drawPixmapFragments(*stamps.drawargs(), sheet)  # type: ignore[call-arg]
+        painter.drawPixmapFragments(*stamps.drawargs(), atlas)  # type: ignore[call-arg]
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,15 +133,15 @@ def _stamps(
 ) -> QPixmap:
     """One square for each style, side by side."""
     size = 2 * ceil((radius + 1) * density)
-    sheet = QPixmap(size * len(styles), size)
-    sheet.fill(Qt.GlobalColor.transparent)
-    with QPainter(sheet) as painter:
+    atlas = QPixmap(size * len(styles), size)
+    atlas.fill(Qt.GlobalColor.transparent)
+    with QPainter(atlas) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(density, density)
         for place, (shape, colour) in enumerate(styles):
             centre = QPointF(place + 0.5, 0.5) * (size / density)
             paint_symbol(painter, shape, colour, centre, radius)
-    return sheet
+    return atlas
 
 
 def grid_picture(colours: Floats, limits: tuple[Range, ...]) -> Picture:

@@ -44,7 +44,7 @@ def small_font(widget: QWidget) -> QFont:
 
 def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radius: float) -> None:
     """The same marks serve plots and their legends."""
-    ink, card = QColor(colour), QColor(theme.current().card)
+    ink, panel = QColor(colour), QColor(theme.current().panel)
     across, down = QPointF(radius, 0), QPointF(0, radius)
     if shape in ("line", "dash"):
         style = Qt.PenStyle.SolidLine if shape == "line" else Qt.PenStyle.DotLine
@@ -61,12 +61,12 @@ def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radi
         faint.setAlphaF(0.5)
         edge = QPen(faint, 0.7)
         pen, fill, size = {
-            "ring": (QPen(ink, 1.3), card, 0.8),
+            "ring": (QPen(ink, 1.3), panel, 0.8),
             "bead": (edge, ink, 0.9),
             "tile": (edge, ink, 0.8),
             "halo": (QPen(ink, 2), QColor(0, 0, 0, 0), 1.0),
             "speck": (QPen(Qt.PenStyle.NoPen), ink, 0.55),
-        }.get(shape, (QPen(card, 0.9), ink, 1.0))
+        }.get(shape, (QPen(panel, 0.9), ink, 1.0))
         painter.setPen(pen)
         painter.setBrush(fill)
         square = QRectF(at - (across + down) * size, at + (across + down) * size)

@@ -13,7 +13,7 @@ from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import column, label
 from neuropad.gui.plotting.legend import Entry, Legend, small_font
-from neuropad.gui.plotting.plot_area import Sheet
+from neuropad.gui.plotting.plot_area import PlotArea
 
 MOST_TICKS = 12
 
@@ -109,21 +109,21 @@ class Chart(QWidget):
             self.graphics.setHidden(bool(text))
 
     def restyle(self, colours: theme.Theme) -> None:
-        self.graphics.setBackground(colours.card)
+        self.graphics.setBackground(colours.panel)
         self.legend.updateGeometry()
 
 
 class Plot(Chart):
-    """Give layers and limits to `sheet`, and call `restyle` from the panel's.
+    """Give layers and limits to `area`, and call `restyle` from the panel's.
 
     `describe(x, y)` gives the read-out for the place under the pointer.
     """
 
     def __init__(self, name: str, grid: bool = True, movable: bool = False) -> None:
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
-        self.sheet = Sheet(movable)
+        self.area = PlotArea(movable)
         axes = {"bottom": self.x_axis, "left": self.y_axis}
-        item = pg.PlotItem(viewBox=self.sheet, axisItems=axes, enableMenu=False)
+        item = pg.PlotItem(viewBox=self.area, axisItems=axes, enableMenu=False)
         item.hideButtons()
         item.layout.setContentsMargins(5, 6, 16, 4)
         graphics = pg.GraphicsView()
@@ -132,7 +132,7 @@ class Plot(Chart):
         self.y_axis.setGrid(255 if grid else False)
         for axis in axes.values():
             axis.setStyle(tickAlpha=255)
-            axis.setZValue(self.sheet.zValue() - 1)  # the grid goes behind what is drawn
+            axis.setZValue(self.area.zValue() - 1)  # the grid goes behind what is drawn
         self.describe: Callable[[float, float], str] | None = None
         self.pointer: QPointF | None = None  # in the plot's units
         self.readout = label(look="small")
@@ -160,7 +160,7 @@ class Plot(Chart):
             axis.label.setFont(small_font(self))
             axis.write_title()
         self.readout.setStyleSheet(
-            f"background: {colours.card}; color: {colours.text}; padding: 3px;"
+            f"background: {colours.panel}; color: {colours.text}; padding: 3px;"
             f"border: 1px solid {colours.line}; border-radius: 4px"
         )
 
@@ -185,8 +185,8 @@ class Plot(Chart):
         if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
             self._pixel = event.position().toPoint()
             place = self.graphics.mapToScene(self._pixel)
-            inside = self.sheet.sceneBoundingRect().contains(place) and not event.buttons()
-            self.pointer = self.sheet.mapSceneToView(place) if inside else None
+            inside = self.area.sceneBoundingRect().contains(place) and not event.buttons()
+            self.pointer = self.area.mapSceneToView(place) if inside else None
             self.show_readout()
         elif event.type() == QEvent.Type.Leave:
             self.pointer = None

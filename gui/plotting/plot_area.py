@@ -18,7 +18,7 @@ from neuropad.gui.plotting.legend import small_font
 MOST_ZOOM = 1e4  # times the usual range, in or out
 
 
-class Sheet(pg.ViewBox):
+class PlotArea(pg.ViewBox):
     """Where `movable`, a drag pans it and the wheel zooms it."""
 
     clicked = Signal(object)  # the pixel

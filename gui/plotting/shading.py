@@ -26,8 +26,8 @@ def named(colour: Floats) -> str:
 
 @cache
 def class_inks(count: int, colours: Theme) -> tuple[str, ...]:
-    """The colours of so many classes, lightened where the card is dark."""
-    lift = 0.22 * (rgb(colours.card).mean() < 0.5)
+    """The colours of so many classes, lightened where the panel is dark."""
+    lift = 0.22 * (rgb(colours.panel).mean() < 0.5)
     others = (named(lift + (1 - lift) * rgb(class_colour(k))) for k in range(2, count))
     return (colours.negative, colours.positive, *others)[:count]
 

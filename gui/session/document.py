@@ -15,8 +15,8 @@ from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import wait_for
-from neuropad.gui.jobs.training_thread import Job, News, Runner
-from neuropad.gui.session.view_state import View
+from neuropad.gui.jobs.training_thread import Job, News, TrainingThread
+from neuropad.gui.session.view_state import ViewState
 
 FRAME_MS = 16
 UNDO_STEPS = 300
@@ -44,9 +44,9 @@ class Document(QObject):
         super().__init__(parent)
         self.project = project  # on screen: a snapshot while training, a past epoch in a preview
         self.settled = project  # after the last undo step
-        self.view = View()
+        self.view = ViewState()
         self._file: tuple[Path | None, object] = (None, None)  # and the source of the table in it
-        self.runner = Runner()
+        self.runner = TrainingThread()
         self.undo_steps: deque[Step] = deque()
         self.redo_steps: list[Step] = []
         self.is_play: Callable[[Project], bool] | None = None  # a lesson's test for its own edits
@@ -63,7 +63,7 @@ class Document(QObject):
         self._work_on(None)
         self.undo_steps.clear()
         self.redo_steps.clear()
-        self.view, self.is_play, self._file = View(), None, _file_of(project, path)
+        self.view, self.is_play, self._file = ViewState(), None, _file_of(project, path)
         self._saved, self._only_played = project if saved else None, saved
         self._settle_on(project)
         self.opened.emit()

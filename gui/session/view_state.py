@@ -18,7 +18,7 @@ class Spotlight:
 
 
 @dataclass(frozen=True)
-class View:
+class ViewState:
     neurons: frozenset[int] = frozenset()  # selected
     connections: Set[Key] = frozenset()  # selected
     row: int | None = None  # the row of the table that was last clicked
@@ -27,7 +27,7 @@ class View:
     spotlight: Spotlight | None = None
     original_units: bool = False  # weights are shown and typed in the table's own units
 
-    def following(self, old: Project, new: Project) -> "View":
+    def following(self, old: Project, new: Project) -> "ViewState":
         """Without anything that no longer exists, or no longer holds, in the new project."""
         view = self
         if new.network is not old.network or new.weights is not old.weights:

@@ -30,7 +30,7 @@ def randomise(document: Document) -> None:
     document.edit("Randomise", Project.randomised, play=True)
 
 
-class Figure(QWidget):
+class Metric(QWidget):
     clicked = Signal()
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Header(Panel):
         self.pace.setAccessibleName("Pace")
         self.pace.valueChanged.connect(self._set_pace)
         self.pace.setValue(round(log2(USUAL_PACE)))
-        self.figures = [Figure() for _ in range(4)]
+        self.figures = [Metric() for _ in range(4)]
         for figure in self.figures[2:]:
             figure.setCursor(Qt.CursorShape.PointingHandCursor)
             figure.clicked.connect(self.scores_wanted)

@@ -79,8 +79,8 @@ class Window(QMainWindow):
     def _places(self) -> list[Place]:
         document = self.document
 
-        def place(title: str, card: str, panel: str) -> Place:
-            return Place(title.lower(), title, card, later(f"panels.{panel}", document))
+        def place(title: str, group: str, panel: str) -> Place:
+            return Place(title.lower(), title, group, later(f"panels.{panel}", document))
 
         def lessons() -> Panel:
             made = later(

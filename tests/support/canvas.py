@@ -14,7 +14,7 @@ class Hand:
 
     def __init__(self, window):
         self.window, self.canvas, self.document = window, window.canvas, window.document
-        self.stage, self.gestures = window.canvas.stage, 0
+        self.state, self.gestures = window.canvas.state, 0
         window.activateWindow()
         self.canvas.setFocus()
         self.look()
@@ -36,15 +36,15 @@ class Hand:
         return self.canvas.mapFromGlobal(self.canvas.port_of(neuron_id))
 
     def spot(self, x, y):
-        return self.stage.camera.point(QPointF(x, y)).toPoint()
+        return self.state.camera.point(QPointF(x, y)).toPoint()
 
     def on(self, key):
         """The middle of a connection."""
-        outline = self.stage.diagram.outlines([self.network.index[key]])[0]
+        outline = self.state.diagram.outlines([self.network.index[key]])[0]
         return self.spot(*outline[len(outline) // 2])
 
     def caption(self, neuron_id, part=None):
-        caption = next(each for each in self.stage.captions if neuron_id in each.layer)
+        caption = next(each for each in self.state.captions if neuron_id in each.layer)
         return (caption.parts[part] if part else caption.rect).center().toPoint()
 
     def move(self, point, buttons=NO_BUTTON, keys=PLAIN):
@@ -92,7 +92,7 @@ class Hand:
         QApplication.sendEvent(self.canvas, QDragEnterEvent(QPointF(5, 60), *rest))
         QApplication.sendEvent(self.canvas, QDragMoveEvent(QPointF(point), *rest))
         self.look()
-        shown = self.stage.feedback
+        shown = self.state.feedback
         QApplication.sendEvent(self.canvas, QDropEvent(QPointF(point), *rest))
         self.look()
         return shown

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
@@ -30,7 +30,9 @@ def rows_for(network, count, seed=0, weighted=False):
     targets = np.sin(inputs @ mix) + 0.3 * random.normal(size=(count, outputs))
     if network.output_features[0].is_flag:
         targets = 1.0 * (targets > 0) if outputs == 1 else np.eye(outputs)[targets.argmax(axis=1)]
-    return Examples(inputs, targets, random.uniform(0.2, 2, count) if weighted else np.ones(count))
+    return EncodedRows(
+        inputs, targets, random.uniform(0.2, 2, count) if weighted else np.ones(count)
+    )
 
 
 def task(hidden=(5,), outputs=None, count=40, inputs=3, **shape):

@@ -19,8 +19,8 @@ def started(qtbot, window, number):
 
 
 def settle(qtbot, panel):
-    course = panel.course
+    player = panel.player
     qtbot.waitUntil(
-        lambda: not course.step or (course.settled and not course.document.training),
+        lambda: not player.step or (player.settled and not player.document.training),
         timeout=60_000,
     )

@@ -11,8 +11,8 @@ LEFT = Qt.MouseButton.LeftButton
 def pixel_of(chart, place):
     """On a chart with no axes, a place is a pixel."""
     point = QPointF(*map(float, place))
-    if hasattr(chart, "sheet"):
-        point = chart.sheet.mapViewToScene(point)
+    if hasattr(chart, "area"):
+        point = chart.area.mapViewToScene(point)
     return QPoint(int(point.x()), int(point.y()))
 
 

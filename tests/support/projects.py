@@ -41,7 +41,7 @@ def assert_same(one, other):
         assert getattr(one, name) == getattr(other, name), name
     assert one.data.encoding == other.data.encoding
     assert one.data.table.equals(other.data.table)
-    assert (one.run.epoch, one.run.recipe) == (other.run.epoch, other.run.recipe)
+    assert (one.run.epoch, one.run.hyperparameters) == (other.run.epoch, other.run.hyperparameters)
     np.testing.assert_array_equal(one.data.is_test, other.data.is_test)
     np.testing.assert_array_equal(one.weights, other.weights)
     np.testing.assert_array_equal(one.start, other.start)

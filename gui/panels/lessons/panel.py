@@ -30,7 +30,7 @@ from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.file_dialogs import ask_to_open
 from neuropad.gui.kit.widgets import Line, button, column, label, row, scroller, set_look
-from neuropad.gui.panels.lessons.player import Course
+from neuropad.gui.panels.lessons.player import LessonPlayer
 from neuropad.gui.session.document import Document
 
 FINISHED = "lessons/finished"
@@ -83,8 +83,8 @@ class LessonPanel(Panel):
         """`spare` gives this workspace if it holds no unsaved work, or else a new window's."""
         super().__init__(document)
         self._workspace, self._spare = workspace, spare
-        self.course = Course(document, workspace)
-        self.course.changed.connect(self._show_course)
+        self.player = LessonPlayer(document, workspace)
+        self.player.changed.connect(self._show_step)
         self._was_done = False
         close = button("×", self._put_away, "flat", "Close the lessons")
         close.setAccessibleName("Close the lessons")
@@ -92,10 +92,10 @@ class LessonPanel(Panel):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._make_list())
         self._pages.addWidget(self._make_step())
-        self._show_course()
+        self._show_step()
 
     def refresh(self, project: Project) -> None:
-        """The course tells the panel when its words change."""
+        """The player tells the panel when its words change."""
 
     def start(self, lesson: Lesson) -> None:
         """Here, or in a new window if this one holds unsaved work."""
@@ -112,7 +112,7 @@ class LessonPanel(Panel):
         if project := run_with_progress(self, lesson.script.title, prepare, bool(setup.descend)):
             panel = self._spare().reveal("lesson")
             assert isinstance(panel, LessonPanel)
-            panel.course.begin(lesson, project)
+            panel.player.begin(lesson, project)
 
     def open_file(self, path: Path | None = None) -> None:
         path = path or ask_to_open(self, "Open a lesson", "Lessons (*.toml)")
@@ -130,7 +130,7 @@ class LessonPanel(Panel):
         self.start(entry.lesson)
 
     def _make_step(self) -> QWidget:
-        course = self.course
+        player = self.player
         self.name, self.count = Line(look="muted"), label(look="small")
         self.progress = QProgressBar()
         self.title = label(look="title", wrap=True)
@@ -142,10 +142,10 @@ class LessonPanel(Panel):
         self._words = scroller(
             column(self.title, self.text, self._box, self.tick, self.then, None, spacing=10)
         )
-        self.back = button("Back", course.back, tip="Do the step before again")
-        self.show_me = button("Show me", course.show_me, tip="Have this step done for you")
+        self.back = button("Back", player.back, tip="Do the step before again")
+        self.show_me = button("Show me", player.show_me, tip="Have this step done for you")
         self.next = button("Continue", self._go_on, "primary")
-        self.leave = button("‹ All lessons", course.end, "link")
+        self.leave = button("‹ All lessons", player.end, "link")
         page = QWidget()
         layout = column(row(self.leave, None, self.count), self.name, self.progress, spacing=5)
         layout.addSpacing(6)
@@ -155,8 +155,8 @@ class LessonPanel(Panel):
         page.setLayout(layout)
         return page
 
-    def _show_course(self) -> None:
-        lesson, step, status = self.course.lesson, self.course.step, self.course.status
+    def _show_step(self) -> None:
+        lesson, step, status = self.player.lesson, self.player.step, self.player.status
         self._pages.setCurrentIndex(lesson is not None)
         if not lesson:
             for entry in self.entries:
@@ -164,7 +164,7 @@ class LessonPanel(Panel):
                     entry.mark.setText("✓")
                     set_look(entry.mark, "good")
             return
-        place, steps = self.course.place, len(lesson.script.steps)
+        place, steps = self.player.place, len(lesson.script.steps)
         done = bool(status and status.done)
         self.name.setText(lesson.script.title)
         self.count.setText(f"Step {place + 1} of {steps}" if step else "Finished")
@@ -191,20 +191,20 @@ class LessonPanel(Panel):
         self._was_done = done
 
     def _following(self) -> Lesson | None:
-        return next((b for a, b in pairwise(built_in()) if a is self.course.lesson), None)
+        return next((b for a, b in pairwise(built_in()) if a is self.player.lesson), None)
 
     def _go_on(self) -> None:
-        course = self.course
-        if course.step:
-            course.next()
+        player = self.player
+        if player.step:
+            player.next()
             self._words.verticalScrollBar().setValue(0)
-            if not course.step and course.lesson and course.lesson in built_in():
-                names = {*_finished(), course.lesson.path.stem}
+            if not player.step and player.lesson and player.lesson in built_in():
+                names = {*_finished(), player.lesson.path.stem}
                 theme.preferences().setValue(FINISHED, " ".join(sorted(names)))
         elif following := self._following():
             self.start(following)
         else:
-            course.end()
+            player.end()
 
     def _put_away(self) -> None:
         self._workspace.offer(self._workspace.offered - {"lesson"})

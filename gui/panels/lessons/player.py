@@ -29,7 +29,7 @@ USUAL_PANELS = ("network", "loss", "inspector", "surface")
 INSPECTOR_HEIGHT = 215
 
 
-class Course(QObject):
+class LessonPlayer(QObject):
     changed = Signal()
 
     def __init__(self, document: Document, workspace: Workspace) -> None:

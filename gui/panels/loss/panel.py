@@ -27,14 +27,14 @@ from neuropad.gui.session.document import Document
 MAX_PINNED = 6
 INTERVAL = 1 / 20  # seconds between two drawings in training
 ROOMY = 190  # pixels of height, below which the timeline's label names the axis
-LOWEST, COMPARING_HEIGHT = 135, 240  # of its card
+LOWEST, COMPARING_HEIGHT = 135, 240  # of its group
 
 
 class LossPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.plot = Plot("loss plot")
-        self.sheet = self.plot.sheet
+        self.area = self.plot.area
         self.plot.x_axis.whole = True
         self.plot.y_axis.apart = 20
         self.plot.legend.most_lines = 4  # the pinned runs' names are the point of pinning
@@ -42,7 +42,7 @@ class LossPanel(Panel):
         self.curves: list[curves.Curve] = []
         self.pinned: list[curves.Pinned] = []
         self._last_pinned: History | None = None
-        self._question: object = None
+        self._task: object = None
         self._shown: object = None
         self._drawn_at = 0.0
         self._later = QTimer(self, singleShot=True, interval=round(1000 * INTERVAL))
@@ -64,8 +64,8 @@ class LossPanel(Panel):
         self.timeline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.timeline.sliderPressed.connect(document.pause)
         self.timeline.valueChanged.connect(self.go_to)
-        self.sheet.take_drags(lambda pixel, first: self._scrub(pixel), Qt.CursorShape.SizeHorCursor)
-        self.sheet.sigResized.connect(self.invalidate)
+        self.area.take_drags(lambda pixel, first: self._scrub(pixel), Qt.CursorShape.SizeHorCursor)
+        self.area.sigResized.connect(self.invalidate)
         under = row(self.epoch, self.timeline)
         under.setContentsMargins(8, 0, 12, 2)
         layout = column(self.plot, under, spacing=0)
@@ -83,13 +83,13 @@ class LossPanel(Panel):
             return
         self._later.stop()
         encoding, history = project.data.encoding, self.document.work.run.history
-        question = (project.data.name, [target.name for target in encoding.targets])
-        if question != self._question:  # losses on another table cannot be compared
-            self._question, self.pinned = question, []
+        task = (project.data.name, [target.name for target in encoding.targets])
+        if task != self._task:  # losses on another table cannot be compared
+            self._task, self.pinned = task, []
         self.want_height(LOWEST if theme.is_presenting() else COMPARING_HEIGHT * bool(self.pinned))
         accuracy = self.accuracy.isChecked() and bool(encoding.classes)
         log = self.log.isChecked() and not accuracy
-        shown = (history, project.run.epoch, accuracy, log, [*self.pinned], self.sheet.size())
+        shown = (history, project.run.epoch, accuracy, log, [*self.pinned], self.area.size())
         if (shown, theme.current()) != self._shown:
             self._shown, self._drawn_at = (shown, theme.current()), monotonic()
             self._show_timeline(history, project.run.epoch)
@@ -141,8 +141,8 @@ class LossPanel(Panel):
         plot.y_axis.wording = "{:.0%}".format if accuracy else None
         if plot.y_axis.logMode != log:
             plot.y_axis.setLogMode(log)
-        self.sheet.show_limits((across, up))
-        layers = curves.curve_layers(self.curves, log, across[1] / max(self.sheet.width(), 50))
+        self.area.show_limits((across, up))
+        layers = curves.curve_layers(self.curves, log, across[1] / max(self.area.width(), 50))
         legend = curves.legend_of(self.curves)
         if history.marks:
             apart = {at * 50 // across[1]: at for at, _ in history.marks}  # a stroke makes many
@@ -151,7 +151,7 @@ class LossPanel(Panel):
             legend.append(Entry("your change", colours.muted, "dash"))
         if len(history.epochs) and epoch < history.epochs[-1]:
             layers.append(Strokes(curves.uprights([epoch], up), colours.selection, 2))
-        self.sheet.show_layers(layers)
+        self.area.show_layers(layers)
         plot.show_legend(legend)
         plot.show_readout()
 
@@ -161,7 +161,7 @@ class LossPanel(Panel):
         epochs = max((curve.epochs for curve in self.curves), key=lambda each: int(each[-1]))
         epoch = int(epochs[np.abs(epochs - x).argmin()])
         lines = curves.describe_epoch(self.curves, epoch, self.plot.y_axis.title == "accuracy")
-        reach = 5 * self.sheet.limits[0][1] / max(self.sheet.width(), 1)
+        reach = 5 * self.area.limits[0][1] / max(self.area.width(), 1)
         marks = self.document.work.run.history.marks
         lines += [f"Changed: {words}" for at, words in marks if abs(at - x) <= reach][-2:]
         return "\n".join(lines)
@@ -170,7 +170,7 @@ class LossPanel(Panel):
         self.document.pause()
         epochs = self.document.settled.run.history.checkpoint_epochs
         if len(epochs):
-            self.go_to(int(np.abs(epochs - self.sheet.to_places(pixel)[0]).argmin()))
+            self.go_to(int(np.abs(epochs - self.area.to_places(pixel)[0]).argmin()))
 
     def _fill(self, menu: QMenu) -> None:
         menu.addAction(self.log)
@@ -192,7 +192,7 @@ def _shape(project: Project) -> str:
 
 
 def _method(project: Project) -> str:
-    recipe = project.run.recipe or project.settings
-    method = DECLARATIONS["optimizer"].choices.get(recipe.optimizer or "", "")
-    rate = number(recipe.rate) if recipe.rate and recipe.optimizer != "lbfgs" else ""
+    settings = project.run.hyperparameters or project.settings
+    method = DECLARATIONS["optimizer"].choices.get(settings.optimizer or "", "")
+    rate = number(settings.rate) if settings.rate and settings.optimizer != "lbfgs" else ""
     return f"{method} {rate}".strip()

@@ -53,8 +53,8 @@ class Cutoff(QWidget):
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._let_go)
         self.plot = FigurePlot("cut-off plot")
-        self.plot.sheet.take_drags(self._drag, Qt.CursorShape.SizeHorCursor)
-        self.plot.sheet.clicked.connect(lambda pixel: self._drag(pixel, True))
+        self.plot.area.take_drags(self._drag, Qt.CursorShape.SizeHorCursor)
+        self.plot.area.clicked.connect(lambda pixel: self._drag(pixel, True))
         self.words = Line()
         take_any_width(self.words)
         self.field = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01)
@@ -117,7 +117,7 @@ class Cutoff(QWidget):
     def _drag(self, pixel: Floats, first: bool) -> None:
         if first:
             self._gesture = object()
-        self._move(round(float(self.plot.sheet.to_places(pixel)[0].clip(0, 1)), 2))
+        self._move(round(float(self.plot.area.to_places(pixel)[0].clip(0, 1)), 2))
 
     def _move(self, cutoff: float) -> None:
         self._rest.start()

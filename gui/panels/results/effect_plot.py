@@ -45,7 +45,7 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
     def points(answers: Floats) -> Floats:
         return np.column_stack(turned(across, answers))
 
-    faint = named(FAINT * rgb(inks[answer]) + (1 - FAINT) * rgb(colours.card))
+    faint = named(FAINT * rgb(inks[answer]) + (1 - FAINT) * rgb(colours.panel))
     edges = [points(each[:, answer]) for each in (found.low, found.high)]
     layers: list[Layer] = (
         [Strokes(np.stack(edges, axis=1), faint, 5)]

@@ -12,7 +12,7 @@ from neuropad.engine.explain.importance import path_products, permutation_import
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.figure_table import FigureTable, bars
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.effect_plot import effect_figure
@@ -36,7 +36,7 @@ class ExplainPanel(TrainedPanel):
         super().__init__(document, "which columns it relies on, and how", self._show_ranking, 1)
         self.ranking: list[Ranked] = []
         self._picked: Ranked | None = None
-        self._tracer = Follower(self, self._show_effect, 4, self.say)
+        self._tracer = Refresher(self, self._show_effect, 4, self.say)
 
         self.importance = button("Importance", None, "flat", define("importance"))
         self.paths = button("Path weights", None, "flat", define("path weights"))
@@ -89,7 +89,7 @@ class ExplainPanel(TrainedPanel):
         name = self._picked.column if self._picked else ""
         if name in predictor.columns:
             choices = (name, answer, theme.current())
-            self._tracer.follow(project, choices, partial(effect_figure, project, *choices))
+            self._tracer.refresh(project, choices, partial(effect_figure, project, *choices))
 
     def _show_ranking(self, ranking: list[Ranked] | None) -> None:
         if not ranking or not self.is_ready(self.document.project):

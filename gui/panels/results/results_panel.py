@@ -81,7 +81,7 @@ class ResultsPanel(TrainedPanel):
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.plots = FigurePlot("score plot"), FigurePlot("residual plot")
         for plot in self.plots:
-            plot.sheet.clicked.connect(partial(self._pick_row, plot))
+            plot.area.clicked.connect(partial(self._pick_row, plot))
         self._grid = grid = QGridLayout()
         grid.setContentsMargins(0, 0, 6, 0)
         grid.setHorizontalSpacing(10)

@@ -13,7 +13,7 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.background import Job
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit.choosers import AnswerChooser
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import button, column, label, row
@@ -35,7 +35,7 @@ class TrainedPanel(Panel):
         self._find = button("Find a good network…", partial(find_network, document, self))
         self._find.setToolTip(rich("Try many designs, and put the best on the canvas"))
         self._find.setObjectName("find a network")
-        self._follower = Follower(self, show, per_second, self.say)
+        self._refresher = Refresher(self, show, per_second, self.say)
         self._waiting = QProgressBar()
         self._waiting.setFixedWidth(260)
         self._waiting.hide()
@@ -61,12 +61,12 @@ class TrainedPanel(Panel):
         else:
             self._find.hide()
             return True
-        self._follower.follow(project, None, lambda: None)
+        self._refresher.refresh(project, None, lambda: None)
         return False
 
     def work_out(self, project: Project, choices: object, job: Job[object]) -> None:
         """Give `show` the job's result, with progress meanwhile if it takes long."""
-        self._follower.follow_long(project, (choices, self.document.training), job)
+        self._refresher.follow_long(project, (choices, self.document.training), job)
         if not self._patience.isActive():
             self._patience.start(PATIENCE_MS if self._pages.currentIndex() else 50)
 
@@ -79,10 +79,10 @@ class TrainedPanel(Panel):
 
     def _show_waiting(self) -> None:
         # In training the figures are always a little old, and stay up.
-        if not self._follower.busy or (self.document.training and self._pages.currentIndex()):
+        if not self._refresher.busy or (self.document.training and self._pages.currentIndex()):
             self._patience.stop()
             return
-        share, words = self._follower.progress
+        share, words = self._refresher.progress
         self.say(shortened(words, 60) or "Working it out")
         self._waiting.setValue(round(100 * share))
         self._waiting.show()

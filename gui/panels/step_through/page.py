@@ -68,7 +68,7 @@ class StagePage(QWidget):
         self.text.setHtml(html)
 
     def _with_table(self, words: str, table: str) -> tuple[str, int]:
-        """In a low card the table stands beside the words, in the largest type that lets it."""
+        """In a low group the table stands beside the words, in the largest type that lets it."""
         px = theme.current().px
         room = (
             self.width() - (self.curve.width() if self.curve.isVisibleTo(self) else 0) - SCROLL_BAR

@@ -31,7 +31,7 @@ from neuropad.gui.session.view_state import Spotlight
 
 PLAY_MS = 2_200
 MOST_LINES = 60  # the worksheet has them all
-CARD_HEIGHT = 215
+GROUP_HEIGHT = 215
 START = "Start"
 MOVES: dict[int, int] = {  # a presenter's clicker sends Page Up and Page Down
     Qt.Key.Key_Left: -1,
@@ -114,7 +114,7 @@ class StepThroughPanel(Panel):
         layout.setContentsMargins(8, 2, 6, 2)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.want_height(CARD_HEIGHT)
+        self.want_height(GROUP_HEIGHT)
         named = {
             "row to follow": self.row,
             "type a row": self.type_row,

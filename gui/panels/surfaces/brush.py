@@ -17,7 +17,7 @@ from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choices, menu_button
 from neuropad.gui.panels.surfaces.layout_2d import Flat, flatten
 from neuropad.gui.panels.surfaces.points import Look
-from neuropad.gui.plotting.plot_area import Sheet
+from neuropad.gui.plotting.plot_area import PlotArea
 from neuropad.gui.plotting.shading import class_inks
 from neuropad.gui.session.document import Document
 
@@ -28,8 +28,8 @@ RUBBER = 13.0
 
 
 class Brush:
-    def __init__(self, document: Document, sheet: Sheet) -> None:
-        self._document, self._sheet = document, sheet
+    def __init__(self, document: Document, area: PlotArea) -> None:
+        self._document, self._area = document, area
         self.flat: Flat | None = None  # what is being painted on
         self.paint: Paint = None
         tip = "Add or erase points with the mouse, also while training"
@@ -49,7 +49,7 @@ class Brush:
         self.paint = paint
         self.button.setChecked(paint is not None)
         self.button.setText("Erase" if paint == "erase" else "Paint")
-        self._sheet.take_drags(None if paint is None else self.dab)
+        self._area.take_drags(None if paint is None else self.dab)
 
     def dab(self, pixel: Floats, first: bool) -> None:
         if first:
@@ -57,7 +57,7 @@ class Brush:
         elif np.linalg.norm(pixel - self._last) < SPACING:
             return
         self._last, flat, paint = pixel, self.flat, self.paint
-        if not flat or paint is None or not self._sheet.rect().contains(*pixel.tolist()):
+        if not flat or paint is None or not self._area.rect().contains(*pixel.tolist()):
             return
         cut, document = flat.surface.slice, self._document
         if cut.space.data.columns != document.project.data.columns:
@@ -67,7 +67,7 @@ class Brush:
         if paint == "erase":
             self._erase(flat, pixel)
             return
-        places = self._sheet.to_places(pixel + self._random.normal(0, SPRAY * (not first), (1, 2)))
+        places = self._area.to_places(pixel + self._random.normal(0, SPRAY * (not first), (1, 2)))
         value = float(places[0, 1]) if paint == "height" else paint
         add = partial(
             painted,
@@ -83,7 +83,7 @@ class Brush:
         grid = flat.surface.grid
         cut = replace(grid.slice, space=space_of(self._document.project.data))
         surface = rows_only(replace(grid, slice=cut), flat.surface.target)
-        pixels = self._sheet.to_pixels(flatten(surface, Look(theme.current())).places)
+        pixels = self._area.to_pixels(flatten(surface, Look(theme.current())).places)
         rows = surface.points.rows[np.linalg.norm(pixels - pixel, axis=1) <= RUBBER]
         self._document.edit("Erase points", partial(erased, rows=rows), self._stroke)
 

@@ -68,7 +68,7 @@ def _draw(
 class SurfacePanel(SlicePanel):
     def __init__(self, document: Document) -> None:
         self.plot = Plot("surface plot", movable=True)
-        self.sheet = self.plot.sheet
+        self.area = self.plot.area
         super().__init__(document, self.plot, "Neuron lines", per_second=60)
         self.flat: Flat | None = None
         self._zoom: Zoom | None = None
@@ -76,16 +76,16 @@ class SurfacePanel(SlicePanel):
         self._early = Latest(self, self._receive_early, self._receive_early, kernels=False)
         self._few_rows: bool | None = None
         self.residuals = switch(self, "Residuals", define("residual"), self.invalidate)
-        self.brush = Brush(document, self.sheet)
+        self.brush = Brush(document, self.area)
         axes = menu_button("Axes", "surface axes", "Choose the columns to draw", self._fill_axes)
         show = menu_button("Show", "surface options", "Choose what is drawn", self._fill_options)
         self.tools.setLayout(row(axes, show, self.brush.button, spacing=0))
         self.plot.describe = self._describe
-        self.sheet.sigResized.connect(self.invalidate)
-        self.sheet.clicked.connect(self._click)
-        self.sheet.reset.connect(self._double_click)
-        self.sheet.sigRangeChangedManually.connect(self._keep_limits)
-        self.sheet.grabbed.connect(self._keep_limits)
+        self.area.sigResized.connect(self.invalidate)
+        self.area.clicked.connect(self._click)
+        self.area.reset.connect(self._double_click)
+        self.area.sigRangeChangedManually.connect(self._keep_limits)
+        self.area.grabbed.connect(self._keep_limits)
         # At once, or it would undo the choice of a lesson that has just opened its table.
         document.changed.connect(self._suit_residuals)
         self._suit_residuals()
@@ -97,13 +97,13 @@ class SurfacePanel(SlicePanel):
             self.residuals.setChecked(few_rows)
 
     def refresh(self, project: Project) -> None:
-        aspect = self.sheet.width() / max(self.sheet.height(), 1)
+        aspect = self.area.width() / max(self.area.height(), 1)
         # Only a clear change counts, since new limits may themselves change the axes' widths.
         if abs(aspect / self._aspect - 1) > 0.03:
             self._aspect = min(max(aspect, 0.25), 4.0)
         choices = (self.request(), self._zoom, self.residuals.isChecked(), self._aspect)
         job = partial(_draw, project, *choices)
-        self.follower.follow(project, choices, job, self.document.training)
+        self.refresher.refresh(project, choices, job, self.document.training)
         if is_compiling():  # the rows alone need no kernel, so they need not wait for one
             self._early.request(lambda report: _draw(Project(data=project.data), *choices))
 
@@ -115,12 +115,12 @@ class SurfacePanel(SlicePanel):
         if self._zoom and self._zoom.subject != self._shown_subject():
             self._zoom = None
         if not self._zoom:
-            self.sheet.show_limits(result.limits)
+            self.area.show_limits(result.limits)
         self.plot.name_axes(axes[0].name, result.up, *(axis.names for axis in axes))
         self.plot.y_axis.wording = _probability if result.surface.classes else None
         for axis, dimension in zip((self.plot.x_axis, self.plot.y_axis), axes, strict=False):
             axis.wording = dimension.words if dimension.is_calendar else None
-        self.sheet.show_layers(result.layers)
+        self.area.show_layers(result.layers)
         self.plot.show_legend(result.legend)
         self.plot.show_readout()
         return result.surface
@@ -138,13 +138,13 @@ class SurfacePanel(SlicePanel):
         return _subject(self.document.project, names, self.target)
 
     def _keep_limits(self) -> None:
-        self._zoom = Zoom(self._shown_subject(), self.sheet.limits)
+        self._zoom = Zoom(self._shown_subject(), self.area.limits)
         self.invalidate()
 
     def _describe(self, x: float, y: float) -> str:
         if not self.flat:
             return ""
-        place, to_pixels = np.array([x, y]), self.sheet.to_pixels
+        place, to_pixels = np.array([x, y]), self.area.to_pixels
         point = nearest(to_pixels(self.flat.places), to_pixels(place), reach=4)
         if point is None:
             return describe_place(self.flat.surface, place)
@@ -157,8 +157,8 @@ class SurfacePanel(SlicePanel):
             self._keep_limits()
             self.brush.dab(pixel, True)
             return
-        point = nearest(self.sheet.to_pixels(self.flat.places), pixel)
-        gaps = {n: self.sheet.gap(pixel, segments) for n, segments in self.flat.folds.items()}
+        point = nearest(self.area.to_pixels(self.flat.places), pixel)
+        gaps = {n: self.area.gap(pixel, segments) for n, segments in self.flat.folds.items()}
         if point is None and min(gaps.values(), default=np.inf) < 6:
             neuron = min(gaps, key=gaps.__getitem__)
             self.document.look(neurons=frozenset([neuron]), connections=frozenset())
@@ -182,7 +182,7 @@ class SurfacePanel(SlicePanel):
         menu.addAction("Fit to the rows\tDouble-click", self.reset_zoom)
 
     def _scale(self, factor: float) -> None:
-        self.sheet.scaleBy((factor, factor))
+        self.area.scaleBy((factor, factor))
         self._keep_limits()
 
     def _fill_options(self, menu: QMenu) -> None:

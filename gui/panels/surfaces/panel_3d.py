@@ -21,7 +21,7 @@ from neuropad.gui.panels.surfaces.camera import Camera, Shot, shoot
 from neuropad.gui.panels.surfaces.layout_3d import Solid, solidify
 from neuropad.gui.panels.surfaces.slice_panel import NO_INPUTS, Request, SlicePanel
 from neuropad.gui.plotting.plot import Chart
-from neuropad.gui.plotting.plot_area import Sheet, nearest
+from neuropad.gui.plotting.plot_area import PlotArea, nearest
 from neuropad.gui.session.document import Document
 
 SIDES = {2: (41, 71), 3: (17, 29)}  # of the grid, in training and at rest
@@ -43,8 +43,8 @@ def _build(project: Project, request: Request, count: int | None) -> Solid | str
     return solidify(*request.survey(project, cut, cut.limits, SIDES[len(cut.axes)]))
 
 
-class Stage(Sheet):
-    """A sheet whose places are pixels, and on which the wheel is the panel's."""
+class Viewport(PlotArea):
+    """A plot area whose places are pixels, and on which the wheel is the panel's."""
 
     def __init__(self, panel: "Surface3DPanel") -> None:
         super().__init__()
@@ -64,12 +64,12 @@ class Surface3DPanel(SlicePanel):
         self.camera = Camera()
         self.count: int | None = None  # how many columns are drawn, if the user chose
         self.shot: Shot | None = None
-        self.stage = Stage(self)
-        self.chart.graphics.setCentralItem(self.stage)
-        self.stage.take_drags(self._turn, Qt.CursorShape.OpenHandCursor)
-        self.stage.reset.connect(self.reset_camera)
-        self.stage.clicked.connect(self._click)
-        self.stage.sigResized.connect(self.invalidate)
+        self.viewport = Viewport(self)
+        self.chart.graphics.setCentralItem(self.viewport)
+        self.viewport.take_drags(self._turn, Qt.CursorShape.OpenHandCursor)
+        self.viewport.reset.connect(self.reset_camera)
+        self.viewport.clicked.connect(self._click)
+        self.viewport.sigResized.connect(self.invalidate)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._grip = np.zeros(2)
         self._subject: object = None
@@ -78,7 +78,7 @@ class Surface3DPanel(SlicePanel):
         self.tools.setLayout(row(options))
 
     def refresh(self, project: Project) -> None:
-        request, size = self.request(), self.stage.size()
+        request, size = self.request(), self.viewport.size()
         parts = (project.network, project.data, project.weights, project.settings)
         subject = (*map(Same, parts), project.cutoff, request, self.count)
         if subject != self._subject:  # turning it does not run the network again
@@ -92,14 +92,14 @@ class Surface3DPanel(SlicePanel):
             built = solid()
             return built if isinstance(built, str) else shoot(built, *view)
 
-        self.follower.follow(project, (request, self.count, view), job, request.training)
+        self.refresher.refresh(project, (request, self.count, view), job, request.training)
         if is_compiling():
             self.chart.show_message(COMPILING)
 
     def present(self, result: object) -> Surface:
         assert isinstance(result, Shot)
         self.shot = result
-        self.stage.show_layers(result.layers)
+        self.viewport.show_layers(result.layers)
         self.chart.show_legend(result.solid.legend)
         return result.solid.surface
 

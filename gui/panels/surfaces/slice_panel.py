@@ -11,7 +11,7 @@ from neuropad.engine.surfaces.axes import Range
 from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, slice_of
 from neuropad.engine.surfaces.surface import Surface, first_layer, survey
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.refresher import Follower
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choice, add_choices, switch
 from neuropad.gui.kit.text import caption
@@ -61,7 +61,7 @@ class SlicePanel(Panel):
         self.held = Held(document)
         tip = "Where the sum of each neuron in the first hidden layer is 0"
         self.folds = switch(self, folds, tip, self.invalidate)
-        self.follower = Follower(self, self._receive, per_second, self._receive)
+        self.refresher = Refresher(self, self._receive, per_second, self._receive)
         layout = column(chart, self.held, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)

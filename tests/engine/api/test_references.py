@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import neuropad
 from neuropad.engine.kernels import evaluate
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Activation
@@ -49,7 +49,7 @@ def mazur(epochs):
 def test_mazurs_pass_forward_and_back():
     project = mazur(0).project
     row = examples(project, np.array([0]))
-    found = evaluate.trace(project.network, project.weights, row, project.run.recipe)
+    found = evaluate.trace(project.network, project.weights, row, project.run.hyperparameters)
     np.testing.assert_allclose(found.values[0, -2:], [0.75136507, 0.772928465], atol=1e-8, rtol=0)
     assert found.loss == pytest.approx(0.298371109, abs=1e-8)
     assert found.gradient[4] == pytest.approx(0.082167041, abs=1e-8)
@@ -75,7 +75,7 @@ def test_nist_regressions(name, digits, seed):
 @pytest.mark.parametrize("kind", NNET["fits"])
 def test_nnets_weights_give_its_predictions_and_objective_and_are_a_minimum(kind):
     fit = NNET["fits"][kind]
-    rows = Examples(*map(np.array, (NNET["inputs"], fit["targets"], NNET["row_weights"])))
+    rows = EncodedRows(*map(np.array, (NNET["inputs"], fit["targets"], NNET["row_weights"])))
     count = rows.targets.shape[1]
     outputs = numbers(count, "y") if kind == "linout" else classes(count)
     network = layered(numbers(3), [2], outputs, Activation.SIGMOID, fit["skip"])
@@ -83,13 +83,13 @@ def test_nnets_weights_give_its_predictions_and_objective_and_are_a_minimum(kind
     keys = [(source, each) for each in hidden for source in (BIAS, *inputs)]
     keys += [(s, n.id) for n in network.outputs for s in (BIAS, *hidden, *inputs * fit["skip"])]
     weights = np.array([fit["weights"][keys.index(key)] for key in network.parameters])
-    recipe = Settings("lbfgs", decay=0.05, decay_biases=True, reduction="sum")
+    settings = Settings("lbfgs", decay=0.05, decay_biases=True, reduction="sum")
 
     found = evaluate.outputs(network, weights, rows.inputs)
     np.testing.assert_allclose(found, fit["predictions"], rtol=1e-12)
-    objective = evaluate.trace(network, weights, rows, recipe).objective
+    objective = evaluate.trace(network, weights, rows, settings).objective
     assert objective == pytest.approx(fit["objective"], rel=1e-12)
-    trainer = Trainer(network, weights, recipe, rows)
+    trainer = Trainer(network, weights, settings, rows)
     trainer.advance()
     np.testing.assert_allclose(trainer.weights, weights, atol=1e-5)
 

@@ -201,7 +201,7 @@ def test_steps_by_hand_are_plain_descent_whatever_the_method():
     other = after(plain.with_settings(optimizer="adam", batch=2, epochs=3), 0)
     stepped = descended(descended(other, 1), 10)
     np.testing.assert_allclose(stepped.weights, after(plain, 11).weights, atol=1e-14)
-    assert (stepped.run.epoch, stepped.run.recipe.optimizer) == (11, "adam")
+    assert (stepped.run.epoch, stepped.run.hyperparameters.optimizer) == (11, "adam")
 
 
 @pytest.mark.parametrize("reduction", ["mean", "sum"])

@@ -7,7 +7,7 @@ import pytest
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
 from neuropad.engine.kernels.plan import SIGMOID, SINE, TANH, aligned, lane_count
-from neuropad.engine.kernels.simd import OPTIONS, lanes_at
+from neuropad.engine.kernels.simd import OPTIONS, simd_at
 from neuropad.engine.network.neuron import Activation
 
 COUNT = 2**15
@@ -17,11 +17,11 @@ UNITS = 4
 @numba.njit(**OPTIONS)
 def work_out(given, found, spans):
     for i in range(spans):
-        x = lanes_at(given, 0)[i]
-        lanes_at(found, 0)[i], lanes_at(found, 1)[i] = exponentials(-abs(x))
-        lanes_at(found, 2)[i] = log_one_plus(abs(x))
+        x = simd_at(given, 0)[i]
+        simd_at(found, 0)[i], simd_at(found, 1)[i] = exponentials(-abs(x))
+        simd_at(found, 2)[i] = log_one_plus(abs(x))
         for row, code in ((3, TANH), (5, SIGMOID), (7, SINE)):
-            lanes_at(found, row)[i], lanes_at(found, row + 1)[i] = activate(code, x)
+            simd_at(found, row)[i], simd_at(found, row + 1)[i] = activate(code, x)
 
 
 @pytest.fixture(scope="module", params=["float32", "float64"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from neuropad.engine.base.errors import NetworkError, SettingError
 from neuropad.engine.kernels import evaluate
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.plan import plan_of
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
@@ -46,7 +46,7 @@ def random_weights(network):
 def test_gradients_agree_with_finite_differences(outputs, ending, loss, data):
     network = data.draw(networks(outputs, ending, SMOOTH))
     rows, weights = rows_for(network, data.draw(ROW_COUNTS), weighted=True), random_weights(network)
-    recipe = Settings(
+    hyperparameters = Settings(
         loss=loss,
         decay=data.draw(st.sampled_from([0, 0.1])),
         l1=data.draw(st.sampled_from([0, 0.1])),
@@ -55,10 +55,11 @@ def test_gradients_agree_with_finite_differences(outputs, ending, loss, data):
     )
     nudges = 1e-7 * np.eye(len(weights))
     above, below = (
-        evaluate.losses(network, trials, rows, recipe) + evaluate.penalty(network, trials, recipe)
+        evaluate.losses(network, trials, rows, hyperparameters)
+        + evaluate.penalty(network, trials, hyperparameters)
         for trials in (weights + nudges, weights - nudges)
     )
-    found = evaluate.trace(network, weights, rows, recipe)
+    found = evaluate.trace(network, weights, rows, hyperparameters)
     np.testing.assert_allclose(
         found.gradient, (above - below) / 2e-7, rtol=1e-5, atol=1e-7 * (1 + found.objective)
     )
@@ -101,7 +102,7 @@ def test_a_trace_holds_the_factors_of_the_chain_rule():
 
 def test_a_row_of_weight_two_counts_as_two_rows():
     network, weights, rows = task(count=3)
-    doubled = Examples(rows.inputs, rows.targets, np.array([2.0, 1, 0]))
+    doubled = EncodedRows(rows.inputs, rows.targets, np.array([2.0, 1, 0]))
     one, other = (
         evaluate.trace(network, weights, each, Settings())
         for each in (doubled, rows.take(np.array([0, 0, 1])))
@@ -115,7 +116,7 @@ def test_cross_entropy_is_exact_for_sums_far_beyond_overflow(count):
     network = layered(numbers(1), [], classes(count))
     weights = np.eye(2 * count)[0]  # the first output's sum is the input, and the others' are 0
     targets = np.eye(count)[[0, 0]]
-    rows = Examples(np.array([[-5000.0], [5000.0]]), targets, np.ones(2))
+    rows = EncodedRows(np.array([[-5000.0], [5000.0]]), targets, np.ones(2))
     found = evaluate.trace(network, weights, rows, Settings(reduction="sum"))
     assert found.loss == pytest.approx(5000 + np.log(max(count - 1, 1)), rel=1e-15)
     assert found.gradient[0] == 5000
@@ -155,7 +156,7 @@ def test_arrays_of_the_wrong_shape_never_reach_a_kernel():
     with pytest.raises(ValueError, match="shape"):
         evaluate.outputs(network, weights, rows.inputs[:, 1:])
     with pytest.raises(ValueError, match="shape"):
-        short = Examples(rows.inputs, rows.targets[1:], rows.weights)
+        short = EncodedRows(rows.inputs, rows.targets[1:], rows.weights)
         evaluate.loss(network, weights, short, Settings())
     assert evaluate.outputs(network, weights, rows.inputs[:0]).shape == (0, 1)
 

@@ -14,7 +14,7 @@ from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import examples, trained
 from neuropad.engine.search import model_selection
-from neuropad.engine.search.ensemble import Average, Member
+from neuropad.engine.search.ensemble import Ensemble, Member
 from neuropad.engine.search.ramps import ramp_ids, ramp_weights, ramped, ramps_for
 from neuropad.engine.search.search import search
 from neuropad.engine.training.history import History
@@ -46,7 +46,7 @@ def test_a_merged_network_gives_the_average_of_its_members():
         member([3, 2], Activation.RELU, 1, skip=True),
         member([], Activation.TANH, 2),
     ]
-    rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Average(members)
+    rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Ensemble(members)
     each = [outputs(one.network, one.weights, rows) for one in members]
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
 
@@ -62,7 +62,7 @@ def test_members_share_their_ramps_even_if_pruned():
         weights[network.ends[:, 0] == ramp_ids(network)[seed]] = 0
         members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned(rows))
     members.insert(1, Member(plain.network, plain.weights, History(), 0))
-    merged, each = Average(members), [outputs(m.network, m.weights, rows) for m in members]
+    merged, each = Ensemble(members), [outputs(m.network, m.weights, rows) for m in members]
     assert len(merged.network.hidden) == 12 + 4 + 5 and len(merged.network.frozen) == 2 * 12
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
 
@@ -94,7 +94,7 @@ def test_useless_inputs_are_shut_out():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(250, 30))).add_prefix("x")
     won = search(project_on(table.assign(y=table.x0.abs() + random.normal(0, 0.2, 250)), "y"))
-    assert won.run.recipe.l1 and judge(won).test.score > 0.8
+    assert won.run.hyperparameters.l1 and judge(won).test.score > 0.8
 
 
 def test_neurons_with_no_say_are_pruned():
@@ -124,9 +124,9 @@ def test_pruning_also_takes_neurons_that_fed_only_the_silent():
 def test_a_member_that_learned_nothing_leaves_only_its_bias():
     useful, idle = member([4], Activation.TANH, 0), member([3], Activation.TANH, 1)
     idle.weights[idle.network.ends[:, 0] > 0] = 0
-    rows, whole = np.ones((1, 3)), Average([useful, idle])
+    rows, whole = np.ones((1, 3)), Ensemble([useful, idle])
     less = whole.pruned(rows)
-    assert len(less.network.hidden) == 4 and Average([idle]).pruned(rows).network.connections
+    assert len(less.network.hidden) == 4 and Ensemble([idle]).pruned(rows).network.connections
     expected = outputs(whole.network, whole.weights_at(0), rows)
     assert outputs(less.network, less.weights_at(0), rows) == pytest.approx(expected)
 
@@ -189,13 +189,13 @@ def test_given_settings_are_honoured():
     won = search(project_on(example_table("iris"), "species", **given), hidden=[5, 3], skip=True)
     assert [len(layer) for layer in won.network.layers] == [4, 5, 3, 3]
     assert len(won.network.connections) == 4 * 5 + 5 * 3 + 3 * 3 + 4 * 3
-    assert {name: getattr(won.run.recipe, name) for name in given} == given
+    assert {name: getattr(won.run.hyperparameters, name) for name in given} == given
     assert won.run.epoch == 40
     won = search(project_on(bumps(), "y", epochs=30), activation=Activation.SINE)
     assert {neuron.activation for neuron in won.network.hidden} == {Activation.SINE}
 
 
-def test_rows_that_cannot_tell_designs_apart_get_the_usual_network():
+def test_rows_that_cannot_tell_candidates_apart_get_the_usual_network():
     xor = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]})
     assert list(neuropad.train(xor, "y", auto=True).predict(xor)) == [0, 1, 1, 0]
 

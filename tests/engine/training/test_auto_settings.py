@@ -11,7 +11,7 @@ from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import examples, prepare
-from neuropad.engine.training.auto_settings import choose_recipe
+from neuropad.engine.training.auto_settings import choose_hyperparameters
 from support.projects import project_on
 from support.shared import shared_table
 
@@ -35,7 +35,7 @@ def fits(table, target, **options):
 
 def test_the_decay_follows_the_noise():
     clean, noisy = (neuropad.train(wave(300, noise), "y").project for noise in (0.01, 1.5))
-    assert noisy.run.recipe.decay > 10 * clean.run.recipe.decay
+    assert noisy.run.hyperparameters.decay > 10 * clean.run.hyperparameters.decay
     assert judge(clean).test.score > 0.98
     assert not judge(noisy).is_overfitting
 
@@ -57,7 +57,7 @@ def test_test_rows_sway_no_choice(auto):
     first = neuropad.train(table, "y", auto=auto).project
     table.iloc[first.data.test_rows] *= -50
     second = neuropad.train(table, "y", auto=auto).project
-    assert first.run.recipe == second.run.recipe
+    assert first.run.hyperparameters == second.run.hyperparameters
     assert np.array_equal(first.weights, second.weights)
 
 
@@ -65,9 +65,9 @@ def test_what_is_given_is_kept_and_costs_no_trial():
     given = {"optimizer": "momentum", "rate": 0.5, "batch": 7, "epochs": 3, "decay": 0.25}
     project = project_on(wave(7000, 0.1), "y", **given)
     rows = examples(project, project.data.training_rows)
-    recipe = choose_recipe(project.settings, project.network, rows, cancel)
-    assert {name: getattr(recipe, name) for name in given} == given
-    assert recipe.validation == 0
+    settings = choose_hyperparameters(project.settings, project.network, rows, cancel)
+    assert {name: getattr(settings, name) for name in given} == given
+    assert settings.validation == 0
 
 
 def test_choosing_can_be_cancelled():
@@ -77,7 +77,10 @@ def test_choosing_can_be_cancelled():
 
 def test_a_large_table_stops_by_validation_rows():
     project = neuropad.train(wave(8000, 0.3), "y").project
-    assert (project.run.recipe.optimizer, project.run.recipe.validation) == ("adam", 0.1)
+    assert (project.run.hyperparameters.optimizer, project.run.hyperparameters.validation) == (
+        "adam",
+        0.1,
+    )
     assert judge(project).test.score > 0.8
 
 

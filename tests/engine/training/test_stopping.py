@@ -5,7 +5,7 @@ import pytest
 
 from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.kernels import evaluate
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
@@ -13,7 +13,7 @@ from neuropad.engine.training.run import Reason
 from neuropad.engine.training.trainer import Trainer
 from support.graphs import classes, rows_for, task
 
-LINE = Examples(np.array([[1.0], [2], [3]]), np.array([[2.0], [4], [6]]), np.ones(3))
+LINE = EncodedRows(np.array([[1.0], [2], [3]]), np.array([[2.0], [4], [6]]), np.ones(3))
 
 
 def stopped(*arguments, **more):
@@ -26,14 +26,14 @@ def stopped(*arguments, **more):
 @pytest.mark.parametrize("method", ["adam", "lbfgs"])
 def test_a_limit_is_exact_and_going_on_gives_as_many_again(method):
     network, weights, rows = task()
-    recipe = Settings(method, 0.01, 8, epochs=15)
-    trainer = stopped(network, weights, recipe, rows)
+    settings = Settings(method, 0.01, 8, epochs=15)
+    trainer = stopped(network, weights, settings, rows)
     assert (trainer.epoch, trainer.run.stop.reason) == (15, Reason.EPOCH_LIMIT)
     assert "15 epochs" in trainer.run.stop.message
     trainer.advance()
     assert trainer.epoch == 30
     assert (
-        trainer.weights == stopped(network, weights, recipe.changed(epochs=30), rows).weights
+        trainer.weights == stopped(network, weights, settings.changed(epochs=30), rows).weights
     ).all()
 
 
@@ -49,11 +49,11 @@ def test_no_epochs_only_measures():
 @pytest.mark.parametrize("method", ["sgd", "momentum", "adam", "lbfgs"])
 def test_after_converging_a_step_is_one_more_epoch_on_the_same_curve(method):
     network, weights, _ = task((), inputs=1)
-    recipe = Settings(method, 0.05)
-    done = stopped(network, weights, recipe, LINE)
+    settings = Settings(method, 0.05)
+    done = stopped(network, weights, settings, LINE)
     assert done.run.stop.reason is Reason.CONVERGED
     np.testing.assert_allclose(done.weights, [2, 0], atol=1e-3)
-    stepped = Trainer(network, done.weights, recipe, LINE, run=done.run)
+    stepped = Trainer(network, done.weights, settings, LINE, run=done.run)
     stepped.advance(epochs=1)
     assert stepped.epoch == done.epoch + 1
     kept = len(done.run.history.epochs) - 1
@@ -69,16 +69,16 @@ def test_lbfgs_that_cannot_improve_says_so_before_its_limit():
 def test_the_plateau_of_xor_is_not_taken_for_convergence():
     network, _, _ = task((4,), classes(1), inputs=2, activation=Activation.SIGMOID)
     corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
-    xor = Examples(corners, np.array([[0.0], [1], [1], [0]]), np.ones(4))
+    xor = EncodedRows(corners, np.array([[0.0], [1], [1], [0]]), np.ones(4))
     for seed in range(5):
-        recipe = Settings("sgd", 0.5, seed=seed)
-        trainer = stopped(network, starting_weights(network, recipe), recipe, xor)
+        settings = Settings("sgd", 0.5, seed=seed)
+        trainer = stopped(network, starting_weights(network, settings), settings, xor)
         assert trainer.run.history.training_accuracy[-1] == 1
 
 
 def test_a_large_unscaled_target_is_fitted_to_its_spread_not_its_size():
     network, weights, _ = task((), inputs=1)
-    raised = Examples(LINE.inputs, LINE.targets + 1e5, LINE.weights)
+    raised = EncodedRows(LINE.inputs, LINE.targets + 1e5, LINE.weights)
     found = stopped(network, weights, Settings("sgd", 0.05, scaling=False), raised).weights
     np.testing.assert_allclose(found, [2, 1e5], atol=0.01)
 
@@ -86,14 +86,14 @@ def test_a_large_unscaled_target_is_fitted_to_its_spread_not_its_size():
 @pytest.mark.parametrize("method", ["adam", "lbfgs"])
 def test_the_best_weights_on_validation_rows_are_kept(method):
     network, weights, rows = task((20,), count=30)
-    checks, recipe = rows_for(network, 100, seed=1), Settings(method, 0.02, 8, patience=9)
-    trainer = stopped(network, weights, recipe, rows, checks)
+    checks, settings = rows_for(network, 100, seed=1), Settings(method, 0.02, 8, patience=9)
+    trainer = stopped(network, weights, settings, rows, checks)
     stop, curve = trainer.run.stop, trainer.run.history.validation_loss
     assert (stop.reason, stop.best_epoch) == (Reason.NO_GAIN, trainer.epoch - 9)
     assert f"epoch {stop.best_epoch}" in stop.message
-    assert evaluate.loss(network, trainer.weights, checks, recipe) == pytest.approx(curve.min())
+    assert evaluate.loss(network, trainer.weights, checks, settings) == pytest.approx(curve.min())
     assert curve[-1] == curve.min()
-    kept = evaluate.loss(network, trainer.weights, rows, recipe)
+    kept = evaluate.loss(network, trainer.weights, rows, settings)
     assert trainer.run.history.training_loss[-1] == pytest.approx(kept)
 
     best, epoch = trainer.weights, trainer.epoch
@@ -101,19 +101,19 @@ def test_the_best_weights_on_validation_rows_are_kept(method):
     assert (trainer.epoch, trainer.run.stop) == (epoch + 1, None)
     assert (trainer.weights != best).any()
 
-    assert stopped(network, weights, recipe.changed(epochs=200), rows, checks).epoch == 200
+    assert stopped(network, weights, settings.changed(epochs=200), rows, checks).epoch == 200
 
 
 @pytest.mark.parametrize(("method", "batch"), [("adam", 8), ("sgd", 1)])
 def test_cooling_goes_on_from_the_first_stop_at_a_share_of_the_rate(method, batch):
     network, weights, rows = task((8,), count=200)
-    checks, recipe = rows_for(network, 100, seed=1), Settings(method, 0.05, batch, patience=9)
-    hot = stopped(network, weights, recipe, rows, checks)
-    cooled = Trainer(network, weights, recipe.changed(cooling=0.1), rows, checks)
+    checks, settings = rows_for(network, 100, seed=1), Settings(method, 0.05, batch, patience=9)
+    hot = stopped(network, weights, settings, rows, checks)
+    cooled = Trainer(network, weights, settings.changed(cooling=0.1), rows, checks)
     cooled.advance(epochs=hot.epoch)
     assert cooled.run.stop is None
 
-    slower = Trainer(network, cooled.weights, recipe.changed(rate=0.005), rows, run=cooled.run)
+    slower = Trainer(network, cooled.weights, settings.changed(rate=0.005), rows, run=cooled.run)
     for each in (cooled, slower):
         each.advance(epochs=3)
     assert cooled.weights == pytest.approx(slower.weights)
@@ -124,12 +124,12 @@ def test_cooling_goes_on_from_the_first_stop_at_a_share_of_the_rate(method, batc
 def test_a_run_never_ends_on_a_jump_in_its_loss():
     network, _, _ = task((2,), classes(1), inputs=2)
     bits = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
-    xor, gone_back = Examples(bits, np.array([[0.0], [1], [1], [0]]), np.ones(4)), 0
+    xor, gone_back = EncodedRows(bits, np.array([[0.0], [1], [1], [0]]), np.ones(4)), 0
     for seed in range(20):
-        recipe = Settings("adam", 0.5, 2, decay=2.5e-4, loss="cross_entropy", seed=seed)
-        trainer = stopped(network, starting_weights(network, recipe), recipe, xor)
+        settings = Settings("adam", 0.5, 2, decay=2.5e-4, loss="cross_entropy", seed=seed)
+        trainer = stopped(network, starting_weights(network, settings), settings, xor)
         curve = trainer.run.history.training_loss
-        assert curve[-1] == pytest.approx(evaluate.loss(network, trainer.weights, xor, recipe))
+        assert curve[-1] == pytest.approx(evaluate.loss(network, trainer.weights, xor, settings))
         assert curve[-1] < curve.min() + 0.15
         gone_back += "before the loss jumped" in trainer.run.stop.message
     assert gone_back

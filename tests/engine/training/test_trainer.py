@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import Lasso
 
 from neuropad.engine.kernels import evaluate
-from neuropad.engine.kernels.encoded_rows import Examples
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.neuron import Activation, Kind
 from neuropad.engine.settings.declarations import Settings
@@ -40,29 +40,29 @@ def assert_same(one, other):
         np.testing.assert_equal(*(astuple(getattr(each.run, part)) for each in (one, other)))
 
 
-def plain_descent(network, weights, rows, recipe):
+def plain_descent(network, weights, rows, settings):
     """The textbook updates, on rows in their own order."""
     live = np.array([{s, t} - {BIAS} <= network.live for s, t in network.parameters])
-    decayed = live & (recipe.decay_biases | (network.ends[:, 0] != BIAS))
+    decayed = live & (settings.decay_biases | (network.ends[:, 0] != BIAS))
     first = second = steps = 0
-    size = recipe.batch or len(rows)
-    for start in list(range(0, len(rows), size)) * recipe.epochs:
+    size = settings.batch or len(rows)
+    for start in list(range(0, len(rows), size)) * settings.epochs:
         batch = rows.take(np.arange(start, min(start + size, len(rows))))
-        gradient = plain_gradient(network, weights, batch, recipe.loss)
-        pull = decayed * (2 * (recipe.decay or 0) * weights + recipe.l1 * np.sign(weights))
-        if recipe.reduction == "mean":
+        gradient = plain_gradient(network, weights, batch, settings.loss)
+        pull = decayed * (2 * (settings.decay or 0) * weights + settings.l1 * np.sign(weights))
+        if settings.reduction == "mean":
             step = gradient / (len(batch) * rows.weights.mean()) + pull
         else:
-            step = gradient / (1 if recipe.reduction == "sum" else 2) + pull * len(batch) / len(
+            step = gradient / (1 if settings.reduction == "sum" else 2) + pull * len(batch) / len(
                 rows
             )
-        if recipe.optimizer == "momentum":
-            step = first = recipe.momentum * first + step
-        elif recipe.optimizer == "adam":
+        if settings.optimizer == "momentum":
+            step = first = settings.momentum * first + step
+        elif settings.optimizer == "adam":
             steps += 1
             first, second = 0.9 * first + 0.1 * step, 0.999 * second + 0.001 * step**2
             step = first / (1 - 0.9**steps) / (np.sqrt(second / (1 - 0.999**steps)) + 1e-8)
-        weights = weights - recipe.rate * step
+        weights = weights - settings.rate * step
     return weights
 
 
@@ -82,7 +82,7 @@ def test_updates_agree_with_a_plain_implementation(method, batch, data):
     )
     network = data.draw(networks(outputs, ending).filter(lambda each: each.parameters))
     rows = rows_for(network, 6 if batch == 1 else 19, weighted=True)
-    recipe = Settings(
+    hyperparameters = Settings(
         method, 0.002, batch, epochs=2, loss=loss, shuffle=False, scaling=False
     ).changed(
         decay=data.draw(st.sampled_from([0, 0.1])),
@@ -90,18 +90,20 @@ def test_updates_agree_with_a_plain_implementation(method, batch, data):
         decay_biases=data.draw(st.booleans()),
         reduction=data.draw(st.sampled_from(["mean", "sum", "half_sum"])),
     )
-    weights = starting_weights(network, recipe)
-    found = trained(network, weights, recipe, rows).weights
-    np.testing.assert_allclose(found, plain_descent(network, weights, rows, recipe), atol=1e-10)
+    weights = starting_weights(network, hyperparameters)
+    found = trained(network, weights, hyperparameters, rows).weights
+    np.testing.assert_allclose(
+        found, plain_descent(network, weights, rows, hyperparameters), atol=1e-10
+    )
 
 
 @pytest.mark.parametrize(("hidden", "tolerance"), [((9, 6), 1e-12), ((21, 22), 2e-6)])
 @pytest.mark.parametrize("activation", [Activation.TANH, Activation.SINE])
 def test_batches_of_many_packs_agree_too_in_both_precisions(hidden, tolerance, activation):
     network, weights, rows = task(hidden, classes(3), count=301, activation=activation)
-    recipe = Settings("momentum", 0.1, 290, epochs=1, loss="cross_entropy", shuffle=False)
-    expected = plain_descent(network, weights, rows, recipe)
-    found = trained(network, weights, recipe, rows).weights
+    settings = Settings("momentum", 0.1, 290, epochs=1, loss="cross_entropy", shuffle=False)
+    expected = plain_descent(network, weights, rows, settings)
+    found = trained(network, weights, settings, rows).weights
     np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
 
 
@@ -111,17 +113,17 @@ def test_batches_of_many_packs_agree_too_in_both_precisions(hidden, tolerance, a
 def test_single_rows_agree_too_on_broad_layers_with_gaps(hidden, method, decay, reduction):
     network, _, _ = task(hidden, classes(3), inputs=11, skip=True)
     network = network.remove(connections=network.connections[20::97])
-    recipe = Settings(method, 0.02, 1, epochs=2, loss="cross_entropy", shuffle=False)
-    recipe = recipe.changed(decay=decay, reduction=reduction)
-    weights, rows = starting_weights(network, recipe), rows_for(network, 3, weighted=True)
-    found = trained(network, weights, recipe, rows).weights
-    np.testing.assert_allclose(found, plain_descent(network, weights, rows, recipe), atol=1e-10)
+    settings = Settings(method, 0.02, 1, epochs=2, loss="cross_entropy", shuffle=False)
+    settings = settings.changed(decay=decay, reduction=reduction)
+    weights, rows = starting_weights(network, settings), rows_for(network, 3, weighted=True)
+    found = trained(network, weights, settings, rows).weights
+    np.testing.assert_allclose(found, plain_descent(network, weights, rows, settings), atol=1e-10)
 
 
 def test_each_epoch_visits_every_row_once_in_an_order_of_its_own():
     network, weights, rows = task(count=3)
-    recipe = Settings("sgd", 0.1, 1, epochs=1, loss="squared")
-    trainer, seen = Trainer(network, weights, recipe, rows), []
+    settings = Settings("sgd", 0.1, 1, epochs=1, loss="squared")
+    trainer, seen = Trainer(network, weights, settings, rows), []
     for _ in range(40):
         before = trainer.weights
         trainer.advance()
@@ -129,7 +131,7 @@ def test_each_epoch_visits_every_row_once_in_an_order_of_its_own():
             each
             for each in permutations(range(3))
             if np.allclose(
-                plain_descent(network, before, rows.take(np.array(each)), recipe),
+                plain_descent(network, before, rows.take(np.array(each)), settings),
                 trainer.weights,
                 rtol=0,
                 atol=1e-13,
@@ -148,12 +150,12 @@ def test_shuffling_a_long_table_loses_no_row():
 
 def test_lbfgs_steps_along_the_bfgs_direction():
     network, weights, rows = task()
-    recipe = Settings("lbfgs", decay=0.001)
-    trainer, points = Trainer(network, weights, recipe, rows), [weights]
+    settings = Settings("lbfgs", decay=0.001)
+    trainer, points = Trainer(network, weights, settings, rows), [weights]
     for _ in range(40):
         trainer.advance(epochs=1)
         points.append(trainer.weights)
-    slopes = np.array([evaluate.trace(network, each, rows, recipe).gradient for each in points])
+    slopes = np.array([evaluate.trace(network, each, rows, settings).gradient for each in points])
     moves, turns, unit = np.diff(points, axis=0), np.diff(slopes, axis=0), np.eye(len(weights))
     for k in range(1, len(moves)):
         inverse = unit * (moves[k - 1] @ turns[k - 1]) / (turns[k - 1] @ turns[k - 1])
@@ -170,14 +172,14 @@ def test_lbfgs_steps_along_the_bfgs_direction():
 @pytest.mark.parametrize("hidden", [(), (2,)])
 def test_lbfgs_finds_the_minimum_that_scipy_finds(hidden):
     network, weights, rows = task(hidden, classes(3), count=200)
-    recipe = Settings("lbfgs", decay=0.01, decay_biases=True)
+    settings = Settings("lbfgs", decay=0.01, decay_biases=True)
 
     def objective(trial):
-        found = evaluate.trace(network, trial, rows, recipe)
+        found = evaluate.trace(network, trial, rows, settings)
         return found.objective, found.gradient
 
     best = minimize(objective, weights, jac=True, method="L-BFGS-B", tol=1e-14)
-    trainer = trained(network, weights, recipe, rows)
+    trainer = trained(network, weights, settings, rows)
     assert trainer.run.stop.reason is Reason.CONVERGED
     assert objective(trainer.weights)[0] == pytest.approx(best.fun, rel=1e-6)
 
@@ -200,21 +202,23 @@ def test_frozen_stray_and_muted_weights_keep_every_digit(method, batch, decay, h
     network = network.add(Kind.HIDDEN, Activation.TANH).connect([(1, stray)])
     frozen = {(2, network.hidden[1].id), (BIAS, network.outputs[0].id)}
     network = network.change([muted], muted=True).freeze(frozen)
-    recipe = Settings(method, 0.01, batch, decay=decay, l1=decay / 10, decay_biases=True, epochs=5)
-    weights = starting_weights(network, recipe)
-    still = trained(network, weights, recipe, rows).weights == weights
+    settings = Settings(
+        method, 0.01, batch, decay=decay, l1=decay / 10, decay_biases=True, epochs=5
+    )
+    weights = starting_weights(network, settings)
+    still = trained(network, weights, settings, rows).weights == weights
     expected = [key in frozen or bool({stray, muted} & set(key)) for key in network.parameters]
     assert still.tolist() == expected
 
 
 def test_a_weight_frozen_in_mid_run_does_not_coast():
     network, weights, rows = task()
-    recipe = Settings("momentum", 0.05, 8, epochs=3)
-    first = trained(network, weights, recipe, rows)
+    settings = Settings("momentum", 0.05, 8, epochs=3)
+    first = trained(network, weights, settings, rows)
     frozen = network.freeze(network.parameters[:1])
-    second = trained(frozen, first.weights, recipe, rows, run=first.run.disturbed("Freeze"))
+    second = trained(frozen, first.weights, settings, rows, run=first.run.disturbed("Freeze"))
     assert second.run.history.training_loss[-1] == pytest.approx(
-        evaluate.loss(network, second.weights, rows, recipe), rel=1e-12
+        evaluate.loss(network, second.weights, rows, settings), rel=1e-12
     )
 
 
@@ -232,10 +236,10 @@ def test_a_weight_frozen_in_mid_run_does_not_coast():
 def test_any_slicing_and_any_resuming_give_the_same_bits(method, hidden, batch, count, epochs):
     network, weights, rows = task(hidden, classes(3), count)
     sets = rows, rows_for(network, 280, seed=1), rows_for(network, 20, seed=2)
-    recipe = Settings(method, 0.02, batch, decay=1e-5, epochs=epochs, patience=15, cooling=0.1)
-    whole = trained(network, weights, recipe, *sets)
+    settings = Settings(method, 0.02, batch, decay=1e-5, epochs=epochs, patience=15, cooling=0.1)
+    whole = trained(network, weights, settings, *sets)
 
-    random, sliced = np.random.default_rng(0), Trainer(network, weights, recipe, *sets)
+    random, sliced = np.random.default_rng(0), Trainer(network, weights, settings, *sets)
     while not sliced.run.stop:
         before = sliced.epoch
         match random.integers(4):
@@ -247,7 +251,7 @@ def test_any_slicing_and_any_resuming_give_the_same_bits(method, hidden, batch, 
                 sliced.advance(epochs=7)
                 assert sliced.epoch == before + 7 or sliced.run.stop
             case 3:
-                sliced = Trainer(network, sliced.weights, recipe, *sets, sliced.run)
+                sliced = Trainer(network, sliced.weights, settings, *sets, sliced.run)
         assert sliced.epoch == max(sliced.run.history.epochs, default=0)
     assert_same(sliced, whole)
 
@@ -264,9 +268,9 @@ def test_a_slice_can_end_in_the_middle_of_an_epoch():
 
 def test_the_seed_decides_the_shuffles_and_threads_do_not():
     network, weights, rows = task(LARGE, count=500)
-    recipes = [Settings("adam", 0.01, 16, epochs=30, seed=seed) for seed in (1, 1, 1, 2)]
+    hyperparameters = [Settings("adam", 0.01, 16, epochs=30, seed=seed) for seed in (1, 1, 1, 2)]
     with ThreadPoolExecutor(4) as pool:
-        runs = list(pool.map(lambda each: trained(network, weights, each, rows), recipes))
+        runs = list(pool.map(lambda each: trained(network, weights, each, rows), hyperparameters))
     assert_same(runs[0], runs[1])
     assert_same(runs[0], runs[2])
     assert (runs[0].weights != runs[3].weights).any()
@@ -275,10 +279,10 @@ def test_the_seed_decides_the_shuffles_and_threads_do_not():
 @pytest.mark.parametrize("method", METHODS)
 def test_test_rows_change_nothing_even_if_they_overflow(method):
     network, weights, rows = task(LARGE, activation=Activation.RELU)
-    recipe = Settings(method, 0.01, 12, epochs=20)
+    settings = Settings(method, 0.01, 12, epochs=20)
     wild = replace(rows, inputs=rows.inputs * 1e300)
-    with_test = trained(network, weights, recipe, rows, test=wild)
-    assert (with_test.weights == trained(network, weights, recipe, rows).weights).all()
+    with_test = trained(network, weights, settings, rows, test=wild)
+    assert (with_test.weights == trained(network, weights, settings, rows).weights).all()
 
 
 @pytest.mark.parametrize("outputs", [numbers(2, "y"), classes(1), classes(3)])
@@ -286,14 +290,14 @@ def test_test_rows_change_nothing_even_if_they_overflow(method):
 def test_the_curves_are_those_of_the_checkpoints(method, batch, outputs):
     network, weights, rows = task(outputs=outputs)
     checks, tests = rows_for(network, 21, 1, weighted=True), rows_for(network, 50, 2)
-    recipe = Settings(method, 0.02, batch, decay=0.01, epochs=12)
-    trainer = trained(network, weights, recipe, rows, checks, tests)
+    settings = Settings(method, 0.02, batch, decay=0.01, epochs=12)
+    trainer = trained(network, weights, settings, rows, checks, tests)
     history = trainer.run.history
     assert history.epochs.tolist() == history.checkpoint_epochs.tolist() == list(range(13))
     assert (history.checkpoints[[0, -1]] == [weights, trainer.weights]).all()
     losses = history.training_loss, history.validation_loss, history.test_loss
     for curve, each in zip(losses, (rows, checks, tests), strict=True):
-        expected = evaluate.losses(network, history.checkpoints, each, recipe)
+        expected = evaluate.losses(network, history.checkpoints, each, settings)
         np.testing.assert_allclose(curve, expected, rtol=1e-12)
 
     def accuracy(point, each):
@@ -309,14 +313,14 @@ def test_the_curves_are_those_of_the_checkpoints(method, batch, outputs):
 
 def test_float32_scores_as_float64_does():
     network, weights, rows = task(LARGE, count=2_000)
-    recipe = Settings("adam", 0.003, 32, epochs=30)
+    settings = Settings("adam", 0.003, 32, epochs=30)
     single, double = (
-        trained(network, weights, recipe.changed(scaling=scaled), rows).weights
+        trained(network, weights, settings.changed(scaling=scaled), rows).weights
         for scaled in (True, False)
     )
     assert (single == single.astype(np.float32)).all()
     assert (double != double.astype(np.float32)).any()
-    scores = evaluate.losses(network, np.array([single, double]), rows, recipe)
+    scores = evaluate.losses(network, np.array([single, double]), rows, settings)
     assert scores[0] == pytest.approx(scores[1], rel=1e-4)
 
 
@@ -324,6 +328,6 @@ def test_threshold_neurons_learn_by_their_stand_in_slope():
     network, weights, _ = task((), classes(1), inputs=2)
     network = network.change([network.outputs[0].id], activation=Activation.THRESHOLD)
     corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
-    both = Examples(corners, corners.prod(axis=1, keepdims=True), np.ones(4))
+    both = EncodedRows(corners, corners.prod(axis=1, keepdims=True), np.ones(4))
     learned = trained(network, weights, Settings("sgd", 0.5, 1), both).weights
     assert (evaluate.outputs(network, learned, corners) == both.targets).all()

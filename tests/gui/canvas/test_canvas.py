@@ -101,9 +101,9 @@ def test_a_column_is_dropped_and_a_file_is_left_to_the_window(blank):
 def test_wiring_lights_valid_targets_and_says_why_not_before_release(window):
     hand = hand_on(window, example("rings"))
     hand.hold(hand.port(8), hand.at(3))
-    assert set(hand.stage.feedback.lit) == {9, 10}
-    assert hand.stage.feedback.refused
-    assert "close a loop" in hand.stage.feedback.note
+    assert set(hand.state.feedback.lit) == {9, 10}
+    assert hand.state.feedback.refused
+    assert "close a loop" in hand.state.feedback.note
     hand.release(hand.at(3))
     assert "close a loop" in window.notice.text.text()
     assert not hand.document.undo_steps
@@ -146,7 +146,7 @@ def test_one_stroke_cuts_what_it_crosses(hand):
 def test_a_box_selects_and_one_drag_moves_the_selection_as_one_step(hand):
     before = hand.document.project
     hand.drag(hand.spot(150, -190), hand.spot(250, -10))
-    assert hand.stage.selected == {5, 6}
+    assert hand.state.selected == {5, 6}
     hand.drag(hand.at(5), hand.spot(260, -160))
     assert hand.document.project.positions[6] == pytest.approx((260, -70), abs=1.5)
     assert len(hand.document.undo_steps) == 1
@@ -157,7 +157,7 @@ def test_a_box_selects_and_one_drag_moves_the_selection_as_one_step(hand):
 def test_a_drag_snaps_with_a_guide_and_escape_drops_it(hand):
     x, y = hand.document.project.positions[9]
     hand.hold(hand.at(5), near := hand.spot(x - 3, y - 93))
-    assert hand.stage.feedback.guides
+    assert hand.state.feedback.guides
     hand.keys("Esc")
     hand.release(near)
     assert not hand.document.undo_steps
@@ -176,7 +176,7 @@ def test_an_undo_in_the_middle_of_a_drag_ends_the_drag(hand):
 def test_copy_paste_duplicate_rename_and_delete(hand):
     hand.click(hand.at(5))
     hand.keys("Ctrl+C", "Ctrl+V")
-    assert (hand.stage.selected, list(hand.network.sources[12])) == ({12}, [])
+    assert (hand.state.selected, list(hand.network.sources[12])) == ({12}, [])
     QApplication.clipboard().clear()
     hand.click(hand.at(6))
     hand.keys("Ctrl+D", "F2")
@@ -198,7 +198,7 @@ def test_keys_are_not_taken_from_other_controls(hand):
         other.setFocus()
         hand.keys("Ctrl+A", "M", "Del", "Ctrl+D")
         assert hand.document.project.network is before.network
-        assert hand.stage.selected == {5}
+        assert hand.state.selected == {5}
 
 
 def test_the_context_menu_rebinds_an_input(hand):
@@ -249,7 +249,7 @@ def test_an_edit_during_training_keeps_it_going(hand, qtbot):
 
 
 def test_wheel_and_pinch_zoom_about_the_pointer_and_two_fingers_pan(hand):
-    point, zoom = QPointF(hand.at(6)), hand.stage.camera.zoom
+    point, zoom = QPointF(hand.at(6)), hand.state.camera.zoom
 
     def scroll(pixels, phase):
         event = QWheelEvent(point, point, pixels, QPoint(0, 120), NO_BUTTON, PLAIN, phase, False)
@@ -260,7 +260,7 @@ def test_wheel_and_pinch_zoom_about_the_pointer_and_two_fingers_pan(hand):
     QApplication.sendEvent(
         hand.canvas, QNativeGestureEvent(pinch, pad, 2, point, point, point, 0.2, QPointF())
     )
-    assert hand.stage.camera.zoom == pytest.approx(zoom * 1.15 * 1.2)
+    assert hand.state.camera.zoom == pytest.approx(zoom * 1.15 * 1.2)
     scroll(QPoint(10, 30), Qt.ScrollPhase.ScrollUpdate)
     hand.drag(QPoint(50, 99), QPoint(70, 99), button=Qt.MouseButton.MiddleButton)
     assert (hand.at(6) - point.toPoint() - QPoint(30, 30)).manhattanLength() <= 2

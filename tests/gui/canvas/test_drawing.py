@@ -115,11 +115,11 @@ def test_a_spotlights_numbers_travel_the_right_way(window, written, backward, te
 
 def test_a_skip_link_bends_round_the_neuron_in_its_way(window):
     hand = hand_on(window, example("curve").built([1], skip=True))
-    assert hand.stage.diagram.node_at(hand.stage.camera.under(hand.on((1, 3)))) is None
+    assert hand.state.diagram.node_at(hand.state.camera.under(hand.on((1, 3)))) is None
 
 
 def assert_tidy(hand):
-    boxes = [hand.stage.camera.rect(node.rect) for node in hand.stage.diagram.nodes]
+    boxes = [hand.state.camera.rect(node.rect) for node in hand.state.diagram.nodes]
     assert all(QRectF(hand.canvas.rect()).contains(box) for box in boxes)
     assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
 
@@ -130,9 +130,9 @@ def test_a_wide_table_opens_with_its_categories_folded_and_every_column_named(wi
     assert_tidy(hand)
     assert set(table.columns) - set(texts(written(hand))) == {"class"}
     hand.click(hand.at(1))
-    assert len(hand.stage.selected) == 4
+    assert len(hand.state.selected) == 4
     hand.keys("G")
-    assert len(hand.stage.diagram.nodes) == 20 + 3 + 16 + 1
+    assert len(hand.state.diagram.nodes) == 20 + 3 + 16 + 1
 
 
 def test_big_layers_open_as_blocks_and_the_view_says_what_it_leaves_out(window, written):
@@ -140,7 +140,7 @@ def test_big_layers_open_as_blocks_and_the_view_says_what_it_leaves_out(window, 
     hand = hand_on(window, project_on(table, "c64", (128, 64)))
     assert_tidy(hand)
     assert {"64 inputs", "128 neurons", "of 16,448 connections"} <= set(texts(written(hand)))
-    assert np.abs(hand.document.project.weights[:16_448]).argmax() in hand.stage.drawn
+    assert np.abs(hand.document.project.weights[:16_448]).argmax() in hand.state.drawn
 
 
 def test_a_hidden_neuron_keeps_its_name_beside_its_picture(window, written, qtbot):

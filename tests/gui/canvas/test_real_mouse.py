@@ -4,7 +4,7 @@ from support.live import live_app, x_display
 
 PLUS = (
     "next(window.canvas.mapToGlobal(caption.parts['+'].center().toPoint())"
-    " for caption in window.canvas.stage.captions if '+' in caption.parts)"
+    " for caption in window.canvas.state.captions if '+' in caption.parts)"
 )
 
 

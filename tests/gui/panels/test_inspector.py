@@ -20,7 +20,7 @@ def hand(window):
 
 
 def inspect(hand, neurons=(), connections=()):
-    hand.stage.select(neurons, connections)
+    hand.state.select(neurons, connections)
     hand.look()
     return hand.window.workspace.panel("inspector")
 

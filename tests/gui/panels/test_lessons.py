@@ -9,7 +9,7 @@ from neuropad.engine.lessons.names import key_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import example
 from neuropad.gui.dialogs.import_table import ImportDialog
-from neuropad.gui.panels.lessons import player as lesson_course
+from neuropad.gui.panels.lessons import player as lesson_player
 from neuropad.gui.shell.window import Window
 from support.lessons import settle, started
 from support.windows import caught_up
@@ -42,7 +42,7 @@ FIGURES = {
 
 @pytest.fixture(autouse=True)
 def _quick_ticks(monkeypatch):
-    monkeypatch.setattr(lesson_course, "TICK_MS", 5)
+    monkeypatch.setattr(lesson_player, "TICK_MS", 5)
 
 
 def words(panel):
@@ -80,16 +80,16 @@ def go_on(qtbot, panel):
 def test_a_lesson_plays_to_its_end_and_no_step_is_done_before_it_is(qtbot, window, number):
     window.resize(1280, 720)
     panel = started(qtbot, window, number)
-    course, read = panel.course, ""
-    while step := course.step:
-        assert not course.status.done, step.title
+    player, read = panel.player, ""
+    while step := player.step:
+        assert not player.status.done, step.title
         assert not panel.next.isEnabled()
         assert window.workspace.offered - {"lesson"} == set(step.panels) or not step.panels
         assert window.width() == 1280
-        qtbot.waitUntil(lambda: course.controls.pointed in course.step.point_at)
+        qtbot.waitUntil(lambda: player.controls.pointed in player.step.point_at)
         read += words(panel)
         show_me(qtbot, window, panel)
-        assert course.status.done, step.title
+        assert player.status.done, step.title
         read += words(panel)
         go_on(qtbot, panel)
     for figure in FIGURES[number]:
@@ -102,7 +102,7 @@ def test_a_lesson_plays_to_its_end_and_no_step_is_done_before_it_is(qtbot, windo
 
 def test_the_learner_is_pointed_at_the_control_and_noticed(qtbot, window):
     panel = started(qtbot, window, 1)
-    ring, by_hand = panel.course.controls.ring, window.workspace.panel("by hand")
+    ring, by_hand = panel.player.controls.ring, window.workspace.panel("by hand")
     slider = by_hand.sliders[key_named(window.document.project.network, "area > price")]
     area = QRect(slider.mapTo(window, QPoint()), slider.size())
     qtbot.waitUntil(lambda: ring.isVisible() and ring.geometry().contains(area))
@@ -128,7 +128,7 @@ def test_show_me_and_back_work_after_the_network_was_wrecked(qtbot, window):
     go_on(qtbot, panel)
     panel.back.click()
     settle(qtbot, panel)
-    assert (panel.course.place, panel.course.status.done) == (0, False)
+    assert (panel.player.place, panel.player.status.done) == (0, False)
     assert not document.project.weights.any()
 
 
@@ -139,7 +139,7 @@ def test_starting_a_lesson_never_discards_work(qtbot, window):
     assert window.document.project is mine
     other = Window.open_windows[-1]
     assert other is not window
-    assert other.workspace.panel("lesson").course.step.title == "A price per square foot"
+    assert other.workspace.panel("lesson").player.step.title == "A price per square foot"
 
 
 def test_progress_in_a_lesson_is_play_and_what_follows_it_is_work(qtbot, window):
@@ -147,7 +147,7 @@ def test_progress_in_a_lesson_is_play_and_what_follows_it_is_work(qtbot, window)
     document.edit("Add", lambda p: operations.added(p, Kind.HIDDEN))
     started(qtbot, window, 10)
     assert Window.open_windows == [window]
-    while panel.course.step:
+    while panel.player.step:
         show_me(qtbot, window, panel)
         go_on(qtbot, panel)
     document.edit("Add", lambda p: operations.added(p, Kind.HIDDEN))
@@ -181,7 +181,7 @@ def test_leaving_a_lesson_restores_the_layout(qtbot, window, way):
         window.document.open(example("xor"))
     assert workspace.offered == before | (set() if way == "menu" else {"lesson"})
     assert workspace.panel("table").isVisible()
-    assert panel.course.controls.ring.isHidden()
+    assert panel.player.controls.ring.isHidden()
     assert window.document.is_play is None
 
 
@@ -219,7 +219,7 @@ def test_a_drag_lands_on_the_round_number_that_the_first_step_asks_for(qtbot, wi
     exact = slider.width() / 2 + (slider.width() / 2 - 8) * 0.2 / weight.reach
     qtbot.mouseClick(slider, Qt.MouseButton.LeftButton, pos=QPoint(round(exact + 1), 8))
     settle(qtbot, panel)
-    assert panel.course.status.done
+    assert panel.player.status.done
 
 
 def test_tab_goes_from_weight_to_weight_and_arrows_move_one(qtbot, window):

@@ -20,7 +20,7 @@ from neuropad.gui.kit import theme
 from neuropad.gui.panels.surfaces.camera import Camera, in_box
 from neuropad.gui.plotting.layers import Strokes
 from neuropad.gui.plotting.shading import class_inks, rgb
-from neuropad.gui.session.view_state import View
+from neuropad.gui.session.view_state import ViewState
 from support.plots import choose, click, drag, hover, pixel_of, scroll
 from support.surfaces import CASES, case, drawn_on, predicted, rows_at
 from support.windows import caught_up, opened, train
@@ -41,13 +41,13 @@ def likest(colour, inks):
 
 def clear_places(panel, count=150):
     """Places on the 2D view that no point or line covers."""
-    lows, highs = np.array(panel.sheet.limits).T
+    lows, highs = np.array(panel.area.limits).T
     places = lows + (highs - lows) * np.random.default_rng(1).uniform(0.02, 0.98, (count, 2))
     drawn = [
         panel.flat.places,
         *([panel.surface.boundary.vertices] if panel.surface.classes else []),
     ]
-    taken, pixels = panel.sheet.to_pixels(np.vstack(drawn)), panel.sheet.to_pixels(places)
+    taken, pixels = panel.area.to_pixels(np.vstack(drawn)), panel.area.to_pixels(places)
     return places[np.linalg.norm(pixels[:, None] - taken, axis=2).min(axis=1) > 7]
 
 
@@ -105,7 +105,7 @@ def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
 def test_a_curve_runs_through_the_predictions(qtbot, window, name):
     project = case(name)
     panel = opened(qtbot, window, project, "surface")
-    panel.sheet.show_layers([each for each in panel.sheet.layers if isinstance(each, Strokes)])
+    panel.area.show_layers([each for each in panel.area.layers if isinstance(each, Strokes)])
     image = panel.plot.graphics.viewport().grab().toImage()
     along = np.linspace(41, 59, 9)[:, None]
     for place in np.column_stack([along, predicted(project, panel.surface.slice, along)[:, -1]]):
@@ -118,7 +118,7 @@ def test_small_tables_show_their_residuals(qtbot, window):
         project = drawn_on(table[:rows], ["price"], hidden=())
         panel = opened(qtbot, window, project, "surface")
         (residuals,) = (
-            e for e in panel.sheet.layers if getattr(e, "colour", "") == theme.LIGHT.danger
+            e for e in panel.area.layers if getattr(e, "colour", "") == theme.LIGHT.danger
         )
         np.testing.assert_allclose(residuals.segments[:, 0], table[:rows])
         np.testing.assert_allclose(
@@ -132,10 +132,10 @@ def test_small_tables_show_their_residuals(qtbot, window):
 def test_the_readout_and_zooming_out(qtbot, window):
     project = case("two inputs")
     panel = opened(qtbot, window, project, "surface")
-    home = panel.sheet.limits
+    home = panel.area.limits
     scroll(panel.plot, -5)
     caught_up(qtbot, window)
-    assert panel.surface.grid.limits == panel.sheet.limits and panel.sheet.limits[0][1] > 70
+    assert panel.surface.grid.limits == panel.area.limits and panel.area.limits[0][1] > 70
     assert_map_shows(project, panel)
     hover(qtbot, panel.plot, (65, 0.015))
     said = dict(line.split(": ") for line in panel.plot.readout.text().splitlines())
@@ -145,7 +145,7 @@ def test_the_readout_and_zooming_out(qtbot, window):
     assert float(said["yes"][:-1]) == pytest.approx(100 * chance, abs=0.3)
     choose(window, "surface axes", "Fit to the rows")
     caught_up(qtbot, window)
-    assert panel.sheet.limits == home
+    assert panel.area.limits == home
 
 
 def test_lines_and_the_canvas_select_each_other(qtbot, window):
@@ -164,7 +164,7 @@ def test_lines_and_the_canvas_select_each_other(qtbot, window):
 def test_a_stroke_paints_or_erases_in_one_step_while_training_goes_on(qtbot, window):
     document, project = window.document, drawn_on(sample("moons", 60), ["moon"])
     panel = opened(qtbot, window, project, "surface")
-    limits = panel.sheet.limits
+    limits = panel.area.limits
     document.runner.pace = 16
     document.train()
     choose(window, "paint points", "upper")
@@ -178,7 +178,7 @@ def test_a_stroke_paints_or_erases_in_one_step_while_training_goes_on(qtbot, win
     assert document.project.data.table.equals(project.data.table)
     document.pause()
     caught_up(qtbot, window)
-    assert panel.sheet.limits == limits
+    assert panel.area.limits == limits
 
 
 def test_each_3d_surface_is_where_predict_puts_it(qtbot, window, subtests):
@@ -255,7 +255,7 @@ def test_nothing_is_worked_out_for_a_hidden_view_or_a_moved_neuron(qtbot, window
 
 def test_neurons_pictures_match_the_slice(qtbot, window):
     project, pictures = case("many inputs"), NeuronPictures(window)
-    view = View(axes=("b", "a"), held={"kind": "z"})
+    view = ViewState(axes=("b", "a"), held={"kind": "z"})
     output, hidden = project.network.outputs[0], project.network.hidden[0]
     pictures.follow(project, view, output.id, gradient=True)
     caught_up(qtbot, window)

@@ -103,8 +103,8 @@ def test_a_long_noisy_curve_is_thinned_but_keeps_its_spikes(qtbot, window, loss)
     )
     window.document.open(replace(project, run=run))
     caught_up(qtbot, window)
-    assert loss.sheet.limits[0] == (0, 10**6)
-    assert all(len(layer.segments) < loss.sheet.width() for layer in loss.sheet.layers)
+    assert loss.area.limits[0] == (0, 10**6)
+    assert all(len(layer.segments) < loss.area.width() for layer in loss.area.layers)
 
 
 def test_the_landscape_follows_the_selection_and_shows_the_path(qtbot, window):

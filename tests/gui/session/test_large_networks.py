@@ -102,7 +102,7 @@ def test_keys_pressed_meanwhile_are_played_in_order_and_clicks_are_not(hand, qtb
         QTest.mouseClick(window, LEFT, pos=hand.canvas.mapTo(hand.window, hand.at(1)))
         for keys in ("H", "M", "Alt+Down", "L", "Ctrl+Z"):
             QTest.keySequence(window, keys)
-        assert labels(hand.document) == ["Draw"] and not hand.stage.selected
+        assert labels(hand.document) == ["Draw"] and not hand.state.selected
 
     hand.document.edit("Draw", Project.randomised)
     assert add_slowly(hand.document, press)
@@ -111,7 +111,7 @@ def test_keys_pressed_meanwhile_are_played_in_order_and_clicks_are_not(hand, qtb
 
 
 def test_escape_cancels_and_drops_the_keys_before_it(hand):
-    hand.stage.select([1])
+    hand.state.select([1])
 
     def press(_):
         for keys in ("Alt+Down", "Esc"):
@@ -192,7 +192,7 @@ def test_a_stroke_cuts_just_the_straight_connections_that_it_meets():
 def test_a_crowd_of_neurons_still_shows_the_selection(window):
     project = example("rings").built((24,) * 30)
     hand = hand_on(window, project.moved(layout.tidy(project.network, fold=False)))
-    hand.stage.select([300])
+    hand.state.select([300])
     hand.look()
     image, colours = hand.canvas.grab().toImage(), theme.current()
     seen = [image.pixelColor(hand.at(each) - QPointF(1, 1).toPoint()) for each in (300, 301)]

@@ -23,7 +23,7 @@ def display():
 
 
 def wire(app, source, target):
-    app.wait("window.canvas.stage.picture()[1] == window.canvas.stage.camera")  # done gliding
+    app.wait("window.canvas.state.picture()[1] == window.canvas.state.camera")  # done gliding
     app.drag(
         app.ask(f"window.canvas.port_of({source})"), app.ask(f"window.canvas.point_of({target})")
     )

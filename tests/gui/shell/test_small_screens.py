@@ -38,7 +38,7 @@ def test_by_hand_shows_every_slider_of_xor_and_gives_the_room_back(qtbot, window
     qtbot.waitUntil(lambda: window.canvas.size() == usual)
 
 
-def test_pinned_runs_get_room_that_survives_enlarging_a_card(qtbot, window):
+def test_pinned_runs_get_room_that_survives_enlarging_a_group(qtbot, window):
     loss = window.workspace.panel("loss")
     usual = loss.height()
     train(qtbot, window, 3)
@@ -60,7 +60,7 @@ def test_presenting_keeps_the_plot_and_the_figures_whole(qtbot, window):
     workspace.panel("surface 3d").setFocus()
     theme.apply(True)
     caught_up(qtbot, window)
-    assert workspace.panel("loss").sheet.height() > 50 and window.canvas.width() > 700
+    assert workspace.panel("loss").area.height() > 50 and window.canvas.width() > 700
     assert window.canvas.hasFocus()
     for line in (part for each in window.header.figures for part in (each.name, each.value)):
         assert line.fontMetrics().horizontalAdvance(line.text()) <= line.width(), line.text()
@@ -70,7 +70,7 @@ def test_presenting_keeps_the_plot_and_the_figures_whole(qtbot, window):
     qtbot.waitUntil(workspace.panel("surface 3d").isVisible)
 
 
-def test_a_stages_table_fits_its_card_with_its_products_unbroken(qtbot, window):
+def test_a_stages_table_fits_its_group_with_its_products_unbroken(qtbot, window):
     panel = opened(qtbot, window, example("penguins"), "step through")
     text = panel.page.text
     for place in range(1, panel.jump.count(), 2):
@@ -88,17 +88,17 @@ def test_a_plots_picture_is_large_and_leaves_the_panel_as_it_was(qtbot, window):
     loss = window.workspace.panel("loss")
     usual = loss.geometry()
     seen = panel_picture.taken(
-        window.workspace, "loss", lambda _: (loss.sheet.height(), loss.timeline.isVisible())
+        window.workspace, "loss", lambda _: (loss.area.height(), loss.timeline.isVisible())
     )
     assert seen[0] > 300 and not seen[1]
     qtbot.waitUntil(lambda: loss.geometry() == usual and in_sight(loss.timeline))
 
 
-def test_rings_are_round_in_a_card_of_any_shape(qtbot, window):
+def test_rings_are_round_in_a_group_of_any_shape(qtbot, window):
     panel = window.workspace.panel("surface")
     for _ in range(2):
         caught_up(qtbot, window)
-        across, up = np.diff(panel.sheet.to_pixels(np.array([[0.0, 0], [1, 1]])), axis=0)[0]
+        across, up = np.diff(panel.area.to_pixels(np.array([[0.0, 0], [1, 1]])), axis=0)[0]
         assert across == pytest.approx(-up, rel=0.04)
         panel.parentWidget().enlarge.click()
 
@@ -110,7 +110,7 @@ def test_words_that_would_collide_are_left_out(window):
     assert [text for text, _, _ in placed] == ["a title", "8"]
 
 
-def test_an_empty_table_keeps_the_focus_in_its_card(qtbot, window):
+def test_an_empty_table_keeps_the_focus_in_its_group(qtbot, window):
     window.canvas.setFocus()
     panel = opened(qtbot, window, Project(), "table")
     assert panel.parentWidget().hasFocus()

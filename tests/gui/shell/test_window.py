@@ -59,7 +59,7 @@ def test_a_setting_that_is_still_being_typed_counts_when_a_button_is_clicked(qtb
     qtbot.keyClicks(field, "0.25")
     qtbot.mouseClick(window.header.controls["step"], Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: not window.document.training)
-    assert window.document.project.run.recipe.rate == 0.25
+    assert window.document.project.run.hyperparameters.rate == 0.25
 
 
 def test_every_dialog_that_is_imported_late_exists():
