@@ -1,15 +1,11 @@
 """Draw a neural network, train it on your own table and watch it learn."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from neuropad.engine.base.errors import NeuropadError
 
 if TYPE_CHECKING:
-    from neuropad.engine.api.drawing import Drawing
-    from neuropad.engine.api.model import Model, from_sklearn, load
-    from neuropad.engine.api.tables import read_table
-    from neuropad.engine.api.train import DivergedError, train
+    from neuropad.public import DivergedError, Drawing, Model, from_sklearn, load, read_table, train
 
 __all__ = [
     "DivergedError",
@@ -22,22 +18,14 @@ __all__ = [
     "train",
 ]
 
-# Each name is imported on first use, so that `--help` and the window need not wait for pandas.
-_HOMES = {
-    "DivergedError": "api.train",
-    "Drawing": "api.drawing",
-    "Model": "api.model",
-    "from_sklearn": "api.model",
-    "load": "api.model",
-    "read_table": "api.tables",
-    "train": "api.train",
-}
-
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    """The API is imported on first use, so that `--help` and the window need not wait for it."""
+    if name not in __all__:
         raise AttributeError(f"module 'neuropad' has no attribute {name!r}")
-    return getattr(import_module(f"neuropad.engine.{_HOMES[name]}"), name)
+    from neuropad import public
+
+    return getattr(public, name)
 
 
 def __dir__() -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from neuropad.engine.base.errors import NeuropadError, SettingError
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.terminal import progress, say, say_json, say_table
 

@@ -166,7 +166,7 @@ def network_actions(main, hidden):
     """Each leaves the network about as large as it was."""
     from PySide6.QtCore import QPointF, QTimer
 
-    from neuropad.engine.network.neuron import Activation
+    from neuropad.engine.network.activation import Activation
     from neuropad.gui.canvas.gestures import Cut, Move, Wire
     from neuropad.gui.dialogs.build import BuildDialog
     from neuropad.gui.dialogs.prune import PruneDialog

@@ -11,9 +11,10 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.data import formula
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.network.activation import Activation, activation_named
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.layered import output_activation
-from neuropad.engine.network.neuron import Activation, Kind, activation_named
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.project import Project
 
 

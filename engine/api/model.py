@@ -102,7 +102,7 @@ class Model:
         export(self.project, path, **options)
 
     def _rows(self, table: Table) -> pd.DataFrame:
-        return as_table(table, like=self.project.data.columns)
+        return as_table(table, like=self.project.data.columns).frame
 
     @property
     def _predictor(self) -> Predictor:
@@ -114,7 +114,7 @@ class Model:
         """The classes as the training table held them, so that they compare equal to it."""
         data = self.project.data
         (target,), classes = data.encoding.targets, np.array(data.encoding.classes, dtype=object)
-        if target.unit == TRUTH:
+        if target.notation.unit == TRUTH:
             return np.asarray(classes == "True")
         numbers = pd.to_numeric(classes, errors="coerce")
         was_text = len(data.table) and data.table[target.name].dtype.kind not in "if"
@@ -142,4 +142,6 @@ def from_sklearn(estimator: object, table: Table | None = None, target: str | No
     """A fitted scikit-learn MLP, bare or after a scaler. With its table it can train further."""
     from neuropad.engine.importing import scikit
 
-    return Model(scikit.from_sklearn(estimator, None if table is None else as_table(table), target))
+    return Model(
+        scikit.from_sklearn(estimator, None if table is None else as_table(table).frame, target)
+    )

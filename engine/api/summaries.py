@@ -42,7 +42,10 @@ class TableSummary:
 
 def describe_table(reading: Reading) -> TableSummary:
     table = reading.table
-    columns = [_describe_column(column, table[column.name]) for column in suggest_columns(table)]
+    columns = [
+        _describe_column(column, table[column.name])
+        for column in suggest_columns(table, notations=reading.notations)
+    ]
     return TableSummary(len(table), columns, [str(note) for note in reading.notes])
 
 

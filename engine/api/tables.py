@@ -3,16 +3,26 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.api.read_table import ReadTable
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import as_dates, as_numbers, is_written, match_names, tidy
-from neuropad.engine.cells.notation import recall, remember
+from neuropad.engine.cells.convert import (
+    as_dates,
+    as_numbers,
+    declared_notations,
+    is_written,
+    match_names,
+    tidy,
+)
+from neuropad.engine.cells.dates import with_day_and_month_swapped
+from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.reading import ReadOptions, read
 
@@ -22,6 +32,13 @@ Table = Rows | str | Path
 
 class TableWarning(UserWarning):
     """The reader had to guess, or to leave something out."""
+
+
+@dataclass(frozen=True, eq=False)
+class GivenTable:
+    frame: pd.DataFrame  # tidy
+    notations: Notations
+    name: str
 
 
 def read_options(
@@ -48,24 +65,34 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
     for note in reading.notes:
         if note.doubt:
             warnings.warn(str(note), TableWarning, stacklevel=2)
-    reading.table.attrs["name"] = Path(path).name
-    return reading.table
+    table = ReadTable(reading.table, copy=False)
+    table.notations, table.file_name = reading.notations, Path(path).name
+    return table
 
 
-def as_table(table: Table, like: tuple[Column, ...] = ()) -> pd.DataFrame:
+def as_table(table: Table, like: tuple[Column, ...] = ()) -> GivenTable:
     """A tidy table, whose columns are named and read as those of `like` were."""
-    if isinstance(table, str | Path):
-        return read_table(table, like=like)
-    frame = tidy(_as_frame(table))
+    given = read_table(table, like=like) if isinstance(table, str | Path) else _as_frame(table)
+    frame = tidy(pd.DataFrame(given, copy=False))
+    own = given if isinstance(given, ReadTable) else ReadTable
+    notations = {**own.notations, **declared_notations(given, frame.columns)}
     stored = [column for column in like if column.kind is not ColumnKind.FORMULA]
     names = match_names(frame.columns, (column.name for column in stored))
-    if any(own != name for own, name in names.items()):
-        notations, frame = recall(frame), frame.rename(columns=names)
-        remember(frame, {names.get(own, own): each for own, each in notations.items()})
+    frame = frame.rename(columns=names)
+    notations = {names.get(name, name): each for name, each in notations.items()}
     for column in stored:
         if column.role is Role.INPUT and column.name in frame:
             _warn_of_unreadable(frame[column.name], column)
-    return frame
+            if _is_misordered(frame[column.name], notations.get(column.name), column.notation):
+                frame[column.name] = with_day_and_month_swapped(frame[column.name])
+    return GivenTable(frame, notations, own.file_name or "table")
+
+
+def _is_misordered(cells: pd.Series, found: Notation | None, trained: Notation) -> bool:
+    """Whether the reader guessed one order of day and month, and training showed the other."""
+    if cells.dtype.kind != "M" or found is None or not found.order_guessed:
+        return False
+    return trained.day_first not in (None, found.day_first)
 
 
 def _as_frame(rows: Rows) -> pd.DataFrame:
@@ -88,7 +115,7 @@ def _warn_of_unreadable(cells: pd.Series, column: Column) -> None:
         return
     read = as_dates if column.kind is ColumnKind.DATE else as_numbers
     gaps = cells[np.asarray(pd.isna(read(cells, column)))]
-    strays = gaps[is_written(gaps, column.missing, column.decimal)]
+    strays = gaps[is_written(gaps, column.notation.missing, column.notation.decimal)]
     if len(strays):
         text = f"“{column.name}” has cells with no readable {column.kind}, taken as missing"
         warnings.warn(f"{text}: {quoted(strays.unique())}.", TableWarning, stacklevel=5)

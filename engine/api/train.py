@@ -11,7 +11,7 @@ import pandas as pd
 
 from neuropad.engine.api.drawing import Drawing
 from neuropad.engine.api.model import Model
-from neuropad.engine.api.tables import Table, as_table
+from neuropad.engine.api.tables import GivenTable, Table, as_table
 from neuropad.engine.base.errors import SettingError, TableError, TrainingError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.columns import Column, Role
@@ -20,7 +20,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_column
 from neuropad.engine.data.roles import suggest_columns
-from neuropad.engine.network.neuron import activation_named
+from neuropad.engine.network.activation import activation_named
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import trained
@@ -72,15 +72,15 @@ def train(
             raise SettingError("A project has its columns chosen. Change them in the window.")
         project = table.project.with_settings(**settings)
     else:
-        frame = as_table(table)
+        given = as_table(table)
+        frame = given.frame
         targets = _listed(target) or (network.targets if network else [])
         columns = _columns(
-            frame, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
+            given, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
         )
         chosen = Settings().changed(**settings)
-        name = frame.attrs.get("name", "table")
         data = Dataset.of(
-            frame, network.columns(frame, columns) if network else columns, chosen, name
+            frame, network.columns(frame, columns) if network else columns, chosen, given.name
         )
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
@@ -124,13 +124,14 @@ def _sizes(hidden: int | Sequence[int] | None) -> list[int] | None:
 
 
 def _columns(
-    table: pd.DataFrame,
+    given: GivenTable,
     targets: list[str],
     task: str | None,
     ignore: list[str],
     derive: list[str],
     row_weights: list[str],
 ) -> list[Column]:
+    table = given.frame
     if not targets:
         listing = quoted(table.columns, MOST_LISTED)
         raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
@@ -143,7 +144,7 @@ def _columns(
         raise SettingError(f"“task” is {' or '.join(TASKS)}, not {task!r}.")
     columns = [
         replace(column, role=roles[column.name], reason="") if column.name in roles else column
-        for column in suggest_columns(table, targets, task)
+        for column in suggest_columns(table, targets, task, given.notations)
     ]
     asked = iter(
         sorted((c for c in columns if c.name in targets), key=lambda c: targets.index(c.name))

@@ -1,7 +1,9 @@
 """What a column holds and what it is used for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from neuropad.engine.cells.notation import Notation
 
 
 class ColumnKind(StrEnum):
@@ -24,9 +26,4 @@ class Column:
     kind: ColumnKind
     role: Role = Role.INPUT
     reason: str = ""  # why Neuropad chose this role, in plain words
-    # How the training file wrote it, so that a second file is read the same way.
-    missing: tuple[str, ...] = ()  # cells that stand for "no value", such as "-200"
-    decimal: str = ""  # "." or ",", where the file showed it
-    day_first: bool | None = None  # whether 01/02/2024 is in February
-    unit: str = ""  # what its cells carry beside the number: "%", "kg", "duration", "time of day"
-    encoding: str = ""  # of the file's text, if the user had to choose it
+    notation: Notation = field(default_factory=Notation)

@@ -16,7 +16,7 @@ from neuropad.engine.cells.dates import (
     read_dates,
     shown_day_first,
 )
-from neuropad.engine.cells.notation import Notation, recall, remember
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
 
@@ -36,19 +36,21 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     if is_counted and names == list(frame.columns) and all(map(_is_tidy, frame.dtypes)):
         return frame
     columns = (_tidy_column(series.reset_index(drop=True)) for _, series in frame.items())
-    table = pd.DataFrame(
+    return pd.DataFrame(
         dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
     )
-    table.attrs = frame.attrs
-    notations = recall(frame)
+
+
+def declared_notations(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, Notation]:
+    """What the dtypes say that `tidy` drops. `names` are the columns as it gave them."""
+    notations = {}
     for name, (_, series) in zip(names, frame.items(), strict=True):
         is_category = isinstance(series.dtype, pd.CategoricalDtype)
         if pd.api.types.infer_dtype(series.cat.categories if is_category else series) == "boolean":
             notations[name] = Notation(unit=TRUTH)
         elif is_category:
             notations[name] = Notation(is_category=True)
-    remember(table, notations)
-    return table
+    return notations
 
 
 def match_names(found: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
@@ -88,7 +90,7 @@ def as_numbers(series: pd.Series, column: Column) -> Floats:
     else:
         codes, cells = distinct(series)
         numbers = _cell_numbers(cells, column)[codes]
-    gaps = np.isinf(numbers) | marked(numbers, column.missing, column.decimal)
+    gaps = np.isinf(numbers) | marked(numbers, column.notation.missing, column.notation.decimal)
     return np.where(gaps, np.nan, numbers) if gaps.any() else numbers
 
 
@@ -112,11 +114,11 @@ def marked(numbers: Floats, markers: Sequence[str], decimal: str = "") -> Flags:
 def as_dates(series: pd.Series, column: Column) -> pd.Series:
     """Dates with no time zone; NaT where a cell is missing or not a date."""
     if series.dtype.kind == "M":
-        return _in_order_of(column, _tidy_column(series))
+        return _tidy_column(series)
     codes, cells = distinct(series)
-    texts = ["" if text in column.missing else text for text in map(cell_text, cells)]
+    texts = ["" if text in column.notation.missing else text for text in map(cell_text, cells)]
     shown = shown_day_first(texts)
-    dates = read_dates(texts, bool(column.day_first) if shown is None else shown)
+    dates = read_dates(texts, bool(column.notation.day_first) if shown is None else shown)
     rest = np.isnat(dates)
     dates[rest] = dates_from_numbers(read_numbers(np.array(texts, dtype=object)[rest].tolist()))
     return pd.Series(dates[codes], series.index, name=series.name)
@@ -125,23 +127,13 @@ def as_dates(series: pd.Series, column: Column) -> pd.Series:
 def as_categories(series: pd.Series, column: Column) -> pd.Categorical:
     """Text in sorted order, with "" for a missing cell."""
     codes, cells = distinct(series)
-    markers = {category_key(marker) for marker in column.missing}
+    markers = {category_key(marker) for marker in column.notation.missing}
     texts = [
         "" if text.lower() in MISSING or (markers and category_key(text) in markers) else text
         for text in map(cell_text, cells)
     ]
     places, categories = pd.factorize(np.array(texts, dtype=object), sort=True)
     return pd.Categorical.from_codes(places[codes], pd.Index(categories, dtype="str"))
-
-
-def match_categories(found: Sequence[str], known: Sequence[str]) -> Ints:
-    """The place of each found category in `known`, or -1. An exact match wins."""
-    exact = {text: place for place, text in enumerate(known)}
-    alike: dict[str, int] = {}
-    for text, place in exact.items():
-        alike.setdefault(category_key(text), place)
-    places = [exact[text] if text in exact else alike.get(category_key(text), -1) for text in found]
-    return np.array(places, dtype=np.int64)
 
 
 def distinct(series: pd.Series | np.ndarray) -> tuple[Ints, list[object]]:
@@ -169,23 +161,13 @@ def text_array(texts: Sequence[str], codes: Ints) -> pd.api.extensions.Extension
 
 def _cell_numbers(cells: list[object], column: Column) -> Floats:
     texts = [cell_text(cell) for cell in cells]
-    numbers = read_numbers(texts, column.decimal, column.unit)
+    numbers = read_numbers(texts, column.notation.decimal, column.notation.unit)
     for at, cell in enumerate(cells):
         if not isinstance(cell, str) and isinstance(cell, Real | Decimal):
             numbers[at] = float(cell)  # 1.234 is no text to be read with a decimal comma
     for at in np.flatnonzero(np.isnan(numbers)).tolist():
         numbers[at] = _TRUTH_VALUES.get(texts[at].lower(), np.nan)
     return numbers
-
-
-def _in_order_of(column: Column, dates: pd.Series) -> pd.Series:
-    """Put right a guess at day and month, where the training file showed the other order."""
-    notation = None if column.day_first is None else recall(dates).get(str(dates.name))
-    if notation is None or not notation.order_guessed or notation.day_first == column.day_first:
-        return dates
-    parts = pd.DataFrame({"year": dates.dt.year, "month": dates.dt.day, "day": dates.dt.month})
-    swapped = pd.to_datetime(parts, errors="coerce") + (dates - dates.dt.normalize())
-    return pd.Series(swapped.fillna(dates), dtype=DATE_TYPE, name=dates.name)
 
 
 def _is_tidy(dtype: object) -> bool:

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from neuropad.engine.base.arrays import Floats
+from neuropad.engine.cells.notation import FIRST_SHORT_YEAR
 from neuropad.engine.cells.numbers import hours
 
 Dates = NDArray[np.datetime64]
 DATE_TYPE = "datetime64[us]"
-FIRST_SHORT_YEAR = 1950  # two-digit years fall in the hundred years from here
 
 _MONTH_NAMES = (  # English, German, French, Spanish
     "january januar janvier enero",
@@ -102,6 +102,13 @@ def shown_day_first(texts: Iterable[str]) -> bool | None:
     days_first = sum(first > 12 >= second for first, second, _ in dates)
     months_first = sum(second > 12 >= first for first, second, _ in dates)
     return days_first >= months_first if days_first or months_first else None
+
+
+def with_day_and_month_swapped(dates: pd.Series) -> pd.Series:
+    """A date whose day cannot be a month stays as it is."""
+    parts = pd.DataFrame({"year": dates.dt.year, "month": dates.dt.day, "day": dates.dt.month})
+    swapped = pd.to_datetime(parts, errors="coerce") + (dates - dates.dt.normalize())
+    return pd.Series(swapped.fillna(dates), dtype=DATE_TYPE, name=dates.name)
 
 
 def dates_from_numbers(numbers: Floats) -> Dates:

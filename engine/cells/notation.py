@@ -1,34 +1,23 @@
-"""How a file wrote its columns. It travels with the DataFrame, in its `attrs`."""
+"""How a file wrote a column, so that a second file, and every export, reads it the same way."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import pandas as pd
-
-_KEY = "neuropad.notation"
+FIRST_SHORT_YEAR = 1950
 
 
 @dataclass(frozen=True)
 class Notation:
-    """The fields that `Column` shares, and two that it does not need."""
-
-    missing: tuple[str, ...] = ()
-    decimal: str = ""
-    day_first: bool | None = None
-    unit: str = ""
-    encoding: str = ""
+    missing: tuple[str, ...] = ()  # cells that stand for "no value", such as "-200"
+    decimal: str = ""  # "." or ",", where the file showed it
+    day_first: bool | None = None  # whether 01/02/2024 is in February
+    unit: str = ""  # what its cells carry beside the number: "%", "kg", "duration", "time of day"
+    # Each way in which it wrote a number, other than plainly, with 1 for every digit: "($1,111)".
+    forms: tuple[str, ...] = ()
+    first_year: int = FIRST_SHORT_YEAR  # two-digit years fall in the hundred years from here
+    encoding: str = ""  # of the file's text, if the user had to choose it
     order_guessed: bool = False  # `day_first` was only a guess
-    is_category: bool = False  # a DataFrame declared it so, though its cells may be numbers
+    is_category: bool = False  # it was declared so, though its cells may be numbers
 
 
-def remember(table: pd.DataFrame, notations: Mapping[str, Notation]) -> None:
-    # One string, because pandas deep-copies `attrs` at every step.
-    table.attrs[_KEY] = json.dumps({name: vars(each) for name, each in notations.items()})
-
-
-def recall(data: pd.DataFrame | pd.Series) -> dict[str, Notation]:
-    return {
-        name: Notation(**fields | {"missing": tuple(fields["missing"])})
-        for name, fields in json.loads(data.attrs.get(_KEY, "{}")).items()
-    }
+Notations = Mapping[str, Notation]  # by column

@@ -13,6 +13,7 @@ from neuropad.engine.base.arrays import Floats
 
 DURATION = "duration"  # read as minutes
 TIME_OF_DAY = "time of day"  # read as hours since midnight
+PER_DAY = {DURATION: 24 * 60, TIME_OF_DAY: 24}  # each unit of time
 EITHER = "either"  # the decimal mark of 1,234 and of 1.234
 
 _MONEY = (

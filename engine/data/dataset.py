@@ -26,6 +26,7 @@ class Dataset:
     is_test: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
     name: str = ""
     source: object = field(default_factory=object)  # the same for as long as it is the same table
+    sampled: tuple[float, int] | None = None  # the noise and the seed of a made-up table
 
     @classmethod
     def of(

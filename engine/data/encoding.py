@@ -9,8 +9,9 @@ import pandas as pd
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import TableError
+from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers, match_categories
+from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data import formula
 from neuropad.engine.data.features import Feature, FeatureKind
 

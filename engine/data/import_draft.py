@@ -47,10 +47,14 @@ class Draft:
     @classmethod
     def of(cls, reading: Reading, choices: Choices) -> "Draft":
         table, kinds = reading.table, choices.options.kinds
-        target = choices.target if choices.target in table.columns else likely_target(table)
+        target = (
+            choices.target
+            if choices.target in table.columns
+            else likely_target(table, reading.notations)
+        )
         task = "regression" if kinds.get(target) is ColumnKind.NUMBER else None
         columns = []
-        for column in suggest_columns(table, [target], task):
+        for column in suggest_columns(table, [target], task, reading.notations):
             role = (
                 column.role
                 if column.name == target

@@ -11,7 +11,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers, distinct
-from neuropad.engine.cells.notation import Notation, recall
+from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import cell_text, name_words, quoted
 
 FEWEST_FILLED = 10
@@ -31,13 +31,19 @@ _TARGET_WORDS = (
 
 
 def suggest_columns(
-    table: pd.DataFrame, targets: Sequence[str] = (), task: str | None = None
+    table: pd.DataFrame,
+    targets: Sequence[str] = (),
+    task: str | None = None,
+    notations: Notations | None = None,
 ) -> tuple[Column, ...]:
-    """A kind, a role and a reason for each column of a tidy table."""
+    """A kind, a role and a reason for each column of a tidy table.
+
+    `notations` are those of the columns that have been read already.
+    """
     if unknown := [name for name in targets if name not in table.columns]:
         names = quoted(table.columns, most=10)
         raise TableError(f"There is no column {quoted(unknown)}. Choose among {names}.")
-    notations, columns = recall(table), []
+    notations, columns = notations or {}, []
     others = len(table.columns) - len(targets) - 1
     for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
         notation = notations.get(name, Notation())
@@ -50,11 +56,7 @@ def suggest_columns(
             ColumnKind.CATEGORY
             if notation.is_category
             else _KINDS.get(cells.dtype.kind, ColumnKind.CATEGORY),
-            missing=notation.missing,
-            decimal=notation.decimal,
-            day_first=notation.day_first,
-            unit=notation.unit,
-            encoding=notation.encoding,
+            notation=notation,
         )
         if name in targets:
             columns.append(
@@ -67,7 +69,7 @@ def suggest_columns(
     return tuple(columns)
 
 
-def likely_target(table: pd.DataFrame) -> str:
+def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> str:
     """A column that is named like an answer, or else the last that could be one."""
 
     def could_be(column: Column) -> bool:
@@ -76,7 +78,9 @@ def likely_target(table: pd.DataFrame) -> str:
         return column.role is Role.INPUT and (is_number or is_class)
 
     sample = table.iloc[:: len(table) // _SAMPLE_ROWS + 1]
-    names = [column.name for column in suggest_columns(sample) if could_be(column)]
+    names = [
+        column.name for column in suggest_columns(sample, notations=notations) if could_be(column)
+    ]
     if names and names[0].lower() == "y":
         return names[0]
     named = (

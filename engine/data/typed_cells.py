@@ -7,8 +7,9 @@ import pandas as pd
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.errors import TableError
+from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column
-from neuropad.engine.cells.convert import distinct, match_categories
+from neuropad.engine.cells.convert import distinct
 from neuropad.engine.cells.dates import read_date
 from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, cell_text
@@ -20,13 +21,13 @@ def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: st
     """The value for `Dataset.with_cells`. `known` is the column's categories."""
     text = cell_text(typed)
     is_text = cells.dtype.kind == "O"
-    if text.lower() in (MISSING if is_text else MISSING_NUMBER) or text in column.missing:
+    if text.lower() in (MISSING if is_text else MISSING_NUMBER) or text in column.notation.missing:
         return None
     if is_text:
         place = match_categories([text], known)[0]
         return known[place] if place >= 0 else text
     if cells.dtype.kind == "M":
-        day_first = column.day_first
+        day_first = column.notation.day_first
         readings = {read_date(text, order) for order in (True, False) if day_first in (None, order)}
         dates = [date for date in readings if date]
         if len(dates) != 1:
@@ -34,8 +35,8 @@ def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: st
             raise TableError(f"“{text}” {fault}. Type it as year-month-day, such as 2024-01-31.")
         return pd.Timestamp(dates[0])
     # Cells are shown with a decimal point whatever the file had, so 1.234 is no thousand.
-    decimal = column.decimal if "," in text else "."
-    number = float(read_numbers([text], decimal, column.unit)[0])
+    decimal = column.notation.decimal if "," in text else "."
+    number = float(read_numbers([text], decimal, column.notation.unit)[0])
     if np.isnan(number):
         raise TableError(f"“{text}” is not a number, and “{column.name}” holds numbers.")
     return number

@@ -13,10 +13,11 @@ from neuropad.engine.data.features import Feature
 from neuropad.engine.editing import arranging
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.network import binding, layout
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size, reach
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import Point
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project

@@ -10,7 +10,6 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
@@ -35,13 +34,13 @@ def ailments(project: Project) -> dict[int, str]:
     for place, neuron in enumerate(network.neurons):
         if neuron.id not in suspects:
             continue
-        if neuron.activation is Activation.RELU and not seen[:, place].any():
-            found[neuron.id] = "dead"
-        elif neuron.activation in (Activation.TANH, Activation.SIGMOID):
-            given = seen[:, place]
-            centred = given if neuron.activation is Activation.TANH else 2 * given - 1
+        facts, given = neuron.activation.facts, seen[:, place]
+        if facts.ailment == "dead" and not given.any():
+            found[neuron.id] = facts.ailment
+        elif facts.ailment == "saturated" and facts.bounds:
+            centred = np.interp(given, facts.bounds, (-1, 1))
             if np.count_nonzero(np.abs(centred) > FLAT) >= NEARLY_ALL * len(given):
-                found[neuron.id] = "saturated"
+                found[neuron.id] = facts.ailment
     return found
 
 

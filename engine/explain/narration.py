@@ -10,9 +10,10 @@ import numpy as np
 
 from neuropad.engine.base.formatting import counted, listed, number
 from neuropad.engine.explain.walkthrough import Phase, Stage, Walkthrough
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.naming import connection_name
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.settings.declarations import DECLARATIONS
 
 LARGEST_POWER = 20  # beyond it, softmax is shown with the highest sum taken off

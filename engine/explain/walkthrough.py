@@ -14,8 +14,8 @@ from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.editing.operations import parameters_of
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.manual_steps import descended, plain_descent
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples

@@ -106,7 +106,7 @@ def _text(dimension: Dimension, table: pd.DataFrame) -> str:
     if dimension.is_date:
         return str(cell).removesuffix(" 00:00:00")
     # As the file wrote it, which is how it will be typed.
-    unit = dimension.column.unit
+    unit = dimension.column.notation.unit
     if unit in (TIME_OF_DAY, DURATION) and cell >= 0:
         minutes = round(cell * (60 if unit == TIME_OF_DAY else 1), 6)
         if minutes % 1 == 0:

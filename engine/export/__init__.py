@@ -1,6 +1,5 @@
 """Writing a model in formats that other programs read. See docs/exports.md."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from neuropad.engine.base.atomic import atomic, require_folder
 from neuropad.engine.base.errors import FileError, SettingError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.export.formats import FORMATS, HISTORY, Format, Options
+from neuropad.engine.export.writers import writer_of
 from neuropad.engine.project.project import Project
 
 
@@ -23,9 +23,7 @@ def export(project: Project, path: str | Path, report: Report = silent, **option
     if "keep" in given:
         given["keep"] = (given["keep"],) if isinstance(given["keep"], str) else (*given["keep"],)
     require_folder(path)
-    module, function = chosen.writer.split(".")
-    write = getattr(import_module(f"{__name__}.{module}"), function)
-    content = write(project, Options(**given, report=report))
+    content = writer_of(chosen)(project, Options(**given, report=report))
     report(1, "Writing the file")
     with atomic(path) as file:
         file.write(content)

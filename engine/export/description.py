@@ -18,8 +18,9 @@ from neuropad.engine.cells.text import MISSING
 from neuropad.engine.data import formula
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
-from neuropad.engine.network.neuron import Activation, Neuron
+from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
@@ -287,17 +288,17 @@ def _position(project: Project, neuron: Neuron) -> tuple[float, float]:
 
 def _source(coding: Coding) -> Source:
     column = coding.column
-    numeric = column.missing if column.kind is ColumnKind.NUMBER else ()
-    markers = read_numbers(numeric, column.decimal) if numeric else np.zeros(0)
+    numeric = column.notation.missing if column.kind is ColumnKind.NUMBER else ()
+    markers = read_numbers(numeric, column.notation.decimal) if numeric else np.zeros(0)
     return Source(
         name=column.name,
         kind=column.kind,
         role=column.role,
-        missing=column.missing,
+        missing=column.notation.missing,
         missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
-        decimal=column.decimal,
-        day_first=column.day_first,
-        unit=column.unit,
+        decimal=column.notation.decimal,
+        day_first=column.notation.day_first,
+        unit=column.notation.unit,
         rare=coding.rare,
         features=tuple(
             Statistics(

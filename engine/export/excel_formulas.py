@@ -14,7 +14,7 @@ from neuropad.engine.data import formula
 from neuropad.engine.export.categories import UNSEEN, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, operation
 from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.predictor import FAR, Predictor
 
 ROW = "§"  # stands for the number of the row that a formula is in

@@ -20,7 +20,6 @@ class Format:
     suffix: str
     title: str
     purpose: str
-    writer: str  # "module.function", from (project, options) to bytes; imported when it is used
     options: tuple[str, ...] = ()
     runs_network: bool = False
 
@@ -29,47 +28,41 @@ class Format:
         return self.suffix in (".svg", ".png", ".pdf")
 
 
-HISTORY = Format(
-    ".csv", "Loss history", "The curves, one row for each epoch", "csv_files.history", ("history",)
-)
+HISTORY = Format(".csv", "Loss history", "The curves, one row for each epoch", ("history",))
 FORMATS = (
-    Format(".json", "JSON", "For any program; opens again in Neuropad", "json_file.write"),
-    Format(".csv", "Weights", "For reading: one row for each weight or bias", "csv_files.weights"),
+    Format(".json", "JSON", "For any program; opens again in Neuropad"),
+    Format(".csv", "Weights", "For reading: one row for each weight or bias"),
     Format(
         ".xlsx",
         "Excel workbook",
         "For a colleague: type or paste rows, and formulas predict",
-        "excel.write",
         ("rows",),
         runs_network=True,
     ),
-    Format(".py", "Python", "A short module to read and run, needing only NumPy", "python.write"),
+    Format(".py", "Python", "A short module to read and run, needing only NumPy"),
     Format(
         ".sql",
         "SQL",
         "One SELECT, to score where the data lives",
-        "sql.write",
         ("table", "keep", "spark"),
     ),
-    Format(".onnx", "ONNX", "For production: runs in onnxruntime", "onnx_graph.write"),
-    Format(".npz", "NumPy arrays", "Named matrices and the encoding", "tensors.npz"),
-    Format(".safetensors", "Safetensors", "The same matrices, for PyTorch", "tensors.safetensors"),
+    Format(".onnx", "ONNX", "For production: runs in onnxruntime"),
+    Format(".npz", "NumPy arrays", "Named matrices and the encoding"),
+    Format(".safetensors", "Safetensors", "The same matrices, for PyTorch"),
     Format(
         ".html",
         "Report",
         "For a manager or an auditor: one offline page",
-        "report.write",
         ("rows",),
         runs_network=True,
     ),
-    Format(".png", "Picture", "For slides and messages", "images.png"),
-    Format(".svg", "Vector picture", "For web pages and drawing programs", "images.svg"),
-    Format(".pdf", "PDF picture", "For papers: sharp at any size", "images.pdf"),
+    Format(".png", "Picture", "For slides and messages"),
+    Format(".svg", "Vector picture", "For web pages and drawing programs"),
+    Format(".pdf", "PDF picture", "For papers: sharp at any size"),
     Format(
         ".gif",
         "Animation",
         "For teaching: the run from start to end",
-        "animation.write",
         ("rows",),
         runs_network=True,
     ),

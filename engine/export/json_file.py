@@ -11,6 +11,7 @@ import numpy as np
 
 from neuropad.engine.base.errors import FileError
 from neuropad.engine.cells.columns import Column
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
@@ -21,6 +22,7 @@ from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.project_file import DAMAGE
 from neuropad.engine.storage.validation import MAX_ID, check_project
@@ -96,6 +98,7 @@ def project_of(model: Description, name: str = "") -> Project:
 
     scales = {each.id: (each.centre, each.scale) for each in model.inputs}
     scales |= {ids[each.neuron]: (each.centre, each.scale) for each in model.outputs}
+    drawn = Provenance().drawn()
     project = Project(
         network=network,
         positions={n.id: n.position for n in model.inputs}
@@ -105,15 +108,13 @@ def project_of(model: Description, name: str = "") -> Project:
         weights=weights,
         start=weights,
         cutoff=model.cutoff,
-        by_hand=model.state != "untrained",
-        pretrained=model.state != "untrained",
-        drawn=True,
+        provenance=drawn if model.state == "untrained" else drawn.given().pretrained(),
     )
     check_project(project)
     if any(project.scaling.by_neuron.get(each, UNSCALED) != scales[each] for each in scales):
         original = Scaling(scales).to_original(network, weights)
         converted = project.with_weights(dict(zip(network.parameters, original, strict=True)), True)
-        return replace(converted, by_hand=project.by_hand)
+        return replace(converted, provenance=project.provenance)
     return project
 
 
@@ -141,10 +142,12 @@ def _coding(source: Source) -> Coding:
         source.name,
         source.kind,
         source.role,
-        missing=source.missing,
-        decimal=source.decimal,
-        day_first=source.day_first,
-        unit=source.unit,
+        notation=Notation(
+            missing=source.missing,
+            decimal=source.decimal,
+            day_first=source.day_first,
+            unit=source.unit,
+        ),
     )
     summaries = (
         Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)

@@ -13,7 +13,7 @@ from neuropad.engine.export.categories import UNSEEN, by_code, code_of, codes
 from neuropad.engine.export.description import Description, Input, Layer, Source, Step, describe
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.spellings import SPELLINGS
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 
 OPSET, ML_OPSET, IR_VERSION = 20, 2, 9  # the first with operators that split and match text

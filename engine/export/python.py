@@ -9,7 +9,7 @@ from neuropad.engine.export.description import Input, Layer, Step, describe, req
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
 from neuropad.engine.export.templates import filled
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 
 MAX_WEIGHTS = 1_000_000

@@ -7,7 +7,7 @@ workbook and NaN elsewhere. Databases raise on overflow and underflow, so their 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from neuropad.engine.network.neuron import LEAK
+from neuropad.engine.network.activation import LEAK
 
 Node = Callable[..., str]
 """Adds an ONNX operator, given its name and inputs (names or numbers), and names its result."""

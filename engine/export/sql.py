@@ -17,7 +17,7 @@ from neuropad.engine.export.description import (
 )
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 
 MAX_COLUMNS = 1_600  # PostgreSQL's limit; SQLite's is 2,000

@@ -12,7 +12,7 @@ from neuropad.engine.base.formatting import layer_sizes, number
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.explain.narration import Line, Narrator, Page
 from neuropad.engine.explain.walkthrough import Walkthrough
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.resources import FOLDER
 
 DIGITS = 6

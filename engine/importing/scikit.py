@@ -11,13 +11,14 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError, TableError
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import TRUTH
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.network import layout
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
 
@@ -66,7 +67,7 @@ def from_sklearn(
     columns = [Column(name, ColumnKind.NUMBER) for name in names]
     kind = ColumnKind.CATEGORY if classes else ColumnKind.NUMBER
     unit = TRUTH if classes and mlp.classes_.dtype == bool else ""
-    columns += [Column(name, kind, Role.TARGET, unit=unit) for name in targets]
+    columns += [Column(name, kind, Role.TARGET, notation=Notation(unit=unit)) for name in targets]
 
     settings = Settings(holdout=0.0)
     if table is None:
@@ -91,7 +92,7 @@ def from_sklearn(
     parts = [first, *mlp.coefs_[1:], mlp.intercepts_[0] - centre @ first, *mlp.intercepts_[1:]]
     original = np.concatenate([np.ravel(part) for part in parts]).tolist()
     project = Project(network, layout.tidy(network), data, settings).reset()
-    return replace(project, drawn=True, pretrained=True).with_weights(
+    return replace(project, provenance=project.provenance.drawn().pretrained()).with_weights(
         dict(zip(network.parameters, original, strict=True)), original=True
     )
 

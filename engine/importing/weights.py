@@ -18,8 +18,8 @@ from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.export import json_file, tensors
 from neuropad.engine.export.csv_files import AS_TRAINED, ORIGINAL
 from neuropad.engine.export.description import Description, neuron_names
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.project import Project
 from neuropad.engine.scoring.spreadsheets import as_text
 

@@ -4,9 +4,19 @@ A maths library works on one number at a time, which would take most of a small 
 These work on lanes: each brings its argument close to zero, then sums a Taylor series there.
 """
 
-from math import factorial, pi, sqrt
+from math import factorial, nan, pi, sqrt
 
-from neuropad.engine.kernels.plan import LEAKY_RELU, MUTED, RELU, SIGMOID, SINE, TANH, THRESHOLD
+from neuropad.engine.kernels.plan import (
+    LEAKY_RELU,
+    LINEAR,
+    MUTED,
+    RELU,
+    SIGMOID,
+    SINE,
+    SOFTMAX,
+    TANH,
+    THRESHOLD,
+)
 from neuropad.engine.kernels.simd import (
     Simd,
     by_precision,
@@ -18,7 +28,7 @@ from neuropad.engine.kernels.simd import (
     two_to_the,
     where,
 )
-from neuropad.engine.network.neuron import LEAK
+from neuropad.engine.network.activation import LEAK
 
 # Each constant is split in two so that a whole multiple of its first part is exact.
 LN2_HIGH, LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
@@ -57,7 +67,9 @@ def activate(activation: int, total: Simd) -> tuple[Simd, Simd]:
         return sine_and_cosine(total)
     if activation == MUTED:
         return 0.0 * one, 0.0 * one
-    return total, one  # linear, and softmax until all of its sums are known
+    if activation == LINEAR or activation == SOFTMAX:  # noqa: SIM109
+        return total, one  # softmax waits until all of its sums are known
+    return nan * one, nan * one  # a kernel cannot raise, but this stops any run
 
 
 @inline

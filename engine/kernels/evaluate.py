@@ -18,9 +18,9 @@ from neuropad.engine.kernels.objective import (
     uses_cross_entropy,
 )
 from neuropad.engine.kernels.plan import plan_of
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
 
 NO_SLOTS = np.zeros(0, np.int64)

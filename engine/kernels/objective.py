@@ -9,7 +9,6 @@ from neuropad.engine.base.errors import NetworkError, SettingError, TrainingErro
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.plan import Plan, Reals
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
 
 
@@ -58,8 +57,7 @@ def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
 
 def uses_cross_entropy(network: Network, settings: Settings) -> bool:
     """If the loss is left open: whenever the outputs are probabilities of classes."""
-    shaped = (Activation.SIGMOID, Activation.SOFTMAX)
-    possible = all(neuron.activation in shaped for neuron in network.outputs)
+    possible = all(neuron.activation.facts.is_probability for neuron in network.outputs)
     if settings.loss is None:
         return possible and all(feature.is_flag for feature in network.output_features)
     if settings.loss == "cross_entropy" and not possible:

@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 
 Reals = NDArray[Any]  # float32 or float64
 

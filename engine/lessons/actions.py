@@ -14,13 +14,14 @@ from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.lessons.format import Actions, Lesson
 from neuropad.engine.lessons.names import ends_named, key_named, neuron_named
 from neuropad.engine.network import layout
+from neuropad.engine.network.activation import Activation, activation_named
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation, Kind, activation_named
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import EXAMPLES, example_table
 from neuropad.engine.project.manual_steps import descended
 from neuropad.engine.project.project import Project
-from neuropad.engine.reading import read_table
+from neuropad.engine.reading import read
 from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
 
@@ -83,13 +84,15 @@ def applied(project: Project, actions: Actions, lesson: Lesson, report: Report =
 
 def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
     name = actions.table
-    table = example_table(name) if name in EXAMPLES else read_table(table_file(lesson, name))
+    reading = None if name in EXAMPLES else read(table_file(lesson, name))
+    table = reading.table if reading else example_table(name)
+    task = "regression" if actions.regression else None
     targets = actions.targets or (table.columns[-1],)
     _require_columns(table.columns, targets)
     # The lesson's author has chosen the columns, so even a constant one is an input.
     columns = [
         column if column.name in targets else replace(column, role=Role.INPUT, reason="")
-        for column in suggest_columns(table, targets, "regression" if actions.regression else None)
+        for column in suggest_columns(table, targets, task, reading.notations if reading else None)
     ]
     return Project(data=Dataset.of(table, columns, settings, _title(name)), settings=settings)
 

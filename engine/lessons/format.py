@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 
 Cell = float | str
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]

@@ -7,10 +7,11 @@ import numpy as np
 
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.data.features import Feature
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import output_activation
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 
 
 def unused(network: Network, encoding: Encoding, kind: Kind) -> list[Feature]:

@@ -12,9 +12,10 @@ import numpy as np
 from neuropad.engine.base.arrays import Flags, Ints
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.data.features import Feature
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.keys import Key as Key
 from neuropad.engine.network.keys import Keys, Places
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 
 BIAS = 0  # neuron ids start at 1
 MAX_NEURONS = 10_000

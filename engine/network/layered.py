@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import chain, count, pairwise
 
 from neuropad.engine.data.features import Feature
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 
 
 def layered(

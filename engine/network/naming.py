@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from neuropad.engine.base.formatting import number
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
-from neuropad.engine.network.neuron import Activation, Neuron
+from neuropad.engine.network.neuron import Neuron
 
 MOST_TERMS = 5
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.data.encoding import Encoding, Summary
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
-from neuropad.engine.network.neuron import Activation, Neuron
+from neuropad.engine.network.neuron import Neuron
 
 UNSCALED = (0.0, 1.0)
 

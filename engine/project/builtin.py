@@ -7,7 +7,7 @@ import pandas as pd
 
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.cells.columns import Column
-from neuropad.engine.cells.notation import Notation, remember
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.synthetic import SHAPES, sample
@@ -61,8 +61,8 @@ def example_table(name: str) -> pd.DataFrame:
 def example(name: str) -> Project:
     """The whole example, wired and ready to train."""
     table, chosen = example_table(name), EXAMPLES[name]
-    remember(table, dict.fromkeys(table.columns, Notation()))  # its text needs no second reading
-    columns = suggest_columns(table, [chosen.target or table.columns[-1]])
+    plain = dict.fromkeys(table.columns, Notation())  # its text needs no second reading
+    columns = suggest_columns(table, [chosen.target or table.columns[-1]], notations=plain)
     data = Dataset.of(table, columns, chosen.settings, chosen.title)
     return Project(data=data, settings=chosen.settings).built(chosen.hidden)
 
@@ -70,17 +70,18 @@ def example(name: str) -> Project:
 def with_example(project: Project, name: str) -> Project:
     """On built-in data. An empty canvas stays empty, and the user's own network is kept."""
     whole = example(name)
-    if project.network.neurons and not project.drawn:
+    if project.network.neurons and not project.provenance.is_drawn:
         return whole
     if project.settings == Settings():
         project = project.with_settings(**asdict(whole.settings))
     return project.with_table(whole.data.table, whole.data.columns, whole.data.name)
 
 
-def with_sample(project: Project, table: pd.DataFrame) -> Project:
+def with_sample(project: Project, shape: str, rows: int, noise: float, seed: int) -> Project:
     """On other rows of the same made-up shape, with training rewound."""
     rewound = project.rewound()
-    return rewound.with_data(replace(rewound.data, table=table).split_again(project.settings))
+    data = replace(rewound.data, table=sample(shape, rows, noise, seed), sampled=(noise, seed))
+    return rewound.with_data(data.split_again(project.settings))
 
 
 def example_name(project: Project) -> str | None:
@@ -100,5 +101,5 @@ def with_own_table(
         project = replace(
             project, settings=Settings(**own), run=replace(project.run, hyperparameters=None)
         )
-        project = project if project.drawn else project.reset()
+        project = project if project.provenance.is_drawn else project.reset()
     return project.with_table(table, columns, name)

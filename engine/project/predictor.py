@@ -12,7 +12,7 @@ from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import is_written
-from neuropad.engine.cells.notation import recall
+from neuropad.engine.cells.notation import Notations
 from neuropad.engine.cells.text import quoted, span
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.network.graph import Network
@@ -114,28 +114,45 @@ class Predictor:
         predicted = [f"predicted {target}" for target in self.targets]
         return predicted + [f"probability {name}" for name in self.classes]
 
-    def answers(self, table: pd.DataFrame, written: pd.DataFrame | None = None) -> pd.DataFrame:
+    def answers(
+        self,
+        table: pd.DataFrame,
+        written: pd.DataFrame | None = None,
+        notations: Notations | None = None,
+    ) -> pd.DataFrame:
         """What scoring adds to a table: predictions, probabilities and `warning`."""
         estimates = self.estimates(table)
         cells = list(estimates.T)
         if self.classes:
             cells.insert(0, np.array(self.classes, dtype=object)[self.decide(estimates)])
         named = dict(zip(self.answer_names, cells, strict=True))
-        return pd.DataFrame({**named, "warning": self.warnings(table, written)}, index=table.index)
+        return pd.DataFrame(
+            {**named, "warning": self.warnings(table, written, notations)}, index=table.index
+        )
 
-    def warnings(self, table: pd.DataFrame, written: pd.DataFrame | None = None) -> list[str]:
+    def warnings(
+        self,
+        table: pd.DataFrame,
+        written: pd.DataFrame | None = None,
+        notations: Notations | None = None,
+    ) -> list[str]:
         """For each row, how it is unlike the training rows; "" where it is not.
 
-        `written` has the cells as a file held them, which tells an unreadable one from a gap.
+        `written` has the cells as a file held them, which tells an unreadable one from a gap, and
+        `notations` has that file's own markers for a gap.
         """
         found = [""] * len(table)
-        for rows, words in self._oddities(table, table if written is None else written):
+        for rows, words in self._oddities(
+            table, table if written is None else written, notations or {}
+        ):
             for row in np.flatnonzero(rows).tolist():
                 found[row] += f"; {words}" if found[row] else words
         return found
 
-    def _oddities(self, table: pd.DataFrame, written: pd.DataFrame) -> Iterator[tuple[Flags, str]]:
-        used, notations = defaultdict(list), recall(table)
+    def _oddities(
+        self, table: pd.DataFrame, written: pd.DataFrame, notations: Notations
+    ) -> Iterator[tuple[Flags, str]]:
+        used = defaultdict(list)
         for feature in self.trimmed.network.input_features:
             used[feature.column].append(feature)
         for name, features in used.items():
@@ -149,8 +166,8 @@ class Predictor:
             values = self.encoding.values(table, features, fill=False)
             gaps, unread = np.isnan(values[:, 0]), np.zeros(len(table), dtype=bool)
             if name in written and gaps.any():
-                markers = column.missing + notations.get(name, column).missing
-                unread[gaps] = is_written(written[name][gaps], markers, column.decimal)
+                markers = column.notation.missing + notations.get(name, column.notation).missing
+                unread[gaps] = is_written(written[name][gaps], markers, column.notation.decimal)
                 yield unread, f"Unreadable value in {name}"
             if not self.encoding.summaries[features[0]].has_gaps:
                 yield gaps & ~unread, f"No value for {name}"

@@ -13,11 +13,12 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.cells.columns import Column
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.network import binding, layout
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
 from neuropad.engine.training.auto_settings import choose_layers
 from neuropad.engine.training.initial_weights import starting_weights
@@ -38,9 +39,7 @@ class Project:
     run: Run = field(default_factory=Run)
     cutoff: float = 0.5
     draw: int = 0  # how often the starting weights were randomised
-    by_hand: bool = False  # the starting weights were set by the user, not drawn
-    pretrained: bool = False  # the starting weights or the split owe something to past learning
-    drawn: bool = False  # the network is the user's own, not one that Neuropad built
+    provenance: Provenance = field(default_factory=Provenance)
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -60,12 +59,12 @@ class Project:
     @property
     def is_fresh(self) -> bool:
         """Whether the weights hold nothing worth keeping."""
-        return self.run.epoch == 0 and not self.by_hand
+        return self.run.epoch == 0 and not self.provenance.is_given
 
     @property
     def has_learned(self) -> bool:
         """Whether the weights may have seen the training rows, which must then stay such."""
-        return self.run.epoch > 0 or self.pretrained
+        return self.run.epoch > 0 or self.provenance.is_pretrained
 
     def prepared(self) -> "Project":
         """With what a window first asks of it worked out and kept, which a thread can see to."""
@@ -82,7 +81,8 @@ class Project:
         """Rewired, keeping what was learned. `placed` gives the positions of new neurons."""
         network = binding.settled(network, self.data.encoding)
         positions = {**self.positions, **(placed or {})}
-        return self._become("Network", network=network, positions=positions, drawn=True)
+        drawn = self.provenance.drawn()
+        return self._become("Network", network=network, positions=positions, provenance=drawn)
 
     def built(
         self,
@@ -96,19 +96,20 @@ class Project:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
         sizes, usual = choose_layers(self.data, hidden)
         network = layered(encoding.inputs, sizes, encoding.usual_outputs, activation or usual, skip)
-        return replace(self, network=network, positions=layout.tidy(network), drawn=False).reset()
+        positions, built = layout.tidy(network), self.provenance.built()
+        return replace(self, network=network, positions=positions, provenance=built).reset()
 
     def with_table(self, table: pd.DataFrame, columns: Sequence[Column], name: str) -> "Project":
         """On another table. A network that the user drew is kept, as far as it fits."""
         data = Dataset.of(table, columns, self.settings, name)
         fits = set(data.encoding.inputs) & set(self.network.input_features)
         same_targets = data.task == self.data.task
-        if fits and (self.drawn or same_targets) and not self.is_fresh:
+        if fits and (self.provenance.is_drawn or same_targets) and not self.is_fresh:
             if not self.has_learned:
                 return self.with_data(data)
-            return replace(self.with_data(data.unseen_by(self.data)), pretrained=True)
+            return self.with_data(data.unseen_by(self.data))._pretrained()
         blank = self._forgotten()
-        if self.network.neurons and not self.drawn and data.encoding.targets:
+        if self.network.neurons and not self.provenance.is_drawn and data.encoding.targets:
             return replace(blank, data=data, cutoff=0.5).built()
         return blank.with_data(data)
 
@@ -126,7 +127,8 @@ class Project:
             return changed
         # The old curve measured another task, so a new run starts from what was learned.
         begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5)
-        return replace(begun, by_hand=not self.is_fresh, pretrained=self.has_learned)
+        begun = begun if self.is_fresh else begun._starting_from(changed.weights)
+        return begun._pretrained() if self.has_learned else begun
 
     def with_settings(self, **changes: object) -> "Project":
         settings = self.settings.changed(**changes)
@@ -140,7 +142,7 @@ class Project:
         if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
             # Training starts again, or rows that it has seen could become test rows.
             changed = changed.rewound()
-            changed = changed._forgotten() if changed.pretrained else changed
+            changed = changed._forgotten() if changed.provenance.is_pretrained else changed
             changed = changed.with_data(self.data.split_again(settings))
         return (
             changed._with_frozen(changed.reset()) if START_SETTINGS.intersection(names) else changed
@@ -164,18 +166,20 @@ class Project:
         if not np.isfinite(weights).all():
             raise NetworkError("A weight must be a finite number.")
         if self.run.epoch == 0:
-            return replace(self, weights=weights, start=weights, by_hand=True, run=Run())
+            return self._starting_from(weights)
         return replace(self, weights=weights, run=self.run.disturbed("Weights"))
 
     def as_pretrained(self) -> "Project":
         """For weights from elsewhere. They may have seen any row, so none can be a test row."""
         data = replace(self.data, is_test=np.zeros_like(self.data.is_test))
-        return replace(self, data=data, pretrained=True)
+        return replace(self, data=data)._pretrained()
 
     def rewound(self) -> "Project":
         """Back at the starting weights. Frozen ones stay as they are."""
         back = replace(self, weights=self.start, run=Run())
-        return self._with_frozen(back.reset() if back.is_fresh and back.pretrained else back)
+        return self._with_frozen(
+            back.reset() if back.is_fresh and back.provenance.is_pretrained else back
+        )
 
     def randomised(self) -> "Project":
         """Untrained, with other starting weights. Frozen ones stay as they are."""
@@ -183,10 +187,17 @@ class Project:
 
     def reset(self) -> "Project":
         """Untrained, with the starting weights and the test rows that the seed gives."""
-        data = self.data.split_again(self.settings) if self.pretrained else self.data
+        data = self.data.split_again(self.settings) if self.provenance.is_pretrained else self.data
         start = starting_weights(self.network, self.settings, self.draw)
         untrained = replace(self, data=data, weights=start, start=start, run=Run())
-        return replace(untrained, by_hand=False, pretrained=False)
+        return replace(untrained, provenance=self.provenance.reset())
+
+    def _starting_from(self, weights: Floats) -> "Project":
+        given = self.provenance.given()
+        return replace(self, weights=weights, start=weights, run=Run(), provenance=given)
+
+    def _pretrained(self) -> "Project":
+        return replace(self, provenance=self.provenance.pretrained())
 
     def _forgotten(self) -> "Project":
         """Reset, with nothing left frozen at a random value."""
@@ -201,7 +212,7 @@ class Project:
         learned = bool((values != self.start[frozen]).any())
         kept = replace(untrained, data=self.data)
         kept = kept.with_weights_at(self.network.parameters[frozen], values)
-        return replace(kept, pretrained=self.pretrained or learned)
+        return kept._pretrained() if self.provenance.is_pretrained or learned else kept
 
     def _become(self, mark: str, **changes: object) -> "Project":
         """With these fields changed, and the positions, weights and run brought along."""
@@ -226,8 +237,8 @@ class Project:
 
             weights, start, run = rescale(weights), rescale(start), run.rescaled(rescale)
         if run.epoch == 0:
-            return replace(new, weights=weights, start=weights, by_hand=True, run=Run())
-        start = start if self.by_hand else drawn
+            return new._starting_from(weights)
+        start = start if self.provenance.is_given else drawn
         return replace(new, weights=weights, start=start, run=run.disturbed(mark))
 
     def _scaling_on(self, new: "Project") -> Scaling:

@@ -9,7 +9,9 @@ State = Literal["trained", "given", "untrained"]
 
 
 def state_of(project: Project) -> State:
-    return "trained" if project.run.epoch else "given" if project.by_hand else "untrained"
+    return (
+        "trained" if project.run.epoch else "given" if project.provenance.is_given else "untrained"
+    )
 
 
 def training_words(project: Project) -> str:

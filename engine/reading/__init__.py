@@ -70,7 +70,7 @@ def _file_grid(path: Path, options: ReadOptions, report: Report) -> CellGrid:
         return workbook_grid(data, options, report)
     encoding = options.encoding or _encoding_of(data)
     if options.encoding is None and encoding == "cp1252" and options.like:
-        encoding = options.like[0].encoding or encoding
+        encoding = options.like[0].notation.encoding or encoding
     try:
         data = data if encoding == "utf-8" else data.decode(encoding).encode()
         grid = _grid(data, options, report)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells import dates as date_text
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import marked, text_array
+from neuropad.engine.cells.forms import forms_of
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import (
     DURATION,
@@ -63,7 +65,7 @@ class ColumnReader:
             source = Cells.of(source.values.astype(object), typed=True)
         self.name, self.source, self.kind, self.options = name, source, kind, options
         self.trained = trained or Column(name, ColumnKind.NUMBER)
-        self.markers = (*(options.missing or ()), *self.trained.missing)
+        self.markers = (*(options.missing or ()), *self.trained.notation.missing)
         self.notation = Notation()
         self.notes: list[Note] = []
         self.values: Values = np.empty(0)
@@ -144,7 +146,7 @@ class ColumnReader:
         decimal, is_guess = (
             (self.options.decimal, False)
             if self.options.decimal
-            else (settle_decimal(self._written, habits, self.trained.decimal))
+            else (settle_decimal(self._written, habits, self.trained.notation.decimal))
         )
         numbers = cells.numbers(decimal, unit)
         unread = np.isnan(numbers) & ~self._gaps
@@ -168,6 +170,8 @@ class ColumnReader:
             self._note(_EXPLAINED.get(unit, f"is in {unit}") + more, doubt=bare)
         numbers[self._gaps] = np.nan
         self._keep_numbers(numbers[cells.codes], self._spelled(cells, self._gaps), decimal, unit)
+        written = list(compress(cells.texts, np.isnan(cells.stored) & ~np.isnan(numbers)))
+        self.notation = replace(self.notation, forms=forms_of(written, decimal, unit))
         return True
 
     def _is_numbered_dates(self) -> bool:
@@ -183,8 +187,8 @@ class ColumnReader:
             for unit, read in ((DURATION, minutes), (TIME_OF_DAY, hours))
         }
         best = max(timed, key=timed.__getitem__)
-        if self.trained.unit in timed or (self.trained.unit and usual):
-            return self.trained.unit
+        if self.trained.notation.unit in timed or (self.trained.notation.unit and usual):
+            return self.trained.notation.unit
         if timed[best] > max(plain, len(self._dates)):
             return best
         return usual if usual == "%" or 2 * units.total() >= len(self._written) else ""
@@ -235,7 +239,7 @@ class ColumnReader:
             self.options.day_first,
             self.shown_day_first,
             habits.day_first,
-            self.trained.day_first,
+            self.trained.notation.day_first,
         )
         day_first = next((answer for answer in known if answer is not None), None)
         open_dates = date_text.open_order(self._dates)
@@ -262,7 +266,7 @@ class ColumnReader:
                 doubt=True,
             )
         if any(len(year) == 2 for _, _, year in open_dates):
-            first = date_text.FIRST_SHORT_YEAR
+            first = self.notation.first_year
             self._note(f"has two-digit years, read as {first} to {first + 99}")
         self.values = dates[cells.codes]
         markers = self._spelled(cells, self._gaps)

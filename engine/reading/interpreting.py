@@ -12,7 +12,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import TRUTH, match_names
-from neuropad.engine.cells.notation import Notation, remember
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.reading.column_reader import ColumnReader, Values
 from neuropad.engine.reading.conventions import Habits, agreed
@@ -53,10 +53,10 @@ def interpret(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
     values = {each.name: _whole_if_possible(each.values) for each in columns}
     table = pd.DataFrame(values, copy=False)
     encoding = options.encoding or ""
-    remember(table, {each.name: replace(each.notation, encoding=encoding) for each in columns})
     names, cells_as_saved = grid.names, grid.verbatim
     return Reading(
         table=table,
+        notations={each.name: replace(each.notation, encoding=encoding) for each in columns},
         notes=(*grid.notes, *notes, *_column_notes(columns)),
         found=replace(grid.found, missing=missing),
         sheets=grid.sheets,
@@ -97,7 +97,7 @@ def _counterparts(grid: CellGrid, like: Sequence[Column]) -> tuple[list[Column |
 
 def _kind_as_read(trained: Column) -> ColumnKind:
     """A column may be used as categories though it was written as 1,5 or $3."""
-    was_numbers = trained.decimal or trained.unit not in ("", TRUTH)
+    was_numbers = trained.notation.decimal or trained.notation.unit not in ("", TRUTH)
     return (
         ColumnKind.NUMBER if was_numbers and trained.kind is ColumnKind.CATEGORY else trained.kind
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Column, ColumnKind
+from neuropad.engine.cells.notation import Notations
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Note:
 @dataclass(frozen=True, eq=False)
 class Reading:
     table: pd.DataFrame
+    notations: Notations
     notes: tuple[Note, ...]
     found: ReadOptions  # the sheet, header, encoding, separator and missing markers that were used
     sheets: tuple[str, ...]

@@ -18,7 +18,6 @@ from neuropad.engine.base.errors import FileError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import unique_names
-from neuropad.engine.cells.notation import recall
 from neuropad.engine.cells.numbers import written_number
 from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.project.problems import network_problem, require_none
@@ -91,7 +90,7 @@ def score_file(
     predictor.require_columns(table, f"“{source.name}”")
     report(0.3, "Predicting")
     cells = reading.verbatim()
-    answers = predictor.answers(table, cells.set_axis(table.columns, axis=1))
+    answers = predictor.answers(table, cells.set_axis(table.columns, axis=1), reading.notations)
     report(0.4, "Writing")
     names = unique_names([*cells.columns, *answers.columns])
     columns = [np.asarray(part[name]) for part in (cells, answers) for name in part.columns]
@@ -116,7 +115,7 @@ def _separator(output: Path, reading: Reading) -> str:
     """A file with decimal commas comes from a spreadsheet that wants them back, and semicolons."""
     if output.suffix.lower() == ".tsv":
         return "\t"
-    has_commas = any(each.decimal == "," for each in recall(reading.table).values())
+    has_commas = any(each.decimal == "," for each in reading.notations.values())
     return ";" if has_commas and reading.found.separator == ";" else ","
 
 
@@ -174,9 +173,8 @@ def _write_workbook(
         sheet.set_column(place, place, min(max(len(name) + 5, longest + 2, 12), 40))
         write_text(sheet, 0, place, name, headings[place >= own])
     # A workbook's cells know their own types. In a text file, number columns become numbers.
-    notations = recall(reading.table)
     decimals = {
-        place: notations[name].decimal if name in notations else ""
+        place: reading.notations[str(name)].decimal
         for place, (name, dtype) in enumerate(reading.table.dtypes.items())
         if dtype.kind in "if" and not reading.sheets
     }

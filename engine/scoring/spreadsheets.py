@@ -31,7 +31,7 @@ def answer_formats(predictor: Predictor) -> list[str]:
 
 
 def _number_format(encoding: Encoding, feature: Feature) -> str:
-    summary, unit = encoding.summaries[feature], encoding[feature.column].column.unit
+    summary, unit = encoding.summaries[feature], encoding[feature.column].column.notation.unit
     places = 3 - floor(log10(summary.spread or abs(summary.mean) or 1)) - 2 * (unit == "%")
     if places > 9:
         return "0.000E+00"

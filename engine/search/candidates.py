@@ -11,9 +11,9 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
 from neuropad.engine.search.ramps import Ramp, ramp_ids, ramp_weights, ramped, ramps_for
@@ -188,5 +188,5 @@ class SearchSpace:
         settings, rows = self.project.settings, len(self._rows)
         is_open = (settings.optimizer, settings.rate, settings.batch) == (None, None, None)
         both = is_large(network, rows) and rows * len(network.parameters) <= MOST_WORK
-        smooth = network.hidden and self.activation is not Activation.THRESHOLD
+        smooth = network.hidden and (self.activation or TANH).facts.has_slope
         return [None, "lbfgs"] if is_open and both and smooth else [settings.optimizer]

@@ -13,8 +13,8 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.cross_validation import Fold, folds_of
 from neuropad.engine.evaluation.metrics import NumberScores, is_clear
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.search.candidates import WEAK_STRENGTHS, Candidate, SearchSpace
 from neuropad.engine.search.ramps import ramp_ids
 from neuropad.engine.training.trials import FOLDS

@@ -12,10 +12,11 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
 
 FEWEST, MOST, MOST_IN_ALL = 4, 16, 192  # ramps for one input, and for all of them

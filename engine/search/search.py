@@ -14,7 +14,7 @@ from neuropad.engine.base.parallel import on_all_cores, part_of
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.network import layout
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples, trained
@@ -122,5 +122,9 @@ def _adopted(
         run = Run(epoch, trainer.run.history, settings)
     stop, start = Stop(Reason.CONVERGED, account), average.weights_at(0)
     return replace(
-        won, weights=weights, start=start, run=replace(run, stop=stop), by_hand=False, drawn=False
+        won,
+        weights=weights,
+        start=start,
+        run=replace(run, stop=stop),
+        provenance=won.provenance.built(),
     )

@@ -16,13 +16,15 @@ from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.storage.migrations import migrated
 from neuropad.engine.storage.stored_network import StoredNetwork
 from neuropad.engine.storage.validation import check_project
 from neuropad.engine.training.run import Run
 
 SUFFIX = ".neuropad"
-VERSION = 1
+VERSION = 2
 DOCUMENT = "project.json"
 MAX_BYTES = 8 * 2**30  # unpacked
 MAX_DOCUMENT_BYTES = 2**30
@@ -65,9 +67,7 @@ class _Stored(_Header):
     run: Run
     cutoff: float
     draw: int
-    by_hand: bool
-    pretrained: bool
-    drawn: bool
+    provenance: Provenance
     table_name: str
     encoding: Encoding
     is_test: Flags
@@ -91,9 +91,7 @@ def save(project: Project, path: str | Path) -> None:
         run=project.run,
         cutoff=project.cutoff,
         draw=project.draw,
-        by_hand=project.by_hand,
-        pretrained=project.pretrained,
-        drawn=project.drawn,
+        provenance=project.provenance,
         table_name=data.name,
         encoding=data.encoding,
         is_test=data.is_test,
@@ -127,9 +125,7 @@ def load(path: str | Path) -> Project:
             run=stored.run,
             cutoff=stored.cutoff,
             draw=stored.draw,
-            by_hand=stored.by_hand,
-            pretrained=stored.pretrained,
-            drawn=stored.drawn,
+            provenance=stored.provenance,
         )
         check_project(project)
     except OSError as error:
@@ -165,7 +161,7 @@ def _read(archive: ZipFile, path: str | Path) -> _Stored:
         with archive.open(name) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
-    return msgspec.json.decode(document, type=_Stored, dec_hook=get)
+    return msgspec.json.decode(migrated(document, header.version), type=_Stored, dec_hook=get)
 
 
 def _stored(name: str, cells: pd.Series) -> _StoredColumn:

@@ -8,8 +8,9 @@ from neuropad.engine.data.dataset import Dataset, check_roles
 from neuropad.engine.data.encoding import DATE_PARTS, Coding
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.network import binding
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.project import Project
 
 MAX_ID = 10_000_000  # arrays are indexed by id

@@ -64,5 +64,7 @@ def _like(existing: pd.Series, cells: pd.Series, column: Column) -> pd.Series:
         return pd.to_datetime(cells)
     text = cells.astype("str")
     return (
-        text.str.replace(".", column.decimal or ".") if column.kind is ColumnKind.NUMBER else text
+        text.str.replace(".", column.notation.decimal or ".")
+        if column.kind is ColumnKind.NUMBER
+        else text
     )

@@ -9,8 +9,8 @@ import numpy as np
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.data.encoding import LARGEST
 from neuropad.engine.data.features import Feature
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.surfaces.axes import Range, Space
 from neuropad.engine.surfaces.boundary import Mesh, boundary, zero_level

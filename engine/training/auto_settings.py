@@ -9,8 +9,8 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.progress import Report
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
@@ -47,9 +47,7 @@ def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence
 
 def usual_loss(network: Network) -> str:
     probabilities = all(
-        neuron.feature
-        and neuron.feature.is_flag
-        and neuron.activation in (Activation.SIGMOID, Activation.SOFTMAX)
+        neuron.feature and neuron.feature.is_flag and neuron.activation.facts.is_probability
         for neuron in network.outputs
     )
     return "cross_entropy" if probabilities else "squared"
@@ -125,7 +123,7 @@ def _is_straight(network: Network) -> bool:
 
 def _has_steps(network: Network) -> bool:
     """A threshold neuron makes the loss a staircase, on which L-BFGS finds no way down."""
-    return Activation.THRESHOLD in _activations(network)
+    return not all(each.facts.has_slope for each in _activations(network))
 
 
 def _is_to_be_fitted(trials: Trials) -> bool:

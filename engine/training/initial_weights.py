@@ -6,12 +6,7 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.network.graph import BIAS, Network
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.settings.declarations import Settings
-
-# A weight's variance times its neuron's number of sources. These keep the sums of one layer about
-# as spread out as those of the layer before (LeCun's rule, and He's for ReLU).
-GAINS = {Activation.RELU: 2.0, Activation.LEAKY_RELU: 2.0, Activation.SIGMOID: 2.0}
 
 
 def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Floats:
@@ -25,7 +20,7 @@ def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Flo
 
     fan_in = np.bincount(targets[: len(network.connections)], minlength=network.next_id)
     gain = np.ones(network.next_id)
-    gain[list(network.by_id)] = [GAINS.get(neuron.activation, 1.0) for neuron in network.neurons]
+    gain[list(network.by_id)] = [neuron.activation.facts.gain for neuron in network.neurons]
     # Biases are random too, so that the neurons' lines do not all pass through the origin.
     variance = np.where(sources == BIAS, 1.0, gain[targets]) / np.maximum(fan_in, 1)[targets]
     spread: Floats = np.sqrt(3 * variance)

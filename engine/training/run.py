@@ -113,6 +113,10 @@ class Run:
         if self.epoch != latest or not all(0 <= each <= MAX_EPOCH for each in epochs):
             raise ValueError("the run's epoch does not match its history")
 
+        used = self.hyperparameters
+        if used and (used.optimizer is None or (used.rate is None and used.optimizer != "lbfgs")):
+            raise ValueError("the run has no method or no rate")
+
         for vector in (moments.first, moments.second):
             check_array("moments", vector, parameters)
         shares = (moments.first_share, moments.second_share)

@@ -58,8 +58,8 @@ class CanvasState:
         if project.network is old.network and project.positions is old.positions:
             return
         document = self.document
-        opened = not document.undo_steps and not document.redo_steps
-        rebuilt = project.network is not old.network and not project.drawn
+        opened = not document.undo_stack.done and not document.undo_stack.undone
+        rebuilt = project.network is not old.network and not project.provenance.is_drawn
         placed_by_hand = self._held is not None
         if opened or rebuilt:
             self._glide.stop()

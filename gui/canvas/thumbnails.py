@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from neuropad.engine.base.arrays import Floats, Pixels
 from neuropad.engine.evaluation import health
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, flat_slice, grid_values
 from neuropad.engine.surfaces.surface import finite
@@ -30,7 +30,7 @@ from neuropad.gui.session.view_state import ViewState
 SMALL, LARGE = 36, 120  # pixels along a picture's side
 MAX_PIXELS = 60_000  # in all the small pictures together
 MAX_PICTURES = 1_000
-UNBOUNDED = (Activation.LINEAR, Activation.RELU, Activation.LEAKY_RELU)
+
 
 Images = Mapping[int, QImage]
 
@@ -103,7 +103,7 @@ def pictures(
     # A curve with no limits is stretched to fill the colours, but a constant is not.
     flat = seen.reshape(len(seen), -1)
     reach = np.where(np.ptp(flat, axis=1) > 0, np.abs(flat).max(axis=1), 2.0)
-    reach = np.where([each.activation in UNBOUNDED for each in neurons], reach, 1.0)
+    reach = np.where([each.activation.facts.bounds is None for each in neurons], reach, 1.0)
     signed = (seen.T / reach).T
     pixels = _shaded(signed, sign_stops(colours))
     for k, neuron in enumerate(neurons):

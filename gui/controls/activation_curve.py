@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
 

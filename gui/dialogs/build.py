@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 
 from neuropad.engine.base.errors import NetworkError, NeuropadError
 from neuropad.engine.base.formatting import counted
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.network.graph import check_size
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.training.auto_settings import choose_layers
 from neuropad.gui.kit import theme

@@ -58,7 +58,7 @@ class ImportDialog(QDialog):
         self._document, self._name, self._source = document, name, source
         targets = document.project.data.encoding.targets
         self._choices = Choices(
-            target=targets[0].name if targets and document.project.drawn else ""
+            target=targets[0].name if targets and document.project.provenance.is_drawn else ""
         )
         self.draft: Draft | None = None
         self._worker = Latest(self, self._show_draft, self._show_failure, kernels=False)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neuropad.engine.data.synthetic import USUAL_NOISE, sample
+from neuropad.engine.data.synthetic import USUAL_NOISE
 from neuropad.engine.project.builtin import example_name, with_sample
 from neuropad.gui.session.document import Document
 
@@ -24,16 +24,15 @@ def resample(document: Document, parent: QWidget) -> None:
     dialog.setWindowTitle(document.project.data.name)
     rows = QSpinBox(minimum=10, maximum=MAX_ROWS, singleStep=50)
     rows.setValue(len(document.project.data.table))
-    last_noise, last_seed = document.project.data.table.attrs.get("drawn", (USUAL_NOISE, 0))
+    last_noise, last_seed = document.project.data.sampled or (USUAL_NOISE, 0)
     noise = QDoubleSpinBox(maximum=2, singleStep=0.05, value=last_noise)
     seed = QSpinBox(maximum=999_999, value=last_seed)
     form = QFormLayout(dialog)
     gesture = object()
 
     def draw() -> None:
-        table = sample(shape, rows.value(), noise.value(), seed.value())
-        table.attrs["drawn"] = noise.value(), seed.value()
-        document.edit("Change data", lambda p: with_sample(p, table), gesture, play=True)
+        chosen = (shape, rows.value(), noise.value(), seed.value())
+        document.edit("Change data", lambda p: with_sample(p, *chosen), gesture, play=True)
 
     fields: dict[str, QSpinBox | QDoubleSpinBox] = {"Rows": rows, "Noise": noise, "Seed": seed}
     for name, field in fields.items():

@@ -17,9 +17,9 @@ from neuropad.engine.project.builtin import EXAMPLES, example_name, with_example
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.canvas.drops import COLUMN
+from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.later import later
 from neuropad.gui.kit.text import caption, rich
 from neuropad.gui.kit.widgets import RIGHT, button, column, label
 from neuropad.gui.session.document import Document
@@ -88,13 +88,13 @@ class DataPanel(Panel):
         self.chooser.setAccessibleName("Choose data")
         menu = QMenu(self.chooser)
         menu.addAction("Open my table…", open_table)
-        menu.addAction("Type a table…", later("dialogs.typed_table.type_table", document, self))
+        menu.addAction("Type a table…", partial(commands.type_table, document, self))
         menu.addSeparator()
         for name, example in EXAMPLES.items():
             menu.addAction(caption(example.title), partial(self.use_example, name))
         menu.addSeparator()
         self._resample = menu.addAction(
-            "Rows, noise and seed…", later("dialogs.sample.resample", document, self)
+            "Rows, noise and seed…", partial(commands.resample, document, self)
         )
         self.chooser.setMenu(menu)
 
@@ -117,7 +117,7 @@ class DataPanel(Panel):
         self._menu = QMenu(self, toolTipsVisible=True)
         self._derive = button(
             "+ Derived input…",
-            later("dialogs.derived_input.add_derived_input", document, self),
+            partial(commands.add_derived_input, document, self),
             "link",
         )
         self._derive.setToolTip(rich(define("derived input")))

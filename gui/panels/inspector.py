@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from neuropad.engine.base.arrays import Flags
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.editing import operations
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import by_column
 from neuropad.engine.network.naming import connection_name, neuron_formula
-from neuropad.engine.network.neuron import Activation, Kind, Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.activation_curve import ActivationCurve
@@ -153,7 +154,7 @@ class InspectorPanel(Panel):
         if only:
             self.curve.show_curve(only)
         self.note.setText(STAND_IN)
-        self.note.setVisible(Activation.THRESHOLD in used)
+        self.note.setVisible(not all(each.facts.has_slope for each in used))
 
         features = operations.features_for(project, neurons[0].kind) if len(neurons) == 1 else ()
         bound = features.index(neurons[0].feature) if features and neurons[0].feature else -1

@@ -1,8 +1,7 @@
 """The open project: its edits, its undo steps and its training."""
 
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Cancelled
+from neuropad.engine.editing.undo import UndoStack, UndoStep
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import wait_for
@@ -19,18 +19,8 @@ from neuropad.gui.jobs.training_thread import Job, News, TrainingThread
 from neuropad.gui.session.view_state import ViewState
 
 FRAME_MS = 16
-UNDO_STEPS = 300
-UNDO_WEIGHTS = 10_000_000  # in all the steps together; each holds about 150 bytes
 QUICK_NEURONS = 250  # so few cannot be given many connections
 QUICK_CELLS = 200_000
-
-
-@dataclass(frozen=True)
-class Step:
-    label: str
-    before: Project
-    after: Project
-    gesture: object = None
 
 
 class Document(QObject):
@@ -47,8 +37,7 @@ class Document(QObject):
         self.view = ViewState()
         self._file: tuple[Path | None, object] = (None, None)  # and the source of the table in it
         self.runner = TrainingThread()
-        self.undo_steps: deque[Step] = deque()
-        self.redo_steps: list[Step] = []
+        self.undo_stack = UndoStack()
         self.is_play: Callable[[Project], bool] | None = None  # a lesson's test for its own edits
         self._saved: Project | None = project
         self._only_played = True
@@ -61,8 +50,7 @@ class Document(QObject):
     def open(self, project: Project, path: Path | None = None, saved: bool = True) -> None:
         """Start afresh on another project, with no undo steps."""
         self._work_on(None)
-        self.undo_steps.clear()
-        self.redo_steps.clear()
+        self.undo_stack = UndoStack()
         self.view, self.is_play, self._file = ViewState(), None, _file_of(project, path)
         self._saved, self._only_played = project if saved else None, saved
         self._settle_on(project)
@@ -124,7 +112,7 @@ class Document(QObject):
                 new = self._wait_for(label, change, queue)
             else:
                 new = change(old)
-            self._take(Step(label, old, new, gesture), play)
+            self._take(UndoStep(label, old, new, gesture), play)
         except NeuropadError as error:
             self.refused.emit(str(error))
             return False
@@ -148,32 +136,18 @@ class Document(QObject):
             raise Cancelled
         return new
 
-    def _take(self, step: Step, play: bool) -> None:
-        old, new, gesture = step.before, step.after, step.gesture
+    def _take(self, step: UndoStep, play: bool) -> None:
+        old, new = step.before, step.after
         if new is old:
             return
-        last = self.undo_steps[-1] if self.undo_steps and not self.redo_steps else None
-        if last and gesture is not None and last.gesture is gesture:
-            self.undo_steps[-1] = replace(last, after=new)
-        else:
+        if not self.undo_stack.continues(step.gesture):
             self.settle()
-            self._remember(step)
-        self.redo_steps.clear()
+        self.undo_stack.push(step)
         self._only_played &= play or bool(self.is_play and self.is_play(new))
         self._settle_on(new)
         if self._job and not _trains_alike(old, new):
             self._work_on(self._job_on(new, None) if self._job.epochs is None else None)
             self.changed.emit()
-
-    def _remember(self, step: Step) -> None:
-        """Large networks get fewer steps, or memory would run out."""
-        steps = self.undo_steps
-        steps.append(step)
-        held = {id(each.before.weights): len(each.before.weights) for each in steps}
-        while len(steps) > UNDO_STEPS or sum(held.values()) > UNDO_WEIGHTS:
-            gone = steps.popleft()
-            if gone.before.weights is not steps[0].before.weights:
-                held.pop(id(gone.before.weights), None)
 
     def preview(self, project: Project | None) -> None:
         """Show a past epoch, or with None the present. An edit or a run adopts it."""
@@ -185,23 +159,20 @@ class Document(QObject):
         """Fold what is on screen into the project as one undo step, and return it."""
         if self.project is not self.settled:
             label = "Train" if self.training else f"Go back to epoch {self.project.run.epoch:,}"
-            self._remember(Step(label, self.settled, self.project))
-            self.redo_steps.clear()
+            self.undo_stack.push(UndoStep(label, self.settled, self.project))
             self.settled = self.project
             self.edited.emit()
         return self.project
 
     def undo(self) -> None:
         self.pause()
-        if self.undo_steps:
-            self.redo_steps.append(self.undo_steps.pop())
-            self._settle_on(self.redo_steps[-1].before)
+        if project := self.undo_stack.undo():
+            self._settle_on(project)
 
     def redo(self) -> None:
         self.pause()
-        if self.redo_steps:
-            self.undo_steps.append(self.redo_steps.pop())
-            self._settle_on(self.undo_steps[-1].after)
+        if project := self.undo_stack.redo():
+            self._settle_on(project)
 
     @property
     def training(self) -> bool:

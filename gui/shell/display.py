@@ -4,7 +4,6 @@ import builtins
 import ctypes
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -44,7 +43,9 @@ def _import_qt() -> ModuleType:
     """
     plain_import = builtins.__import__
     try:
-        return import_module("PySide6.QtWidgets")
+        from PySide6 import QtWidgets
+
+        return QtWidgets
     except ImportError as error:
         raise _missing(error) from error
     finally:

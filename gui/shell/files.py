@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from neuropad.engine.project.project import Project
 from neuropad.engine.storage import project_file
+from neuropad.gui.dialogs import commands
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.file_dialogs import TABLE_PATTERNS, TABLES, ask_to_open, ask_to_save
-from neuropad.gui.kit.later import later
 from neuropad.gui.kit.widgets import message_box
 from neuropad.gui.session.document import Document
 
@@ -59,7 +59,7 @@ class Files:
         """A project or exported model takes the open one's place; a table is brought into it."""
         is_project = project_file.is_project_file(path)
         if not holds_a_model(path):
-            later("dialogs.import_table.import_file", self._document, self._window, path)()
+            commands.import_file(self._document, self._window, path)
         elif self.may_discard():
             from neuropad.engine.api.model import (
                 load,  # brings the analysis, which start-up can skip

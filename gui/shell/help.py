@@ -1,7 +1,6 @@
 """The list of shortcuts, read off the menus, and the About box."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
@@ -48,6 +47,8 @@ def _title(action: QAction) -> str:
 
 
 def show_about(window: QMainWindow) -> None:
+    from importlib.metadata import version  # start-up can skip it
+
     tell(
         window,
         f"Neuropad {version('neuropad')}\n\n"

@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from neuropad.engine.project.builtin import EXAMPLES, example
 from neuropad.engine.project.project import Project
+from neuropad.gui.dialogs import commands
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.later import later
 from neuropad.gui.kit.menu_keys import MenuKeys
 from neuropad.gui.kit.text import caption
 from neuropad.gui.kit.widgets import finish_typing
 from neuropad.gui.shell.files import recent_files
 from neuropad.gui.shell.header import randomise, rewind
+from neuropad.gui.shell.help import show_about, show_shortcuts
 
 if TYPE_CHECKING:
     from neuropad.gui.shell.window import Window
@@ -67,7 +68,7 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Open…", files.choose, Standard.Open)
     _add(menu, "Open my &table…", files.choose_table, "Ctrl+Shift+O")
-    _add(menu, "T&ype a table…", later("dialogs.typed_table.type_table", document, window))
+    _add(menu, "T&ype a table…", partial(commands.type_table, document, window))
     recent = menu.addMenu("Open &recent")
 
     def list_recent() -> None:
@@ -81,9 +82,9 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Save", files.save, Standard.Save)
     _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
-    _add(menu, "&Export…", later("dialogs.export.export_model", document, workspace), "Ctrl+E")
-    _add(menu, "S&core a file…", later("dialogs.score.score_file", document, window))
-    _add(menu, "&Load weights…", later("dialogs.export.load_weights", document, window))
+    _add(menu, "&Export…", partial(commands.export_model, document, workspace), "Ctrl+E")
+    _add(menu, "S&core a file…", partial(commands.score_file, document, window))
+    _add(menu, "&Load weights…", partial(commands.load_weights, document, window))
     menu.addSeparator()
     _add(menu, "Close window", window.close, Standard.Close)
     _add(menu, "&Quit", QApplication.closeAllWindows, Standard.Quit, "Ctrl+Q")
@@ -96,8 +97,8 @@ def _edit(menu: QMenu, window: "Window") -> None:
 
     def name_steps() -> None:
         for action, verb, steps in (
-            (undo, "&Undo", document.undo_steps),
-            (redo, "&Redo", document.redo_steps),
+            (undo, "&Undo", document.undo_stack.done),
+            (redo, "&Redo", document.undo_stack.undone),
         ):
             label = "Train" if document.training and action is undo else steps and steps[-1].label
             action.setText(f"{verb}: {caption(str(label))}" if label else f"{verb}: nothing yet")
@@ -110,7 +111,7 @@ def _edit(menu: QMenu, window: "Window") -> None:
     _add(
         menu,
         "Copy as picture",
-        later("dialogs.export.copy_picture", document, window.workspace),
+        partial(commands.copy_picture, document, window.workspace),
         "Ctrl+Shift+C",
     )
 
@@ -120,7 +121,7 @@ def _network(menu: QMenu, window: "Window") -> None:
     _add(
         menu,
         "&Find a good network…",
-        later("dialogs.search.find_network", document, window),
+        partial(commands.find_network, document, window),
         "Ctrl+Shift+F",
     )
     menu.addActions(window.canvas.network_actions)
@@ -128,7 +129,7 @@ def _network(menu: QMenu, window: "Window") -> None:
     _add(
         menu,
         "Add a &derived input…",
-        later("dialogs.derived_input.add_derived_input", document, window),
+        partial(commands.add_derived_input, document, window),
     )
 
 
@@ -201,9 +202,9 @@ def _learn(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Lessons", partial(window.workspace.reveal, "lesson"))
     _add(menu, "&Step through a row", partial(_focus, window, "step through"), "Ctrl+T")
     _add(menu, "Train by &hand", partial(_focus, window, "by hand"))
-    _add(menu, "&Glossary", later("dialogs.glossary.show_glossary", window))
+    _add(menu, "&Glossary", partial(commands.show_glossary, window))
 
 
 def _help(menu: QMenu, window: "Window") -> None:
-    _add(menu, "&Keyboard and mouse", later("shell.help.show_shortcuts", window), "F1")
-    _add(menu, "&About Neuropad", later("shell.help.show_about", window))
+    _add(menu, "&Keyboard and mouse", partial(show_shortcuts, window), "F1")
+    _add(menu, "&About Neuropad", partial(show_about, window))

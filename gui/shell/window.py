@@ -2,28 +2,26 @@
 
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QWidget
 
 from neuropad.engine.project.project import Project
-from neuropad.gui.canvas.palette import Palette
 from neuropad.gui.canvas.panel import CanvasPanel
+from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.docking.tab_group import Place
-from neuropad.gui.docking.workspace import SIDEBAR, Workspace
+from neuropad.gui.docking.workspace import Workspace
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.later import later
 from neuropad.gui.kit.widgets import column
-from neuropad.gui.panels.data import DataPanel
 from neuropad.gui.session.autosave import Autosave
 from neuropad.gui.session.document import Document
 from neuropad.gui.shell.files import Files
 from neuropad.gui.shell.header import Header
 from neuropad.gui.shell.menus import fill_menus
+from neuropad.gui.shell.places import places
 from neuropad.gui.shell.status import Notice, Status
 from neuropad.gui.shell.welcome import Welcome
 
@@ -43,10 +41,10 @@ class Window(QMainWindow):
         self.files = Files(document, self)
         self.autosave = Autosave(document)
         self.canvas = CanvasPanel(document)
-        self.workspace = Workspace(self._places())
-        self.header = Header(
-            document, later("dialogs.export.export_model", document, self.workspace)
+        self.workspace = Workspace(
+            places(document, self.canvas, self.files.choose_table, self._lessons)
         )
+        self.header = Header(document, partial(commands.export_model, document, self.workspace))
         self.status = Status(document)
         self.notice = Notice(self.workspace)
         self.welcome = Welcome(
@@ -76,41 +74,10 @@ class Window(QMainWindow):
             room = self.screen().availableSize() - TITLE_BAR
             self.resize(room.boundedTo(USUAL_SIZE))
 
-    def _places(self) -> list[Place]:
-        document = self.document
+    def _lessons(self) -> Panel:
+        from neuropad.gui.panels.lessons.panel import LessonPanel  # start-up can skip it
 
-        def place(title: str, group: str, panel: str) -> Place:
-            return Place(title.lower(), title, group, later(f"panels.{panel}", document))
-
-        def lessons() -> Panel:
-            made = later(
-                "panels.lessons.panel.LessonPanel", document, self.workspace, self._spare_space
-            )
-            return cast(Panel, made())
-
-        return [
-            Place("palette", "Palette", SIDEBAR, partial(Palette, document, self.canvas)),
-            Place("data", "Data", SIDEBAR, partial(DataPanel, document, self.files.choose_table)),
-            place("Training", SIDEBAR, "training.TrainingPanel"),
-            Place("network", "Network", "centre", lambda: self.canvas),
-            place("Table", "centre", "table.panel.TablePanel"),
-            place("Results", "centre", "results.results_panel.ResultsPanel"),
-            place("Explain", "centre", "results.explain_panel.ExplainPanel"),
-            place("Loss", "below", "loss.panel.LossPanel"),
-            place("Step through", "below", "step_through.panel.StepThroughPanel"),
-            place("Inspector", "beside", "inspector.InspectorPanel"),
-            place("By hand", "beside", "by_hand.ByHandPanel"),
-            Place(
-                "surface",
-                "Surface 2D",
-                "upper",
-                later("panels.surfaces.panel_2d.SurfacePanel", document),
-            ),
-            place("What if", "upper", "what_if.WhatIfPanel"),
-            place("Surface 3D", "lower", "surfaces.panel_3d.Surface3DPanel"),
-            place("Landscape", "lower", "landscape.LandscapePanel"),
-            Place("lesson", "Lessons", "lesson", lessons, usual=False),
-        ]
+        return LessonPanel(self.document, self.workspace, self._spare_space)
 
     def _spare_space(self) -> Workspace:
         return self.spare().workspace
@@ -137,7 +104,7 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, partial(self.files.open, paths[0]))
         elif data.text().strip():
             QTimer.singleShot(
-                0, self, later("dialogs.import_table.import_text", self.document, self, data.text())
+                0, self, partial(commands.import_text, self.document, self, data.text())
             )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -7,10 +7,12 @@ import pandas as pd
 
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import tidy
+from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data import formula
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS, Activation
 from neuropad.engine.network.graph import Network
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
@@ -63,9 +65,9 @@ def case(seed):
     table = rows(420, [*texts[:4], "Yes", "yes", "No"])
     table.loc[:2, kind] = texts[4:7]  # rare
     columns = [
-        Column(a, ColumnKind.NUMBER, missing=("-200",)),
+        Column(a, ColumnKind.NUMBER, notation=Notation(missing=("-200",))),
         Column(b, ColumnKind.NUMBER),
-        Column(kind, ColumnKind.CATEGORY, missing=("gone",)),
+        Column(kind, ColumnKind.CATEGORY, notation=Notation(missing=("gone",))),
         Column(when, ColumnKind.DATE),
     ]
     spelled = {"a": formula.Variable(a).text, "b": formula.Variable(b).text}

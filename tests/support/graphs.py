@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS, Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
 

@@ -34,9 +34,7 @@ def assert_same(one, other):
         "settings",
         "cutoff",
         "draw",
-        "by_hand",
-        "pretrained",
-        "drawn",
+        "provenance",
     ):
         assert getattr(one, name) == getattr(other, name), name
     assert one.data.encoding == other.data.encoding

@@ -16,11 +16,11 @@ from neuropad.engine.evaluation.pitfalls import doubts
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
+from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.workspace import reveal
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.later import later
 from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.cutoff import Cutoff, TradeOff
 from neuropad.gui.panels.results.score_plots import miss_figures, roc_figure
@@ -63,7 +63,7 @@ class ResultsPanel(TrainedPanel):
         self.progress = QProgressBar(self.tools)
         self.progress.setMaximumWidth(70)
         self.progress.hide()
-        scoring = later("dialogs.score.score_file", document, self)
+        scoring = partial(commands.score_file, document, self)
         self.score = button("Score a file…", scoring, "flat", "Add predictions to another table")
         tools = (self.progress, self.answers.button, self.cross, self.score)
         self.tools.setLayout(row(*tools, spacing=4))

@@ -11,9 +11,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 import neuropad
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.train import examples
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.trainer import Trainer

@@ -1,18 +1,20 @@
+import warnings
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from neuropad.engine.api.tables import as_table, read_table
+from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import (
     as_categories,
     as_dates,
     as_numbers,
-    match_categories,
     tidy,
 )
-from neuropad.engine.reading import read_text
+from neuropad.engine.cells.notation import Notation
 
 PLAIN = Column("v", ColumnKind.NUMBER)
 
@@ -41,7 +43,6 @@ def test_tidy_takes_any_frame_and_leaves_it_alone():
     assert table.loc[1].isna().sum() == 6
     assert tidy(table) is table
     assert frame.equals(before)
-    assert not frame.attrs
 
 
 @pytest.mark.parametrize(
@@ -56,23 +57,27 @@ def test_tidy_takes_any_frame_and_leaves_it_alone():
     ],
 )
 def test_as_numbers(cells, notation, numbers):
-    found = as_numbers(pd.Series(cells), Column("v", ColumnKind.NUMBER, **notation))
+    found = as_numbers(
+        pd.Series(cells), Column("v", ColumnKind.NUMBER, notation=Notation(**notation))
+    )
     np.testing.assert_array_equal(found, numbers)
 
 
-def test_dates_follow_the_training_file():
-    day_first = Column("v", ColumnKind.DATE, day_first=True)
+def test_dates_follow_the_training_file(tmp_path):
+    day_first = Column("v", ColumnKind.DATE, notation=Notation(day_first=True))
     february = pd.Timestamp("2024-02-01")
     assert as_dates(pd.Series(["01/02/2024", "today"]), day_first).tolist() == [february, pd.NaT]
-    guessed_wrong = read_text("v,n\n01/02/2024,1\n").table["v"]
-    assert as_dates(guessed_wrong, day_first).tolist() == [february]
-    assert as_dates(read_text("v,n\n2024-02-01,1\n").table["v"], day_first).tolist() == [february]
+    for written in ("01/02/2024", "2024-02-01"):  # the reader takes the first for 2 January
+        (tmp_path / "t.csv").write_text(f"v,n\n{written},1\n")
+        with warnings.catch_warnings(action="ignore"):
+            table = read_table(tmp_path / "t.csv")
+        assert as_table(table, (day_first,)).frame["v"].tolist() == [february]
 
 
 def test_as_categories():
     assert list(as_categories(pd.Series([1.0, 2.5, np.nan]), PLAIN)) == ["1", "2.5", ""]
     assert list(as_categories(pd.Series([" a", "a", "NA", "?"]), PLAIN)) == ["a", "a", "NA", ""]
-    marked = Column("v", ColumnKind.CATEGORY, missing=("NA",))
+    marked = Column("v", ColumnKind.CATEGORY, notation=Notation(missing=("NA",)))
     assert list(as_categories(pd.Series(["NA"]), marked)) == [""]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Role
-from neuropad.engine.cells.convert import tidy
+from neuropad.engine.cells.convert import declared_notations, tidy
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.reading import read_table, read_text
@@ -19,7 +19,7 @@ def random(seed):
 
 def suggested(name, cells, target="out", task=None):
     table = pd.DataFrame({name: cells, "a": random(1), "b": random(2), "out": random(3)})
-    return suggest_columns(tidy(table), [target], task)[0]
+    return suggest_columns(tidy(table), [target], task, declared_notations(table, table.columns))[0]
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,10 @@ from neuropad.engine.cells.columns import Role
 from neuropad.engine.editing import arranging, copying, operations
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.network import layout
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.problems import columns_on_canvas, connect_layers, problem
 from neuropad.engine.project.project import Project

@@ -12,7 +12,6 @@ from neuropad.engine.explain.importance import (
     permutation_importance,
 )
 from neuropad.engine.explain.what_if import answer
-from neuropad.engine.reading import read_text
 
 
 @pytest.fixture(scope="module")
@@ -124,8 +123,9 @@ def test_the_columns_that_matter_are_found_and_measured_in_a_wide_table():
     assert [each.fall for each in found[:3]] == pytest.approx([1.6, 0.4, 0], abs=0.1)
 
 
-def test_a_row_is_shown_in_the_units_that_it_was_written_in():
+def test_a_row_is_shown_in_the_units_that_it_was_written_in(tmp_path):
     text = "rate,leaves,takes,y\n7%,13:55,2h 50m,1\n12.5%,06:05,45m,2\n3%,22:20,1h 5m,4\n"
-    project = neuropad.train(read_text(text).table, "y", epochs=0).project
+    (tmp_path / "t.csv").write_text(text)
+    project = neuropad.train(neuropad.read_table(tmp_path / "t.csv"), "y", epochs=0).project
     texts = {each.dimension.name: each.text for each in answer(project, {}, 0).fields}
     assert texts == {"rate": "7%", "leaves": "13:55", "takes": "2h 50m"}

@@ -15,7 +15,8 @@ from neuropad.engine.explain.walkthrough import Phase, Stage, Walkthrough
 from neuropad.engine.export import worksheet as sheets
 from neuropad.engine.export.worksheet import worksheet
 from neuropad.engine.lessons.names import key_named, neuron_named
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS, Activation
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.manual_steps import descended
 from support.lessons import starting_project

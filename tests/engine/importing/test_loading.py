@@ -17,8 +17,8 @@ from neuropad.engine.export import export
 from neuropad.engine.export.json_file import open_model
 from neuropad.engine.importing.scikit import from_sklearn
 from neuropad.engine.importing.weights import with_weights_from
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.builtin import example, example_table
 from neuropad.engine.storage.validation import check_project
 from support import awkward

@@ -8,7 +8,7 @@ from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
 from neuropad.engine.kernels.plan import SIGMOID, SINE, TANH, aligned, lane_count
 from neuropad.engine.kernels.simd import OPTIONS, simd_at
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 
 COUNT = 2**15
 UNITS = 4

@@ -11,9 +11,10 @@ from neuropad.engine.base.errors import NetworkError, SettingError
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.plan import plan_of
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS, Activation
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
 from support.graphs import (
     classes,

@@ -9,7 +9,7 @@ from neuropad.engine.lessons.conditions import Figures
 from neuropad.engine.lessons.format import Actions
 from neuropad.engine.lessons.library import built_in, load_lesson
 from neuropad.engine.lessons.measures import MEASURES, PLAIN, Scene
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.manual_steps import descended
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS

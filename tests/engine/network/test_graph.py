@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from support.graphs import networks
 
 X, Y = (Feature(FeatureKind.NUMBER, name) for name in "xy")

@@ -5,8 +5,9 @@ import pytest
 from neuropad.engine.cells.columns import Role
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.editing.column_roles import with_role
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import EXAMPLES, example, with_example, with_own_table
 from neuropad.engine.project.problems import connect_layers, problem
 from neuropad.engine.project.project import Project

@@ -22,8 +22,12 @@ SHOP = "size,colour,bought\n1.5,red,=yes\n2.5,blue,no\n3.5,red,no\n4.5,blue,=yes
 
 def project_on(text, target):
     """An untrained network will do: its answers still depend on every input."""
-    table = read_text(text).table
-    return Project().with_table(table, suggest_columns(table, [target]), "t").built([2])
+    return project_of(read_text(text), target)
+
+
+def project_of(reading, target):
+    columns = suggest_columns(reading.table, [target], notations=reading.notations)
+    return Project().with_table(reading.table, columns, "t").built([2])
 
 
 @pytest.fixture
@@ -148,8 +152,7 @@ def test_the_sheet_with_the_models_columns_is_scored(tmp_path):
 
 def test_a_chosen_encoding_is_remembered(tmp_path):
     (tmp_path / "in.csv").write_bytes("город,y\nТула,1\nОмск,2\nТула,4\n".encode("cp1251"))
-    table = read(tmp_path / "in.csv", ReadOptions(encoding="cp1251")).table
-    project = Project().with_table(table, suggest_columns(table, ["y"]), "t").built([])
+    project = project_of(read(tmp_path / "in.csv", ReadOptions(encoding="cp1251")), "y")
     scored = score_file(project, tmp_path / "in.csv", tmp_path / "out.csv")
     assert (rows(scored)[0]["город"], scored.warned) == ("Тула", 0)
 

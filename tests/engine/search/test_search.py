@@ -9,8 +9,8 @@ from neuropad.engine.base import parallel
 from neuropad.engine.base.progress import Cancelled, silent
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.kernels.evaluate import outputs
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.layered import layered
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import examples, trained
 from neuropad.engine.search import model_selection

@@ -12,8 +12,8 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.synthetic import SHAPES, sample
 from neuropad.engine.evaluation import health
 from neuropad.engine.kernels.raster import rendered
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.neuron import Activation
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import MAX_POINTS

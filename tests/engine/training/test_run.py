@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.history import CHECKPOINT_BYTES, MAX_MARKS
 from neuropad.engine.training.initial_weights import starting_weights

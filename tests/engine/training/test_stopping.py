@@ -6,7 +6,7 @@ import pytest
 from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.encoded_rows import EncodedRows
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Reason

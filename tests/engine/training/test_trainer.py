@@ -13,8 +13,9 @@ from sklearn.linear_model import Lasso
 
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.neuron import Activation, Kind
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Reason

@@ -106,7 +106,7 @@ def test_wiring_lights_valid_targets_and_says_why_not_before_release(window):
     assert "close a loop" in hand.state.feedback.note
     hand.release(hand.at(3))
     assert "close a loop" in window.notice.text.text()
-    assert not hand.document.undo_steps
+    assert not hand.document.undo_stack.done
     hand.drag(hand.port(1), hand.at(11))
     assert (1, 11) in hand.network.index
 
@@ -125,7 +125,7 @@ def test_a_selection_is_wired_to_a_selection_and_a_layer_to_a_layer(unwired):
 def test_letting_go_on_empty_canvas_makes_a_connected_neuron(unwired):
     unwired.drag(unwired.port(1), unwired.spot(100, 100))
     assert unwired.network.connections == {(1, 12)}
-    assert len(unwired.document.undo_steps) == 1
+    assert len(unwired.document.undo_stack.done) == 1
 
 
 def test_a_neuron_is_spliced_in_from_the_palette_or_from_the_canvas(unwired):
@@ -149,7 +149,7 @@ def test_a_box_selects_and_one_drag_moves_the_selection_as_one_step(hand):
     assert hand.state.selected == {5, 6}
     hand.drag(hand.at(5), hand.spot(260, -160))
     assert hand.document.project.positions[6] == pytest.approx((260, -70), abs=1.5)
-    assert len(hand.document.undo_steps) == 1
+    assert len(hand.document.undo_stack.done) == 1
     hand.keys("Ctrl+Z")
     assert hand.document.project is before
 
@@ -160,7 +160,7 @@ def test_a_drag_snaps_with_a_guide_and_escape_drops_it(hand):
     assert hand.state.feedback.guides
     hand.keys("Esc")
     hand.release(near)
-    assert not hand.document.undo_steps
+    assert not hand.document.undo_stack.done
     hand.drag(hand.at(5), near)
     assert hand.document.project.positions[5] == (x, y - 90)
 
@@ -317,8 +317,8 @@ def test_random_gestures_raise_nothing_and_all_undo(window):
         chance.choice(moves)()
         hand.move(anywhere(), chance.choice([NO_BUTTON, LEFT]))
         hand.release(anywhere())
-    assert len(hand.document.undo_steps) > 5
-    while hand.document.undo_steps:
+    assert len(hand.document.undo_stack.done) > 5
+    while hand.document.undo_stack.done:
         hand.document.undo()
     hand.look()
     assert hand.document.project is start

@@ -12,10 +12,10 @@ from PySide6.QtSvg import QSvgGenerator
 import neuropad
 from neuropad.engine.base.formatting import number
 from neuropad.engine.editing import operations
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
-from neuropad.gui.canvas.paint_context import Frame, brief
+from neuropad.gui.canvas.paint_context import PaintContext, brief
 from neuropad.gui.session.view_state import Spotlight
 from support.canvas import hand_on
 from support.projects import project_on
@@ -26,7 +26,7 @@ from support.windows import caught_up
 @pytest.fixture
 def written(monkeypatch):
     """Repaints a canvas, and gives each text on it with its box."""
-    found, write = [], Frame.write
+    found, write = [], PaintContext.write
 
     def noting(frame, rect, text, *rest, **more):
         found.append((text, QRectF(rect)))
@@ -38,7 +38,7 @@ def written(monkeypatch):
         hand.canvas.repaint()
         return list(found)
 
-    monkeypatch.setattr(Frame, "write", noting)
+    monkeypatch.setattr(PaintContext, "write", noting)
     return read
 
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from neuropad.engine.network.neuron import Activation
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.builtin import example
 from support.canvas import LEFT, hand_on
 from support.projects import project_on
@@ -60,7 +60,7 @@ def test_one_drag_of_a_slider_is_one_step(hand):
         QTest.mouseMove(slider, QPoint(x, 8))
     QTest.mouseRelease(slider, LEFT)
     assert weight(hand, (1, 3)) == 5
-    assert len(hand.document.undo_steps) == 1
+    assert len(hand.document.undo_stack.done) == 1
 
 
 def test_weights_are_typed_and_slid_in_original_units(window):

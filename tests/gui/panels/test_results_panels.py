@@ -92,7 +92,7 @@ def test_dragging_the_cut_off_is_one_step_tried_on_training_rows(qtbot, window):
     panel, document = shown(qtbot, window, "results", trained_on("two")), window.document
     plots.drag(qtbot, panel.cutoff.plot, (0.5, 0.5), (0.8, 0.5))
     assert document.project.cutoff == pytest.approx(0.8, abs=0.011)
-    assert [step.label for step in document.undo_steps] == ["Cut-off"]
+    assert [step.label for step in document.undo_stack.done] == ["Cut-off"]
     qtbot.waitUntil(lambda: "at a cut-off of" in panel.verdict.text())
     training = judge(document.project).training
     assert panel.cutoff.plot.legend.entries[0].label == f"{training.recall[1]:.0%} of bad"

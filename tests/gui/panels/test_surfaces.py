@@ -172,7 +172,7 @@ def test_a_stroke_paints_or_erases_in_one_step_while_training_goes_on(qtbot, win
     new = document.project.data.table[60:]
     assert len(new) >= 4 and set(new["moon"]) == {"upper"} and document.training
     assert new["x"].between(-2, -0.7).all() and new["y"].between(-1.05, -0.75).all()
-    assert [step.label for step in document.undo_steps].count("Paint points") == 1
+    assert [step.label for step in document.undo_stack.done].count("Paint points") == 1
     choose(window, "paint points", "Erase points")
     drag(qtbot, panel.plot, (-1.9, -0.9), (-0.8, -0.9))
     assert document.project.data.table.equals(project.data.table)

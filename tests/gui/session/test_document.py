@@ -21,7 +21,7 @@ def start_slowly(qtbot, window):
 
 
 def labels(document):
-    return [step.label for step in document.undo_steps]
+    return [step.label for step in document.undo_stack.done]
 
 
 @pytest.mark.parametrize("settings", [{}, {"optimizer": "adam", "epochs": 60}])

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 
-from neuropad.engine.editing import operations
+from neuropad.engine.editing import operations, undo
 from neuropad.engine.network import layout
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import example
@@ -22,7 +22,6 @@ from neuropad.gui.canvas.connections import STRONGEST, Strengths
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.jobs import background
 from neuropad.gui.kit import theme
-from neuropad.gui.session import document as documents
 from support.canvas import LEFT, hand_on
 from support.projects import assert_same
 
@@ -37,7 +36,7 @@ def add(project):
 
 
 def labels(document):
-    return [step.label for step in document.undo_steps]
+    return [step.label for step in document.undo_stack.done]
 
 
 def add_slowly(document, meanwhile, until=lambda: True):
@@ -106,7 +105,7 @@ def test_keys_pressed_meanwhile_are_played_in_order_and_clicks_are_not(hand, qtb
 
     hand.document.edit("Draw", Project.randomised)
     assert add_slowly(hand.document, press)
-    qtbot.waitUntil(lambda: bool(hand.document.redo_steps))
+    qtbot.waitUntil(lambda: bool(hand.document.undo_stack.undone))
     assert labels(hand.document) == ["Draw", "Add", "Add hidden neuron", "Mute", "Move"]
 
 
@@ -119,7 +118,7 @@ def test_escape_cancels_and_drops_the_keys_before_it(hand):
 
     assert not add_slowly(hand.document, press)
     hand.look()
-    assert not hand.document.undo_steps
+    assert not hand.document.undo_stack.done
 
 
 def test_an_edit_never_lands_on_a_project_that_was_opened_meanwhile(hand):
@@ -137,7 +136,7 @@ def test_training_goes_on_from_the_edit_and_each_step_follows_the_last(hand, qtb
     assert add_slowly(document, lambda _: None, lambda: runner.news.project.run.epoch > epoch)
     qtbot.waitUntil(lambda: document.project.run.epoch > epoch, timeout=60_000)
     document.pause()
-    steps = list(document.undo_steps)
+    steps = list(document.undo_stack.done)
     assert labels(document) == ["Method", "Train", "Add", "Train"]
     assert all(a.after is b.before for a, b in pairwise(steps))
     assert len(hand.network.hidden) == 301
@@ -145,10 +144,10 @@ def test_training_goes_on_from_the_edit_and_each_step_follows_the_last(hand, qtb
 
 def test_undo_holds_only_so_many_weights_and_moves_cost_none(hand, monkeypatch):
     document = hand.document
-    monkeypatch.setattr(documents, "UNDO_WEIGHTS", 3 * len(document.project.weights))
+    monkeypatch.setattr(undo, "MOST_WEIGHTS", 3 * len(document.project.weights))
     for step in range(5):
         document.edit("Move", lambda project, x=step: project.moved({1: (x, 0)}))
-    assert len(document.undo_steps) == 5
+    assert len(document.undo_stack.done) == 5
     for step in range(5):
         document.edit(f"Draw {step}", Project.randomised)
     assert labels(document) == ["Draw 2", "Draw 3", "Draw 4"]

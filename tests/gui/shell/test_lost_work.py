@@ -38,11 +38,10 @@ app.exec()
 
 SAVING_FOR_EVER = """
 import sys
-from neuropad.engine.data.synthetic import sample
 from neuropad.engine.project.builtin import example, with_example, with_sample
 from neuropad.engine.storage.project_file import save
 
-project = with_sample(example("rings"), sample("rings", 300_000))
+project = with_sample(example("rings"), "rings", 300_000, 0.1, 0)
 while True:
     save(project, sys.argv[1])
 """

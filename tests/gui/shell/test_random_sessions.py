@@ -22,7 +22,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 from neuropad.engine.cells.columns import Role
 from neuropad.engine.editing import operations
 from neuropad.engine.editing.column_roles import with_role
-from neuropad.engine.network.neuron import HIDDEN_ACTIVATIONS, Kind
+from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import example, with_example
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
@@ -180,7 +181,7 @@ class Session(RuleBasedStateMachine):
     @rule(redo=st.booleans())
     def undo(self, redo):
         self.document.pause()
-        before, possible = self.project, bool(self.document.undo_steps)
+        before, possible = self.project, bool(self.document.undo_stack.done)
         self.document.undo()
         if redo and possible:
             self.document.redo()
@@ -199,7 +200,7 @@ class Session(RuleBasedStateMachine):
 
     def undo_everything(self):
         self.document.pause()
-        while self.document.undo_steps:
+        while self.document.undo_stack.done:
             self.document.undo()
         assert self.project is self.first
 

@@ -1,7 +1,3 @@
-import re
-from importlib import import_module
-from pathlib import Path
-
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -60,15 +56,6 @@ def test_a_setting_that_is_still_being_typed_counts_when_a_button_is_clicked(qtb
     qtbot.mouseClick(window.header.controls["step"], Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: not window.document.training)
     assert window.document.project.run.hyperparameters.rate == 0.25
-
-
-def test_every_dialog_that_is_imported_late_exists():
-    source = "".join(
-        path.read_text("utf-8") for path in Path(theme.__file__).parents[1].rglob("*.py")
-    )
-    names = re.findall(r'later\(\s*"(\w+\.\w+)\.(\w+)"', source)
-    assert len(names) > 10
-    assert all(hasattr(import_module(f"neuropad.gui.{home}"), name) for home, name in names)
 
 
 def test_a_columns_role_is_changed_from_the_data_list(qtbot, window):

@@ -1,0 +1,8 @@
+"""The names that `import neuropad` offers, apart from its base error."""
+
+from neuropad.engine.api.drawing import Drawing
+from neuropad.engine.api.model import Model, from_sklearn, load
+from neuropad.engine.api.tables import read_table
+from neuropad.engine.api.train import DivergedError, train
+
+__all__ = ["DivergedError", "Drawing", "Model", "from_sklearn", "load", "read_table", "train"]

@@ -1,0 +1,1 @@
+"""The expression tree in which inputs, activations and answers are defined."""

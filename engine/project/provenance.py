@@ -1,0 +1,34 @@
+"""Where a project's network and starting weights came from, which guards its test rows."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`Provenance()` is a network that Neuropad built, with starting weights from the seed."""
+
+    is_drawn: bool = False  # the wiring is the user's own
+    is_given: bool = False  # the starting weights were set, and the seed cannot give them again
+    # The starting weights or the split owe something to past learning. While this holds, no
+    # training row may become a test row.
+    is_pretrained: bool = False
+
+    def drawn(self) -> "Provenance":
+        """The user changed the wiring."""
+        return replace(self, is_drawn=True)
+
+    def built(self) -> "Provenance":
+        """Neuropad replaced the network. The split is as it was until the weights are reset."""
+        return replace(self, is_drawn=False, is_given=False)
+
+    def given(self) -> "Provenance":
+        """Starting weights were typed in, loaded or carried over."""
+        return replace(self, is_given=True)
+
+    def pretrained(self) -> "Provenance":
+        """What was learned earlier, or elsewhere, is kept."""
+        return replace(self, is_pretrained=True)
+
+    def reset(self) -> "Provenance":
+        """The weights and the split came from the seed again. Nothing else ends pretraining."""
+        return Provenance(self.is_drawn)
