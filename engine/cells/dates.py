@@ -31,7 +31,7 @@ _MONTH_NAMES = (  # English, German, French, Spanish
     "november novembre noviembre",
     "december dezember décembre diciembre",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, start=1)
     for name in names.split()
@@ -152,7 +152,7 @@ def _year_month_day(text: str, day_first: bool) -> tuple[str, int, int]:
         return found[1] or found[4], 3 * int(found[2] or found[3]) - 2, 1
     parts = re.findall(r"[0-9]+|[^-0-9/.,' ]+", _FILLERS.sub("", text))
     numbers = [part for part in parts if part.isascii() and part.isdigit()]
-    months = [_MONTHS[part] for part in parts if part in _MONTHS]
+    months = [MONTHS[part] for part in parts if part in MONTHS]
     if len(months) == 1 and len(parts) == len(numbers) + 1:
         match numbers:
             case [year] if len(year) == 4 or text.endswith(f"-{year}"):  # Jan 2024, Jan-24

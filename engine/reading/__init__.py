@@ -6,10 +6,12 @@ A file is cut into a `CellGrid` of cells by the module for its format, which fin
 
 import gzip
 import io
+import os
 import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -24,7 +26,9 @@ from neuropad.engine.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.reading.trimming import trim
 from neuropad.engine.reading.workbook import is_workbook, workbook_grid
 
-__all__ = ["Note", "ReadOptions", "Reading", "read", "read_table", "read_text"]
+__all__ = ["Note", "ReadOptions", "Reading", "Source", "read", "read_table", "read_text"]
+
+Source = str | Path | IO[str] | IO[bytes]  # a path, or a file that is open for reading
 
 _USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _WINDOW = 100_000
@@ -39,18 +43,18 @@ _SAVE_AGAIN = "Save the table as CSV, xlsx, xls, ods or ARFF."
 
 
 def read_table(
-    path: str | Path, options: ReadOptions | None = None, report: Report = silent
+    source: Source, options: ReadOptions | None = None, report: Report = silent
 ) -> pd.DataFrame:
-    return read(path, options, report).table
+    return read(source, options, report).table
 
 
-def read(path: str | Path, options: ReadOptions | None = None, report: Report = silent) -> Reading:
+def read(source: Source, options: ReadOptions | None = None, report: Report = silent) -> Reading:
     """Read a table file, with a note of everything that was skipped, assumed or changed."""
-    path, options = Path(path), options or ReadOptions()
+    options = options or ReadOptions()
     try:
-        return interpret(trim(_file_grid(path, options, report)), options, report)
+        return interpret(trim(_file_grid(_load(source), options, report)), options, report)
     except TableError as error:
-        raise TableError(f"Cannot read “{path.name or path}”. {error}") from None
+        raise TableError(f"Cannot read {_name_of(source)}. {error}") from None
 
 
 def read_text(text: str, options: ReadOptions | None = None, report: Report = silent) -> Reading:
@@ -64,8 +68,14 @@ def read_text(text: str, options: ReadOptions | None = None, report: Report = si
         raise TableError(f"Cannot read the pasted text. {error}") from None
 
 
-def _file_grid(path: Path, options: ReadOptions, report: Report) -> CellGrid:
-    data = _load(path)
+def _name_of(source: Source) -> str:
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return f"“{Path(path).name or path}”" if isinstance(path, str | os.PathLike) else "the file"
+
+
+def _file_grid(data: bytes | str, options: ReadOptions, report: Report) -> CellGrid:
+    if isinstance(data, str):
+        return _grid(data.encode(errors="replace"), options, report)
     if is_workbook(data):
         return workbook_grid(data, options, report)
     encoding = options.encoding or _encoding_of(data)
@@ -84,24 +94,36 @@ def _file_grid(path: Path, options: ReadOptions, report: Report) -> CellGrid:
     return replace(grid, found=replace(grid.found, encoding=encoding), notes=notes)
 
 
-def _load(path: Path) -> bytes:
+def _load(source: Source) -> bytes | str:
     try:
-        limits.check_bytes(path.stat().st_size)
-        with path.open("rb") as file:
-            data = file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)  # a pipe
-        if data.startswith(b"\x1f\x8b"):
+        if isinstance(source, str | os.PathLike):
+            data: bytes | str = _bytes_at(Path(source))
+        else:
+            data = source.read(limits.MAX_BYTES + 1)
+        if isinstance(data, bytes) and data.startswith(b"\x1f\x8b"):
             limits.check_bytes(int.from_bytes(data[-4:], "little"))  # its stated size
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise TableError(
-            f"There is no such file in {path.absolute().parent}. Check the name."
-        ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise TableError("It is damaged or cut short. Fetch or save it again.") from None
+    except UnicodeError:
+        raise TableError("It was opened with the wrong encoding. Give its path instead.") from None
+    except ValueError:
+        raise TableError("It is not open for reading. Give its path instead.") from None
     except OSError as error:
         raise TableError(f"{error.strerror}. Choose a file that you can open.") from None
     limits.check_bytes(len(data))
     return data
+
+
+def _bytes_at(path: Path) -> bytes:
+    try:
+        limits.check_bytes(path.stat().st_size)
+    except FileNotFoundError:
+        raise TableError(
+            f"There is no such file in {path.absolute().parent}. Check the name."
+        ) from None
+    with path.open("rb") as file:
+        return file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)  # a pipe
 
 
 def _encoding_of(data: bytes) -> str:

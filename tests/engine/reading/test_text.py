@@ -1,6 +1,7 @@
 """Text files as people save them. Each must equal the clean one, or say what is unclear."""
 
 import gzip
+import io
 
 import numpy as np
 import pandas as pd
@@ -111,6 +112,23 @@ def test_other_encodings_are_chosen(tmp_path):
     assert list(read_table(tmp_path / "t.csv", ReadOptions(encoding="cp1251"))) == ["город", "n"]
     with pytest.raises(TableError, match="not utf-8"):
         read(tmp_path / "t.csv", ReadOptions(encoding="utf-8"))
+
+
+def test_open_files(tmp_path):
+    (tmp_path / "t.csv").write_bytes((HEADER + ROWS).encode("utf-16"))
+    assert_frame_equal(read_table(io.StringIO(HEADER + ROWS)), CLEAN)
+    assert_frame_equal(read_table(io.BytesIO(gzip.compress((HEADER + ROWS).encode()))), CLEAN)
+    with (tmp_path / "t.csv").open("rb") as file:
+        assert_frame_equal(read_table(file), CLEAN)
+    with pytest.raises(TableError, match=r"“t.csv”. It is not open"):
+        read(file)
+    with (
+        (tmp_path / "t.csv").open(encoding="utf-8") as file,
+        pytest.raises(TableError, match="wrong encoding"),
+    ):
+        read(file)
+    with pytest.raises(TableError, match="is empty"):
+        read(io.StringIO())
 
 
 def test_gzip(tmp_path):
