@@ -50,18 +50,18 @@ class Narrator:
             Phase.SOFTMAX: self._softmax,
             Phase.PREDICTION: self._prediction,
             Phase.LOSS: self._loss,
-            Phase.BLAME: self._blame,
+            Phase.DELTA: self._delta,
             Phase.WEIGHTS: self._weights,
             Phase.STEP: self._step,
         }
         return pages[stage.phase]() if stage.neuron is None else pages[stage.phase](stage.neuron)
 
     def known(self, stage: Stage) -> dict[int, float]:
-        """What each neuron shows by this stage: its value, or on the way back its blame."""
+        """What each neuron shows by this stage: its value, or on the way back its delta."""
         walk = self._walk
         past = [*takewhile(stage.__ne__, walk.stages), stage]
         if stage.backward:
-            shown = {s.neuron: walk.blame(s.neuron) for s in past if s.neuron and s.backward}
+            shown = {s.neuron: walk.delta(s.neuron) for s in past if s.neuron and s.backward}
             if stage.phase is Phase.WEIGHTS and stage.neuron:
                 return {s: walk.value(s) for s in self._network.sources[stage.neuron]} | shown
             return shown
@@ -83,9 +83,9 @@ class Narrator:
         name = "the bias" if key[0] == BIAS else f"the weight from “{self._name(key[0])}”"
         loss = "the loss plus decay’s cost" if self._decays else "the loss"
         return (
-            f"Raise {name} by {self._n(2 * nudge.size)}, and {loss} goes from "
-            f"{number(nudge.below, 9)} to {number(nudge.above, 9)}: "
-            f"it moves {self._n(nudge.gradient)} times as far. {verdict}"
+            f"With {name} {self._n(nudge.size)} lower, {loss} is {number(nudge.below, 9)}, "
+            f"and with it {self._n(nudge.size)} higher, {number(nudge.above, 9)}. Their "
+            f"difference ÷ {self._n(2 * nudge.size)} is {self._n(nudge.gradient)}. {verdict}"
         )
 
     def _inputs(self) -> Page:
@@ -215,10 +215,10 @@ class Narrator:
             formula = "−Σ (target × ln value + (1 − target) × ln(1 − value))"
         return Page(sentence, f"loss = {self._scale(1)}{formula}", headings, lines)
 
-    def _blame(self, neuron: int) -> Page:
+    def _delta(self, neuron: int) -> Page:
         walk, n, name = self._walk, self._n, self._name(neuron)
-        blame, slope, activation = (
-            walk.blame(neuron),
+        delta, slope, activation = (
+            walk.delta(neuron),
             walk.slope(neuron),
             self._network[neuron].activation,
         )
@@ -226,39 +226,39 @@ class Narrator:
             None if self._is_softmax(neuron) else (activation, walk.sum(neuron), walk.value(neuron))
         )
         sentence = (
-            f"Raising the sum of “{name}” changes the loss {n(blame)} times as much: its blame."
+            f"Raising the sum of “{name}” changes the loss {n(delta)} times as much: its delta, δ."
         )
-        result = Line(["blame", "", n(blame)], total=True)
+        result = Line(["δ", "", n(delta)], total=True)
         sloped = Line(["× slope", f"of {activation.label} at {n(walk.sum(neuron))}", n(slope)])
         if self._network[neuron].kind is Kind.HIDDEN:
             flows = self._returning(neuron)
             lines = [
                 Line(
-                    [self._name(key[1]), self._times(walk.blame(key[1]), walk.weight(key)), n(part)]
+                    [self._name(key[1]), self._times(walk.delta(key[1]), walk.weight(key)), n(part)]
                 )
                 for key, part in flows.items()
             ]
             lines += [Line(["error", "added up", n(sum(flows.values()))]), sloped, result]
-            formula = "blame = (Σ blame × weight) × slope"
-            return Page(sentence, formula, ("back from", "blame × weight", ""), lines, flows, point)
+            formula = "δ = (Σ δ × weight) × slope"
+            return Page(sentence, formula, ("back from", "δ × weight", ""), lines, flows, point)
 
         value, target = walk.value(neuron), walk.target(neuron)
         miss = f"{n(value)} − {self._term(target)}"
         if (error := self._error(neuron)) is not None:
-            formula = f"blame = error × slope, where error = {self._scale(2)}(value − target)"
+            formula = f"δ = error × slope, where error = {self._scale(2)}(value − target)"
             lines = [Line(["error", f"{self._scale(2)}({miss})", n(error)]), sloped, result]
         elif walk.settings.loss == "squared":
-            formula = f"blame = {self._scale(2)}value × (miss − Σ miss × value), over all outputs"
+            formula = f"δ = {self._scale(2)}value × (miss − Σ miss × value), over all outputs"
             lines = [Line(["miss", miss, n(value - target)]), result]
         else:
-            formula = f"blame = {self._scale(1)}(value − target): cross-entropy cancels the slope"
+            formula = f"δ = {self._scale(1)}(value − target): cross-entropy cancels the slope"
             lines = [Line(["miss", miss, n(value - target)]), result]
         return Page(sentence, formula, (), lines, {}, point)
 
     def _weights(self, neuron: int) -> Page:
         walk, n, network = self._walk, self._n, self._network
-        blame, rate, error = (
-            walk.blame(neuron),
+        delta, rate, error = (
+            walk.delta(neuron),
             walk.settings.rate or 0.0,
             self._error(neuron),
         )
@@ -266,21 +266,21 @@ class Narrator:
         lines = []
         for key in walk.keys(neuron):
             gradient, value, old = walk.gradient(key), walk.value(key[0]), walk.weight(key)
-            chain = self._times(blame, value)
-            if decay and not isclose(gradient, blame * value):
-                chain += f" + {self._term(gradient - blame * value)}"
+            chain = self._times(delta, value)
+            if decay and not isclose(gradient, delta * value):
+                chain += f" + {self._term(gradient - delta * value)}"
             new = walk.new_weights[network.index[key]]
             change = f"{n(old)} − {self._times(rate, gradient)} = {n(new)}"
             if key in network.frozen:
                 change = f"frozen at {n(old)}"
             lines.append(Line([self._name(key[0]), f"{chain} = {n(gradient)}", change], key))
-        factors = "blame"
+        factors = "δ"
         if error is not None:
             factors = f"error {n(error)} × slope {n(walk.slope(neuron))}"
         return Page(
             f"Each weight into “{self._name(neuron)}” moves a little way against its gradient.",
             f"gradient = {factors} × value{decay}" + ", which pulls towards 0" * self._decays,
-            ("from", f"blame × value{decay} = gradient", "old − rate × gradient = new"),
+            ("from", f"δ × value{decay} = gradient", "old − rate × gradient = new"),
             lines,
             {(s, neuron): walk.gradient((s, neuron)) for s in network.sources[neuron]},
         )
@@ -314,10 +314,10 @@ class Narrator:
 
     def _returning(self, neuron: int) -> dict[Key, float]:
         keys = ((neuron, t) for t in self._network.targets[neuron] if t in self._network.live)
-        return {key: self._walk.blame(key[1]) * self._walk.weight(key) for key in keys}
+        return {key: self._walk.delta(key[1]) * self._walk.weight(key) for key in keys}
 
     def _error(self, neuron: int) -> float | None:
-        """How the loss changes with a neuron's value, where its blame is that times its slope."""
+        """How the loss changes with a neuron's value, where its delta is that times its slope."""
         walk = self._walk
         if self._network[neuron].kind is Kind.HIDDEN:
             return sum(self._returning(neuron).values())

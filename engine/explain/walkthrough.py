@@ -34,7 +34,7 @@ class Phase(StrEnum):
     SOFTMAX = "Softmax"
     PREDICTION = "Prediction"
     LOSS = "Loss"
-    BLAME = "Blame"
+    DELTA = "Backward"
     WEIGHTS = "Weights"
     STEP = "The step"
 
@@ -46,7 +46,7 @@ class Stage:
 
     @property
     def backward(self) -> bool:
-        return self.phase in (Phase.BLAME, Phase.WEIGHTS)
+        return self.phase in (Phase.DELTA, Phase.WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Walkthrough:
             for layer in self.project.network.layers[:0:-1]
             for neuron in layer
             if neuron.id in self.project.network.live
-            for phase in (Phase.BLAME, Phase.WEIGHTS)
+            for phase in (Phase.DELTA, Phase.WEIGHTS)
         ]
         return (*stages, Stage(Phase.LOSS), *back, Stage(Phase.STEP))
 
@@ -169,7 +169,7 @@ class Walkthrough:
     def slope(self, neuron: int) -> float:
         return self._of(self.trace.slopes, neuron)
 
-    def blame(self, neuron: int) -> float:
+    def delta(self, neuron: int) -> float:
         return self._of(self.trace.deltas, neuron)
 
     def target(self, neuron: int) -> float:

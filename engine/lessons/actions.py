@@ -57,6 +57,8 @@ def settings_in(actions: Actions) -> dict[str, object]:
 def applied(project: Project, actions: Actions, lesson: Lesson, report: Report = silent) -> Project:
     if actions.table:
         project = _on_table(project.settings.changed(**settings_in(actions)), actions, lesson)
+    if lesson.script.format == 1 and not project.names_by_id:
+        project = replace(project, names_by_id=True)
     _require_columns(project.data.table.columns, actions.ignore + actions.use + actions.targets)
     for name in () if actions.table else actions.targets:
         also = name != actions.targets[0]
@@ -111,7 +113,7 @@ def _built(project: Project, actions: Actions) -> Project:
         for name in set(actions.outputs) - offered.keys():
             raise TableError(f"The lesson needs an output for “{name}”, which is not a class.")
         outputs = [offered[name] for name in dict.fromkeys(actions.outputs)]
-        network = layered(encoding.inputs, actions.hidden or (), outputs, activation)
+        network = project.named(layered(encoding.inputs, actions.hidden or (), outputs, activation))
     return replace(project, network=network, positions=layout.tidy(network)).reset()
 
 

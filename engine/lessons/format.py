@@ -1,7 +1,7 @@
 """What a lesson file may hold. docs/lessons.md describes each field."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -72,6 +72,7 @@ class Step(Part, frozen=True):
 class Script(Part, frozen=True):
     title: str
     steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=100)] = field(name="step")
+    format: Literal[1, 2] = 1
     summary: str = ""
     ending: str = ""
     figures: dict[str, Measurement] = field(default_factory=dict)

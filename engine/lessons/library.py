@@ -11,6 +11,7 @@ from neuropad.engine.lessons.actions import settings_in, table_file
 from neuropad.engine.lessons.conditions import names_in
 from neuropad.engine.lessons.format import Actions, Lesson, Script, Step
 from neuropad.engine.lessons.measures import MEASURES, PLAIN
+from neuropad.engine.lessons.migrations import migrated
 from neuropad.engine.project.builtin import EXAMPLES
 from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
@@ -38,7 +39,8 @@ def load_lesson(path: Path) -> Lesson:
 def _read(path: Path) -> Lesson:
     if path.stat().st_size > LARGEST_FILE or not path.is_file():
         raise FileError(f"A lesson is a text file of at most {LARGEST_FILE // 1000} kB.")
-    return Lesson(msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Script), path)
+    script = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Script)
+    return Lesson(migrated(script), path)
 
 
 def _check(lesson: Lesson) -> None:

@@ -172,7 +172,7 @@ MEASURES: Mapping[str, Measure] = {
     "sum": _of_neuron(Walkthrough.sum),
     "value": _of_neuron(Walkthrough.value),
     "slope": _of_neuron(Walkthrough.slope),
-    "blame": _of_neuron(Walkthrough.blame),
+    "delta": _of_neuron(Walkthrough.delta),
     "activation": _activation,
     "loss": lambda s, f: s.walk(f).trace.loss,
     "prediction": _prediction,

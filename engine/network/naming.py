@@ -1,6 +1,9 @@
 """A network's connections and neurons in words and formulas."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import count, filterfalse
 
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.activation import Activation
@@ -10,8 +13,25 @@ from neuropad.engine.network.neuron import Neuron
 MOST_TERMS = 5
 
 
+def numbered(network: Network, earlier: Network | None = None) -> Network:
+    """With its nameless hidden neurons called h1, h2 and so on, after the highest such name.
+
+    Those that were nameless in `earlier` too go on being called by their ids.
+    """
+    known = {n.id for n in earlier.hidden if not n.name} if earlier else set()
+    new = {n.id for n in network.hidden if not n.name} - known
+    if not new:
+        return network
+    counted = (re.fullmatch(r"h(\d{1,9})", n.label) for n in network.hidden if n.id not in new)
+    last = max((int(found[1]) for found in counted if found), default=0)
+    taken = {n.label for n in network.neurons if n.id not in new}
+    names = filterfalse(taken.__contains__, map("h{}".format, count(last + 1)))
+    neurons = (replace(n, name=next(names)) if n.id in new else n for n in network.neurons)
+    return replace(network, neurons=tuple(neurons))
+
+
 def connection_name(network: Network, key: Key) -> str:
-    """“x → h3”, or “bias → h3”."""
+    """“x → h1”, or “bias → h1”."""
     source, target = key
     return f"{'bias' if source == BIAS else network[source].label} → {network[target].label}"
 

@@ -16,6 +16,7 @@ from neuropad.engine.network import binding, layout
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
+from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
@@ -40,6 +41,7 @@ class Project:
     cutoff: float = 0.5
     draw: int = 0  # how often the starting weights were randomised
     provenance: Provenance = field(default_factory=Provenance)
+    names_by_id: bool = False  # of new hidden neurons, while a lesson of format 1 counts on it
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -77,9 +79,13 @@ class Project:
     def moved(self, positions: layout.Positions) -> "Project":
         return replace(self, positions={**self.positions, **positions})
 
+    def named(self, network: Network, earlier: Network | None = None) -> Network:
+        """With names for its new hidden neurons."""
+        return network if self.names_by_id else numbered(network, earlier)
+
     def with_network(self, network: Network, placed: layout.Positions | None = None) -> "Project":
         """Rewired, keeping what was learned. `placed` gives the positions of new neurons."""
-        network = binding.settled(network, self.data.encoding)
+        network = binding.settled(self.named(network, self.network), self.data.encoding)
         positions = {**self.positions, **(placed or {})}
         drawn = self.provenance.drawn()
         return self._become("Network", network=network, positions=positions, provenance=drawn)
@@ -96,6 +102,7 @@ class Project:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
         sizes, usual = choose_layers(self.data, hidden)
         network = layered(encoding.inputs, sizes, encoding.usual_outputs, activation or usual, skip)
+        network = self.named(network)
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
 

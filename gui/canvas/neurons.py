@@ -162,7 +162,7 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
             text, snug = "≈0", size
         frame.write(padded(rect, 12), text, max(min(size, snug), 7), bold=True)
         if blamed and frame.zoom >= 0.75:
-            frame.write(rect.translated(0, 0.25 * rect.height()), "blame", 9, colours.selection)
+            frame.write(rect.translated(0, 0.25 * rect.height()), "δ", 9, colours.selection)
     elif node.is_fold and rect.width() >= 15:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
     elif image is None and node.kind is Kind.HIDDEN and not first.name and rect.width() >= 26:

@@ -45,7 +45,7 @@ TERMS = {  # what each stage's tooltip explains
     Phase.SOFTMAX: ("Softmax",),
     Phase.PREDICTION: ("Prediction",),
     Phase.LOSS: ("Loss",),
-    Phase.BLAME: ("Blame", "Slope"),
+    Phase.DELTA: ("Delta", "Slope"),
     Phase.WEIGHTS: ("Gradient", "Chain rule", "Rate"),
     Phase.STEP: ("Gradient descent",),
 }
@@ -141,7 +141,7 @@ class StepThroughPanel(Panel):
         self._follow(project)
         walk = self.walk
         if walk and view.neurons != seen.neurons and len(view.neurons) == 1 and self.stage:
-            chosen = Stage(Phase.BLAME if self.stage.backward else Phase.SUM, *view.neurons)
+            chosen = Stage(Phase.DELTA if self.stage.backward else Phase.SUM, *view.neurons)
             self.stage = chosen if chosen in walk.stages else self.stage
         if self.document.training:
             self._set_playing(False)

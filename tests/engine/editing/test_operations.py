@@ -111,7 +111,7 @@ def test_wiring_many_passes_over_what_it_cannot_do_and_names_a_loop(iris):
     skipping = operations.wired(iris, INPUTS, HIDDEN + OUTPUTS)
     assert len(skipping.network.connections) == 28 + 12
     assert_undisturbed(iris, skipping)
-    with pytest.raises(NetworkError, match="loop: h3 already feeds h8"):
+    with pytest.raises(NetworkError, match="loop: h1 already feeds h6"):
         operations.wired(example("rings"), [8, 9], [3])
 
 

@@ -119,7 +119,7 @@ def test_the_arithmetic_on_every_page_adds_up_and_nudges_agree(target, loss):
         last = [line.cells[-1] for line in page.lines]
         if stage.phase is Phase.SUM:
             assert sum(map(worked, last[:-1])) == pytest.approx(worked(last[-1]))
-        if stage.phase is Phase.BLAME and page.lines[-2].cells[0] == "× slope":
+        if stage.phase is Phase.DELTA and page.lines[-2].cells[0] == "× slope":
             assert worked(last[-3]) * worked(last[-2]) == pytest.approx(worked(last[-1]))
     assert checked > 2 * len(project.weights)
     for key in project.network.parameters:

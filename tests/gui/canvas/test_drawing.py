@@ -147,7 +147,7 @@ def test_a_hidden_neuron_keeps_its_name_beside_its_picture(window, written, qtbo
     hand = hand_on(window, example("rings"))
     caught_up(qtbot, window)
     assert 3 in hand.canvas.scene.pictures.images
-    assert "h3" in texts(written(hand))
+    assert "h1" in texts(written(hand))
 
 
 def test_the_canvas_renders_to_svg_and_pdf(window, qtbot, tmp_path):

@@ -46,11 +46,11 @@ def test_a_row_goes_forward_and_back_and_its_step_is_the_trainers(qtbot, window,
     assert document.view.spotlight.flows[h1, o1] == pytest.approx(0.082167041)
     panel.nudge.click()
     caught_up(qtbot, window)
-    assert "0.08217 times as far. That is its gradient." in panel.page.text.toPlainText()
+    assert "÷ 0.0002 is 0.08217. That is its gradient." in panel.page.text.toPlainText()
 
     document.look(neurons=frozenset([h1]))
     caught_up(qtbot, window)
-    assert panel.jump.currentText() == "Blame: h1"
+    assert panel.jump.currentText() == "Backward: h1"
     qtbot.keyClick(panel, Qt.Key.Key_Left)
     assert panel.jump.currentText() == "Weights: o2"
 
@@ -65,7 +65,7 @@ def test_rewiring_and_undo_leave_no_stale_highlight(qtbot, window, panel):
     document = window.document
     table = pd.DataFrame({"a": [0.5, 1.5, 2.0], "b": [1.5, 0.5, 3.0], "y": [0.5, 1.25, 9.5]})
     document.open(project := project_on(table, "y", (2,)))
-    jump(qtbot, window, panel, "Forward: h4")
+    jump(qtbot, window, panel, "Forward: h2")
     assert document.view.spotlight
     panel.next.click()  # and edit before its numbers arrive
     document.edit("Add", lambda p: operations.added(p, Kind.HIDDEN))

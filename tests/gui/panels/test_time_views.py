@@ -114,7 +114,7 @@ def test_the_landscape_follows_the_selection_and_shows_the_path(qtbot, window):
     panel = window.workspace.reveal("landscape")
     document.look(connections=frozenset([(1, 3)]), neurons=frozenset([4]))
     caught_up(qtbot, window)
-    assert (panel.plot.x_axis.title, panel.plot.y_axis.title) == ("weight a → h3", "bias of h4")
+    assert (panel.plot.x_axis.title, panel.plot.y_axis.title) == ("weight a → h1", "bias of h2")
     places = [network.index[1, 3], network.index[BIAS, 4]]
     np.testing.assert_array_equal(panel.land.path[:-1], project.run.history.checkpoints[:, places])
     image = panel.plot.graphics.viewport().grab().toImage()
@@ -124,7 +124,7 @@ def test_the_landscape_follows_the_selection_and_shows_the_path(qtbot, window):
     moved = project.with_weights({(1, 3): left, (BIAS, 4): top})
     fresh = replace(moved, start=moved.weights).rewound()
     assert panel.land.losses[0, -1] == pytest.approx(after(fresh, 0).run.history.training_loss[0])
-    choose(window, "landscape axes", "Up: bias of h4", "h5", "weight b → h5")
+    choose(window, "landscape axes", "Up: bias of h2", "h3", "weight b → h3")
     caught_up(qtbot, window)
     assert panel.land.keys == ((1, 3), (2, 5))
 
