@@ -110,6 +110,16 @@ class Dimension:
         return np.clip(np.rint(places), 0, len(self.names) - 1).astype(np.int64)
 
 
+@dataclass(frozen=True)
+class Direction:
+    """An axis of the map."""
+
+    name: str
+    names: tuple[str, ...] = ()  # of what lies at 0, 1, 2 and so on
+    # Places and their words, the most wanted first. With None, it gets round numbers.
+    ticks: tuple[tuple[float, str], ...] | None = None
+
+
 @lru_cache(maxsize=256)
 def place_of(dimension: Dimension, cell: object) -> float:
     return float(dimension.places(pd.DataFrame({dimension.name: [cell]}))[0])

@@ -32,6 +32,31 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
+class Answers:
+    """What the network says at some places. Each array starts with their shape."""
+
+    values: Floats  # a class's position, or a number
+    estimates: Floats | None = None  # each class's probability, or the number
+    scores: Floats | None = None  # for classes: like `estimates`, and highest for the one chosen
+    certainty: Floats | None = None  # 0 where two classes tie, and towards 1 as one leads
+
+
+def answers_from(predictor: Predictor, estimates: Floats) -> Answers:
+    if not predictor.classes:
+        return Answers(estimates[..., 0], estimates)
+    scores = np.log(np.maximum(estimates, 1e-16))
+    if len(predictor.classes) == 2:
+        odds = max(predictor.cutoff, 1e-16) / max(1 - predictor.cutoff, 1e-16)
+        scores[..., predictor.positive] -= np.log(odds) - 1e-12  # a tie goes to the positive
+    rivals = np.moveaxis(scores, -1, 0)
+    best, second = rivals[0], np.full(rivals[0].shape, -np.inf)
+    for each in rivals[1:]:
+        best, second = np.maximum(best, each), np.maximum(second, np.minimum(best, each))
+    chosen = scores.argmax(axis=-1).astype(np.float64)
+    return Answers(chosen, estimates, scores, np.tanh((best - second) / 2))
+
+
+@dataclass(frozen=True, eq=False)
 class Surface:
     """A network with no output for the target leaves everything after `truth` as None."""
 
@@ -116,7 +141,7 @@ def survey(
         found = estimate(values)
         return predictor.decide(found).astype(np.float64) if classes else found[:, 0]
 
-    answers = answer(_row_values(space, features)[points.chosen])
+    answers = answer(row_values(space, features)[points.chosen])
     off_slice = np.zeros(len(answers), dtype=bool)
     if grid.slice.held:
         low, high = (0.0, 0.0) if classes else bare.target_range
@@ -164,7 +189,7 @@ def points_on(cut: Slice) -> Points:
 
 
 @lru_cache(maxsize=2)
-def _row_values(space: Space, features: tuple[Feature, ...]) -> Floats:
+def row_values(space: Space, features: tuple[Feature, ...]) -> Floats:
     if not len(space.rows):
         return np.zeros((0, len(features)))
     return space.data.encoding.values(space.table, features)
