@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.errors import NeuropadError, TableWarning
 
 if TYPE_CHECKING:
     from neuropad.public import DivergedError, Drawing, Model, from_sklearn, load, read_table, train
@@ -12,6 +12,7 @@ __all__ = [
     "Drawing",
     "Model",
     "NeuropadError",
+    "TableWarning",
     "from_sklearn",
     "load",
     "read_table",

@@ -1,4 +1,4 @@
-"""The names that `import neuropad` offers, apart from its base error."""
+"""The names that `import neuropad` offers, apart from its base error and its warning."""
 
 from neuropad.engine.api.drawing import Drawing
 from neuropad.engine.api.model import Model, from_sklearn, load

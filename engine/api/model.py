@@ -1,13 +1,16 @@
 """A trained project as the Python API hands it out."""
 
+import io
+import os
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.api.tables import Table, as_table
+from neuropad.engine.api.tables import Table, new_rows, training_table, warn
 from neuropad.engine.base.errors import FileError, NetworkError, SettingError
 from neuropad.engine.base.formatting import layer_sizes
 from neuropad.engine.cells.convert import TRUTH
@@ -18,6 +21,8 @@ from neuropad.engine.project.frames import history_frame, weights_frame
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.reading import Reading
+from neuropad.engine.scoring.doubts import notes_for, odd_rows, written_cells
 from neuropad.engine.storage import project_file
 
 
@@ -31,10 +36,16 @@ class Model:
         targets = ", ".join(self.project.predictor.targets)
         return f"<Neuropad model of {targets}: {sizes}, {self.project.run.epoch:,} epochs>"
 
+    def __reduce__(self) -> tuple[Callable[[BinaryIO], "Model"], tuple[BinaryIO]]:
+        """A pickle holds a project file, so that later versions of Neuropad can open it."""
+        file = io.BytesIO()
+        self.save(file)
+        return load, (file,)
+
     def predict(self, table: Table) -> np.ndarray:
         """A class or a number for each row; with several targets, shape (rows, targets)."""
         predictor = self._predictor
-        estimates = predictor.estimates(self._rows(table))
+        estimates = predictor.estimates(self._checked_rows(table))
         if predictor.classes:
             return self._labels[predictor.decide(estimates)]
         return estimates[:, 0] if estimates.shape[1] == 1 else estimates
@@ -44,17 +55,18 @@ class Model:
         predictor = self._predictor
         if not predictor.classes:
             raise NetworkError("This model predicts numbers, so it has no class probabilities.")
-        index = table.index if isinstance(table, pd.DataFrame) else None
-        return pd.DataFrame(predictor.estimates(self._rows(table)), index, self._labels)
+        estimates = predictor.estimates(self._checked_rows(table))
+        return _indexed_like(table, pd.DataFrame(estimates, columns=self._labels))
 
     def answers(self, table: Table) -> pd.DataFrame:
         """The columns that `neuropad predict` adds: predictions, probabilities and a warning."""
-        predictor = self._predictor
-        answers = predictor.answers(self._rows(table))
+        predictor, reading = self._predictor, self._read(table)
+        answers = predictor.answers(reading.table, written_cells(reading), reading.notations)
         if predictor.classes:
             name = predictor.answer_names[0]
             answers[name] = self._labels[pd.Categorical(answers[name], predictor.classes).codes]
-        return answers.set_axis(table.index) if isinstance(table, pd.DataFrame) else answers
+        self._warn(reading)
+        return _indexed_like(table, answers)
 
     @property
     def weights(self) -> pd.DataFrame:
@@ -90,9 +102,10 @@ class Model:
 
         return Model(with_weights_from(self.project, path))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path | BinaryIO) -> None:
         """Write a project file, which holds the table too."""
-        require_project_name(path)
+        if isinstance(path, str | os.PathLike):
+            require_project_name(path)
         project_file.save(self.project, path)
 
     def export(self, path: str | Path, **options: Any) -> None:
@@ -101,8 +114,24 @@ class Model:
 
         export(self.project, path, **options)
 
-    def _rows(self, table: Table) -> pd.DataFrame:
-        return as_table(table, like=self.project.data.columns).frame
+    def _read(self, table: Table) -> Reading:
+        predictor = self._predictor
+        reading = new_rows(table, self.project.data.columns, predictor.columns)
+        predictor.require_columns(reading.table)
+        return reading
+
+    def _checked_rows(self, table: Table) -> pd.DataFrame:
+        """For results that have no `warning` column."""
+        reading = self._read(table)
+        flags = self._predictor.warnings(reading.table, written_cells(reading), reading.notations)
+        self._warn(reading, odd_rows(flags))
+        return reading.table
+
+    def _warn(self, reading: Reading, first: str = "") -> None:
+        """One warning for a call, however much there is to say."""
+        doubts = [str(note) for note in notes_for(self._predictor, reading) if note.doubt]
+        if text := " ".join(filter(None, [first, *doubts])):
+            warn(text)
 
     @property
     def _predictor(self) -> Predictor:
@@ -121,6 +150,10 @@ class Model:
         return classes if was_text or np.isnan(numbers).any() else np.asarray(numbers)
 
 
+def _indexed_like(table: Table, results: pd.DataFrame) -> pd.DataFrame:
+    return results.set_axis(table.index) if isinstance(table, pd.DataFrame) else results
+
+
 def require_project_name(path: str | Path) -> None:
     if not project_file.is_project_file(path):
         raise FileError(
@@ -129,9 +162,9 @@ def require_project_name(path: str | Path) -> None:
         )
 
 
-def load(path: str | Path) -> Model:
+def load(path: str | Path | BinaryIO) -> Model:
     """Open a project file, or a model that was exported as JSON."""
-    if Path(path).suffix.lower() != ".json":
+    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".json":
         return Model(project_file.load(path))
     from neuropad.engine.export.json_file import open_model
 
@@ -142,6 +175,5 @@ def from_sklearn(estimator: object, table: Table | None = None, target: str | No
     """A fitted scikit-learn MLP, bare or after a scaler. With its table it can train further."""
     from neuropad.engine.importing import scikit
 
-    return Model(
-        scikit.from_sklearn(estimator, None if table is None else as_table(table).frame, target)
-    )
+    frame = None if table is None else training_table(table).frame
+    return Model(scikit.from_sklearn(estimator, frame, target))

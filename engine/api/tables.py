@@ -1,44 +1,48 @@
-"""Tables as the Python API takes them: a path, or whatever makes a DataFrame."""
+"""Tables as the Python API takes them: a file, or whatever makes a DataFrame."""
 
+import os
+import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Protocol, TypeGuard
 
-import numpy as np
 import pandas as pd
 
+from neuropad.engine.api.foreign import as_frame
 from neuropad.engine.api.read_table import ReadTable
-from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.errors import TableError, TableWarning
+from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import (
-    as_dates,
-    as_numbers,
-    declared_notations,
-    is_written,
-    match_names,
-    tidy,
-)
+from neuropad.engine.cells.convert import match_names, tidy_names
 from neuropad.engine.cells.dates import with_day_and_month_swapped
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import quoted
-from neuropad.engine.reading import ReadOptions, read
+from neuropad.engine.cells.time_zones import on_clocks_of
+from neuropad.engine.reading import Reading, ReadOptions, Source, read
+from neuropad.engine.reading.frames import kind_of, read_frame
 
-Rows = pd.DataFrame | pd.Series | np.ndarray | Mapping[Any, Any] | Sequence[Any]
-Table = Rows | str | Path
+_PACKAGE = "neuropad."
 
 
-class TableWarning(UserWarning):
-    """The reader had to guess, or to leave something out."""
+class ArrayLike(Protocol):
+    """Such as the tables of NumPy, pandas, polars and Arrow."""
+
+    def __array__(self) -> Any: ...
+
+
+Table = ArrayLike | Mapping[Any, Any] | Sequence[Any] | str | Path | IO[str] | IO[bytes]
 
 
 @dataclass(frozen=True, eq=False)
 class GivenTable:
+    """A table to train on. It shares no memory with the caller's, who may go on to change that."""
+
     frame: pd.DataFrame  # tidy
     notations: Notations
     name: str
+    texts: pd.DataFrame  # the columns that the caller held as text, before they were read
 
 
 def read_options(
@@ -51,71 +55,112 @@ def read_options(
         raise TableError(f"Reading a table has no option “{name}”.")
     for kind in set((kinds or {}).values()) - set(ColumnKind):
         raise TableError(f"A column is read as number, category or date, not {kind!r}.")
-    markers = [missing] if isinstance(missing, str | int | float) else missing
+    markers = (
+        missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    )
     return ReadOptions(
-        missing=None if markers is None else tuple(map(str, markers)),
-        kinds={name: ColumnKind(kind) for name, kind in (kinds or {}).items()},
+        missing=None if missing is None else tuple(map(str, markers)),
+        kinds={str(name): ColumnKind(kind) for name, kind in (kinds or {}).items()},
         **others,  # type: ignore[arg-type]
     )
 
 
-def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
-    """Read a text file, a workbook or an ARFF file. docs/api.md lists the options."""
-    reading = read(path, read_options(**options))
-    for note in reading.notes:
-        if note.doubt:
-            warnings.warn(str(note), TableWarning, stacklevel=2)
-    table = ReadTable(reading.table, copy=False)
-    table.notations, table.file_name = reading.notations, Path(path).name
+def read_table(path: Table, **options: Any) -> pd.DataFrame:
+    """Read a table file, or the cells of a DataFrame. docs/api.md lists the options."""
+    chosen = read_options(**options)
+    reading = read(path, chosen) if is_file(path) else read_frame(as_frame(path), chosen)
+    _warn_of_doubts(reading)
+    table = ReadTable(reading.table, copy=not is_file(path))
+    if isinstance(path, pd.DataFrame):
+        table.index = path.index
+    table.as_read = tuple(
+        Column(name, kind_of(table[name]), notation=notation)
+        for name, notation in reading.notations.items()
+    )
+    table.file_name = name_of(path)
     return table
 
 
-def as_table(table: Table, like: tuple[Column, ...] = ()) -> GivenTable:
-    """A tidy table, whose columns are named and read as those of `like` were."""
-    given = read_table(table, like=like) if isinstance(table, str | Path) else _as_frame(table)
-    frame = tidy(pd.DataFrame(given, copy=False))
-    own = given if isinstance(given, ReadTable) else ReadTable
-    notations = {**own.notations, **declared_notations(given, frame.columns)}
+def is_file(table: object) -> TypeGuard[Source]:
+    return isinstance(table, str | os.PathLike) or callable(getattr(table, "read", None))
+
+
+def name_of(table: Table) -> str:
+    if isinstance(table, ReadTable):
+        return table.file_name
+    path = table if isinstance(table, str | os.PathLike) else getattr(table, "name", None)
+    return Path(path).name if is_file(table) and isinstance(path, str | os.PathLike) else ""
+
+
+def training_table(table: Table) -> GivenTable:
+    if is_file(table):
+        reading, texts = read(table), pd.DataFrame()
+    else:
+        reading = read_frame(as_frame(table), earlier=_as_read(table))
+        texts = reading.verbatim().select_dtypes("str")
+    _warn_of_doubts(reading)
+    frame = reading.table.copy(deep=not is_file(table))
+    return GivenTable(frame, reading.notations, name_of(table) or "table", texts)
+
+
+def new_rows(table: Table, like: Sequence[Column], used: Sequence[str]) -> Reading:
+    """A table whose `used` columns are named and read as those of `like` were."""
+    options = ReadOptions(like=tuple(like))
+    if is_file(table):
+        return read(table, options)
+    frame = as_frame(table)
+    if not isinstance(table, pd.DataFrame) and frame.columns.equals(pd.RangeIndex(frame.shape[1])):
+        frame = _named_by_place(frame, like)
+    own = tidy_names(frame)
+    names = match_names(own, (column.name for column in like))
+    if set(used) <= set(names.values()):  # otherwise the error lists all that it has
+        frame = frame.set_axis(own, axis=1)[[name for name in names if names[name] in used]]
+    reading = read_frame(frame, options)
+    trained = {column.name: column.notation for column in like}
+    dates = {
+        name: _as_trained(reading.table[name], column.notation, trained[name])
+        for column in _as_read(table)
+        if (name := names.get(column.name, "")) in reading.table
+        and reading.table[name].dtype.kind == "M"
+        and not reading.notations[name].time_zone
+    }
+    return replace(reading, table=reading.table.assign(**dates))
+
+
+def warn(text: str) -> None:
+    """Blames the line that called the API, however deep this call is."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, TableWarning, stacklevel=level)
+
+
+def _warn_of_doubts(reading: Reading) -> None:
+    for note in reading.notes:
+        if note.doubt:
+            warn(str(note))
+
+
+def _as_read(table: Table) -> tuple[Column, ...]:
+    return table.as_read if isinstance(table, ReadTable) else ()
+
+
+def _named_by_place(frame: pd.DataFrame, like: Sequence[Column]) -> pd.DataFrame:
+    """An array has the training table's columns in their order, without the targets."""
     stored = [column for column in like if column.kind is not ColumnKind.FORMULA]
-    names = match_names(frame.columns, (column.name for column in stored))
-    frame = frame.rename(columns=names)
-    notations = {names.get(name, name): each for name, each in notations.items()}
-    for column in stored:
-        if column.role is Role.INPUT and column.name in frame:
-            _warn_of_unreadable(frame[column.name], column)
-            if _is_misordered(frame[column.name], notations.get(column.name), column.notation):
-                frame[column.name] = with_day_and_month_swapped(frame[column.name])
-    return GivenTable(frame, notations, own.file_name or "table")
-
-
-def _is_misordered(cells: pd.Series, found: Notation | None, trained: Notation) -> bool:
-    """Whether the reader guessed one order of day and month, and training showed the other."""
-    if cells.dtype.kind != "M" or found is None or not found.order_guessed:
-        return False
-    return trained.day_first not in (None, found.day_first)
-
-
-def _as_frame(rows: Rows) -> pd.DataFrame:
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    is_one_row = isinstance(rows, pd.Series) or (
-        isinstance(rows, Mapping) and all(map(pd.api.types.is_scalar, rows.values()))
-    )
-    if isinstance(rows, Iterable):
-        with suppress(ValueError, TypeError):
-            return pd.DataFrame([dict(rows)] if is_one_row else rows)
+    inputs = [column.name for column in stored if column.role is not Role.TARGET]
+    if frame.shape[1] == len(inputs):
+        return frame.set_axis(inputs, axis=1)
+    if all(column.name.isdecimal() for column in stored):  # it was trained on one whole array
+        return frame
     raise TableError(
-        f"This {type(rows).__name__} is not a table. Give a DataFrame, a path, one row as a dict, "
-        "or a list of rows."
+        f"These rows have {counted(frame.shape[1], 'column')} and no names, but the model was "
+        f"trained on {len(inputs)}: {quoted(inputs, 8)}. Give a list of rows with those, in order."
     )
 
 
-def _warn_of_unreadable(cells: pd.Series, column: Column) -> None:
-    if cells.dtype.kind != "O" or column.kind is ColumnKind.CATEGORY:
-        return
-    read = as_dates if column.kind is ColumnKind.DATE else as_numbers
-    gaps = cells[np.asarray(pd.isna(read(cells, column)))]
-    strays = gaps[is_written(gaps, column.notation.missing, column.notation.decimal)]
-    if len(strays):
-        text = f"“{column.name}” has cells with no readable {column.kind}, taken as missing"
-        warnings.warn(f"{text}: {quoted(strays.unique())}.", TableWarning, stacklevel=5)
+def _as_trained(dates: pd.Series, found: Notation, trained: Notation) -> pd.Series:
+    """Dates that `read_table` read with no model to go by."""
+    if found.order_guessed and trained.day_first not in (None, found.day_first):
+        dates = with_day_and_month_swapped(dates)
+    return on_clocks_of(trained.time_zone, dates, found.time_zone) if trained.time_zone else dates

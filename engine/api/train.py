@@ -11,19 +11,22 @@ import pandas as pd
 
 from neuropad.engine.api.drawing import Drawing
 from neuropad.engine.api.model import Model
-from neuropad.engine.api.tables import GivenTable, Table, as_table
+from neuropad.engine.api.tables import GivenTable, Table, training_table
+from neuropad.engine.api.targets import labelled
 from neuropad.engine.base.errors import SettingError, TableError, TrainingError
 from neuropad.engine.base.progress import Report, silent
-from neuropad.engine.cells.columns import Column, Role
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import match_names
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_column
+from neuropad.engine.data.encoding import MAX_CLASSES
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.network.activation import activation_named
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import trained
+from neuropad.engine.reading.frames import are_codes
 from neuropad.engine.search.search import search
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage import project_file
@@ -40,10 +43,14 @@ class DivergedError(TrainingError):
         super().__init__(message)
         self.model = model
 
+    def __reduce__(self) -> tuple[type["DivergedError"], tuple[str, Model]]:
+        """A pool of processes pickles the errors of its workers."""
+        return type(self), (str(self), self.model)
+
 
 def train(
     table: Table | Model,
-    target: Names = (),
+    target: Names | Table = (),
     *,
     task: str | None = None,
     ignore: Names = (),
@@ -59,6 +66,7 @@ def train(
 ) -> Model:
     """Train a network to predict `target`. What is left out is chosen from the training rows.
 
+    `target` is a column's name, a list of names, or a value for each row.
     Given a model or a project file in place of a table, train its network further.
     docs/api.md lists the keywords and settings.
     """
@@ -72,16 +80,15 @@ def train(
             raise SettingError("A project has its columns chosen. Change them in the window.")
         project = table.project.with_settings(**settings)
     else:
-        given = as_table(table)
-        frame = given.frame
-        targets = _listed(target) or (network.targets if network else [])
+        whole = labelled(table, target)
+        given, task = training_table(whole.table), task or whole.task
+        targets = _listed(whole.targets) or (network.targets if network else [])
         columns = _columns(
             given, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
         )
+        columns = network.columns(given.frame, columns) if network else columns
         chosen = Settings().changed(**settings)
-        data = Dataset.of(
-            frame, network.columns(frame, columns) if network else columns, chosen, given.name
-        )
+        data = Dataset.of(_with_classes_as_given(given, columns), columns, chosen, given.name)
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
 
@@ -106,7 +113,17 @@ def _further(project: Project, epochs: int | None) -> Project:
     return project.with_settings(epochs=project.run.epoch + epochs) if epochs else project
 
 
-def _listed(names: Names | None) -> list[str]:
+def _with_classes_as_given(given: GivenTable, columns: Sequence[Column]) -> pd.DataFrame:
+    """Classes that were given as text stay text, though they read as numbers."""
+    frame = given.frame.copy(deep=False)
+    for column in columns:
+        is_class = column.role is Role.TARGET and column.kind is ColumnKind.CATEGORY
+        if is_class and column.name in given.texts and frame[column.name].dtype.kind != "O":
+            frame[column.name] = given.texts[column.name].copy()
+    return frame
+
+
+def _listed(names: object) -> list[str]:
     if isinstance(names, pd.Series | pd.DataFrame):
         raise TableError("Give a column by its name, not its values, and keep it in the table.")
     if isinstance(names, Iterable) and not isinstance(names, str):
@@ -142,6 +159,8 @@ def _columns(
         raise TableError(f"“{name}” is the target, so it can have no other role.")
     if task not in (None, *TASKS):
         raise SettingError(f"“task” is {' or '.join(TASKS)}, not {task!r}.")
+    if len(targets) == 1 and targets[0] in given.texts:
+        task = task or (TASKS[0] if are_codes(given.texts[targets[0]], MAX_CLASSES) else None)
     columns = [
         replace(column, role=roles[column.name], reason="") if column.name in roles else column
         for column in suggest_columns(table, targets, task, given.notations)

@@ -19,7 +19,7 @@ def atomic(path: str | Path) -> Iterator[BinaryIO]:
     try:
         if final.exists() and not final.is_file():
             raise FileError(f"“{path}” is not an ordinary file. Choose another name.")
-        with partial.open("xb") as file:
+        with partial.open("x+b") as file:
             if final.exists():
                 shutil.copymode(final, partial)
             yield file

@@ -23,3 +23,7 @@ class TrainingError(NeuropadError):
 
 class FileError(NeuropadError):
     """A project or an export cannot be read or written."""
+
+
+class TableWarning(UserWarning):
+    """A table was read with a guess or a loss, or has rows unlike those that a model knows."""

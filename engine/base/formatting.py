@@ -65,3 +65,8 @@ def listed(parts: Iterable[str]) -> str:
 def layer_sizes(layers: Iterable[Sized]) -> str:
     """“2-5-1”."""
     return "-".join(str(len(layer)) for layer in layers)
+
+
+def well_formed(text: str) -> str:
+    """With � for each lone surrogate: how Python holds the bytes of a name that is not UTF-8."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.formatting import well_formed
 from neuropad.engine.cells.columns import Column
 from neuropad.engine.cells.dates import (
     DATE_TYPE,
@@ -17,7 +19,7 @@ from neuropad.engine.cells.dates import (
     shown_day_first,
 )
 from neuropad.engine.cells.notation import Notation
-from neuropad.engine.cells.numbers import read_numbers
+from neuropad.engine.cells.numbers import DURATION, read_numbers
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
 
 TRUTH = "true or false"  # the unit of a column of bools
@@ -26,10 +28,7 @@ _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     """The table with a RangeIndex, unique text names, and only float64, int64, `str` and dates."""
-    names = unique_names(
-        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
-        for name in frame.columns
-    )
+    names = tidy_names(frame)
     is_counted = isinstance(frame.index, pd.RangeIndex) and frame.index.equals(
         pd.RangeIndex(len(frame))
     )
@@ -41,6 +40,27 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def tidy_names(frame: pd.DataFrame) -> list[str]:
+    return unique_names(
+        well_formed(" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name))
+        for name in frame.columns
+    )
+
+
+def numpy_backed(frame: pd.DataFrame) -> pd.DataFrame:
+    """With pandas' usual dtypes in place of Arrow's, sparse ones and objects of one type."""
+    plain = frame.copy(deep=False)
+    for at, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.ArrowDtype):
+            cells = cast(Any, frame.iloc[:, at].array).__arrow_array__()
+            plain.isetitem(at, cells.to_pandas(date_as_object=False).array)
+        elif isinstance(dtype, pd.SparseDtype):
+            plain.isetitem(at, np.asarray(frame.iloc[:, at]))
+        elif dtype == np.dtype(object):
+            plain.isetitem(at, frame.iloc[:, at].infer_objects().array)
+    return plain
+
+
 def declared_notations(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, Notation]:
     """What the dtypes say that `tidy` drops. `names` are the columns as it gave them."""
     notations = {}
@@ -50,6 +70,8 @@ def declared_notations(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, N
             notations[name] = Notation(unit=TRUTH)
         elif is_category:
             notations[name] = Notation(is_category=True)
+        elif series.dtype.kind == "m":
+            notations[name] = Notation(unit=DURATION)
     return notations
 
 
@@ -138,7 +160,7 @@ def as_categories(series: pd.Series, column: Column) -> pd.Categorical:
 
 def distinct(series: pd.Series | np.ndarray) -> tuple[Ints, list[object]]:
     """Each different cell once, missing ones too, and every row's place among them."""
-    is_text = isinstance(series.dtype, pd.StringDtype)
+    is_text = isinstance(series.dtype, pd.StringDtype) and series.dtype.storage == "python"
     try:
         codes, found = pd.factorize(np.asarray(series) if is_text else series)
     except TypeError:  # cells that hold lists
@@ -172,7 +194,7 @@ def _cell_numbers(cells: list[object], column: Column) -> Floats:
 
 def _is_tidy(dtype: object) -> bool:
     if isinstance(dtype, np.dtype):
-        return dtype.kind == "M" or dtype in (np.float64, np.int64)
+        return dtype in (np.float64, np.int64, DATE_TYPE)
     return isinstance(dtype, pd.StringDtype) and dtype.na_value is not pd.NA
 
 
@@ -198,4 +220,4 @@ def _tidy_column(series: pd.Series) -> pd.Series:
     is_number = (cell is None or isinstance(cell, Real | Decimal) for cell in cells)
     if series.dtype == object and all(is_number) and not any(type(c) is bool for c in cells):
         return pd.Series(np.array(cells, dtype=np.float64)[codes], series.index)
-    return pd.Series(text_array([cell_text(cell) for cell in cells], codes), series.index)
+    return pd.Series(text_array([well_formed(cell_text(c)) for c in cells], codes), series.index)

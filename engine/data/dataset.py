@@ -10,6 +10,7 @@ import pandas as pd
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.formatting import well_formed
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data import formula, split
@@ -34,7 +35,7 @@ class Dataset:
     ) -> "Dataset":
         """Split a tidy table and fit its encoding."""
         check_roles(columns)
-        return cls(table, _unfitted(columns), name=name).split_again(settings)
+        return cls(table, _unfitted(columns), name=well_formed(name)).split_again(settings)
 
     def split_again(self, settings: Settings) -> "Dataset":
         if self.table.empty:

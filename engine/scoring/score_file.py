@@ -24,6 +24,7 @@ from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Note, Reading, ReadOptions, read
 from neuropad.engine.reading.number_formats import pattern_of
+from neuropad.engine.scoring.doubts import notes_for
 from neuropad.engine.scoring.spreadsheets import (
     CELL_LENGTH,
     FORMULA_STARTS,
@@ -100,10 +101,7 @@ def score_file(
         else:
             _write_delimited(file, names, columns, _separator(output, reading), report)
 
-    # What was done to columns that the model does not use changes no answer.
-    notes = [
-        n for n in reading.notes if not n.column or (n.doubt and n.column in predictor.columns)
-    ]
+    notes = notes_for(predictor, reading)
     if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
         text = f"The file had such columns already, so the new are {quoted(renamed)}."
         notes.append(Note(text, doubt=True))

@@ -1,9 +1,11 @@
 """The .neuropad file: a zip of one JSON document and plain arrays. See docs/formats.md."""
 
+import io
+import os
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
@@ -78,7 +80,42 @@ def is_project_file(path: str | Path) -> bool:
     return Path(path).suffix.lower() == SUFFIX
 
 
-def save(project: Project, path: str | Path) -> None:
+def save(project: Project, path: str | Path | BinaryIO) -> None:
+    """Nothing is replaced or handed over until the new file has been opened again."""
+    if isinstance(path, str | os.PathLike):
+        with atomic(path) as file:
+            _write_and_check(project, file)
+    else:
+        _write_and_check(project, buffer := io.BytesIO())
+        path.write(buffer.getvalue())
+
+
+def load(path: str | Path | BinaryIO) -> Project:
+    name = f"“{path}”" if isinstance(path, str | os.PathLike) else "The file"
+    try:
+        return _read(path).prepared()
+    except OSError as error:
+        raise FileError(f"{name} could not be opened: {error.strerror or error}.") from error
+    except FileError as error:
+        raise FileError(f"{name} {error}") from None
+    except DAMAGE as error:
+        raise FileError(
+            f"{name} is damaged or is not a Neuropad project ({str(error)[:200]})."
+        ) from error
+
+
+def _write_and_check(project: Project, file: BinaryIO) -> None:
+    try:
+        _write(project, file)
+        _read(file)
+    except (*DAMAGE, TypeError) as error:
+        cause = f"it {error}" if isinstance(error, FileError) else f"{str(error)[:200]}."
+        raise FileError(
+            f"Nothing was saved, because the file could not have been opened again: {cause}"
+        ) from error
+
+
+def _write(project: Project, file: BinaryIO) -> None:
     data = project.data
     stored = _Stored(
         format="neuropad",
@@ -97,7 +134,7 @@ def save(project: Project, path: str | Path) -> None:
         is_test=data.is_test,
         table=[_stored(name, data.table[name]) for name in data.table.columns],
     )
-    with atomic(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(value: Any) -> object:
             if isinstance(value, np.generic):
@@ -110,40 +147,32 @@ def save(project: Project, path: str | Path) -> None:
         archive.writestr(DOCUMENT, msgspec.json.encode(stored, enc_hook=put))
 
 
-def load(path: str | Path) -> Project:
-    try:
-        with ZipFile(path) as archive:
-            stored = _read(archive, path)
-        table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
-        project = Project(
-            network=stored.network.network(),
-            positions=stored.positions,
-            data=Dataset(table, stored.encoding, stored.is_test, stored.table_name),
-            settings=stored.settings,
-            weights=stored.weights,
-            start=stored.start,
-            run=stored.run,
-            cutoff=stored.cutoff,
-            draw=stored.draw,
-            provenance=stored.provenance,
-        )
-        check_project(project)
-    except OSError as error:
-        raise FileError(f"Could not open “{path}”: {error.strerror or error}.") from error
-    except FileError:
-        raise
-    except DAMAGE as error:
-        raise FileError(
-            f"“{path}” is damaged or is not a Neuropad project ({str(error)[:200]})."
-        ) from error
-    return project.prepared()
+def _read(file: str | Path | BinaryIO) -> Project:
+    with ZipFile(file) as archive:
+        stored = _unpacked(archive)
+    table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
+    project = Project(
+        network=stored.network.network(),
+        positions=stored.positions,
+        data=Dataset(table, stored.encoding, stored.is_test, stored.table_name),
+        settings=stored.settings,
+        weights=stored.weights,
+        start=stored.start,
+        run=stored.run,
+        cutoff=stored.cutoff,
+        draw=stored.draw,
+        provenance=stored.provenance,
+    )
+    check_project(project)
+    return project
 
 
-def _read(archive: ZipFile, path: str | Path) -> _Stored:
+def _unpacked(archive: ZipFile) -> _Stored:
+    """A FileError from here is a sentence that lacks its subject, the file."""
     unread = {member.filename: member.file_size for member in archive.infolist()}
     if sum(unread.values()) > MAX_BYTES or unread.get(DOCUMENT, 0) > MAX_DOCUMENT_BYTES:
         raise FileError(
-            f"“{path}” is too large to open. The limit is {MAX_BYTES // 2**30} GB unpacked, "
+            f"is too large to open. The limit is {MAX_BYTES // 2**30} GB unpacked, "
             f"of which {MAX_DOCUMENT_BYTES // 2**30} GB may be text."
         )
     document = archive.read(DOCUMENT)
@@ -152,7 +181,7 @@ def _read(archive: ZipFile, path: str | Path) -> _Stored:
         raise ValueError(f"its format is {header.format!r}")
     if header.version > VERSION:
         raise FileError(
-            f"“{path}” was saved by a newer Neuropad (format {header.version}; this one reads "
+            f"was saved by a newer Neuropad (format {header.version}; this one reads "
             f"up to {VERSION}). Update Neuropad to open it."
         )
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neuropad.engine.api.tables import as_table, read_table
+from neuropad.engine.api.tables import new_rows, read_table
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import (
@@ -71,7 +71,7 @@ def test_dates_follow_the_training_file(tmp_path):
         (tmp_path / "t.csv").write_text(f"v,n\n{written},1\n")
         with warnings.catch_warnings(action="ignore"):
             table = read_table(tmp_path / "t.csv")
-        assert as_table(table, (day_first,)).frame["v"].tolist() == [february]
+        assert new_rows(table, [day_first], ["v"]).table["v"].tolist() == [february]
 
 
 def test_as_categories():

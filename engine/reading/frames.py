@@ -1,0 +1,137 @@
+"""Reads the cells of a DataFrame as those of a file are read. What a dtype declares is believed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.formatting import well_formed
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.cells.columns import Column, ColumnKind
+from neuropad.engine.cells.convert import (
+    declared_notations,
+    distinct,
+    match_names,
+    numpy_backed,
+    tidy,
+    tidy_names,
+)
+from neuropad.engine.cells.notation import Notation
+from neuropad.engine.cells.text import cell_texts
+from neuropad.engine.cells.time_zones import on_clocks_of, zone_name
+from neuropad.engine.reading.grid import CellGrid, Cells, Numbers
+from neuropad.engine.reading.interpreting import interpret
+from neuropad.engine.reading.options import Reading, ReadOptions
+
+MOST_CODES = 12  # so few whole numbers, held as text, were made text on purpose
+_EXACT = 2**53  # a float holds every whole number up to here
+
+
+def read_frame(
+    frame: pd.DataFrame,
+    options: ReadOptions | None = None,
+    report: Report = silent,
+    earlier: Sequence[Column] = (),
+) -> Reading:
+    """A tidy table of the same rows, which may share memory with `frame`.
+
+    `earlier` has the columns as they were read from a file. One that is still of its kind keeps
+    its notation, and nothing is guessed about it again.
+    """
+    options = options or ReadOptions()
+    like = {each.name: each for each in options.like if each.kind is not ColumnKind.FORMULA}
+    names = tidy_names(frame)
+    matches = match_names(names, like)
+    given = numpy_backed(frame).set_axis([matches.get(name, name) for name in names], axis=1)
+    given, notations = _in_time_zones(given.reset_index(drop=True), like)
+    notations |= declared_notations(given, given.columns)
+    table = tidy(given)
+    known = {
+        each.name: each.notation
+        for each in earlier
+        if each.name in table and each.name not in notations
+        if kind_of(table[each.name]) is each.kind
+    }
+    notations |= known
+
+    cells: dict[str, Cells | Numbers] = {}
+    kinds = {}
+    for name in table.columns if len(table) else ():
+        series, notation = table[name], notations.get(name)
+        if kind_of(series) is ColumnKind.CATEGORY and not (notation and notation.unit):
+            cells[name] = _cells(given[name] if given[name].dtype == object else series)
+            if notation or are_codes(series, MOST_CODES):
+                kinds[name] = ColumnKind.CATEGORY
+        elif notation is None and _are_plain_numbers(series):
+            numbers = series.to_numpy(np.float64)
+            cells[name] = Numbers(np.where(np.isinf(numbers), np.nan, numbers))
+        elif name in options.kinds:
+            cells[name] = _cells(series)
+    options = replace(options, like=tuple(like[name] for name in cells if name in like))
+    grid = CellGrid(list(cells), list(cells.values()), list, ReadOptions(), kinds=kinds)
+    reading = interpret(grid, options, report)
+    read = {name: reading.table[name] if name in cells else table[name] for name in table.columns}
+    found = {name: reading.notations.get(name, Notation()) for name in table.columns}
+    for name, notation in notations.items():
+        if name not in options.kinds:
+            missing = tuple(dict.fromkeys(notation.missing + found[name].missing))
+            found[name] = replace(notation, missing=missing)
+    return replace(
+        reading,
+        table=pd.DataFrame(read, table.index, copy=False),
+        notations=found,
+        notes=tuple(note for note in reading.notes if note.column not in known),
+        verbatim=lambda: table,
+    )
+
+
+def kind_of(series: pd.Series) -> ColumnKind:
+    """What a column of a tidy table holds."""
+    if series.dtype.kind == "M":
+        return ColumnKind.DATE
+    return ColumnKind.NUMBER if series.dtype.kind in "if" else ColumnKind.CATEGORY
+
+
+def are_codes(series: pd.Series, most: int) -> bool:
+    """Whether a column of text holds nothing but so few different whole numbers."""
+    first = series.dropna()[:1].tolist()
+    if not first or not str(first[0]).strip().isdecimal():
+        return False
+    texts = list(filter(None, cell_texts(distinct(series)[1])))
+    return len(texts) <= most and all(map(str.isdecimal, texts))
+
+
+def _in_time_zones(
+    frame: pd.DataFrame, like: dict[str, Column]
+) -> tuple[pd.DataFrame, dict[str, Notation]]:
+    """Instants as times on the clocks of the training table's zone, or else of their own."""
+    frame, notations = frame.copy(deep=False), {}
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.DatetimeTZDtype):
+            trained = like[str(name)].notation.time_zone if name in like else ""
+            zone = trained or zone_name(dtype.tz)
+            frame[name] = on_clocks_of(zone, frame[name])
+            notations[str(name)] = Notation(time_zone=zone)
+    return frame, notations
+
+
+def _are_plain_numbers(series: pd.Series) -> bool:
+    if series.dtype.kind == "i":
+        return bool(series.min() >= -_EXACT and series.max() <= _EXACT)
+    return series.dtype.kind == "f"
+
+
+def _cells(series: pd.Series) -> Cells:
+    """Numbers among text are taken as they are, as those in a workbook's cells are."""
+    codes, found = distinct(series)
+    stored = np.full(len(found), np.nan)
+    if not isinstance(series.dtype, pd.StringDtype):
+        stored[:] = [_stored_number(cell) for cell in found]
+    return Cells(list(map(well_formed, cell_texts(found))), codes, stored)
+
+
+def _stored_number(cell: object) -> float:
+    is_number = isinstance(cell, Number) and not isinstance(cell, bool | complex | np.timedelta64)
+    return float(cell) if is_number else np.nan  # type: ignore[arg-type]
