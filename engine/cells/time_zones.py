@@ -36,4 +36,4 @@ def on_clocks_of(zone: str, dates: pd.Series, own_zone: str = "") -> pd.Series:
             return dates
         is_summer = np.ones(len(dates), dtype=bool)  # for the hour that comes twice
         dates = dates.dt.tz_localize(zone_named(own_zone), is_summer, "shift_forward")
-    return dates.dt.tz_convert(zone_named(zone)).dt.tz_localize(None)
+    return pd.Series(dates.dt.tz_convert(zone_named(zone)).dt.tz_localize(None))

@@ -48,7 +48,7 @@ def test_a_marker_stays_a_gap(change):
 def test_a_marker_that_training_never_knew_gets_a_warning(plain, tmp_path):
     model = neuropad.train(plain(read()), "y", hidden=[])
     (tmp_path / "new.csv").write_text(NEW)
-    for table in (tmp_path / "new.csv", {"shop": 1, "x": -999}):
+    for table in (tmp_path / "new.csv", {"shop": 1, "town": "b", "x": -999}):
         with pytest.warns(neuropad.TableWarning, match="-999 in “x” was used as a number"):
             model.predict(table)
     scored = score_file(model.project, tmp_path / "new.csv", tmp_path / "scored.csv")
