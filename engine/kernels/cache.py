@@ -21,6 +21,7 @@ from platformdirs import user_cache_path
 ENGINE = Path(__file__).parents[1]
 # Numba notices a change in a kernel's own file, but not in the modules that it calls into.
 COMPILED_FOLDERS = (ENGINE / "network", ENGINE / "kernels", ENGINE / "training")
+CHECKSUM = "sha256"
 VERSIONS_KEPT = 16  # of each kernel, at under half a megabyte each
 
 _loading = threading.Lock()
@@ -45,7 +46,7 @@ class Kernel:
     def is_cached(self) -> bool:
         """Whether every variant can be had without compiling."""
         return all(
-            variant in self._loaded or any(self._folder(variant).glob("*/*.nbc"))
+            variant in self._loaded or _is_intact(self._folder(variant))
             for variant in self.variants
         )
 
@@ -57,8 +58,14 @@ class Kernel:
                 tempfile.TemporaryFile(dir=folder).close()
                 folder.touch()
                 _drop_least_used(folder.parent)
-                return self._compile(arguments, folder)
-            except Exception:  # a damaged file can raise anything; a real fault is raised below
+                if not _is_intact(folder):  # Numba would run damaged machine code as it is
+                    for path in _cached_files(folder):
+                        path.unlink(missing_ok=True)
+                kernel = self._compile(arguments, folder)
+                if kernel.stats.cache_misses:
+                    (folder / CHECKSUM).write_bytes(_checksum(folder))
+                return kernel
+            except Exception:  # the cache is in the way; a real fault is raised again below
                 shutil.rmtree(folder, ignore_errors=True)
         return self._compile(arguments, None)
 
@@ -83,6 +90,24 @@ class Kernel:
         """One each: Numba's index is not safe when two processes add different entries."""
         root = user_cache_path("neuropad", appauthor=False) / "kernels"
         return root / f"{self.name}-{variant}" / _key()
+
+
+def _cached_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*/*.nb[ci]"))
+
+
+def _checksum(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in _cached_files(folder):
+        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest().encode()
+
+
+def _is_intact(folder: Path) -> bool:
+    """Whether it holds a kernel, just as that was compiled."""
+    with suppress(OSError):
+        return bool(_cached_files(folder)) and (folder / CHECKSUM).read_bytes() == _checksum(folder)
+    return False
 
 
 def _drop_least_used(root: Path) -> None:

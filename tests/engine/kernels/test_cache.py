@@ -43,11 +43,19 @@ def test_a_kernel_is_compiled_once(compiles):
     assert not compiles()
 
 
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_a_damaged_cache_is_made_again(compiles, tmp_path, ending):
+def zeroed(data):
+    """Machine code lies behind this mark, and the file around it still unpickles."""
+    start = data.index(b"\x7fELF") + 64 if b"\x7fELF" in data else len(data) // 4
+    return data[:start] + bytes(len(data[start : start + 256])) + data[start + 256 :]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:50], zeroed], ids=["cut", "zeroed"])
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", cache.CHECKSUM])
+def test_a_damaged_cache_is_made_again(compiles, tmp_path, pattern, damage):
     compiles()
-    (path,) = tmp_path.rglob(f"*.{ending}")
-    path.write_bytes(path.read_bytes()[:50])
+    (path,) = tmp_path.rglob(pattern)
+    path.write_bytes(damage(path.read_bytes()))
+    assert not doubling().is_cached
     assert compiles()
     assert not compiles()
 
