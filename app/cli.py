@@ -16,8 +16,17 @@ from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.terminal import progress, say, say_json, say_table
 
+
+class FilePath(click.Path):
+    """Windows' shells leave ~ to the program."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_at_home = Path(value).parts[:1] == ("~",)
+        return super().convert(Path(value).expanduser() if is_at_home else value, param, ctx)
+
+
 Command = Callable[..., None]
-FILE = click.Path(path_type=Path)
+FILE = FilePath(path_type=Path)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -209,11 +218,13 @@ def export(model: Path, file: Path, **options: Any) -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe an encoding with no “−”
-        sys.stdout.reconfigure(encoding="utf-8")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe an encoding with no “−”
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}", err=True)
     try:
-        neuropad(prog_name="neuropad", standalone_mode=False)
+        # On Windows, Click would turn the * of `--missing "*"` into the names of files.
+        neuropad(prog_name="neuropad", standalone_mode=False, windows_expand_args=False)
     except (NeuropadError, click.ClickException) as error:
         say(error.format_message() if isinstance(error, click.ClickException) else str(error), True)
         sys.exit(BAD_INPUT)

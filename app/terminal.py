@@ -6,14 +6,15 @@ from contextlib import contextmanager
 
 import click
 
-from neuropad.engine.base.progress import Report
+from neuropad.engine.base.formatting import well_formed
+from neuropad.engine.base.progress import Report, silent
 
 # Control characters in a cell must not reach the terminal as commands.
 _VISIBLE = dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " ")
 
 
 def say(text: str, err: bool = False) -> None:
-    click.echo(text.translate(_VISIBLE), err=err)
+    click.echo(well_formed(text).translate(_VISIBLE), err=err)
 
 
 def say_json(value: object) -> None:
@@ -44,10 +45,11 @@ def progress(first_words: str) -> Iterator[Report]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield silent
+        return
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(first_words, total=1)
         yield lambda share, words: bar.update(
             task, completed=share, description=words.translate(_VISIBLE)

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 import warnings
+from types import SimpleNamespace
 
+import click
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,3 +156,31 @@ def test_ctrl_c_stops_cleanly(tmp_path):
         assert process.communicate(timeout=60)[1].strip() == "Stopped. No file was changed."
     assert process.returncode == 130
     assert not output.exists()
+
+
+def test_arguments_are_taken_as_typed_on_windows(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(name="nt", environ={}, path=os.path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "t.csv").write_text("town,n\na,1\n*,2\nb,3\n")
+    code, out, _ = run("inspect ~/t.csv --missing * --json")
+    assert (code, json.loads(out)["columns"][0]["missing"]) == (0, 1)
+
+
+def test_piped_errors_are_utf_8(tmp_path):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run([*COMMAND, tmp_path / "名.csv"], env=environment, capture_output=True)
+    assert "名.csv”" in result.stderr.decode()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_names_that_are_not_utf_8(run, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    (tmp_path / "penguins.csv").rename(f"{name}.csv")
+    code, out, _ = run(f"train {name}.csv --target species --epochs 1 -o {name}.neuropad")
+    assert (code, out.splitlines()[-1]) == (0, "Saved caf\ufffd.neuropad")
+    assert neuropad.load(f"{name}.neuropad").project.data.name == "caf\ufffd.csv"
+    assert run(f"predict {name}.neuropad {name}.csv -o {name}.tsv")[0] == 0
+    for suffix in ("json", "py", "sql", "onnx", "html", "xlsx", "svg"):
+        assert run(f"export {name}.neuropad {name}.{suffix}")[0] == 0
+    assert run(f"inspect {name}.absent")[0] == 2
