@@ -1,5 +1,6 @@
 """Keeping a copy of unsaved work, to offer back after a crash."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,10 +43,24 @@ class Copy:
     @property
     def origin(self) -> Path | None:
         """The file that the work came from."""
-        with suppress(OSError):
-            if name := self.path.with_suffix(".origin").read_text("utf-8", "replace"):
-                return Path(name)
-        return None
+        name = self._noted[1]
+        return Path(name) if name else None
+
+    @property
+    def stamp(self) -> str:
+        """That file's stamp when the work last agreed with it."""
+        return self._noted[0]
+
+    def note_origin(self, origin: Path | None, stamp: str) -> None:
+        with atomic(self.path.with_suffix(".origin")) as file:
+            file.write(os.fsencode(f"{stamp}\0{origin.resolve() if origin else ''}"))
+
+    @property
+    def _noted(self) -> tuple[str, str]:
+        with suppress(OSError, ValueError):
+            text = os.fsdecode(self.path.with_suffix(".origin").read_bytes())
+            return text.rpartition("\0")[::2]
+        return "", ""
 
     def clear(self) -> None:
         for path in (self.path, self.path.with_suffix(".origin")):
@@ -55,7 +70,14 @@ class Copy:
 
 def orphans() -> Iterator[Copy]:
     """The copies that were left by windows which never closed."""
-    return filter(None, map(Copy.claim, sorted(folder().glob(f"*{project_file.SUFFIX}"))))
+    stems = {path.name.partition(".")[0] for path in folder().glob("[!.]*")}
+    paths = (folder() / f"{stem}{project_file.SUFFIX}" for stem in sorted(stems))
+    for copy in filter(None, map(Copy.claim, paths)):
+        if copy.path.exists():
+            yield copy
+        else:  # it was killed before its first copy was whole
+            copy.clear()
+            copy.lock.unlock()
 
 
 class Autosave(QObject):
@@ -92,7 +114,7 @@ class Autosave(QObject):
             self._timer.start()
 
     def _save(self) -> None:
-        project, origin = self._document.work, self._document.path
+        project, origin, stamp = self._document.work, self._document.path, self._document.stamp
         if self._writer.busy:
             self._schedule()
         elif not self._document.has_unsaved_work:
@@ -101,8 +123,7 @@ class Autosave(QObject):
 
             def write(_: object) -> float:
                 began = monotonic()
-                with atomic(copy.path.with_suffix(".origin")) as file:
-                    file.write(str(origin.resolve() if origin else "").encode(errors="replace"))
+                copy.note_origin(origin, stamp)
                 project_file.save(project, copy.path)
                 return monotonic() - began
 

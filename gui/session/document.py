@@ -9,6 +9,7 @@ from typing import Any, cast
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from neuropad.engine.base.atomic import file_stamp
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.editing.undo import UndoStack, UndoStep
@@ -36,6 +37,7 @@ class Document(QObject):
         self.settled = project  # after the last undo step
         self.view = ViewState()
         self._file: tuple[Path | None, object] = (None, None)  # and the source of the table in it
+        self.stamp = ""  # of that file, when this work was read from it or written to it
         self.runner = TrainingThread()
         self.undo_stack = UndoStack()
         self.is_play: Callable[[Project], bool] | None = None  # a lesson's test for its own edits
@@ -47,9 +49,12 @@ class Document(QObject):
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._collect)
 
-    def open(self, project: Project, path: Path | None = None, saved: bool = True) -> None:
+    def open(
+        self, project: Project, path: Path | None = None, saved: bool = True, stamp: str = ""
+    ) -> None:
         """Start afresh on another project, with no undo steps."""
         self._work_on(None)
+        self.stamp = stamp
         self.undo_stack = UndoStack()
         self.view, self.is_play, self._file = ViewState(), None, _file_of(project, path)
         self._saved, self._only_played = project if saved else None, saved
@@ -57,7 +62,7 @@ class Document(QObject):
         self.opened.emit()
 
     def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self._file = project, _file_of(project, path)
+        self._saved, self._file, self.stamp = project, _file_of(project, path), file_stamp(path)
         self.edited.emit()
 
     @property

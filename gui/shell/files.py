@@ -1,10 +1,12 @@
 """Opening and saving, and asking before anything would be lost."""
 
-from contextlib import suppress
+import os
 from pathlib import Path
 
+from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from neuropad.engine.base.atomic import file_stamp, is_read_only
 from neuropad.engine.project.project import Project
 from neuropad.engine.storage import project_file
 from neuropad.gui.dialogs import commands
@@ -24,25 +26,20 @@ def holds_a_model(path: Path) -> bool:
 
 
 def recent_files() -> list[Path]:
-    return [Path(name) for name in str(theme.preferences().value("recent", "")).splitlines()]
+    """They are kept as bytes, because Qt's strings cannot hold a name that is not UTF-8."""
+    kept = theme.preferences().value("recent", "")
+    names = os.fsdecode(bytes(kept.data())) if isinstance(kept, QByteArray) else str(kept)
+    return [Path(name) for name in names.splitlines()]
 
 
 def _note_recent(path: Path) -> None:
     paths = list(dict.fromkeys([path.resolve(), *recent_files()]))[:RECENT_FILES]
-    theme.preferences().setValue("recent", "\n".join(map(str, paths)))
-
-
-def _stamp(path: Path) -> object:
-    with suppress(OSError):
-        found = path.stat()
-        return found.st_mtime_ns, found.st_size, found.st_ino
-    return None
+    theme.preferences().setValue("recent", QByteArray(b"\n".join(map(os.fsencode, paths))))
 
 
 class Files:
     def __init__(self, document: Document, window: QWidget) -> None:
         self._document, self._window = document, window
-        self._stamps: dict[Path, object] = {}  # each file as this window last read or wrote it
 
     def start(self, project: Project) -> None:
         if self.may_discard():
@@ -65,28 +62,23 @@ class Files:
                 load,  # brings the analysis, which start-up can skip
             )
 
+            stamp = file_stamp(path)
             model = run_with_progress(self._window, f"Opening {path.name}", lambda _: load(path))
             if model:
-                self._stamps[path] = _stamp(path)
-                self._document.open(model.project, path if is_project else None)
+                self._document.open(model.project, path if is_project else None, stamp=stamp)
         if path.exists():
             _note_recent(path)
 
     def save(self) -> bool:
         path = self._document.path
-        if path and path in self._stamps and _stamp(path) not in (None, self._stamps[path]):
-            box = message_box(
-                self._window,
-                f"“{path.name}” has been saved from elsewhere since this window opened it.",
-            )
-            other = box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole)
-            replace = box.addButton("&Replace it", QMessageBox.ButtonRole.DestructiveRole)
-            box.addButton(QMessageBox.StandardButton.Cancel)
-            box.setDefaultButton(other)
-            box.exec()
-            if box.clickedButton() is not replace:
-                return box.clickedButton() is other and self.save_as()
-        return self._save_to(path) if path else self.save_as()
+        if path is None:
+            return self.save_as()
+        if is_read_only(path):
+            return self._ask_where(path, "is read-only. Save your work under another name.", False)
+        if file_stamp(path) not in ("", self._document.stamp):
+            trouble = "has been saved from elsewhere since this work was opened."
+            return self._ask_where(path, f"{trouble} Replacing it would lose those changes.", True)
+        return self._save_to(path)
 
     def save_as(self) -> bool:
         suggestion = self._document.title + project_file.SUFFIX
@@ -111,6 +103,18 @@ class Files:
         answer = box.exec()
         return answer == choice.Discard or (answer == choice.Save and self.save())
 
+    def _ask_where(self, path: Path, trouble: str, may_replace: bool) -> bool:
+        box = message_box(self._window, f"“{path.name}” {trouble}")
+        other = box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole)
+        if may_replace:
+            box.addButton("&Replace it", QMessageBox.ButtonRole.DestructiveRole)
+        cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(other)
+        box.exec()
+        if box.clickedButton() is other:
+            return self.save_as()
+        return box.clickedButton() not in (cancel, None) and self._save_to(path)
+
     def _save_to(self, path: Path) -> bool:
         document = self._document
         project = document.settle() if document.training else document.work
@@ -121,7 +125,6 @@ class Files:
 
         if not run_with_progress(self._window, f"Saving {path.name}", write):
             return False
-        self._stamps[path] = _stamp(path)
         document.mark_saved(project, path)
         document.said.emit(f"Saved {path.name}")
         _note_recent(path)

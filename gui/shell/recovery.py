@@ -46,7 +46,7 @@ def _offer(copy: Copy, window: Window) -> None:
         project = run_with_progress(window, "Recovering", lambda _: project_file.load(copy.path))
         if project:
             home = window.another() if window.document.path else window.spare()
-            home.document.open(project, copy.origin, saved=False)
+            home.document.open(project, copy.origin, saved=False, stamp=copy.stamp)
             home.autosave.adopt(copy)
             return
     copy.lock.unlock()

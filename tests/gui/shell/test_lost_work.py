@@ -1,5 +1,7 @@
 """Work survives a close, a kill, a bad file and a bug."""
 
+import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -14,6 +16,7 @@ from neuropad.engine.project.builtin import example, with_example
 from neuropad.engine.storage.project_file import load, save
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.session import autosave
+from neuropad.gui.shell import files
 from neuropad.gui.shell.files import recent_files
 from neuropad.gui.shell.recovery import ErrorReporter, offer_back
 from neuropad.gui.shell.window import Window
@@ -51,7 +54,7 @@ while True:
 def until_killed(code, *arguments):
     process = subprocess.Popen([sys.executable, "-c", code, *arguments])
     try:
-        yield
+        yield process
     finally:
         process.kill()
         process.wait()
@@ -107,11 +110,72 @@ def test_the_work_of_two_killed_windows_comes_back(window, saved):
     assert len(copies()) == 2  # until the work is saved, a second crash must not lose it
 
 
-def test_a_kill_during_saving_leaves_a_whole_file(saved):
-    with until_killed(SAVING_FOR_EVER, saved):
+def crashed(qtbot, window):
+    """Leave the window's copy as a kill would, and start again on the example."""
+    qtbot.waitUntil(lambda: len(copies()) == 1, timeout=20_000)
+    for path in list(autosave.folder().glob("[!.]*")):
+        if path.suffix != ".lock":
+            shutil.copy(path, path.with_stem("killed"))
+    window.document.open(example("rings"))
+
+
+@pytest.mark.parametrize("is_newer", [False, True])
+def test_recovered_work_asks_before_it_replaces_a_newer_file(qtbot, window, saved, is_newer):
+    window.files.open(saved)
+    move(window)
+    crashed(qtbot, window)
+    if is_newer:
+        save(example("xor"), saved)
+    with answering("Recover"):
+        offer_back(window)
+    assert window.document.path == saved
+    with answering("Cancel") as said:
+        assert window.files.save() != is_newer
+    assert len(said) == is_newer
+    assert_same(load(saved), example("xor") if is_newer else window.document.project)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode names")
+def test_a_file_whose_name_is_not_utf_8_is_saved_recovered_and_listed(qtbot, window, saved):
+    odd = saved.rename(saved.with_name(os.fsdecode(b"caf\xe9.neuropad")))
+    window.files.open(odd)
+    move(window)
+    crashed(qtbot, window)
+    with answering("Recover"):
+        offer_back(window)
+    assert window.files.save()
+    assert load(odd).positions[1] == (9, 9)
+    assert recent_files() == [odd]
+
+
+def test_a_kill_before_the_first_copy_leaves_nothing_for_long():
+    autosave.folder().mkdir(parents=True)
+    (autosave.folder() / "killed.origin").touch()
+    assert list(autosave.orphans()) == list(autosave.folder().iterdir()) == []
+
+
+def test_a_read_only_project_is_saved_under_another_name(window, saved, monkeypatch):
+    before, other = saved.read_bytes(), saved.with_stem("mine")
+    saved.chmod(0o444)
+    window.files.open(saved)
+    move(window)
+    monkeypatch.setattr(files, "ask_to_save", lambda *_: other)
+    with answering("Save as") as said:
+        assert window.files.save()
+    assert "read-only" in said[0]
+    assert (saved.read_bytes(), load(other).positions[1]) == (before, (9, 9))
+
+
+def test_a_kill_during_saving_leaves_a_whole_file_and_the_next_save_clears_up(saved):
+    with until_killed(SAVING_FOR_EVER, saved) as process:
         wait_until(lambda: any(saved.parent.glob("*.partial")))
-        time.sleep(0.02)
+        for _ in range(20):  # these must leave the other's partial file alone
+            save(example("xor"), saved.with_stem("other"))
+        assert process.poll() is None
+        wait_until(lambda: any(saved.parent.glob("*.partial")))
     assert len(load(saved).data.table) in (150, 300_000)
+    save(example("xor"), saved)
+    assert not any(saved.parent.glob(".*"))
 
 
 def test_the_autosave_goes_once_the_work_is_saved(qtbot, window, saved):
