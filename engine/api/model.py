@@ -24,6 +24,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Reading
 from neuropad.engine.scoring.doubts import notes_for, odd_rows, written_cells
 from neuropad.engine.storage import project_file
+from neuropad.engine.surfaces.row_map import map_frame
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,16 @@ class Model:
         answers = predictor.answers(reading.table, written_cells(reading), reading.notations)
         if predictor.classes:
             name = predictor.answer_names[0]
-            answers[name] = self._labels[pd.Categorical(answers[name], predictor.classes).codes]
+            answers[name] = self._as_given(answers[name])
         self._warn(reading)
         return _indexed_like(table, answers)
+
+    def map(self, table: Table) -> pd.DataFrame:
+        """Each row's `x` and `y` on the map of the network, and `shown`, the answer there."""
+        places = map_frame(self.project, self._checked_rows(table))
+        if self._predictor.classes:
+            places["shown"] = self._as_given(places["shown"])
+        return _indexed_like(table, places)
 
     @property
     def weights(self) -> pd.DataFrame:
@@ -132,6 +140,9 @@ class Model:
         doubts = [str(note) for note in notes_for(self._predictor, reading) if note.doubt]
         if text := " ".join(filter(None, [first, *doubts])):
             warn(text)
+
+    def _as_given(self, classes: pd.Series) -> np.ndarray:
+        return np.asarray(self._labels[pd.Categorical(classes, self._predictor.classes).codes])
 
     @property
     def _predictor(self) -> Predictor:

@@ -34,7 +34,9 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     )
     if is_counted and names == list(frame.columns) and all(map(_is_tidy, frame.dtypes)):
         return frame
-    columns = (_tidy_column(series.reset_index(drop=True)) for _, series in frame.items())
+    columns = (
+        _tidy_column(series.reset_index(drop=True)) for _, series in numpy_backed(frame).items()
+    )
     return pd.DataFrame(
         dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
     )
@@ -56,7 +58,7 @@ def numpy_backed(frame: pd.DataFrame) -> pd.DataFrame:
             plain.isetitem(at, cells.to_pandas(date_as_object=False).array)
         elif isinstance(dtype, pd.SparseDtype):
             plain.isetitem(at, np.asarray(frame.iloc[:, at]))
-        elif dtype == np.dtype(object):
+        elif dtype == np.dtype(object) and pd.api.types.infer_dtype(frame.iloc[:, at]) != "string":
             plain.isetitem(at, frame.iloc[:, at].infer_objects().array)
     return plain
 
@@ -114,6 +116,14 @@ def as_numbers(series: pd.Series, column: Column) -> Floats:
         numbers = _cell_numbers(cells, column)[codes]
     gaps = np.isinf(numbers) | marked(numbers, column.notation.missing, column.notation.decimal)
     return np.where(gaps, np.nan, numbers) if gaps.any() else numbers
+
+
+def as_float(number: Any) -> float:
+    """NaN for None, and for a whole number beyond every float."""
+    try:
+        return float(number)
+    except (TypeError, OverflowError):
+        return np.nan
 
 
 def is_written(series: pd.Series, markers: Sequence[str], decimal: str = "") -> Flags:
@@ -186,7 +196,7 @@ def _cell_numbers(cells: list[object], column: Column) -> Floats:
     numbers = read_numbers(texts, column.notation.decimal, column.notation.unit)
     for at, cell in enumerate(cells):
         if not isinstance(cell, str) and isinstance(cell, Real | Decimal):
-            numbers[at] = float(cell)  # 1.234 is no text to be read with a decimal comma
+            numbers[at] = as_float(cell)  # 1.234 is no text to be read with a decimal comma
     for at in np.flatnonzero(np.isnan(numbers)).tolist():
         numbers[at] = _TRUTH_VALUES.get(texts[at].lower(), np.nan)
     return numbers
@@ -203,8 +213,6 @@ def _tidy_column(series: pd.Series) -> pd.Series:
         return series
     if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind in "if":
         series = pd.Series(np.asarray(series))  # so that the class 1 is predicted as 1, not as "1"
-    if series.dtype == object:
-        series = series.infer_objects()
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     kind = series.dtype.kind
@@ -219,5 +227,5 @@ def _tidy_column(series: pd.Series) -> pd.Series:
     codes, cells = distinct(series)
     is_number = (cell is None or isinstance(cell, Real | Decimal) for cell in cells)
     if series.dtype == object and all(is_number) and not any(type(c) is bool for c in cells):
-        return pd.Series(np.array(cells, dtype=np.float64)[codes], series.index)
+        return pd.Series(np.array(list(map(as_float, cells)))[codes], series.index)
     return pd.Series(text_array([well_formed(cell_text(c)) for c in cells], codes), series.index)

@@ -11,6 +11,7 @@ from neuropad.engine.base.formatting import well_formed
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import (
+    as_float,
     declared_notations,
     distinct,
     match_names,
@@ -57,13 +58,15 @@ def read_frame(
     notations |= known
 
     cells: dict[str, Cells | Numbers] = {}
-    kinds = {}
+    kinds, is_corrected = {}, bool(options.missing or options.kinds)
     for name in table.columns if len(table) else ():
         series, notation = table[name], notations.get(name)
         if kind_of(series) is ColumnKind.CATEGORY and not (notation and notation.unit):
             cells[name] = _cells(given[name] if given[name].dtype == object else series)
             if notation or are_codes(series, MOST_CODES):
                 kinds[name] = ColumnKind.CATEGORY
+        elif name in like and like[name].kind is kind_of(series) and not is_corrected:
+            continue  # the model knows its markers, and there is nothing else to find
         elif notation is None and _are_plain_numbers(series):
             numbers = series.to_numpy(np.float64)
             cells[name] = Numbers(np.where(np.isinf(numbers), np.nan, numbers))
@@ -134,4 +137,4 @@ def _cells(series: pd.Series) -> Cells:
 
 def _stored_number(cell: object) -> float:
     is_number = isinstance(cell, Number) and not isinstance(cell, bool | complex | np.timedelta64)
-    return float(cell) if is_number else np.nan  # type: ignore[arg-type]
+    return as_float(cell) if is_number else np.nan

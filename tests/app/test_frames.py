@@ -227,6 +227,23 @@ def test_odd_rows_get_one_warning_that_counts_them():
     assert (model.answers(rows)["warning"] != "").sum() == 3
 
 
+@pytest.mark.parametrize("y", [SIZE > 0, np.digitize(SIZE, [-1, 1]), SIZE], ids=lambda y: y.dtype)
+def test_the_map_keeps_the_index_and_the_type_of_the_classes(y):
+    table = PLAIN.assign(more=np.cos(9 * SIZE)).drop(columns="y").set_axis(range(100, 160))
+    model = neuropad.train(table, y, hidden=[4], holdout=0)
+    places = model.map(table)
+    assert (list(places), list(places.index)) == (["x", "y", "shown"], list(table.index))
+    assert places["shown"].dtype == y.dtype
+    np.testing.assert_allclose(places["shown"], model.predict(table), atol=0.05)
+
+
+@pytest.mark.parametrize("cells", [["a\udce9", "b"], [10**400, 1, 2], [b"\xff", b"b"], [[1], {}]])
+def test_odd_cells_are_trained_on_and_saved(cells):
+    table = PLAIN.assign(odd=pd.Series(cells * (60 // len(cells)), dtype=object))
+    model = neuropad.train(table, "y", epochs=1)
+    assert pickle.loads(pickle.dumps(model)).answers(table).equals(model.answers(table))
+
+
 def test_open_files_are_tables(tmp_path):
     text = PLAIN.to_csv(index=False)
     assert neuropad.read_table(io.StringIO(text)).shape == PLAIN.shape
