@@ -91,7 +91,10 @@ class TrainingSummary:
         return [
             f"Trained a {'-'.join(map(str, self.layers))} network to predict "
             f"{', '.join(self.targets)} from {counted(len(self.inputs), 'column')} "
-            f"and {counted(self.rows['training'], 'row')}.",
+            f"and {counted(self.rows['training'], 'row')}"
+            + f", with {self.rows['validation']:,} more for validation"
+            * bool(self.rows["validation"])
+            + ".",
             *(f"Left out “{name}”. {reason}" for name, reason in self.left_out.items() if reason),
             *self.cautions,
             self.stopped,
@@ -113,7 +116,8 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
         },
         layers=[len(layer) for layer in project.network.layers],
         rows={
-            "training": len(data.training_rows),
+            "training": len(project.split.training),
+            "validation": len(project.split.validation),
             "test": len(data.test_rows),
             "skipped": data.skipped,
         },

@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.split import Split
 from neuropad.engine.project.train import examples
 from neuropad.engine.settings.declarations import Settings
 
@@ -65,11 +66,17 @@ def hyperparameters_of(project: Project) -> Settings:
 def training_sample(project: Project, most: int = MAX_ROWS) -> EncodedRows:
     """The training rows, or of many a sample that is weighted to stand for them all."""
     most = min(most, max(MAX_CELLS // len(project.network.neurons), 100))
-    return _sample(project.data, project.network, project.settings, most)
+    return _sample(project.data, project.split, project.network, project.settings, most)
 
 
-@lru_cache(maxsize=2)
-def _sample(data: Dataset, network: Network, settings: Settings, most: int) -> EncodedRows:
-    rows = sampled(data.training_rows, most)
-    found = examples(Project(network=network, data=data, settings=settings), rows)
-    return replace(found, weights=found.weights * (len(data.training_rows) / len(rows)))
+@lru_cache(maxsize=8)
+def _sample(
+    data: Dataset, split: Split, network: Network, settings: Settings, most: int
+) -> EncodedRows:
+    return sample_of(Project(network=network, data=data, settings=settings), split.training, most)
+
+
+def sample_of(project: Project, rows: Ints, most: int) -> EncodedRows:
+    """At most so many of these rows, weighted to stand for them all."""
+    found = examples(project, sampled(rows, most))
+    return replace(found, weights=found.weights * (len(rows) / max(len(found), 1)))

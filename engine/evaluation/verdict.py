@@ -35,6 +35,7 @@ class Judgement:
     linear: Scores | None = None
     rows_name: str = "test row"
     repeated: Flags | None = None  # which test rows are copies of training rows
+    validation: Scores | None = None  # if training set rows aside for early stopping
 
     @property
     def test_rows(self) -> int:
@@ -118,14 +119,15 @@ class Judgement:
         """The same probabilities at that predictor's cut-off."""
         parts = {
             name: replace(scores, predicted=predictor.decide(scores.probabilities))
-            for name in ("training", "test", "linear")
+            for name in ("training", "validation", "test", "linear")
             if isinstance(scores := getattr(self, name), ClassScores)
         }
         return replace(self, cutoff=predictor.cutoff, **parts)  # type: ignore[arg-type]
 
     def figures(self) -> dict[str, object]:
         """Plain values for JSON. A figure that has no meaning on these rows is None."""
-        parts = {name: getattr(self, name) for name in ("test", "guess", "linear", "training")}
+        names = ("test", "guess", "linear", "training", "validation")
+        parts = {name: getattr(self, name) for name in names}
         judged = self.test and self.test.score is not None
         return {
             "verdict": self.verdict,
@@ -144,11 +146,13 @@ def judge(project: Project, report: Report = silent) -> Judgement:
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     report(0, "Scoring the network")
-    seen = sampled(data.training_rows, MOST_TRAINING_ROWS)
+    seen = sampled(project.split.training, MOST_TRAINING_ROWS)
+    checked = sampled(project.split.validation, MOST_TRAINING_ROWS)
+    validation = LabelledRows(data, checked).scores(predictor) if len(checked) else None
     training = LabelledRows(data, seen).scores(predictor)
     facts = (predictor.targets, predictor.classes, project.cutoff, training)
     if not len(data.test_rows):
-        return Judgement(*facts, rows=seen)
+        return Judgement(*facts, rows=seen, validation=validation)
     test = LabelledRows(data, data.test_rows)
     linear = linear_model(project, report)
     return Judgement(
@@ -158,4 +162,5 @@ def judge(project: Project, report: Report = silent) -> Judgement:
         guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
         linear=test.scores(predictor, linear.estimates(test.table)),
         repeated=repeated_test_rows(data),
+        validation=validation,
     )

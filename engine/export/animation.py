@@ -28,14 +28,20 @@ def write(project: Project, options: Options) -> bytes:
     require_run(project)
     history, grid, reach = project.run.history, surface_grid(project), reach_of(project)
     # Checkpoints lie closer together early on, when most happens, and so do the frames.
-    count = len(history.checkpoints)
-    chosen = np.unique(np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(int))
-    moments = {int(history.checkpoint_epochs[at]): history.checkpoints[at] for at in chosen}
-    moments[project.run.epoch] = project.weights
+    count, most = len(history.checkpoints), MOST_FRAMES - (history.kept_epoch is not None)
+    chosen = np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
+    last, kept = project.run.epoch, history.kept_epoch
+    epochs = history.checkpoint_epochs[chosen].tolist()
+    moments = [
+        (f"Epoch {epoch:,}", epoch, weights)
+        for epoch, weights in zip(epochs, history.checkpoints[chosen], strict=True)
+    ]
+    ending = f"Epoch {last:,}" if kept is None else f"Kept epoch {kept:,} of {last:,}"
+    moments = [*(each for each in moments if each[0] != ending), (ending, last, project.weights)]
     title = one_line(f"Learning to predict {', '.join(project.predictor.targets)}", 56)
 
     frames: list[Image.Image] = []
-    for epoch, weights in moments.items():
+    for caption, epoch, weights in moments:
         options.report(len(frames) / len(moments), f"Drawing epoch {epoch:,}")
         network, room = diagram(project, weights, reach, caption=False), WIDTH - SIDE - 24
         scale = min(room / network.width, (HEIGHT - HEADER) / network.height, 1.2)
@@ -43,7 +49,7 @@ def write(project: Project, options: Options) -> bytes:
         shapes = network.placed(8 + (room - network.width * scale) / 2, top, scale)
         shapes += [
             Text(28, 30, title, 18, anchor="start", bold=True),
-            Text(WIDTH - 26, 30, f"Epoch {epoch:,}", 16, MUTED, "end"),
+            Text(WIDTH - 26, 30, caption, 16, MUTED, "end"),
         ]
         left, top = WIDTH - SIDE - 12, HEADER
         if grid:

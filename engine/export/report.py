@@ -12,6 +12,7 @@ from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.evaluation.present_loss import loss_name
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.export.description import describe
@@ -42,6 +43,9 @@ def write(project: Project, options: Options) -> bytes:
         model=model,
         targets=", ".join(project.predictor.targets),
         data=data,
+        split=project.split,
+        loss_name=loss_name(project),
+        kept_epoch=run.history.kept_epoch,
         judgement=judgement,
         comparison=_comparison(judgement) if judgement else [],
         importance=importance,
@@ -70,6 +74,7 @@ def _comparison(judgement: Judgement) -> list[tuple[str, str, float, bool]]:
         "A linear model": judgement.linear,
         guess[0].upper() + guess[1:]: judgement.guess,
         "This network, on its training rows": judgement.training,
+        "This network, on its validation rows": judgement.validation,
     }
     return [
         (name, each.written(each.score), max(each.score or 0, 0), each is judgement.test)

@@ -81,18 +81,19 @@ def highest(outputs: Ints, signals: Pointer) -> tuple[Simd, Simd]:
 
 @inline
 def score(
-    wiring: Wiring, signals: Signals, pack: int, cross_entropy: bool, factor: float
+    wiring: Wiring, signals: Signals, pack: int, units: Reals, cross_entropy: bool, factor: float
 ) -> tuple[Simd, Simd]:
-    """The row's weighted loss, and 1 if its class is right.
+    """The row's weighted loss, and its metric. Sets the outputs' deltas, times `factor`.
 
-    Sets the outputs' deltas, times `factor`.
+    The metric is only for people to read: 1 if the row's class is right or, for numbers, its
+    weighted squared error in these `units`.
     """
     values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
     sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
     outputs, targets = wiring.outputs, simd_at(signals.targets, 0)
     counts = targets[len(outputs)]
     pull = factor * counts
-    loss = right = shared = full_like(counts, 0.0)
+    loss = metric = shared = full_like(counts, 0.0)
     top, winner = highest(outputs, sums if wiring.softmax else values)
 
     if not cross_entropy:
@@ -119,12 +120,16 @@ def score(
             loss += log_one_plus(exponentials(-abs(logit))[0])
             deltas[outputs[k]] = pull * (values[outputs[k]] - targets[k])
 
-    if len(outputs) == 1:
-        right = where(values[outputs[0]] > 0.5, targets[0], 1.0 - targets[0])
-    elif wiring.classes:
+    if not wiring.classes:
         for k in range(len(outputs)):
-            right = where(abs(winner - k) < 0.5, targets[k], right)
-    return where(counts > 0.0, counts * loss, 0.0), where(counts > 0.0, right, 0.0)
+            miss = numbers_at(units, 0)[k] * (values[outputs[k]] - targets[k])
+            metric += counts * miss * miss
+    elif len(outputs) == 1:
+        metric = where(values[outputs[0]] > 0.5, targets[0], 1.0 - targets[0])
+    else:
+        for k in range(len(outputs)):
+            metric = where(abs(winner - k) < 0.5, targets[k], metric)
+    return where(counts > 0.0, counts * loss, 0.0), where(counts > 0.0, metric, 0.0)
 
 
 @inline
@@ -140,25 +145,25 @@ def sweep(
     cross_entropy: bool,
     factor: float,
 ) -> tuple[float, float]:
-    """Runs as many rows as `signals` holds, at most. Gives their loss and how many are right.
+    """Runs as many rows as `signals` holds, at most. Gives the sums of their losses and metrics.
 
     Adds `factor` times their gradient to `gradient`. An empty `order` takes the rows as they stand.
     """
-    loss = right = full_like(simd_at(signals.sums, 0)[0], 0.0)
+    loss = metric = full_like(simd_at(signals.sums, 0)[0], 0.0)
     lanes, packs = width(loss), 0
     while start < stop:
         load(signals, packs, rows, order, start, min(start + lanes, stop))
         forward(wiring, signals, packs, weights)
         if rows.targets.shape[1]:
-            pack_loss, pack_right = score(wiring, signals, packs, cross_entropy, factor)
-            loss, right = loss + pack_loss, right + pack_right
+            scores = score(wiring, signals, packs, rows.units, cross_entropy, factor)
+            loss, metric = loss + scores[0], metric + scores[1]
         if factor:
             backward(wiring, signals, packs, weights)
         start, packs = start + lanes, packs + 1
     if factor:
         for b in range(len(wiring.blocks)):
             add_gradient(wiring.blocks[b], wiring.slots, signals, packs, gradient)
-    return total(loss), total(right)
+    return total(loss), total(metric)
 
 
 def evaluate(
@@ -169,10 +174,10 @@ def evaluate(
     cross_entropy: bool,
     shown: Ints,
     seen: Floats,
-    losses: Floats,
+    totals: Floats,
     gradient: Reals,
 ) -> None:
-    """Adds up `losses`, one for each row of weights, and `gradient` unless it is empty.
+    """Adds up the loss and the metric for each row of weights, and `gradient` unless it is empty.
 
     `seen` is (signals, rows, shown slots). It takes the first of: values, sums, slopes, deltas.
     """
@@ -181,10 +186,12 @@ def evaluate(
         weights = weight_rows[trial]
         for start in range(0, len(rows.targets), lanes):
             stop = min(start + lanes, len(rows.targets))
-            losses[trial] += sweep(
+            loss, metric = sweep(
                 wiring, signals, weights, gradient, rows, shown[:0], start, stop, cross_entropy,
                 factor,
-            )[0]  # fmt: skip
+            )  # fmt: skip
+            totals[trial, 0] += loss
+            totals[trial, 1] += metric
             kinds: Any = (
                 numbers_at(signals.values, 0),
                 numbers_at(signals.sums, 0),

@@ -12,7 +12,9 @@ from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
     Rows,
     input_rows,
+    is_in_own_units,
     loss_scale,
+    own_units_scale,
     pulls,
     scored_rows,
     uses_cross_entropy,
@@ -64,7 +66,7 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
     seen = np.empty((4, len(examples), len(network.neurons)))
     cross_entropy = uses_cross_entropy(network, settings)
     total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
-    data_loss, (l2, l1) = scale * float(total[0]), pulls(plan, settings)
+    data_loss, (l2, l1) = scale * float(total[0, 0]), pulls(plan, settings)
     return Trace(
         values=seen[0],
         sums=seen[1],
@@ -77,17 +79,25 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
 
 
 def loss(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> float:
-    """Without decay, as on the loss curve. Add `penalty` for what training makes small."""
+    """On the scaled numbers, and without decay. Add `penalty` for what training makes small."""
     return float(losses(network, weights, examples, settings)[0])
 
 
 def losses(
     network: Network, weight_rows: Floats, examples: EncodedRows, settings: Settings
 ) -> Floats:
-    """`loss` for each row of a (trials, parameters) array, in one call: a loss landscape."""
-    rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, settings)
-    scale, unseen = loss_scale(examples, settings), np.empty((0, 0, 0))
-    return scale * _run(network, weight_rows, rows, cross_entropy, NO_SLOTS, unseen, np.empty(0))
+    """`loss` for each row of a (trials, parameters) array, in one call."""
+    return loss_scale(examples, settings) * _totals(network, weight_rows, examples, settings)[:, 0]
+
+
+def shown_losses(
+    network: Network, weight_rows: Floats, examples: EncodedRows, settings: Settings
+) -> Floats:
+    """`losses` as the loss curve has them: for numbers, in the targets' own units."""
+    if not is_in_own_units(network, settings):
+        return losses(network, weight_rows, examples, settings)
+    metrics = _totals(network, weight_rows, examples, settings)[:, 1]
+    return own_units_scale(examples, settings) * metrics
 
 
 def penalty(network: Network, weights: Floats, settings: Settings) -> Floats:
@@ -104,6 +114,11 @@ def activate(activation: Activation, sums: Floats) -> Floats:
     wire = layered(number, [], number)
     wire = wire.change([wire.outputs[0].id], activation=shown, has_bias=False)
     return outputs(wire, np.ones(1), np.reshape(sums, (-1, 1))).reshape(np.shape(sums))
+
+
+def _totals(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> Floats:
+    rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, settings)
+    return _run(network, weights, rows, cross_entropy, NO_SLOTS, np.empty((0, 0, 0)), np.empty(0))
 
 
 def _seen(network: Network, weights: Floats, inputs: Floats, slots: Ints) -> Floats:
@@ -123,7 +138,7 @@ def _run(
 ) -> Floats:
     plan = plan_of(network)
     trials = plan.lowered(np.atleast_2d(weights))
-    totals = np.zeros(len(trials))
+    totals = np.zeros((len(trials), 2))
     arguments = (plan.wiring, plan.signals(1), trials, rows, cross_entropy)
     EVALUATE.run("float64", *arguments, slots, seen, totals, gradient)
     return totals

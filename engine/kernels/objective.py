@@ -18,12 +18,15 @@ class Rows(NamedTuple):
     inputs: Reals  # (rows, inputs), or (inputs, rows) if `by_column`
     by_column: bool  # quicker to read in order, but not shuffled
     targets: Reals  # (rows, outputs + 1), ending with the row's weight; or no columns at all
+    units: Reals  # (outputs,): as shares of the largest, so that float32 can hold their squares
 
 
 def input_rows(network: Network, inputs: Floats) -> Rows:
     """With nothing to score against. The inputs are not copied if that can be helped."""
     _require_shape(inputs, len(inputs), len(network.inputs))
-    return _rows(inputs, np.zeros((len(inputs), 0)), "float64", inputs.flags.f_contiguous)
+    return _rows(
+        inputs, np.zeros((len(inputs), 0)), np.zeros(0), "float64", inputs.flags.f_contiguous
+    )
 
 
 def scored_rows(
@@ -35,8 +38,14 @@ def scored_rows(
     _require_shape(examples.targets, len(examples), len(network.outputs))
     _require_shape(examples.weights, len(examples))
     targets = np.column_stack([examples.targets, examples.weights])
-    as_given = examples.inputs.flags.f_contiguous
-    return _rows(examples.inputs, targets, dtype, as_given if by_column is None else by_column)
+    units = _units(examples)
+    _require_shape(units, len(network.outputs))
+    by_column = examples.inputs.flags.f_contiguous if by_column is None else by_column
+    return _rows(examples.inputs, targets, units / units.max(), dtype, by_column)
+
+
+def _units(rows: EncodedRows) -> Floats:
+    return np.ones(rows.targets.shape[1]) if rows.units is None else rows.units
 
 
 def _require_shape(numbers: Floats, *shape: int) -> None:
@@ -44,7 +53,7 @@ def _require_shape(numbers: Floats, *shape: int) -> None:
         raise ValueError(f"expected an array of shape {shape}, not {numbers.shape}")
 
 
-def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
+def _rows(inputs: Floats, targets: Floats, units: Floats, dtype: str, by_column: bool) -> Rows:
     def fixed(numbers: Floats) -> Reals:
         """Always the same kind of array, since a kernel is compiled for only one."""
         with np.errstate(over="ignore"):
@@ -52,7 +61,7 @@ def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
         view.flags.writeable = False
         return view
 
-    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
+    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets), fixed(units))
 
 
 def uses_cross_entropy(network: Network, settings: Settings) -> bool:
@@ -76,6 +85,19 @@ def loss_scale(rows: EncodedRows, settings: Settings) -> float:
             "There are no rows that count. Add rows, or give some a weight above 0."
         )
     return {"mean": 1 / weight, "sum": 1.0, "half_sum": 0.5}[settings.reduction]
+
+
+def is_in_own_units(network: Network, settings: Settings) -> bool:
+    """Whether the loss is the squared error of numbers, which is shown in the targets' units."""
+    are_classes = all(feature.is_flag for feature in network.output_features)
+    return not are_classes and settings.loss != "cross_entropy"
+
+
+def own_units_scale(rows: EncodedRows, settings: Settings) -> float:
+    """What the sum of the rows' metrics is multiplied by. A mean is over the targets too."""
+    units = _units(rows)
+    largest, targets = float(units.max()), len(units) if settings.reduction == "mean" else 1
+    return loss_scale(rows, settings) * largest * largest / targets
 
 
 def pulls(plan: Plan, settings: Settings) -> tuple[Floats, Floats]:

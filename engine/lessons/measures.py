@@ -11,21 +11,24 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.convert import tidy
+from neuropad.engine.evaluation.health import hyperparameters_of, sample_of
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import NumberScores, Scores
+from neuropad.engine.evaluation.present_loss import MOST_ROWS, measured, needs_measuring
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.explain.walkthrough import Walkthrough
+from neuropad.engine.kernels.evaluate import loss
 from neuropad.engine.lessons.format import Measurement
 from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS
+from neuropad.engine.training.history import History
 from neuropad.engine.training.run import Reason
 
 Value = float | str | None  # None where there is nothing to measure
-MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +43,16 @@ class Scene:
 
     @cached_property
     def training(self) -> Scores:
-        return self._scores(self.project.data.training_rows)
+        return self._scores(self.project.split.training)
 
     @cached_property
     def test(self) -> Scores:
         return self._scores(self.project.data.test_rows)
+
+    @cached_property
+    def curves(self) -> History:
+        """What the header's losses are read from."""
+        return measured(self.project) if needs_measuring(self.project) else self.project.run.history
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -84,8 +92,14 @@ def _accuracy(scores: Scores) -> Value:
     return scores.score
 
 
-def _last(curve: np.ndarray) -> Value:
-    return float(curve[-1]) if len(curve) else None
+def _scaled_loss(scene: Scene, rows: Ints) -> Value:
+    """The loss on the scaled numbers, which is what training makes small."""
+    project = scene.project
+    require_none(problem(project))
+    if not len(rows) or not len(project.run.history.epochs):
+        return None
+    seen = sample_of(project, rows, MOST_ROWS)
+    return loss(project.network, project.weights, seen, hyperparameters_of(project))
 
 
 def _live(scene: Scene, kind: Kind) -> int:
@@ -112,8 +126,10 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "finished": lambda s: _stopped(s, diverged=False),
     "diverged": lambda s: _stopped(s, diverged=True),
     "ready": lambda s: problem(s.project) is None,
-    "training_loss": lambda s: _last(s.project.run.history.training_loss),
-    "test_loss": lambda s: _last(s.project.run.history.test_loss),
+    "training_loss": lambda s: s.curves.present("training_loss"),
+    "test_loss": lambda s: s.curves.present("test_loss"),
+    "scaled_training_loss": lambda s: _scaled_loss(s, s.project.split.training),
+    "scaled_test_loss": lambda s: _scaled_loss(s, s.project.split.test),
     "error": lambda s: _error(s.training),
     "test_error": lambda s: _error(s.test),
     "accuracy": lambda s: _accuracy(s.training),

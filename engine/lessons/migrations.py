@@ -1,13 +1,18 @@
 """Bringing a lesson that was written in an earlier format up to the present one."""
 
+import re
+
 from msgspec.structs import replace
 
 from neuropad.engine.lessons.format import Actions, Script, Step
+
+LOSS_GOAL = re.compile(r"^(training|test)_loss(?= [<=>]+ [\d.e-]+\s*$)")
 
 
 def migrated(script: Script) -> Script:
     """Format 1 said “blame” for a neuron's delta, and for the stage that works it out.
 
+    Its losses were of the scaled numbers, and the goals that it set for them still are.
     The script keeps its format's number, by which its hidden neurons keep their names.
     """
     if script.format > 1:
@@ -25,7 +30,7 @@ def _step(step: Step) -> Step:
         text=_retitled(step.text),
         task=_retitled(step.task),
         then=_retitled(step.then),
-        until=tuple(map(_retitled, step.until)),
+        until=tuple(LOSS_GOAL.sub(r"scaled_\g<0>", _retitled(each)) for each in step.until),
         setup=_actions(step.setup),
         show_me=_actions(step.show_me),
     )

@@ -19,6 +19,7 @@ from neuropad.engine.base.colours import (
     VIOLET,
     class_colour,
 )
+from neuropad.engine.evaluation.present_loss import loss_text
 from neuropad.engine.pictures.fonts import width_of
 from neuropad.engine.pictures.shapes import (
     Box,
@@ -91,7 +92,7 @@ def loss_chart(history: History, width: float, height: float, until: int | None 
     curves = {name: curve for name in CURVES if len(curve := getattr(history, f"{name}_loss"))}
     highest = max(float(curve.max()) for curve in curves.values())
     axes = _Axes(width, height, ((0, max(int(history.epochs[-1]), 1)), (0, 1.05 * highest or 1)))
-    ticks = [_ticks(axes.limits[0], whole=True), _ticks(axes.limits[1])]
+    ticks = [_ticks(axes.limits[0], whole=True), {v: loss_text(v) for v in _ticks(axes.limits[1])}]
     shapes: list[Shape] = [
         Line(axes.at(np.array([(0, value), (axes.limits[0][1], value)])), GRID)
         for value in ticks[1]
@@ -105,6 +106,8 @@ def loss_chart(history: History, width: float, height: float, until: int | None 
             line(*points, (x, y), colour=colour, width=1.6),
             Box(x, y, 5, 5, 2.5, colour, colour),
         ]
+        for x, y in points[history.epochs[shown] == history.kept_epoch]:
+            shapes.append(Box(x, y, 8, 8, 4, PAPER, colour, 1.5))
     shapes += axes.labels(("epoch", "loss"), ticks, [(name, CURVES[name]) for name in curves])
     return Picture(width, height, shapes, "The loss at each epoch")
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.project.project import Project
+from neuropad.engine.training.history import CURVES
 
 
 def weights_frame(project: Project) -> pd.DataFrame:
@@ -20,14 +21,7 @@ def weights_frame(project: Project) -> pd.DataFrame:
 
 def history_frame(project: Project) -> pd.DataFrame:
     history = project.run.history
-    names = (
-        "training_loss",
-        "validation_loss",
-        "test_loss",
-        "training_accuracy",
-        "test_accuracy",
-    )
-    curves = {name.replace("_", " "): getattr(history, name) for name in names}
+    curves = {name.replace("_", " "): getattr(history, name) for name in CURVES}
     return pd.DataFrame(
         {name: curve for name, curve in curves.items() if len(curve)},
         index=pd.Index(history.epochs, name="epoch"),

@@ -20,13 +20,15 @@ from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
+from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import choose_layers
+from neuropad.engine.training.auto_settings import choose_layers, outline
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
 
 SPLIT_SETTINGS = {"holdout", "split", "seed"}
 START_SETTINGS = {"start", "start_range"}
+NETWORK_MARK = "Network"  # on the curves, where the wiring or a neuron was changed
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,14 @@ class Project:
         """The weights in the table's own units."""
         return self.scaling.to_original(self.network, self.weights)
 
+    @cached_property
+    def split(self) -> Split:
+        """There are validation rows once a run has set them aside, or the user has asked for it."""
+        chosen, rows = self.run.hyperparameters, len(self.data.training_rows)
+        if len(self.run.history.validation_loss) and rows:
+            return Split.of(self.data, chosen or outline(self.settings, self.network, rows))
+        return Split.of(self.data, Settings() if chosen else self.settings)
+
     @property
     def is_fresh(self) -> bool:
         """Whether the weights hold nothing worth keeping."""
@@ -71,7 +81,7 @@ class Project:
     def prepared(self) -> "Project":
         """With what a window first asks of it worked out and kept, which a thread can see to."""
         network, data = self.network, self.data
-        _ = data.training_rows, data.test_rows, self.scaling
+        _ = data.training_rows, data.test_rows, self.split, self.scaling
         _ = network.depths, network.live, network.targets, network.is_frozen
         network.parameters.places(())  # sorts them
         return self
@@ -88,7 +98,7 @@ class Project:
         network = binding.settled(self.named(network, self.network), self.data.encoding)
         positions = {**self.positions, **(placed or {})}
         drawn = self.provenance.drawn()
-        return self._become("Network", network=network, positions=positions, provenance=drawn)
+        return self._become(NETWORK_MARK, network=network, positions=positions, provenance=drawn)
 
     def built(
         self,

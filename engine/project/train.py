@@ -10,13 +10,12 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import choose_hyperparameters, usual_loss
 
 if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
-
-VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
 
 
 def examples(project: Project, rows: Ints) -> EncodedRows:
@@ -39,6 +38,7 @@ def examples(project: Project, rows: Ints) -> EncodedRows:
         scaling.scaled(network.inputs, data.encoding.values(table, network.input_features)),
         scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
         weights,
+        units=scaling.arrays(network.outputs)[1],
     )
 
 
@@ -64,9 +64,7 @@ def prepare(project: Project, report: Report = silent) -> "Trainer":
     data = project.data
     training = examples(project, data.training_rows)
     settings = hyperparameters_for(project, training, report)
-    aside = data.set_aside(
-        data.training_rows, settings.validation or 0, settings, VALIDATION_STREAM
-    )
+    aside = Split.of(data, settings).is_validation[data.training_rows]
     validation = None
     if aside.any():
         validation = training.take(np.flatnonzero(aside))

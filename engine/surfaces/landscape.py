@@ -1,5 +1,6 @@
 """The training loss over two weights or biases, with the others left as they are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,6 @@ from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, padded
 from neuropad.engine.surfaces.surface import finite
-from neuropad.engine.training.history import History
 
 SIDE = 49
 MAX_ROWS = 400
@@ -35,28 +35,25 @@ def landscape(
     keys: tuple[Key, ...],
     original: bool = False,
     limits: tuple[Range, ...] | None = None,
-    whole: History | None = None,
+    runs: Sequence[Project] = (),
 ) -> Landscape:
-    """In the table's own units if `original`. Limits left out take in the `whole` run's path."""
-    from neuropad.engine.kernels.evaluate import losses  # loads Numba
+    """In the table's own units if `original`. Limits left out take in the paths of `runs` too."""
+    from neuropad.engine.kernels.evaluate import shown_losses  # loads Numba
 
     network, scaling = project.network, project.scaling
     places = [network.index[key] for key in keys]
 
-    def path_of(history: History) -> Floats:
-        steps = np.vstack([*history.checkpoints, project.weights])
-        return (scaling.to_original(network, steps) if original else steps)[:, places]
-
-    path = path_of(project.run.history)
+    path = path_of(project, project, keys, original)
     present = project.original_weights if original else project.weights
     if limits is None:
         units = np.ones(len(keys))  # a step of 1 in the scaled weight is the least that is shown
         if original:
             nudged = project.weights + np.equal.outer(places, np.arange(len(present)))
             units = np.abs(scaling.to_original(network, nudged) - present)[:, places].max(axis=0)
-        limits = tuple(map(_around, (path_of(whole) if whole else path).T, units))
+        paths = [path, *(path_of(each, project, keys, original) for each in runs)]
+        limits = tuple(map(_around, np.vstack(paths).T, units))
 
-    count = len(present)
+    count, settings = len(present), hyperparameters_of(project)
     rows = training_sample(project, min(max(WORK // (400 * count), 32), MAX_ROWS))
     affordable = min(WORK / (len(rows) * count), MAX_CELLS / count)
     side = max(min(int(affordable ** (1 / len(keys))), SIDE if len(keys) == 2 else 161), 3)
@@ -66,15 +63,39 @@ def landscape(
     trials[:-1, places] = np.column_stack([each.ravel() for each in ticks])
     with np.errstate(over="ignore", invalid="ignore"):
         trials = scaling.from_original(network, trials) if original else trials
-        found = finite(losses(network, trials, rows, hyperparameters_of(project)))
+        found = shown_losses(network, trials, rows, settings)
+        if len(rows) < len(project.split.training) and found[-1] > 0:
+            # So few rows give the shape but not the height, which must agree with the loss curve.
+            level = shown_losses(network, project.weights, training_sample(project), settings)
+            found *= level / found[-1]
+        found = finite(found)
     heights = found[:-1].reshape(ticks[0].shape)
     return Landscape(keys, limits, heights, path, float(found[-1]), len(rows))
 
 
-def most_moved(project: Project) -> tuple[Key, ...]:
-    """The two parameters that training has moved most, or before training the last two."""
+def path_of(run: Project, on: Project, keys: tuple[Key, ...], original: bool) -> Floats:
+    """From a run's start to the weights that it has now, on the landscape of the project `on`.
+
+    The two must have the same network.
+    """
+    network, history = on.network, run.run.history
+    earlier = history.checkpoints[history.checkpoint_epochs <= history.present_epoch]
+    steps = np.vstack([*earlier, run.weights])
+    if original or run.scaling != on.scaling:
+        steps = run.scaling.to_original(network, steps)
+        steps = steps if original else on.scaling.from_original(network, steps)
+    return steps[:, [network.index[key] for key in keys]]
+
+
+def most_moved(project: Project, others: Sequence[Project] = ()) -> tuple[Key, ...]:
+    """The two parameters that training has moved most, or before training the last two.
+
+    `others` are more runs of the same network. Each run that did not diverge has an equal say.
+    """
     network = project.network
-    moved = np.abs(project.weights - project.start)
+    runs = [project, *(each for each in others if not each.run.divergence)]
+    moves = (np.abs(each.weights - each.start) for each in runs)
+    moved = np.sum([each / (each.max(initial=0) or 1) for each in moves], axis=0)
     live, (sources, targets) = network.marking([BIAS, *network.live]), network.ends.T
     moved[~(live[sources] & live[targets])] = -1
     places = []

@@ -8,7 +8,14 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
-from neuropad.engine.kernels.objective import loss_scale, pulls, scored_rows, uses_cross_entropy
+from neuropad.engine.kernels.objective import (
+    is_in_own_units,
+    loss_scale,
+    own_units_scale,
+    pulls,
+    scored_rows,
+    uses_cross_entropy,
+)
 from neuropad.engine.kernels.plan import MAX_PACKS, Reals, plan_of
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
@@ -67,6 +74,10 @@ class Buffers:
         state.scales[:] = [
             loss_scale(each, settings) if each is training or len(each) else 0 for each in examples
         ]
+        self._unit_scales: Floats | None = None  # what turns each set's metric into its shown loss
+        if is_in_own_units(network, settings):
+            scales = [own_units_scale(each, settings) if len(each) else 0 for each in examples]
+            self._unit_scales = np.reshape(scales, (3, 1))
         state.method, state.rate, state.momentum = method, settings.rate or 0.0, settings.momentum
         state.batch = batch = min(settings.batch or rows, rows) if descends else rows
         state.shuffle, state.seed = settings.shuffle and batch < rows, settings.seed
@@ -121,7 +132,7 @@ class Buffers:
         state.lowest, state.best_loss = _or_infinity(memory.lowest), _or_infinity(memory.best_loss)
         state.lowest_epoch = run.epoch if memory.lowest is None else memory.lowest_epoch
         state.best_epoch = run.epoch if memory.best_loss is None else memory.best_epoch
-        state.cooled_epoch, state.went_back = memory.cooled_epoch, 0
+        state.cooled_epoch, state.restore_best = memory.cooled_epoch, 0
 
         def laid(numbers: Floats) -> Reals:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)
@@ -171,14 +182,18 @@ class Buffers:
     def history(self, before: Floats) -> History:
         """What the latest call recorded."""
         points, stored, log = self.state.points, self.state.checkpoints, self._log
-        scores = np.fmin(log.scores[:points].T, LARGEST_LOSS)  # a wild test row must not give NaN
+        losses, metrics = log.scores[:points, :3].T, log.scores[:points, 3:].T
+        if self._unit_scales is not None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                losses = metrics * self._unit_scales
+        losses = np.fmin(losses, LARGEST_LOSS)  # a wild test row must not give NaN
 
         def loss(rows: int) -> Floats:
-            return scores[rows] if self._counted[rows] else np.zeros(0)
+            return losses[rows] if self._counted[rows] else np.zeros(0)
 
         def accuracy(rows: int) -> Floats:
             applies = self._counted[rows] and self.plan.wiring.classes
-            return scores[3 + rows] / self._counted[rows] if applies else np.zeros(0)
+            return metrics[rows] / self._counted[rows] if applies else np.zeros(0)
 
         return History(
             epochs=log.epochs[:points],

@@ -27,7 +27,10 @@ def empty(*shape: int, dtype: type = np.float64) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Each curve is aligned with `epochs`, or empty if it does not apply. Losses omit decay."""
+    """Each curve is aligned with `epochs`, or empty if it does not apply.
+
+    Losses omit decay. That of number targets is in their own units, so no rescaling changes it.
+    """
 
     epochs: Ints = empty(0, dtype=np.int64)
     training_loss: Floats = empty(0)
@@ -38,6 +41,34 @@ class History:
     marks: tuple[tuple[int, str], ...] = ()  # (epoch, what the user changed)
     checkpoint_epochs: Ints = empty(0, dtype=np.int64)
     checkpoints: Floats = empty(0, 0)  # (checkpoints, parameters)
+    kept_epoch: int | None = None  # set if the run ended by going back to this epoch's weights
+
+    @property
+    def present_epoch(self) -> int:
+        """The epoch whose weights the run ended on."""
+        latest = int(self.epochs[-1]) if len(self.epochs) else 0
+        return latest if self.kept_epoch is None else self.kept_epoch
+
+    def present(self, name: str) -> float | None:
+        """A curve's value at `present_epoch`."""
+        curve = getattr(self, name)
+        return float(curve[self.epochs.searchsorted(self.present_epoch)]) if len(curve) else None
+
+    def keeping(self, best: "History") -> "History":
+        """Ended on the weights of an earlier epoch, which is the one point of `best`."""
+        epoch = int(best.epochs[0])
+
+        def placed(name: str, epochs: Ints) -> Any:
+            values = getattr(self, name)
+            return np.concatenate(
+                [values[epochs < epoch], getattr(best, name), values[epochs > epoch]]
+            )
+
+        points = {n: placed(n, self.epochs) for n in ("epochs", *CURVES) if len(getattr(self, n))}
+        stored = {
+            n: placed(n, self.checkpoint_epochs) for n in ("checkpoint_epochs", "checkpoints")
+        }
+        return replace(self, **points, **stored, kept_epoch=epoch)
 
     def marked(self, label: str) -> "History":
         """With a mark at the latest epoch. Changes made at one epoch share a mark."""
@@ -46,13 +77,13 @@ class History:
         epoch, marks = int(self.epochs[-1]), self.marks
         if marks and marks[-1][0] == epoch:
             earlier = [each for each in marks[-1][1].split("; ") if each != label]
-            marks, label = marks[:-1], "; ".join([*earlier[-2:], label])
+            marks, label = marks[:-1], "; ".join([*earlier, label])
         return replace(self, marks=(*marks, (epoch, label))[-MAX_MARKS:])
 
     def until(self, epoch: int) -> "History":
         marks = tuple(mark for mark in self.marks if mark[0] <= epoch)
         cut = self._only(self.epochs <= epoch, self.checkpoint_epochs <= epoch)
-        return replace(cut, marks=marks)
+        return replace(cut, marks=marks, kept_epoch=None)
 
     def followed_by(self, later: "History") -> "History":
         """With the points of `later` that lie past its own, thinned."""
@@ -60,6 +91,9 @@ class History:
             later = later._only(*(each > self.epochs[-1] for each in later._all_epochs))
         if not len(later.epochs):
             return self
+        marked = (
+            self if self.kept_epoch is None else self.marked(f"Back to epoch {self.kept_epoch:,}")
+        )
         curves: dict[str, Any] = {
             name: _joined(getattr(self, name), getattr(later, name), len(self.epochs))
             for name in CURVES
@@ -68,7 +102,7 @@ class History:
         return History(
             np.concatenate([self.epochs, later.epochs]),
             **curves,
-            marks=self.marks,
+            marks=marked.marks,
             checkpoint_epochs=np.concatenate([self.checkpoint_epochs, later.checkpoint_epochs]),
             checkpoints=np.concatenate(stored),
         )._thinned()
@@ -80,6 +114,8 @@ class History:
                 raise ValueError("the history's epochs are not in order")
         if (self.epochs < 0).any() or not np.isin(self.checkpoint_epochs, self.epochs).all():
             raise ValueError("the history's epochs do not match")
+        if self.kept_epoch is not None and self.kept_epoch not in self.checkpoint_epochs.tolist():
+            raise ValueError("the epoch that was kept is not in the history")
         for name in CURVES:
             check_array(name, getattr(self, name), len(self.epochs))
         check_array("checkpoints", self.checkpoints, len(self.checkpoint_epochs), parameters)

@@ -91,7 +91,7 @@ def review(state: State, vectors: Vectors, search: Search, loss: float) -> bool:
             return True
         remember(state, vectors, search)
     copy(search.gradient, 0, vectors.gradient)
-    state.objective, state.losses[0], state.rights[0] = objective, loss, state.right
+    state.objective, state.losses[0], state.metrics[0] = objective, loss, state.metric
     return True
 
 

@@ -83,11 +83,11 @@ def train(
         into, factor = vectors.gradient, 1.0 if backwards else 0.0
         if descending and state.direct_rate:
             into, factor = vectors.weights, -cooled(state, state.direct_rate)
-        loss, right = sweep(
+        loss, metric = sweep(
             wiring, signals, vectors.weights, into, rows, shuffled, start, stop,
             state.cross_entropy, factor,
         )  # fmt: skip
-        state.loss, state.right = state.loss + loss, state.right + right
+        state.loss, state.metric = state.loss + loss, state.metric + metric
         state.row = stop
         state.budget -= (stop - start) * (LEARNING_COST if backwards else 1)
 
@@ -108,7 +108,7 @@ def train(
 
 @inline
 def begin_pass(state: State, vectors: Vectors, search: Search) -> None:
-    state.loss, state.right, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
+    state.loss, state.metric, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
     if state.phase == LEARNING and state.method == LBFGS:
         gradient = simd_at(vectors.gradient, 0)
         for i in range(spans(vectors.gradient)):
@@ -140,7 +140,7 @@ def end_pass(
             state.phase = VALIDATION
             return False
     else:
-        state.losses[phase], state.rights[phase] = state.scales[phase] * state.loss, state.right
+        state.losses[phase], state.metrics[phase] = state.scales[phase] * state.loss, state.metric
 
     if phase == LEARNING or phase == VALIDATION:  # noqa: SIM109 (plain tests compile best)
         judge(state, vectors)
@@ -152,7 +152,7 @@ def end_pass(
         if not (state.leaving or is_kept(state.epoch, CURVE_DIGITS)):
             state.phase = LEARNING
             return True
-        if (state.exact and state.started) or state.went_back:
+        if state.exact and state.started:
             state.phase = TRAINING
             return False
     if phase != TEST and len(tables[TEST].targets):
@@ -171,7 +171,7 @@ def settle(state: State, vectors: Vectors, loss: float) -> None:
     if sound or not state.started:
         state.epoch += state.started
         state.objective = loss + added
-        state.losses[TRAINING], state.rights[TRAINING] = loss, state.right
+        state.losses[TRAINING], state.metrics[TRAINING] = loss, state.metric
     else:
         copy(vectors.weights, 0, vectors.settled)
         state.stop = DIVERGED
@@ -199,20 +199,15 @@ def judge(state: State, vectors: Vectors) -> None:
     if not state.stop and epoch >= state.limit:
         state.stop = EPOCH_LIMIT
     if state.stop and state.window and state.best_epoch < epoch:
-        go_back(state, vectors)
+        state.restore_best = is_best_wanted(state)
 
 
 @inline
-def go_back(state: State, vectors: Vectors) -> None:
-    """Ends on the best weights if validation rows chose them, or if the loss has since jumped."""
+def is_best_wanted(state: State) -> bool:
+    """A run ends on its best weights if validation rows chose them, or the loss has jumped."""
     jumped = state.objective > JUMP * state.best_loss + UNSEEN * state.floor
     ran_away = state.losses[TRAINING] > GROWN * max(state.starting_loss, state.baseline)
-    if (state.watching or jumped) and not ran_away:
-        copy(vectors.weights, 0, vectors.best)
-        copy(vectors.settled, 0, vectors.best)
-        state.went_back = 1
-        if state.watching:
-            state.losses[VALIDATION] = state.best_loss
+    return bool((state.watching or jumped) and not ran_away)
 
 
 @inline
@@ -222,7 +217,7 @@ def record(state: State, vectors: Vectors, log: Log) -> None:
         log.epochs[state.points] = state.epoch
         for k in range(3):
             log.scores[state.points, k] = state.losses[k]
-            log.scores[state.points, 3 + k] = state.rights[k]
+            log.scores[state.points, 3 + k] = state.metrics[k]
         state.points += 1
     stored = state.checkpoints and log.checkpoint_epochs[state.checkpoints - 1] == state.epoch
     if not stored and (state.leaving or is_kept(state.epoch, state.checkpoint_digits)):

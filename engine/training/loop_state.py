@@ -38,16 +38,16 @@ STATE = np.dtype(
         *_fields(np.float64, "lowest", "best_loss"),
         *_fields(np.int64, "lowest_epoch", "best_epoch"),
         ("cooled_epoch", np.int64),  # at which the rate was cut; 0 until then
-        ("went_back", np.int64),  # the run has ended on the weights of `best_epoch`
+        ("restore_best", np.int64),  # the run is to end on the weights of `best_epoch`
         # This call.
         ("budget", np.int64),  # work left, in rows measured
         ("until", np.int64),  # the epoch at which to return
         *_fields(np.int64, "leaving", "points", "checkpoints", "checkpoint_digits"),
         # Where the loop is.
         *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start", "drawn"),
-        *_fields(np.float64, "loss", "right", "objective"),
+        *_fields(np.float64, "loss", "metric", "objective"),
         ("losses", np.float64, 3),
-        ("rights", np.float64, 3),
+        ("metrics", np.float64, 3),  # summed over each set of rows: see `backprop.score`
         # Adam.
         *_fields(np.float64, "first_share", "second_share"),
         # L-BFGS and its line search.
@@ -87,6 +87,6 @@ class Log(NamedTuple):
     """What the loop has recorded in one call."""
 
     epochs: Ints
-    scores: Floats  # (points, 6): `losses`, then `rights`
+    scores: Floats  # (points, 6): `losses`, then `metrics`
     checkpoint_epochs: Ints
     checkpoints: Reals

@@ -43,18 +43,18 @@ def stop_of(state: State, settings: Settings) -> Stop | None:
     reason = REASONS.get(int(state.stop), Reason.EPOCH_LIMIT if epoch >= state.limit else None)
     if reason is None:
         return None
+    if state.restore_best:
+        best = int(state.best_epoch)
+        why = "the best on validation rows" if state.watching else "before the loss jumped"
+        kept = f"Kept epoch {best:,}, {why}."
+        return Stop(reason, f"{_explained(reason, epoch, settings)} {kept}", best)
     # A loss that is growing can end a run before it has had the time to run far away.
     worst = (10 if reason is Reason.EPOCH_LIMIT else GROWN) * max(
         state.starting_loss, state.baseline
     )
     if state.method != LBFGS and not state.losses[TRAINING] <= worst:
         reason = Reason.DIVERGED
-    message = _explained(reason, epoch, settings)
-    if not state.went_back:
-        return Stop(reason, message)
-    best = int(state.best_epoch)
-    why = "the best on validation rows" if state.watching else "before the loss jumped"
-    return Stop(reason, f"{message} The weights are those of epoch {best:,}, {why}.", best)
+    return Stop(reason, _explained(reason, epoch, settings))
 
 
 def _explained(reason: Reason, epoch: int, settings: Settings) -> str:
@@ -65,7 +65,7 @@ def _explained(reason: Reason, epoch: int, settings: Settings) -> str:
         case Reason.CONVERGED:
             message = f"Converged after {epochs}: the loss has stopped falling."
         case Reason.NO_GAIN:
-            message = f"Stopped after {epochs}: the validation rows show no more gain."
+            message = f"Early stopping after {epochs}."
         case Reason.DIVERGED:
             message = (
                 "Training diverged: the loss grew instead of falling. The last finite weights, "

@@ -16,10 +16,12 @@ from neuropad.engine.training.run import MAX_EPOCH, Memory, Moments, Reason, Run
 from neuropad.engine.training.stopping import cannot_start, stop_of
 
 LONGEST_CALL = 0.1  # seconds, so that Ctrl+C is answered
+ENDLESS_BUDGET = 2**62
 
 
 class Trainer:
-    """`weights`, `epoch` and `run` always describe the end of the latest whole epoch.
+    """`weights`, `epoch` and `run` describe the end of the latest whole epoch, except that a run
+    which stops by itself may end on the weights of its best epoch.
 
     The result depends neither on how the work is sliced, nor on whether it passes to a new
     trainer made from those three. A trainer belongs to one thread; several may run at once.
@@ -102,6 +104,17 @@ class Trainer:
             self._run = Run(
                 epoch, history, buffers.hyperparameters, stop, buffers.moments(), buffers.memory()
             )
+        if stop and stop.best_epoch is not None:
+            self._restore_best(stop.best_epoch)
+
+    def _restore_best(self, epoch: int) -> None:
+        """The epoch is measured again, because the curves may have skipped or averaged it."""
+        buffers = self._buffers
+        self._weights = buffers.weights(buffers.vectors.best, self._weights)
+        buffers.load(self._weights, Run(epoch), stopped=False)
+        buffers.work(ENDLESS_BUDGET, epoch)
+        history = self._run.history.keeping(buffers.history(self._weights))
+        self._run = replace(self._run, history=history)
 
 
 def _carried(run: Run, settings: Settings) -> Run:

@@ -13,6 +13,7 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.editing import operations
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import NumberScores
+from neuropad.engine.evaluation.present_loss import MOST_ROWS, loss_text
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.naming import connection_name
 from neuropad.engine.project.manual_steps import descended, plain_descent
@@ -29,7 +30,6 @@ from neuropad.gui.session.document import Document
 
 STEPS = (1, 10, 100)
 AT_ONCE = 40  # sliders; making more would keep the window waiting
-MOST_ROWS = 20_000
 IN_SIGHT = 9  # sliders, which is all of a network for XOR
 FRAME_HEIGHT, LINE_HEIGHT = 90, 24
 
@@ -152,7 +152,7 @@ class ByHandPanel(Panel):
 
 def _error(project: Project, report: Report) -> tuple[str, str]:
     """How wrong the network is on the training rows, in short and at length."""
-    rows = sampled(project.data.training_rows, MOST_ROWS)
+    rows = sampled(project.split.training, MOST_ROWS)
     scores = LabelledRows(project.data, rows).scores(project.predictor)
     where = f"On {counted(len(rows), 'training row')}."
     if not isinstance(scores, NumberScores):
@@ -164,7 +164,7 @@ def _error(project: Project, report: Report) -> tuple[str, str]:
             "own class falls short of 1.",
         )
     return (
-        f"Error {number(scores.mse, 4)} · typical miss {number(scores.mse**0.5)}",
+        f"Error {loss_text(scores.mse)} · typical miss {number(scores.mse**0.5)}",
         f"{where} The error is the mean squared error. {define('mean squared error')}\n"
         "The typical miss is its square root, in the target’s own units.",
     )

@@ -1,4 +1,4 @@
-"""The loss over two weights or biases, with the path that descent took."""
+"""The loss over two weights or biases, with the paths that this run and pinned ones took."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
+from neuropad.engine.evaluation.present_loss import loss_text
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.naming import parameter_name
 from neuropad.engine.project.problems import problem
@@ -15,8 +16,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.engine.surfaces.axes import Range, padded
 from neuropad.engine.surfaces.boundary import zero_level
-from neuropad.engine.surfaces.landscape import Landscape, landscape, most_moved
-from neuropad.engine.training.history import History
+from neuropad.engine.surfaces.landscape import Landscape, landscape, most_moved, path_of
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
@@ -28,6 +28,7 @@ from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.plot import Plot
 from neuropad.gui.plotting.shading import named, ramp, rgb, signed_share
 from neuropad.gui.session.document import Document
+from neuropad.gui.session.pins import Pin, Pins
 from neuropad.gui.session.view_state import ViewState
 
 CONTOURS = 9
@@ -45,7 +46,8 @@ class Drawn:
 
 def _draw(
     project: Project,
-    whole: History,
+    whole: Project,
+    pins: tuple[Pin, ...],
     keys: tuple[Key, ...],
     original: bool,
     zoom: tuple[Range, ...] | None,
@@ -53,28 +55,43 @@ def _draw(
 ) -> Drawn | str:
     if found := problem(project):
         return f"{define('loss landscape')}\n\n{found.message}"
-    land = landscape(project, keys, original, zoom and zoom[: len(keys)], whole)
+    pins = tuple(pin for pin in pins if pin.project.network == project.network)
+    in_view = [whole, *(pin.project for pin in pins if not pin.project.run.divergence)]
+    land = landscape(project, keys, original, zoom and zoom[: len(keys)], in_view)
     titles = [parameter_name(project.network, key) for key in keys]
-    limits, path = land.limits, land.path
+    limits, paths = land.limits, [land.path]
+    paths += [path_of(pin.project, project, keys, original) for pin in pins]
     if len(keys) == 2:
         layers, legend = _contour_map(land, colours)
     else:
         along = np.linspace(*limits[0], len(land.losses))
-        path = np.column_stack([path, np.interp(path[:, 0], along, land.losses)])
+        paths = [np.column_stack([p, np.interp(p[:, 0], along, land.losses)]) for p in paths]
         limits, titles = (*limits, padded(0, float(land.losses.max()), 0.04)), [*titles, "loss"]
         layers = [Strokes(joined(np.column_stack([along, land.losses])), colours.good, 2)]
         legend = [Entry("loss", colours.good)]
+    path = paths[0]
     layers += [
         Strokes(joined(path), colours.text, 1.3),
         Marks(path[:-1], (("speck", colours.text),), 3.0),
+    ]
+    for pin, pinned in zip(pins, paths[1:], strict=True):
+        layers += [
+            Strokes(joined(pinned), pin.colour, 1.8),
+            Marks(pinned[-1:], (("dot", pin.colour),), 4.0),
+        ]
+        legend.append(Entry(pin.name, pin.colour))
+    layers += [
         Marks(path[:1], (("ring", colours.text),), 4.5),
         Marks(path[-1:], (("dot", colours.selection),), 5.5),
     ]
-    legend += [Entry("start", colours.text, "ring"), Entry("path", colours.text)]
+    legend += [
+        Entry("start", colours.text, "ring"),
+        Entry("this run" if pins else "path", colours.text),
+    ]
     legend.append(Entry("now", colours.selection, "dot"))
     if len(project.weights) > len(keys):
         legend.append(Entry("the other weights stay as they are now", shape="text"))
-    if land.rows < len(project.data.training_rows):
+    if land.rows < len(project.split.training):
         legend.append(Entry(f"on {land.rows:,} rows", shape="text"))
     return Drawn(land, titles, limits, layers, legend)
 
@@ -94,7 +111,7 @@ def _contour_map(land: Landscape, colours: theme.Theme) -> tuple[list[Layer], li
         grid_picture(ramp(share, *stops), land.limits),
         Strokes(contours, colours.text, opacity=0.18),
     ]
-    return layers, [Entry(f"loss {number(low)}", stops, "ramp", number(high))]
+    return layers, [Entry(f"loss {loss_text(low, 3)}", stops, "ramp", loss_text(high, 3))]
 
 
 class LandscapePanel(Panel):
@@ -107,6 +124,10 @@ class LandscapePanel(Panel):
         self.land: Landscape | None = None
         self._zoom: tuple[Range, ...] | None = None
         self._view = ViewState()
+        self._pins = Pins.of(document)
+        self._pins.changed.connect(self._follow_pins)
+        self._is_chosen = False  # the user picked the axes
+        self.plot.legend.most_lines = 4
         self._refresher = Refresher(self, self._present, 15, self._present)
         self.area.sigRangeChangedManually.connect(self._keep_limits)
         self.area.reset.connect(lambda: self.choose(self.keys))
@@ -123,20 +144,24 @@ class LandscapePanel(Panel):
         few = len(view.connections) + len(view.neurons) <= 2
         if few and (view.connections, view.neurons) != (was.connections, was.neurons):
             picked = [*sorted(view.connections), *((BIAS, each) for each in sorted(view.neurons))]
-            keys = (*picked, *reversed(keys))
+            keys, self._is_chosen = (*picked, *reversed(keys)), self._is_chosen or bool(picked)
         keys = tuple(key for key in dict.fromkeys(keys) if key in network.index)[:2]
+        pins = self._pins.runs
         if len(keys) < min(2, len(network.parameters)):
-            keys = tuple(dict.fromkeys(keys + most_moved(project)))[:2]
+            runs = [pin.project for pin in pins if pin.project.network == network]
+            keys = tuple(dict.fromkeys(keys + most_moved(project, runs)))[:2]
         if keys != self.keys or view.original_units != was.original_units:
             self.keys, self._zoom = keys, None
-        choices = (keys, view.original_units, self._zoom, theme.current())
-        whole = self.document.work.run.history
-        job = partial(_draw, project, whole, *choices)
+        choices = (pins, keys, view.original_units, self._zoom, theme.current())
+        job = partial(_draw, project, self.document.work, *choices)
         self._refresher.refresh(project, choices, job, self.document.training)
 
     def choose(self, keys: tuple[Key, ...]) -> None:
-        self.keys, self._zoom = keys, None
+        self.keys, self._zoom, self._is_chosen = keys, None, bool(keys)
         self.invalidate()
+
+    def _follow_pins(self) -> None:
+        self.choose(self.keys if self._is_chosen else ())
 
     def _present(self, drawn: Drawn | str | Exception) -> None:
         self.plot.show_message("" if isinstance(drawn, Drawn) else str(drawn))
@@ -144,6 +169,7 @@ class LandscapePanel(Panel):
         if isinstance(drawn, Drawn):
             if not self._zoom:
                 self.area.show_limits(drawn.limits)
+            self.plot.y_axis.wording = loss_text if len(drawn.land.keys) == 1 else None
             self.plot.name_axes(drawn.titles[0], drawn.titles[1])
             self.area.show_layers(drawn.layers)
             self.plot.show_legend(drawn.legend)
@@ -162,7 +188,7 @@ class LandscapePanel(Panel):
             along: Floats = np.linspace(*limits, len(self.land.losses))
             steps.append(np.abs(along - place).argmin())
             lines.append(f"{title}: {number(along[steps[-1]])}")
-        return "\n".join([*lines, f"loss: {number(self.land.losses[tuple(steps)], 4)}"])
+        return "\n".join([*lines, f"loss: {loss_text(self.land.losses[tuple(steps)])}"])
 
     def _fill(self, menu: QMenu) -> None:
         project = self.document.project

@@ -7,10 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
-from neuropad.engine.base.formatting import number
+from neuropad.engine.base.formatting import counted
+from neuropad.engine.evaluation.present_loss import loss_name, loss_text, measured, needs_measuring
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
+from neuropad.engine.training.history import History
 from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.jobs.training_thread import USUAL_PACE
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
@@ -20,6 +23,10 @@ from neuropad.resources import FOLDER
 
 FULL_PACE = 10  # the slider's last notch; each one before it doubles the pace
 ROOMY_WIDTH = 1020
+FIGURES = 5
+LONGEST = 11  # characters in a figure
+ROOM_FOR_ALL = 1200  # pixels; in a narrower window, the fifth figure gives way
+MEASURES_PER_SECOND = 15
 
 
 def rewind(document: Document) -> None:
@@ -36,8 +43,17 @@ class Metric(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.value = Line(look="small"), Readout("figure")
+        self._labels: tuple[str, str] | None = None
         self.setLayout(column(self.name, self.value, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_figure(self, name: str, value: str, tip: str) -> None:
+        if self._labels != (name, tip):
+            self._labels = name, tip
+            self.name.setText(name)
+            self.setVisible(bool(name))
+            self.setToolTip(rich(tip))
+        self.value.setText(value)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
@@ -60,7 +76,10 @@ class Header(Panel):
         self.pace.setAccessibleName("Pace")
         self.pace.valueChanged.connect(self._set_pace)
         self.pace.setValue(round(log2(USUAL_PACE)))
-        self.figures = [Metric() for _ in range(4)]
+        document.opened.connect(self._show_figures)
+        self.figures = [Metric() for _ in range(FIGURES)]
+        self._measured = (Project(), History())  # for weights that the curves do not describe
+        self._refresher = Refresher(self, self._take_measure, MEASURES_PER_SECOND)
         for figure in self.figures[2:]:
             figure.setCursor(Qt.CursorShape.PointingHandCursor)
             figure.clicked.connect(self.scores_wanted)
@@ -95,6 +114,7 @@ class Header(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
+        self.invalidate()
 
     def _fit(self) -> None:
         """A figure that is cut short misleads, so in a narrow window the controls shrink first."""
@@ -109,12 +129,31 @@ class Header(Panel):
             self._training = self.document.training
             self.train.setText(" Pause" if self._training else " Train")
             self.train.setIcon(self._icons["pause" if self._training else "play"])
-        for figure, (name, value) in zip(self.figures, _figures(project), strict=True):
-            if figure.name.text() != name:
-                figure.name.setText(name)
-                figure.setVisible(bool(name))
-                figure.setToolTip(rich(define(name)) if name else "")
-            figure.value.setText(value)
+        if self._needs_measuring:
+            self._refresher.refresh(project, project.run, lambda: (project, measured(project)))
+        if not (self._needs_measuring and self._refresher.busy):  # until then the old figures stand
+            self._show_figures()
+
+    def _take_measure(self, found: tuple[Project, History]) -> None:
+        self._measured = found
+        self._show_figures()
+
+    @property
+    def _needs_measuring(self) -> bool:
+        return not self.document.training and needs_measuring(self.document.project)
+
+    def _show_figures(self) -> None:
+        project, (last, history) = self.document.project, self._measured
+        if not self._needs_measuring:
+            history = project.run.history
+        elif last.data.source is not project.data.source:
+            history = History()
+        figures = _figures(project, history)
+        if len(figures) == FIGURES and self.width() < theme.current().px(ROOM_FOR_ALL):
+            del figures[2]
+        figures += [("", "", "")] * (FIGURES - len(figures))
+        for figure, shown in zip(self.figures, figures, strict=True):
+            figure.show_figure(*shown)
 
     def _set_pace(self, notch: int) -> None:
         self.document.runner.pace = None if notch == FULL_PACE else 2.0**notch
@@ -122,20 +161,38 @@ class Header(Panel):
         self.pace.setToolTip(rich("As fast as possible" if notch == FULL_PACE else words))
 
 
-def _figures(project: Project) -> list[tuple[str, str]]:
-    history, tested = project.run.history, len(project.data.test_rows) > 0
+def _figures(project: Project, history: History) -> list[tuple[str, str, str]]:
+    """Each with its name and its tooltip. All describe the weights that the network has now."""
+    split, run, unit = project.split, project.run, loss_name(project)
+    counts = {
+        "training": len(split.training),
+        "validation": len(split.validation),
+        "test": len(split.test),
+    }
 
-    def latest(curve: str, show: Callable[[float], str] = number) -> str:
-        values = getattr(history, curve)
-        return show(values[-1]) if len(values) else "–"
+    def figure(rows: str, measure: str, written: Callable[[float], str]) -> tuple[str, str, str]:
+        name, value = f"{rows.title()} {measure}", history.present(f"{rows}_{measure}")
+        what = f"It is the {unit}, in the table’s own units," if unit else "It is measured"
+        where = f"{what} on {counted(counts[rows], f'{rows} row')}."
+        return name, "–" if value is None else written(value), f"{define(name)}\n{where}"
 
-    figures = [("Epoch", f"{project.run.epoch:,}"), ("Training loss", latest("training_loss"))]
-    if tested:
-        figures.append(("Test loss", latest("test_loss")))
-    if project.data.encoding.classes:
-        rows = "test" if tested else "training"
-        if project.cutoff == 0.5:  # the history's cut-off; Results has the score at any other
-            figures.append(
-                (f"{rows.title()} accuracy", latest(f"{rows}_accuracy", "{:.1%}".format))
+    figures = [("Epoch", f"{run.epoch:,}", define("epoch"))]
+    if (kept := run.history.kept_epoch) is not None:
+        both = f"{kept:,} of {run.epoch:,}"
+        tip = f"Training ran for {counted(run.epoch, 'epoch')}, and kept the weights of the best."
+        figures = [
+            (
+                "Epoch kept",
+                both if len(both) <= LONGEST else f"{kept:,}",
+                f"{tip}\n{define('early stopping')}",
             )
-    return figures + [("", "")] * (4 - len(figures))
+        ]
+    figures += [
+        figure(rows, "loss", loss_text) for rows in counts if counts[rows] or rows == "training"
+    ]
+    # The history's cut-off is 0.5, and Results has the score at any other.
+    if project.data.encoding.classes and project.cutoff == 0.5:
+        figures.append(
+            figure("test" if counts["test"] else "training", "accuracy", "{:.1%}".format)
+        )
+    return figures

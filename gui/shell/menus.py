@@ -13,7 +13,7 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.dialogs import commands
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.menu_keys import MenuKeys
-from neuropad.gui.kit.text import caption
+from neuropad.gui.kit.text import caption, rich
 from neuropad.gui.kit.widgets import finish_typing
 from neuropad.gui.shell.files import recent_files
 from neuropad.gui.shell.header import randomise, rewind
@@ -140,8 +140,22 @@ def _train(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Rewind", partial(rewind, document), "Ctrl+R")
     _add(menu, "Ra&ndomise", partial(randomise, document), "Ctrl+Shift+R")
     menu.addSeparator()
+    comparisons = menu.addMenu("&Compare")
+    comparisons.setToolTipsVisible(True)
+    for what in ("methods", "learning rates", "activations"):
+        action = _add(comparisons, f"&{what.capitalize()}", partial(_compare, window, what))
+        action.setToolTip(
+            rich(f"Train this network from its start with several {what}, and pin the runs")
+        )
+    menu.addSeparator()
     _add(menu, "&Faster", lambda: pace.setValue(pace.value() + 1), "Ctrl+]")
     _add(menu, "S&lower", lambda: pace.setValue(pace.value() - 1), "Ctrl+[")
+
+
+def _compare(window: "Window", what: str) -> None:
+    from neuropad.gui.dialogs.compare import compare_runs  # start-up can skip it
+
+    compare_runs(window.document, window.workspace, what)
 
 
 def _view(menu: QMenu, window: "Window") -> None:

@@ -39,9 +39,7 @@ class Status(Panel):
             counted(len(network.connections), "connection"),
         ]
         if not data.table.empty:
-            parts.append(
-                f"{len(data.training_rows):,} training and {len(data.test_rows):,} test rows"
-            )
+            parts.append(project.split.words)
         if skipped := data.skipped:
             parts.append(f"{counted(skipped, 'row')} with no target skipped")
         self.summary.setText(" · ".join(parts))

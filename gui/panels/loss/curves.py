@@ -1,34 +1,46 @@
-"""A run's curves laid out for the loss plot."""
+"""The curves of a run, and of those pinned beside it, laid out for the loss plot.
 
-from collections.abc import Sequence
+A solid line is always for training rows, and a dashed one for rows that the run did not learn from.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import floor, log10
+from math import floor, inf, log10
 
 import numpy as np
+from PySide6.QtGui import QPainter
 
 from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.base.formatting import number
+from neuropad.engine.base.formatting import percent
+from neuropad.engine.evaluation.present_loss import loss_text
 from neuropad.engine.pictures.ticks import round_up
+from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range
-from neuropad.engine.training.history import History
+from neuropad.engine.training.run import Run
 from neuropad.gui.kit.theme import Theme
-from neuropad.gui.plotting.layers import Layer, Strokes, joined
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, ToPixels, joined
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.plotting.shading import class_inks
+from neuropad.gui.session.pins import Pin
 
 SMALLEST = 1e-16  # a loss of 0 has no place on a log scale
 BAND = 3  # pixels; of the points in each band, only the lowest and highest are drawn
+DASH, GAP = 5.0, 3.0  # pixels
 ENDS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # of an axis, times a power of ten
+HEADROOM, LOG_HEADROOM = (
+    1.25,
+    10,
+)  # a pinned loss that runs away leaves the plot at this many starts
+THIS_RUN = "this run"
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    label: str
+    run: str  # its name, or nothing if it is the only run
+    rows: str
     colour: str
     epochs: Ints
     values: Floats
-    opacity: float = 1.0
-    score: str = ""  # where a pinned run ended
+    kept_epoch: int | None = None
 
     def at(self, epoch: int) -> float | None:
         return (
@@ -36,45 +48,36 @@ class Curve:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Pinned:
-    shape: str
-    method: str
-    history: History
+class Dashes(Strokes):
+    """One dashed line. Qt would start its pattern again in each of the short segments."""
 
-    @property
-    def score(self) -> str:
-        run = self.history
-        if len(shares := run.test_accuracy if len(run.test_loss) else run.training_accuracy):
-            return f"{shares[-1]:.1%} right"
-        return f"loss {number((run.test_loss if len(run.test_loss) else run.training_loss)[-1])}"
-
-
-def pinned_names(pinned: Sequence[Pinned]) -> list[str]:
-    """Their shapes, and only as much else as it takes to tell them apart."""
-    methods = len({run.method for run in pinned}) > 1
-    names = [f"{run.shape}, {run.method}" if methods else run.shape for run in pinned]
-    return [
-        f"{name} ({names[: place + 1].count(name)})" if name in names[:place] else name
-        for place, name in enumerate(names)
-    ]
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        corners = to_pixels(np.vstack([self.segments[:, 0], self.segments[-1, 1]]))
+        corners[:, 1] = corners[:, 1].clip(-GAP, painter.window().height())
+        along = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
+        starts = np.arange(0, along[-1], DASH + GAP)
+        cuts = np.union1d(along, np.minimum([starts, starts + DASH], along[-1]))
+        places = np.column_stack([np.interp(cuts, along, each) for each in corners.T])
+        inked = (cuts[:-1] + cuts[1:]) / 2 % (DASH + GAP) < DASH
+        Strokes(joined(places)[inked], self.colour, self.width).paint(painter, lambda at: at)
 
 
-def curves_of(
-    history: History, pinned: Sequence[Pinned], accuracy: bool, colours: Theme
-) -> list[Curve]:
-    """A pinned run shows its test curve, and its training curve faintly."""
-    measure = "accuracy" if accuracy else "loss"
+def curves_of(project: Project, pins: Sequence[Pin], accuracy: bool, colours: Theme) -> list[Curve]:
+    """Beside pinned runs, a colour stands for a run, and validation rows are left out."""
+    history = project.run.history
     inks = {"training": colours.text, "test": colours.good, "validation": colours.negative}
-    spare = (colours.positive, *class_inks(8, colours)[3:])
-    wanted = [(rows, ink, history, rows, 1.0, "") for rows, ink in inks.items()]
-    for place, (name, pin) in enumerate(zip(pinned_names(pinned), pinned, strict=True)):
-        ink, tested = spare[place % len(spare)], len(pin.history.test_loss) > 0
-        wanted.append((name, ink, pin.history, "test" if tested else "training", 1.0, pin.score))
-        wanted += [("", ink, pin.history, "training", 0.35, "")] * tested
+    wanted = [("", rows, ink, history) for rows, ink in inks.items()]
+    if pins:
+        runs = [(pin.name, pin.colour, pin.project.run.history) for pin in pins]
+        if not any(pin.repeats(project) for pin in pins):
+            runs.insert(0, (THIS_RUN, colours.text, history))
+        wanted = [
+            (name, rows, ink, run) for name, ink, run in runs for rows in ("training", "test")
+        ]
+    measure = "accuracy" if accuracy else "loss"
     return [
-        Curve(label, ink, run.epochs, values, opacity, score)
-        for label, ink, run, rows, opacity, score in wanted
+        Curve(name, rows, ink, run.epochs, values, run.kept_epoch)
+        for name, rows, ink, run in wanted
         if len(values := getattr(run, f"{rows}_{measure}", np.zeros(0)))
     ]
 
@@ -83,30 +86,56 @@ def heights(values: Floats, log: bool) -> Floats:
     return np.log10(np.maximum(values, SMALLEST)) if log else values
 
 
+def epoch_limits(last: int) -> Range:
+    """They grow in steps, as all limits here do, so that the axes stand still between frames."""
+    return 0.0, round_up(max(10, last), ENDS)
+
+
+def log_limits(low: float, high: float) -> Range:
+    bottom, top = (log10(max(each, SMALLEST)) for each in (low, high))
+    return _roomy(
+        floor(8 * bottom) / 8 if top - bottom < 1 else floor(bottom), floor(8 * top + 1) / 8
+    )
+
+
 def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range, Range]:
-    """They grow in steps, so that the axes stand still from one frame to the next."""
-    across = (0.0, round_up(max(10, *(int(curve.epochs[-1]) for curve in curves)), ENDS))
-    low = min(float(curve.values.min()) for curve in curves)
-    high = max(float(curve.values.max()) for curve in curves)
+    def highest(curve: Curve) -> float:
+        is_pinned, room = curve.run not in ("", THIS_RUN), LOG_HEADROOM if log else HEADROOM
+        return float(min(curve.values.max(), room * curve.values[0] if is_pinned else inf))
+
+    across = epoch_limits(max(int(curve.epochs[-1]) for curve in curves))
+    low, high = min(float(curve.values.min()) for curve in curves), max(map(highest, curves))
     if accuracy:
-        bottom, top = min(floor(5 * low) / 5, 0.8), 1.0
-    elif log:
-        bottom, top = (log10(max(each, SMALLEST)) for each in (low, high))
-        bottom, top = floor(bottom), floor(4 * top + 1) / 4
-    else:
-        bottom, top = 0.0, round_up(high or 1.0, ENDS)
+        return across, _roomy(min(floor(5 * low) / 5, 0.8), 1.0)
+    if log:
+        return across, log_limits(low, high)
+    top = round_up(high or 1.0, ENDS)
+    # Once there are runs or a best epoch to tell apart, the empty foot of the plot is cut off.
+    is_close = bool(curves[0].run) or curves[0].kept_epoch is not None
+    return across, _roomy(min(floor(20 * low / top), 18) * top / 20 * is_close, top)
+
+
+def _roomy(bottom: float, top: float) -> Range:
     room = 0.025 * (top - bottom)
-    return across, (bottom - room, top + room)
+    return bottom - room, top + room
 
 
 def curve_layers(curves: Sequence[Curve], log: bool, epochs_per_pixel: float) -> list[Layer]:
-    layers: list[Layer] = []
-    for curve in sorted(curves, key=lambda each: each.opacity):
-        kept = outline((curve.epochs / (BAND * epochs_per_pixel)).astype(np.int64), curve.values)
-        places = np.column_stack([curve.epochs[kept], heights(curve.values[kept], log)])
+    lines: list[Layer] = []
+    rings: list[Layer] = []
+    for curve in reversed(curves):  # the present run is on top
+        points = np.column_stack([curve.epochs, heights(curve.values, log)])
+        places = points[
+            outline((curve.epochs / (BAND * epochs_per_pixel)).astype(np.int64), curve.values)
+        ]
         places = places if len(places) > 1 else np.vstack([places, places + np.array([0.03, 0])])
-        layers.append(Strokes(joined(places), curve.colour, 1.5, curve.opacity))
-    return layers
+        style = Strokes if curve.rows == "training" else Dashes
+        lines.append(style(joined(places), curve.colour, 1.5))
+        if curve.kept_epoch is not None:
+            rings.append(
+                Marks(points[curve.epochs == curve.kept_epoch], (("ring", curve.colour),), 4.5)
+            )
+    return lines + rings
 
 
 def outline(bands: Ints, values: Floats) -> Ints:
@@ -117,21 +146,45 @@ def outline(bands: Ints, values: Floats) -> Ints:
     return np.unique(np.concatenate([ends, order[ends], order[changes], order[changes + 1]]))
 
 
-def uprights(epochs: Sequence[int], limits: Range) -> Floats:
+def uprights(epochs: Iterable[float], limits: Range) -> Floats:
     return np.array([[(epoch, end) for end in limits] for epoch in epochs], np.float64)
 
 
-def legend_of(curves: Sequence[Curve]) -> list[Entry]:
-    return [
-        Entry(f"{curve.label}: {curve.score}" if curve.score else curve.label, curve.colour)
-        for curve in curves
-        if curve.label
-    ]
+def legend_of(
+    curves: Sequence[Curve], pins: Sequence[Pin], run: Run, colours: Theme
+) -> list[Entry]:
+    styles = {
+        c.rows: Entry(
+            c.rows, colours.muted if pins else c.colour, "line" if c.rows == "training" else "dash"
+        )
+        for c in curves
+    }
+    entries = [Entry(THIS_RUN, colours.text, "box")] * (curves[0].run == THIS_RUN)
+    entries += [Entry(f"{pin.name}: {_score(pin.project.run)}", pin.colour, "box") for pin in pins]
+    entries += styles.values()
+    if pins and any(curve.kept_epoch is not None for curve in curves):
+        entries.append(Entry("epoch kept", colours.muted, "ring"))
+    elif (kept := run.history.kept_epoch) is not None:
+        why = "early stopping " if len(run.history.validation_loss) else ""
+        entries.append(Entry(f"{why}kept epoch {kept:,}", colours.muted, "ring"))
+    return entries
+
+
+def _score(run: Run) -> str:
+    """Where it ended, on the test rows if it had any."""
+    if run.divergence:
+        return "diverged"
+    rows = "test" if len(run.history.test_loss) else "training"
+    if (share := run.history.present(f"{rows}_accuracy")) is not None:
+        return f"{percent(share)} right"
+    return f"loss {loss_text(run.history.present(f'{rows}_loss') or 0)}"
 
 
 def describe_epoch(curves: Sequence[Curve], epoch: int, accuracy: bool) -> list[str]:
-    lines = [f"Epoch {epoch:,}"]
+    runs: dict[str, list[str]] = {}
     for curve in curves:
-        if curve.label and (value := curve.at(epoch)) is not None:
-            lines.append(f"{curve.label}: {f'{value:.1%}' if accuracy else number(value, 4)}")
-    return lines
+        if (value := curve.at(epoch)) is not None:
+            text = percent(value) if accuracy else loss_text(value)
+            runs.setdefault(curve.run, []).append(f"{curve.rows}{' ' if curve.run else ': '}{text}")
+    lines = runs.pop("", []) + [f"{name}: {', '.join(parts)}" for name, parts in runs.items()]
+    return [f"Epoch {epoch:,}", *lines]

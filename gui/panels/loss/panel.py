@@ -1,33 +1,40 @@
-"""The loss curve, the timeline under it, and runs pinned for comparison."""
+"""The loss curve, the timeline under it, pinned runs, and how learning flows through the layers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSlider
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.base.formatting import layer_sizes, number
+from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.evaluation.present_loss import loss_name, loss_text
 from neuropad.engine.project.project import Project
-from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.settings.glossary import define
+from neuropad.engine.surfaces.axes import Range
 from neuropad.engine.training.history import History
 from neuropad.gui.docking.panel import Panel
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import menu_button, switch
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import Readout, button, column, row
 from neuropad.gui.panels.loss import curves
-from neuropad.gui.plotting.layers import Strokes
+from neuropad.gui.panels.loss.flow import FlowFigure, flow_figure
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes
 from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.plot import Plot
 from neuropad.gui.session.document import Document
+from neuropad.gui.session.pins import Pin, Pins
 
-MAX_PINNED = 6
 INTERVAL = 1 / 20  # seconds between two drawings in training
-ROOMY = 190  # pixels of height, below which the timeline's label names the axis
-LOWEST, COMPARING_HEIGHT = 135, 240  # of its group
+FLOWS_PER_SECOND = 5
+ROOMY = 260  # pixels of height, below which the timeline's label names the axis
+LOWEST, COMPARING_HEIGHT = 135, 270  # of its group
 
 
 class LossPanel(Panel):
@@ -40,9 +47,10 @@ class LossPanel(Panel):
         self.plot.legend.most_lines = 4  # the pinned runs' names are the point of pinning
         self.plot.describe = self._describe
         self.curves: list[curves.Curve] = []
-        self.pinned: list[curves.Pinned] = []
-        self._last_pinned: History | None = None
-        self._task: object = None
+        self.flow: FlowFigure | None = None  # while the layers are shown in place of the curves
+        self.pins = Pins.of(document)
+        self.pins.changed.connect(self.invalidate)
+        self._refresher = Refresher(self, self._draw_flow, FLOWS_PER_SECOND, self._draw_flow)
         self._shown: object = None
         self._drawn_at = 0.0
         self._later = QTimer(self, singleShot=True, interval=round(1000 * INTERVAL))
@@ -53,6 +61,14 @@ class LossPanel(Panel):
         self.pin.setObjectName("pin run")
         self.pin.setAccessibleName("Pin run")
         self.accuracy = switch(self, "Accuracy", define("accuracy"), self.invalidate)
+        self.gradients = switch(
+            self, "Gradients by layer", define("vanishing gradients"), self.invalidate
+        )
+        self.spreads = switch(self, "Spread by layer", define("spread"), self.invalidate)
+        self._loss = QAction("Loss", self, checkable=True, toolTip=rich(define("loss")))
+        self._views = QActionGroup(self)
+        for action in (self._loss, self.accuracy, self.gradients, self.spreads):
+            self._views.addAction(action)
         more = menu_button("Show", "loss options", "Choose what is drawn", self._fill)
         self.tools.setLayout(row(self.pin, more, spacing=0))
 
@@ -82,80 +98,116 @@ class LossPanel(Panel):
                 self._later.start()
             return
         self._later.stop()
-        encoding, history = project.data.encoding, self.document.work.run.history
-        task = (project.data.name, [target.name for target in encoding.targets])
-        if task != self._task:  # losses on another table cannot be compared
-            self._task, self.pinned = task, []
-        self.want_height(LOWEST if theme.is_presenting() else COMPARING_HEIGHT * bool(self.pinned))
-        accuracy = self.accuracy.isChecked() and bool(encoding.classes)
+        work, pins = self.document.work, self.pins.runs
+        history, epoch = work.run.history, project.run.history.present_epoch
+        is_tall = bool(pins) or self._shows_layers
+        self.want_height(LOWEST if theme.is_presenting() else COMPARING_HEIGHT * is_tall)
+        accuracy = self.accuracy.isChecked() and bool(project.data.encoding.classes)
         log = self.log.isChecked() and not accuracy
-        shown = (history, project.run.epoch, accuracy, log, [*self.pinned], self.area.size())
+        shown = (history, epoch, accuracy, log, self._shows_layers, pins, self.area.size())
         if (shown, theme.current()) != self._shown:
             self._shown, self._drawn_at = (shown, theme.current()), monotonic()
-            self._show_timeline(history, project.run.epoch)
-            self._draw(history, project.run.epoch, accuracy, log)
+            self._show_timeline(history, epoch)
+            if not self._shows_layers:
+                self._draw(work, pins, accuracy, log)
+            elif self.flow:
+                self._draw_flow(self.flow)
+        if self._shows_layers:
+            choices = (pins, self.gradients.isChecked())
+            job = partial(flow_figure, work, *choices)
+            self._refresher.follow_long(work, choices, job, self.document.training)
+        elif self.flow or self._refresher.busy:
+            self.flow = None
+            self._refresher.refresh(work, None, lambda: None)
 
     def go_to(self, checkpoint: int) -> None:
         """Show every view as it was then. Training or an edit goes on from there."""
         self.document.pause()
         present = self.document.settled
-        if checkpoint >= len(present.run.history.checkpoints) - 1:
+        history = present.run.history
+        if checkpoint == _place_of(history, history.present_epoch):
             self.document.preview(None)
         else:
             run, weights = present.run.at(checkpoint)
             self.document.preview(replace(present, run=run, weights=weights))
 
     def pin_run(self) -> None:
-        project = self.document.work
-        history = project.run.history
-        if len(history.epochs):
-            curves_only = replace(history, checkpoints=np.zeros((0, 0)))
-            self._last_pinned = history
-            run = curves.Pinned(_shape(project), _method(project), curves_only)
-            self.pinned = [*self.pinned, run][-MAX_PINNED:]
+        if len(self.document.work.run.history.epochs):
+            self.pins.pin(self.document.work)
             self.document.said.emit("Pinned. Change the network or a setting, and train again.")
-            self.invalidate()
 
-    def unpin(self) -> None:
-        self.pinned, self._last_pinned = [], None
-        self.invalidate()
+    @property
+    def _shows_layers(self) -> bool:
+        return self.gradients.isChecked() or self.spreads.isChecked()
 
     def _show_timeline(self, history: History, epoch: int) -> None:
         epochs = history.checkpoint_epochs
-        self.pin.setVisible(len(epochs) > 0 and history is not self._last_pinned)
+        self.pin.setVisible(len(epochs) > 0 and not self.pins.holds(self.document.work))
         self.timeline.setVisible(len(epochs) > 0)
         self.epoch.setText(f"Epoch {epoch:,}" if len(epochs) else "")
         with QSignalBlocker(self.timeline):
             self.timeline.setMaximum(max(len(epochs) - 1, 0))
-            self.timeline.setValue(int(np.searchsorted(epochs, epoch)))
+            self.timeline.setValue(_place_of(history, epoch))
 
-    def _draw(self, history: History, epoch: int, accuracy: bool, log: bool) -> None:
-        colours, plot = theme.current(), self.plot
-        self.curves = curves.curves_of(history, self.pinned, accuracy, colours)
+    def _draw(self, work: Project, pins: tuple[Pin, ...], accuracy: bool, log: bool) -> None:
+        colours, plot, history = theme.current(), self.plot, work.run.history
+        self.curves = curves.curves_of(work, pins, accuracy, colours)
         plot.show_message("" if self.curves else "Press Train, or Space, to watch the loss fall.")
         if not self.curves:
             return
         across, up = curves.limits_of(self.curves, accuracy, log)
-        title = "epoch" if self.height() > colours.px(ROOMY) else ""
-        plot.name_axes(title, "accuracy" if accuracy else "loss")
-        plot.y_axis.wording = "{:.0%}".format if accuracy else None
-        if plot.y_axis.logMode != log:
-            plot.y_axis.setLogMode(log)
+        self._name_axes("epoch", "accuracy" if accuracy else "loss", log)
         self.area.show_limits((across, up))
         layers = curves.curve_layers(self.curves, log, across[1] / max(self.area.width(), 50))
-        legend = curves.legend_of(self.curves)
+        legend = curves.legend_of(self.curves, pins, work.run, colours)
         if history.marks:
             apart = {at * 50 // across[1]: at for at, _ in history.marks}  # a stroke makes many
-            marks = curves.uprights(list(apart.values()), up)
-            layers.insert(0, Strokes(marks, colours.muted, opacity=0.7, dashed=True))
-            legend.append(Entry("your change", colours.muted, "dash"))
-        if len(history.epochs) and epoch < history.epochs[-1]:
-            layers.append(Strokes(curves.uprights([epoch], up), colours.selection, 2))
-        self.area.show_layers(layers)
+            feet = np.array([(at, up[1]) for at in apart.values()]) - (0, 0.04 * (up[1] - up[0]))
+            layers.insert(
+                0, Strokes(curves.uprights(apart.values(), up), colours.muted, opacity=0.4)
+            )
+            layers.append(Marks(feet, (("speck", colours.muted),), 5))
+            legend.append(Entry("your change", colours.muted, "speck"))
+        if not accuracy and (name := loss_name(work)):
+            legend.append(Entry(name, shape="text"))
+        self.area.show_layers([*layers, *self._cursor(up)])
         plot.show_legend(legend)
         plot.show_readout()
 
+    def _draw_flow(self, flow: FlowFigure | str | NeuropadError | None) -> None:
+        if flow is None or not self._shows_layers:
+            return
+        self.flow, self.curves = flow if isinstance(flow, FlowFigure) else None, []
+        self.plot.show_message("" if self.flow else str(flow))
+        if self.flow:
+            limits, names = self.flow.limits, self.flow.names if self.flow.names[1:] else ()
+            self._name_axes(*self.flow.titles, log=True, runs=names)
+            self.area.show_limits(limits)
+            cursor = [] if names else self._cursor(limits[1])
+            self.area.show_layers([*self.flow.layers(theme.current()), *cursor])
+            self.plot.show_legend(self.flow.legend)
+            self.plot.show_readout()
+
+    def _name_axes(self, across: str, up: str, log: bool, runs: Sequence[str] = ()) -> None:
+        plot, is_roomy = self.plot, self.height() > theme.current().px(ROOMY)
+        plot.name_axes(across if is_roomy or runs else "", up, runs)
+        wording = "{:.0%}".format if up == "accuracy" else _power_text if log else loss_text
+        plot.y_axis.wording = wording
+        if plot.y_axis.logMode != log:
+            plot.y_axis.setLogMode(log)
+
+    def _cursor(self, up: Range) -> list[Layer]:
+        """Where the timeline stands, while it shows another epoch than the present one."""
+        document = self.document
+        if document.project is document.work:
+            return []
+        return [
+            Strokes(curves.uprights([document.project.run.epoch], up), theme.current().selection, 2)
+        ]
+
     def _describe(self, x: float, y: float) -> str:
+        if self.flow:
+            return self.flow.describe(x)
         if not self.curves:
             return ""
         epochs = max((curve.epochs for curve in self.curves), key=lambda each: int(each[-1]))
@@ -167,32 +219,39 @@ class LossPanel(Panel):
         return "\n".join(lines)
 
     def _scrub(self, pixel: Floats) -> None:
+        if self.flow and self.flow.names[1:]:  # the axis is not one run's epochs
+            return
         self.document.pause()
         epochs = self.document.settled.run.history.checkpoint_epochs
         if len(epochs):
             self.go_to(int(np.abs(epochs - self.area.to_places(pixel)[0]).argmin()))
 
     def _fill(self, menu: QMenu) -> None:
-        menu.addAction(self.log)
-        if self.document.project.data.encoding.classes:
+        has_classes = bool(self.document.project.data.encoding.classes)
+        if not (self._shows_layers or (has_classes and self.accuracy.isChecked())):
+            self._loss.setChecked(True)
+        menu.addAction(self._loss)
+        if has_classes:
             menu.addAction(self.accuracy)
         else:
             menu.addAction("Accuracy (only for classes)").setEnabled(False)
+        menu.addActions([self.gradients, self.spreads])
+        menu.addSeparator()
+        if self._loss.isChecked():
+            menu.addAction(self.log)
+        else:
+            menu.addAction("Log scale (a choice only for the loss)").setEnabled(False)
+        pinned = bool(self.pins.runs)
         clear = menu.addAction(
-            "Remove pinned runs" if self.pinned else "No run is pinned", self.unpin
+            "Remove pinned runs" if pinned else "No run is pinned", self.pins.clear
         )
-        clear.setEnabled(bool(self.pinned))
+        clear.setEnabled(pinned)
 
 
-def _shape(project: Project) -> str:
-    network = project.network
-    sources, targets = network.ends[: len(network.connections)].T
-    skips = bool((network.depths[targets] - network.depths[sources] > 1).any())
-    return layer_sizes(network.layers) + " + skips" * skips
+def _place_of(history: History, epoch: int) -> int:
+    """On the timeline."""
+    return min(int(history.checkpoint_epochs.searchsorted(epoch)), len(history.checkpoints) - 1)
 
 
-def _method(project: Project) -> str:
-    settings = project.run.hyperparameters or project.settings
-    method = DECLARATIONS["optimizer"].choices.get(settings.optimizer or "", "")
-    rate = number(settings.rate) if settings.rate and settings.optimizer != "lbfgs" else ""
-    return f"{method} {rate}".strip()
+def _power_text(power: float) -> str:
+    return loss_text(10**power, 2)

@@ -20,7 +20,7 @@ FEW_CLASSES = 4  # with more, the confusion matrix is written more briefly
 
 
 def score_lines(judgement: Judgement, target: int) -> Lines:
-    """The headings, then a name and figures for the network, each baseline and training."""
+    """The headings, then a name and figures for the network, each baseline and the other rows."""
 
     def figures(scores: Scores) -> list[str]:
         if isinstance(scores, ClassScores):
@@ -32,6 +32,7 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
         "Linear model": judgement.linear,
         judgement.guess_name.replace("always guessing", "Always"): judgement.guess,
         "On training rows": judgement.training,
+        "On validation rows": judgement.validation,
     }
     rows = f"On {judgement.rows_name}s" if judgement.test else ""
     return [
@@ -45,7 +46,7 @@ class Scoreboard(QWidget):
         super().__init__()
         self.setObjectName("scores")
         self.lines: Lines = []
-        self._cells = [[Line(), label(), label(), label()] for _ in range(5)]
+        self._cells = [[Line(), label(), label(), label()] for _ in range(6)]
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 0, 4, 0)
         grid.setVerticalSpacing(3)
@@ -55,7 +56,7 @@ class Scoreboard(QWidget):
         for line, cells in enumerate(self._cells):
             take_any_width(cells[0])
             for place, cell in enumerate(cells):
-                set_look(cell, ("small", "heading", "", "", "muted")[line])
+                set_look(cell, ("small", "heading", "", "", "muted", "muted")[line])
                 grid.addWidget(cell, line, place)
                 if place:
                     cell.setAlignment(RIGHT)

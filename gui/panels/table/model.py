@@ -10,11 +10,13 @@ from neuropad.engine.cells.text import cell_texts
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_values
 from neuropad.engine.data.typed_cells import sorted_rows
+from neuropad.engine.project.split import Split
+from neuropad.engine.settings.declarations import Settings
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.table_view import Index, ItemRole, TableModel
 from neuropad.gui.kit.text import rich
 
-USES = ("training", "test", "skipped")
+USES = ("training", "test", "validation", "skipped")
 USE_HEADING = "used for"
 BLOCK_ROWS = 4096
 
@@ -27,12 +29,13 @@ class DatasetModel(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.dataset = Dataset()
+        self.split = Split.of(self.dataset, Settings())
         self.order: Ints | None = None  # the table's row at each place on screen
         self.sorted_by: tuple[int, bool] | None = None  # the column, and whether descending
         self._derived: dict[tuple[int, int], Floats] = {}
 
-    def show_dataset(self, data: Dataset) -> None:
-        self.dataset, self._derived = data, {}
+    def show_dataset(self, data: Dataset, split: Split) -> None:
+        self.dataset, self.split, self._derived = data, split, {}
         ignored = [each.name for each in data.columns if each.role is Role.IGNORED]
         self.show(data.table, [USE_HEADING, *(each.name for each in data.columns)], ignored)
 
@@ -57,7 +60,7 @@ class DatasetModel(TableModel):
         if self.is_stored(column):
             return super().cell(row, column)
         if column == 0:
-            return USES[_uses(self.dataset, row)]
+            return USES[_uses(self.dataset, self.split, row)]
         # A block at a time: all rows would take too long, and one row nearly as long as a block.
         first = row - row % BLOCK_ROWS
         key = (column, first)
@@ -98,14 +101,14 @@ class DatasetModel(TableModel):
         return super().headerData(section, orientation, role)
 
 
-def _uses(data: Dataset, rows: int | slice | Ints) -> np.ndarray:
+def _uses(data: Dataset, split: Split, rows: int | slice | Ints) -> np.ndarray:
     """Places in USES."""
-    return np.where(data.usable[rows], data.is_test[rows], 2)
+    return np.where(data.usable[rows], data.is_test[rows] + 2 * split.is_validation[rows], 3)
 
 
-def row_order(data: Dataset, column: int, descending: bool, _: object) -> Ints:
+def row_order(data: Dataset, split: Split, column: int, descending: bool, _: object) -> Ints:
     if column == 0:
-        cells = np.array([1, 0, 2])[_uses(data, slice(None))]  # test rows first
+        cells = np.array([2, 0, 1, 3])[_uses(data, split, slice(None))]  # test rows first
     elif (name := data.columns[column - 1].name) in data.table.columns:
         cells = np.asarray(data.table[name])
     else:
@@ -113,9 +116,9 @@ def row_order(data: Dataset, column: int, descending: bool, _: object) -> Ints:
     return sorted_rows(cells, descending)
 
 
-def cell_texts_of(data: Dataset, rows: Ints, column: int) -> list[str]:
+def cell_texts_of(data: Dataset, split: Split, rows: Ints, column: int) -> list[str]:
     if column == 0:
-        return [USES[use] for use in _uses(data, rows)]
+        return [USES[use] for use in _uses(data, split, rows)]
     name = data.columns[column - 1].name
     if name in data.table:
         return cell_texts(data.table[name].iloc[rows].tolist())

@@ -15,6 +15,7 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.editing.cell_clipboard import MOST_COPIED, block_text, read_block, with_block
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.split import Split
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.background import Latest, run_with_progress
 from neuropad.gui.kit import theme
@@ -64,7 +65,12 @@ class TablePanel(Panel):
     def refresh(self, project: Project) -> None:
         data, model = project.data, self.model
         if data is not model.dataset:
-            self._show_data(data)
+            self._show_data(data, project.split)
+        elif project.split is not model.split:
+            model.split = project.split
+            model.redraw()
+        skipped = f" · {data.skipped:,} skipped" * bool(data.skipped)
+        self._counts.setText("" if data.table.empty else project.split.words + skipped)
         self.view.setVisible(not data.table.empty)
         self._empty.setVisible(data.table.empty)
         chosen = self.document.view.row
@@ -93,7 +99,7 @@ class TablePanel(Panel):
         self._sort_again()
         self.view.scrollToTop()
 
-    def _show_data(self, data: Dataset) -> None:
+    def _show_data(self, data: Dataset, split: Split) -> None:
         model, old = self.model, self.model.dataset
         has_new_columns = [c.name for c in old.columns] != [c.name for c in data.columns]
         has_new_rows = len(old.table) != len(data.table) or old.name != data.name
@@ -102,7 +108,7 @@ class TablePanel(Panel):
             model.sorted_by = None
         if has_new_columns or has_new_rows:
             model.order = None
-        model.show_dataset(data)
+        model.show_dataset(data, split)
         # After a cell is edited its row stays where it is, under the user's eyes.
         if has_new_columns or has_new_rows:
             self._sort_again()
@@ -113,18 +119,14 @@ class TablePanel(Panel):
             self.view.verticalScrollBar().setValue(scrolled)
         digits = self.view.fontMetrics().horizontalAdvance(f"{len(data.table):,}0")
         self.view.verticalHeader().setFixedWidth(digits + theme.current().px(14))
-        skipped = data.skipped
-        counts = (
-            f"{counted(len(data.training_rows), 'training row')} · {len(data.test_rows):,} test"
-        )
-        self._counts.setText(
-            "" if data.table.empty else counts + f" · {skipped:,} skipped" * bool(skipped)
-        )
 
     def _sort_again(self) -> None:
         self._sorter.cancel()
         if self.model.sorted_by:
-            self._sorter.request(partial(row_order, self.model.dataset, *self.model.sorted_by))
+            model = self.model
+            self._sorter.request(
+                partial(row_order, model.dataset, model.split, *self.model.sorted_by)
+            )
         else:
             self._show_order(None)
 
@@ -187,7 +189,7 @@ class TablePanel(Panel):
             texts = []
             for done, each in enumerate(columns):
                 report(done / len(columns), "")
-                texts.append(cell_texts_of(data, rows, each))
+                texts.append(cell_texts_of(data, self.model.split, rows, each))
             return block_text([*headings, *zip(*texts, strict=True)])
 
         if (text := run_with_progress(self, "Copying", written)) is not None:

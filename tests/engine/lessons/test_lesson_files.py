@@ -132,3 +132,18 @@ def test_the_glossary_defines_every_activation_setting_and_term_that_the_code_as
     assert all(map(define, asked))
     terms = [t.casefold() for topic, each in topics().items() if topic != "Settings" for t in each]
     assert len(terms) == len(set(terms))
+
+
+@pytest.mark.parametrize(("heading", "is_done"), [("", True), ("format = 2", False)])
+def test_a_goal_for_the_loss_in_format_1_is_on_the_scale_that_it_was_written_for(
+    tmp_path, heading, is_done
+):
+    path = tmp_path / "goal.toml"
+    path.write_text(
+        f'{heading}\ntitle = "Goal"\n[[step]]\ntitle = "Train"\nshow_me.train = true\n'
+        'text = "{training_loss:0} {error:0}"\nuntil = ["training_loss < 0.2"]\n'
+    )
+    script, scene = load_lesson(path).script, Scene(descended(starting_project(1), 50))
+    status = Figures(script, scene, {}).status(script.steps[0])
+    loss, error = status.text.split()
+    assert status.done == is_done and loss == error != "0"

@@ -186,7 +186,7 @@ def test_the_landscape_of_a_line_is_its_mean_squared_error_in_original_units():
     land = landscape(project, most_moved(project), original=True)
     weight, bias = np.meshgrid(*(np.linspace(*each, 49) for each in land.limits), indexing="ij")
     errors = ((weight[..., None] * x + bias[..., None] - y) ** 2).mean(axis=-1)
-    np.testing.assert_allclose(land.losses, errors / y.var())
+    np.testing.assert_allclose(land.losses, errors)
     assert land.loss == pytest.approx(project.run.history.training_loss[-1])
     np.testing.assert_allclose(land.path[-1], project.original_weights)
     np.testing.assert_allclose(land.path[0], project.rewound().original_weights)

@@ -8,8 +8,9 @@ from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.initial_weights import starting_weights
-from neuropad.engine.training.run import Reason
+from neuropad.engine.training.run import Reason, Run
 from neuropad.engine.training.trainer import Trainer
 from support.graphs import classes, rows_for, task
 
@@ -92,16 +93,37 @@ def test_the_best_weights_on_validation_rows_are_kept(method):
     assert (stop.reason, stop.best_epoch) == (Reason.NO_GAIN, trainer.epoch - 9)
     assert f"epoch {stop.best_epoch}" in stop.message
     assert evaluate.loss(network, trainer.weights, checks, settings) == pytest.approx(curve.min())
-    assert curve[-1] == curve.min()
+    history = trainer.run.history
+    assert "Early stopping" in stop.message and history.kept_epoch == curve.argmin()
     kept = evaluate.loss(network, trainer.weights, rows, settings)
-    assert trainer.run.history.training_loss[-1] == pytest.approx(kept)
+    assert history.present("training_loss") == pytest.approx(kept)
+    unstopped = stopped(network, weights, settings.changed(epochs=trainer.epoch), rows, checks)
+    for name in ("training_loss", "validation_loss"):
+        np.testing.assert_allclose(getattr(history, name), getattr(unstopped.run.history, name))
+    assert (history.checkpoints[-1] == unstopped.weights).all()
 
     best, epoch = trainer.weights, trainer.epoch
     trainer.advance(epochs=1)
     assert (trainer.epoch, trainer.run.stop) == (epoch + 1, None)
     assert (trainer.weights != best).any()
+    assert trainer.run.history.kept_epoch is None
+    assert trainer.run.history.marks == ((epoch, f"Back to epoch {stop.best_epoch}"),)
 
     assert stopped(network, weights, settings.changed(epochs=200), rows, checks).epoch == 200
+
+
+def test_a_best_epoch_that_the_history_skipped_or_averaged_gets_a_true_point():
+    network, weights, rows = task((20,), count=1_100)
+    checks, settings = rows_for(network, 100, seed=1), Settings("adam", 0.02, 64, patience=7)
+    fresh = Trainer(network, weights, settings, rows, run=Run(4_000))
+    fresh.advance(epochs=0)
+    trainer = stopped(network, weights, settings, rows, checks, run=fresh.run)
+    history, best = trainer.run.history, trainer.run.stop.best_epoch
+    assert history.kept_epoch == best and not is_kept(best, CURVE_DIGITS)
+    for name, each in (("training_loss", rows), ("validation_loss", checks)):
+        true = evaluate.loss(network, trainer.weights, each, settings)
+        assert history.present(name) == pytest.approx(true)
+    assert (history.checkpoints[history.checkpoint_epochs == best] == trainer.weights).all()
 
 
 @pytest.mark.parametrize(("method", "batch"), [("adam", 8), ("sgd", 1)])
@@ -128,9 +150,9 @@ def test_a_run_never_ends_on_a_jump_in_its_loss():
     for seed in range(20):
         settings = Settings("adam", 0.5, 2, decay=2.5e-4, loss="cross_entropy", seed=seed)
         trainer = stopped(network, starting_weights(network, settings), settings, xor)
-        curve = trainer.run.history.training_loss
-        assert curve[-1] == pytest.approx(evaluate.loss(network, trainer.weights, xor, settings))
-        assert curve[-1] < curve.min() + 0.15
+        ending = trainer.run.history.present("training_loss")
+        assert ending == pytest.approx(evaluate.loss(network, trainer.weights, xor, settings))
+        assert ending < trainer.run.history.training_loss.min() + 0.15
         gone_back += "before the loss jumped" in trainer.run.stop.message
     assert gone_back
 

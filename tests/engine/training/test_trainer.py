@@ -298,7 +298,7 @@ def test_the_curves_are_those_of_the_checkpoints(method, batch, outputs):
     assert (history.checkpoints[[0, -1]] == [weights, trainer.weights]).all()
     losses = history.training_loss, history.validation_loss, history.test_loss
     for curve, each in zip(losses, (rows, checks, tests), strict=True):
-        expected = evaluate.losses(network, history.checkpoints, each, settings)
+        expected = evaluate.shown_losses(network, history.checkpoints, each, settings)
         np.testing.assert_allclose(curve, expected, rtol=1e-12)
 
     def accuracy(point, each):

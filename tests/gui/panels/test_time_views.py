@@ -4,15 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication
 
 from neuropad.engine.base.formatting import number
+from neuropad.engine.evaluation.present_loss import loss_text
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
+from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
-from neuropad.gui.panels.loss.curves import outline
+from neuropad.engine.project.train import trained
+from neuropad.gui.kit import theme
+from neuropad.gui.panels.loss.curves import Dashes, outline
+from neuropad.gui.plotting.layers import Marks, Strokes
+from support.lessons import starting_project
 from support.plots import choose, drag, hover, pixel_of
 from support.projects import after
 from support.surfaces import case
-from support.windows import caught_up, train
+from support.windows import caught_up, opened, train
 
 
 @pytest.fixture
@@ -28,27 +38,45 @@ def labels(plot):
     return [entry.label for entry in plot.legend.entries]
 
 
-def assert_drawn(plot, epochs, heights):
+def inked(plot, epochs, heights):
+    """The share of a curve's length that has ink on it."""
     image = plot.graphics.viewport().grab().toImage()
-    for place in list(zip(epochs, heights, strict=True))[3:-1:4]:
-        assert image.pixelColor(pixel_of(plot, place)).redF() < 0.75, place
+    along = np.linspace(epochs[3], epochs[-2], 200)
+    pixels = (
+        pixel_of(plot, place)
+        for place in zip(along, np.interp(along, epochs, heights), strict=True)
+    )
+    return np.mean([image.pixelColor(pixel).redF() < 0.75 for pixel in pixels])
+
+
+def assert_solid(plot, epochs, heights):
+    assert inked(plot, epochs, heights) > 0.97
+
+
+def assert_dashed(plot, epochs, heights):
+    assert 0.5 < inked(plot, epochs, heights) < 0.97
+
+
+def header_of(window):
+    return {each.name.text(): each.value.text() for each in window.header.figures}
 
 
 def test_the_curves_are_the_history_on_either_scale_or_as_accuracy(qtbot, window, loss):
     history, plot = window.document.project.run.history, loss.plot
     assert labels(plot) == ["training", "test"] and plot.y_axis.title == "loss"
-    assert_drawn(plot, history.epochs, history.training_loss)
+    assert_solid(plot, history.epochs, history.training_loss)
     hover(qtbot, plot, (12.2, 0.3))
     training, test = (number(each[12], 4) for each in (history.training_loss, history.test_loss))
     assert plot.readout.text() == f"Epoch 12\ntraining: {training}\ntest: {test}"
     choose(window, "loss options", "Log scale")
     caught_up(qtbot, window)
-    assert_drawn(plot, history.epochs, np.log10(history.test_loss))
+    assert_solid(plot, history.epochs, np.log10(history.training_loss))
+    assert inked(plot, history.epochs, np.log10(history.test_loss)) > 0.5
     assert plot.y_axis.tickStrings([-1.0], 1, 1) == ["0.1"]
     choose(window, "loss options", "Accuracy")
     caught_up(qtbot, window)
     assert plot.y_axis.title == "accuracy"
-    assert_drawn(plot, history.epochs, history.test_accuracy)
+    assert_dashed(plot, history.epochs, history.test_accuracy)
 
 
 def test_changes_are_marked_and_validation_gets_a_curve(qtbot, window, loss):
@@ -82,11 +110,20 @@ def test_a_pinned_run_stays_beside_the_next_until_the_table_changes(qtbot, windo
     window.document.edit("Randomise", Project.randomised)
     train(qtbot, window, 5)
     caught_up(qtbot, window)
-    assert labels(loss.plot)[2].startswith("2-5-3-1: ")
-    assert_drawn(loss.plot, first.epochs, first.test_loss)
+    assert [each.split(": ")[0] for each in labels(loss.plot)] == [
+        "this run",
+        "2-5-3-1",
+        "training",
+        "test",
+    ]
+    assert_solid(loss.plot, first.epochs, first.training_loss)
+    assert_dashed(loss.plot, first.epochs, first.test_loss)
+    drawn = {(each.colour, type(each)) for each in loss.area.layers}
+    inks = (theme.current().text, loss.pins.runs[0].colour)
+    assert drawn == {(ink, style) for ink in inks for style in (Strokes, Dashes)}
     window.document.open(case("two inputs"))
     caught_up(qtbot, window)
-    assert labels(loss.plot) == ["training", "test"]
+    assert labels(loss.plot)[:2] == ["training", "test"] and not loss.pins.runs
 
 
 def test_a_long_noisy_curve_is_thinned_but_keeps_its_spikes(qtbot, window, loss):
@@ -136,10 +173,115 @@ def test_pinned_runs_are_told_apart_and_give_their_scores(qtbot, window, loss):
         caught_up(qtbot, window)
         loss.pin.click()
         caught_up(qtbot, window)
-        return [each.split(": ")[0] for each in labels(loss.plot)[2:]]
+        return [each.split(": ")[0] for each in labels(loss.plot)[:-2]]
 
     assert pin_another(lambda project: project) == ["2-5-3-1"]
     score = window.document.project.run.history.test_accuracy[-1]
-    assert labels(loss.plot)[2] == f"2-5-3-1: {score:.1%} right" and not loss.pin.isVisible()
+    assert labels(loss.plot)[0] == f"2-5-3-1: {score:.1%} right" and not loss.pin.isVisible()
     assert pin_another(lambda project: project) == ["2-5-3-1", "2-5-3-1 (2)"]
     assert pin_another(lambda project: project.with_settings(rate=0.25))[2] == "2-5-3-1, Adam 0.25"
+
+
+def test_early_stopping_keeps_the_true_curve_and_every_panel_speaks_of_the_kept_epoch(
+    qtbot, window
+):
+    asked = {"validation": 0.25, "patience": 5, "rate": 0.2, "decay": 0.0}
+    project = trained(example("rings").with_settings(**asked))
+    history, split = project.run.history, project.split
+    kept, last = history.kept_epoch, project.run.epoch
+    loss = opened(qtbot, window, project, "loss")
+    assert labels(loss.plot)[-1] == f"early stopping kept epoch {kept}"
+    rings = [each.places[0] for each in loss.area.layers if isinstance(each, Marks)]
+    assert [x for x, _ in rings] == [kept] * 3 and loss.epoch.text() == f"Epoch {kept}"
+    assert header_of(window)["Epoch kept"] == f"{kept} of {last}"
+    assert header_of(window)["Validation loss"] == loss_text(history.validation_loss.min())
+
+    loss.timeline.setValue(loss.timeline.maximum())
+    caught_up(qtbot, window)
+    assert header_of(window)["Validation loss"] == loss_text(history.validation_loss[-1])
+    loss.timeline.setValue(int(history.checkpoint_epochs.searchsorted(kept)))
+    assert window.document.project is project
+
+    counts = f"{len(split.training)} training, {len(split.validation)} validation"
+    assert len(split.validation) == round(len(project.data.training_rows) / 4)
+    assert counts in window.status.summary.text()
+    table = opened(qtbot, window, project, "table").model
+    uses = [table.cell(row, 0) for row in range(table.rowCount())]
+    assert np.flatnonzero(np.equal(uses, "validation")).tolist() == split.validation.tolist()
+    assert opened(qtbot, window, project, "results").scores.lines[-1][0] == "On validation rows"
+
+
+def test_the_header_the_plot_by_hand_and_the_landscape_give_one_loss(qtbot, window):
+    project, document = after(starting_project(1), 3), window.document
+    table = project.data.table
+    panels = [opened(qtbot, window, project, name) for name in ("loss", "by hand", "landscape")]
+
+    def assert_all_say(weight):
+        caught_up(qtbot, window)
+        error = ((weight * table["area"] - table["price"]) ** 2).mean()
+        assert header_of(window)["Training loss"] == loss_text(error)
+        assert panels[1].error.text().startswith(f"Error {loss_text(error)} ")
+        assert panels[2].land.loss == pytest.approx(error)
+        return error
+
+    assert panels[0].curves[0].values[-1] == pytest.approx(
+        assert_all_say(*project.original_weights)
+    )
+    assert labels(panels[0].plot)[-1] == "mean squared error of price"
+    document.edit("Set", lambda p: p.with_weights_at(p.network.parameters, 0.5, original=True))
+    assert_all_say(0.5)
+
+
+def compare(qtbot, window, what):
+    next(each for each in window.findChildren(QAction) if each.text() == f"&{what}").trigger()
+    caught_up(qtbot, window)
+
+
+def test_a_comparison_is_pinned_on_loss_and_landscape_and_leaves_the_run_alone(qtbot, window, loss):
+    document = window.document
+    before, steps = document.project, len(document.undo_stack.done)
+    loss.pin.click()
+    compare(qtbot, window, "Learning rates")
+    compare(qtbot, window, "Methods")
+    assert document.project is before and len(document.undo_stack.done) == steps
+    names = [pin.name.rstrip(" .0123456789") for pin in loss.pins.runs[1:]]
+    assert names == ["Gradient descent", "Momentum", "Adam", "L-BFGS"]
+    assert {curve.run for curve in loss.curves} == {pin.name for pin in loss.pins.runs}
+    landscape = window.workspace.panel("landscape")
+    places = [before.network.index[key] for key in landscape.keys]
+    paths = {
+        each.colour: each.segments for each in landscape.area.layers if isinstance(each, Strokes)
+    }
+    for pin in loss.pins.runs:
+        np.testing.assert_array_equal(paths[pin.colour][0, 0], before.start[places])
+        np.testing.assert_array_equal(paths[pin.colour][-1, 1], pin.project.weights[places])
+
+
+def test_a_cancelled_comparison_changes_nothing(qtbot, window, loss):
+    document = window.document
+    document.edit("Change", lambda project: project.with_settings(epochs=10**9))
+    before, timer = document.project, QTimer(window, interval=20)
+    timer.timeout.connect(lambda: (box := QApplication.activeModalWidget()) and box.canceled.emit())
+    timer.start()
+    compare(qtbot, window, "Learning rates")
+    timer.stop()
+    assert document.project is before and not loss.pins.runs
+
+
+def test_gradients_by_layer_show_sigmoid_beside_relu(qtbot, window):
+    project = example("rings").built([5] * 6, Activation.TANH).with_settings(epochs=5)
+    loss = opened(qtbot, window, project, "loss")
+    choose(window, "loss options", "Gradients by layer")
+    caught_up(qtbot, window)
+    assert loss.plot.y_axis.logMode and loss.flow.flows[0].gradients.shape == (1, 7)
+    compare(qtbot, window, "Activations")
+    assert loss.plot.x_axis.names == ("sigmoid", "tanh", "ReLU", "this run")
+    first = loss.flow.flows[0].gradients[0, 0]
+    hover(qtbot, loss.plot, (-0.44, np.log10(first)))
+    assert loss.plot.readout.text().startswith(f"sigmoid, epoch 0\nlayer 1: {number(first)}\n")
+    choose(window, "loss options", "Spread by layer")
+    caught_up(qtbot, window)
+    assert loss.plot.y_axis.title == "spread of values" and not loss.gradients.isChecked()
+    choose(window, "loss options", "Loss")
+    caught_up(qtbot, window)
+    assert loss.plot.y_axis.title == "loss" and not loss.plot.x_axis.names

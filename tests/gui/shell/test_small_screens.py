@@ -50,7 +50,7 @@ def test_pinned_runs_get_room_that_survives_enlarging_a_group(qtbot, window):
         window.workspace.panel("surface").parentWidget().enlarge.click()
         caught_up(qtbot, window)
     assert window.canvas.size() == canvas
-    loss.unpin()
+    loss.pins.clear()
     qtbot.waitUntil(lambda: loss.height() == usual)
 
 

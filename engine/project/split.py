@@ -1,0 +1,41 @@
+"""What each row of a table is used for: training, validation or the test."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Flags, Ints
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.settings.declarations import Settings
+
+VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
+
+# Every frame of a run asks again, and drawing the rows of a long table is slow.
+_drawn: WeakKeyDictionary[Dataset, dict[object, "Split"]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`Dataset.training_rows` are all that the test leaves: `training` and `validation` here."""
+
+    training: Ints  # rows of the table, which the weights are fitted to
+    validation: Ints  # which only say when to stop
+    test: Ints
+    is_validation: Flags  # for each row of the table
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings) -> "Split":
+        known, share = _drawn.setdefault(data, {}), settings.validation or 0
+        key = (share, settings.split, settings.seed) if share else None
+        if key not in known:
+            rows, flags = data.training_rows, np.zeros(len(data.table), dtype=bool)
+            flags[rows] = aside = data.set_aside(rows, share, settings, VALIDATION_STREAM)
+            known[key] = cls(rows[~aside] if share else rows, rows[aside], data.test_rows, flags)
+        return known[key]
+
+    @property
+    def words(self) -> str:
+        """“720 training, 80 validation and 200 test rows”."""
+        validation = f", {len(self.validation):,} validation" if len(self.validation) else ""
+        return f"{len(self.training):,} training{validation} and {len(self.test):,} test rows"
