@@ -110,7 +110,9 @@ class Autosave(QObject):
         self._copy = self._written = None
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():
+        if not (self._document.has_unsaved_work or self._writer.busy):
+            self._release()  # at once, or a crash could offer back less than was saved
+        elif not self._timer.isActive():
             self._timer.start()
 
     def _save(self) -> None:

@@ -81,14 +81,8 @@ class Files:
         return self._save_to(path)
 
     def save_as(self) -> bool:
-        suggestion = self._document.title + project_file.SUFFIX
-        path = ask_to_save(self._window, "Save the project", PROJECTS, suggestion)
-        if path and not project_file.is_project_file(path):  # a name with a dot, such as "rate 0.1"
-            path = path.with_name(path.name + project_file.SUFFIX)
-            if path.exists():
-                self._document.refused.emit(f"“{path.name}” exists. Choose it by its full name.")
-                return False
-        return path is not None and self._save_to(path)
+        named = Path(self._document.title + project_file.SUFFIX)
+        return self._save_as(self._document.path.absolute() if self._document.path else named)
 
     def may_discard(self) -> bool:
         """Offer to save unsaved work. False if the user would rather keep it open."""
@@ -103,6 +97,15 @@ class Files:
         answer = box.exec()
         return answer == choice.Discard or (answer == choice.Save and self.save())
 
+    def _save_as(self, suggestion: Path) -> bool:
+        path = ask_to_save(self._window, "Save the project", PROJECTS, str(suggestion))
+        if path and not project_file.is_project_file(path):  # a name with a dot, such as "rate 0.1"
+            path = path.with_name(path.name + project_file.SUFFIX)
+            if path.exists():
+                self._document.refused.emit(f"“{path.name}” exists. Choose it by its full name.")
+                return False
+        return path is not None and self._save_to(path)
+
     def _ask_where(self, path: Path, trouble: str, may_replace: bool) -> bool:
         box = message_box(self._window, f"“{path.name}” {trouble}")
         other = box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole)
@@ -112,7 +115,7 @@ class Files:
         box.setDefaultButton(other)
         box.exec()
         if box.clickedButton() is other:
-            return self.save_as()
+            return self._save_as(path.absolute().with_stem(f"{path.stem} copy"))
         return box.clickedButton() not in (cancel, None) and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:

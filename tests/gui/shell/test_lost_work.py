@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -155,11 +156,11 @@ def test_a_kill_before_the_first_copy_leaves_nothing_for_long():
 
 
 def test_a_read_only_project_is_saved_under_another_name(window, saved, monkeypatch):
-    before, other = saved.read_bytes(), saved.with_stem("mine")
+    before, other = saved.read_bytes(), saved.with_stem("iris copy")
     saved.chmod(0o444)
     window.files.open(saved)
     move(window)
-    monkeypatch.setattr(files, "ask_to_save", lambda *_: other)
+    monkeypatch.setattr(files, "ask_to_save", lambda *asked: Path(asked[-1]))
     with answering("Save as") as said:
         assert window.files.save()
     assert "read-only" in said[0]
