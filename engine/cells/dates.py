@@ -52,7 +52,7 @@ _EAST_ASIAN = str.maketrans("年月", "--", "日")
 _ISO_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d{}%H:%M", 19: "%Y-%m-%d{}%H:%M:%S"}
 
 
-def read_dates(texts: Sequence[str], day_first: bool) -> Dates:
+def read_dates(texts: Sequence[str], day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> Dates:
     """The date of each text, or NaT. Time zones are dropped: the hour on the clock is kept."""
     cells = np.asarray(texts, dtype=object)
     dates = np.full(len(cells), "NaT", dtype=DATE_TYPE)
@@ -64,26 +64,28 @@ def read_dates(texts: Sequence[str], day_first: bool) -> Dates:
         dates[dates != dates.astype("datetime64[s]")] = np.datetime64("NaT")
     for read in (_read_in_halves, _read_each):
         if (rest := np.isnat(dates)).any():
-            dates[rest] = read(cells[rest].tolist(), day_first)
+            dates[rest] = read(cells[rest].tolist(), day_first, first_year)
     return dates
 
 
-def _read_each(texts: Iterable[str], day_first: bool) -> Dates:
-    return pd.DatetimeIndex([read_date(text, day_first) for text in texts]).to_numpy(DATE_TYPE)
+def _read_each(texts: Iterable[str], day_first: bool, first_year: int) -> Dates:
+    dates = [read_date(text, day_first, first_year) for text in texts]
+    return pd.DatetimeIndex(dates).to_numpy(DATE_TYPE)
 
 
-def _read_in_halves(texts: list[str], day_first: bool) -> Dates:
+def _read_in_halves(texts: list[str], day_first: bool, first_year: int) -> Dates:
     """A million moments have few different days and times, so each of those is read once."""
     day_codes, days = pd.factorize(np.array([text.partition(" ")[0] for text in texts], object))
     time_codes, times = pd.factorize(np.array([text.partition(" ")[2] for text in texts], object))
-    on_one_day = _read_each((f"2000-01-01 {time}".strip() for time in times), day_first)
+    on_one_day = _read_each((f"2000-01-01 {time}".strip() for time in times), day_first, first_year)
     since_midnight = on_one_day - np.datetime64("2000-01-01")
-    return _read_each(days, day_first).take(day_codes) + since_midnight.take(time_codes)
+    return _read_each(days, day_first, first_year).take(day_codes) + since_midnight.take(time_codes)
 
 
-def read_date(text: str, day_first: bool) -> dt.datetime | None:
+def read_date(text: str, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> dt.datetime | None:
+    """A year of two digits falls in the hundred years from `first_year`."""
     found = _DAY_AND_TIME.fullmatch(text.lower()) if len(text) < 60 else None
-    day = _read_day(found["day"], day_first) if found else None
+    day = _read_day(found["day"], day_first, first_year) if found else None
     if found is None or day is None or not found["time"]:
         return day
     time = hours(found["time"])
@@ -124,13 +126,11 @@ def dates_from_numbers(numbers: Floats) -> Dates:
 
 
 @lru_cache(maxsize=4096)
-def _read_day(text: str, day_first: bool) -> dt.datetime | None:
+def _read_day(text: str, day_first: bool, first_year: int) -> dt.datetime | None:
     year, month, day = _year_month_day(text.translate(_EAST_ASIAN), day_first)
     if len(year) not in (2, 4):
         return None
-    number = (
-        int(year) if len(year) == 4 else FIRST_SHORT_YEAR + (int(year) - FIRST_SHORT_YEAR) % 100
-    )
+    number = int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
     try:
         return dt.datetime(number, month, day) if 1500 <= number < 3000 else None
     except ValueError:

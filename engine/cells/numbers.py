@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5, ($4,533.75), 12 %, 3 kg, 2h 50m and 22:20."""
+"""Numbers as people write them: 1.234,5, ($4,533.75), 12 %, 3 kg, 1.38M, <0.01 and 22:20."""
 
 import math
 import re
@@ -13,7 +13,9 @@ from neuropad.engine.base.arrays import Floats
 
 DURATION = "duration"  # read as minutes
 TIME_OF_DAY = "time of day"  # read as hours since midnight
-PER_DAY = {DURATION: 24 * 60, TIME_OF_DAY: 24}  # each unit of time
+STOPWATCH = "stopwatch time"  # 58:20 and 1:02:10, read as seconds
+PER_DAY = {DURATION: 24 * 60, TIME_OF_DAY: 24, STOPWATCH: 24 * 60 * 60}  # each unit of time
+ABBREVIATED = "abbreviated"  # the unit of a column in which 1.2m is millions, and not metres
 EITHER = "either"  # the decimal mark of 1,234 and of 1.234
 
 _MONEY = (
@@ -58,6 +60,22 @@ _CLOCK = re.compile(
     r"([0-9]{1,3})(?:([:.])([0-5][0-9])(?:\2([0-5][0-9](?:[.,][0-9]+)?))?)? ?(?:([ap])\.?m\.?)?",
     re.IGNORECASE,
 )
+_STOPWATCH = re.compile(r"(?:([0-9]{1,3}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)")
+_POWERS = {
+    **dict.fromkeys(("k", "K", "thousand"), 3),
+    **dict.fromkeys(("m", "M", "mn", "MM", "Mio", "Mio.", "million"), 6),
+    **dict.fromkeys(("B", "bn", "Bn", "Mrd", "Mrd.", "billion"), 9),
+    **dict.fromkeys(("T", "tn", "trillion"), 12),
+}
+FLAG_LETTERS = "bcdefnprsuz"  # Eurostat's, such as p for provisional
+_MARKED = re.compile(
+    rf"""(?P<limit>[<>]=?|[≤≥~≈])?[ ]?(?P<number>.*?[0-9])
+    (?P<multiple>[ ]?(?:{"|".join(map(re.escape, _POWERS))}))?
+    (?P<unit>\)?(?:[ ]?(?:{_MONEY}|{UNITS.replace(" ", "[ ]")}))?)(?P<or_more>\+)?
+    (?P<flag>[ ]?(?:[*\#†‡]{{1,3}}|\([a-zA-Z]\)|\[[a-z]\])
+    |(?<=[0-9 %])[ ]?[eprPR]|[ ][{FLAG_LETTERS}]{{1,3}})?""",
+    re.VERBOSE,
+)
 _DAY_AFTER_TIME = re.compile(r" [0-9]{1,2} [^\W\d]{3,9}$")  # timetables: "01:10 22 Mar"
 
 
@@ -67,6 +85,13 @@ class WrittenNumber(NamedTuple):
     negative: bool
     unit: str
     decimal: str  # the mark that its digits show: ".", ",", EITHER or ""
+    limit: str = ""  # such as "<", or the "+" of 65+
+    multiple: str = ""  # such as "K"
+    flag: str = ""  # such as "*" or "p", which leaves the value as it is
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.limit or self.multiple or self.flag)
 
     @property
     def is_money(self) -> bool:
@@ -75,11 +100,12 @@ class WrittenNumber(NamedTuple):
     def value(self, decimal: str) -> float:
         """`decimal` settles only what the digits leave open."""
         mark = self.decimal if self.decimal in (".", ",") else decimal or "."
-        exponent = self.exponent or ("e-2" if self.unit == "%" else "")
-        value = float(self.digits.translate(_PLAIN_DIGITS[mark]) + exponent)
-        if self.exponent and self.unit == "%":
-            value /= 100
-        return -value if self.negative else value
+        power = int(self.exponent[1:] or 0) + _POWERS.get(self.multiple, 0) - 2 * (self.unit == "%")
+        value = float(f"{self.digits.translate(_PLAIN_DIGITS[mark])}e{power}")
+        if self.negative:
+            return -value
+        # Half the limit is what laboratories put for a trace that is too small to measure.
+        return value / 2 if self.limit in ("<", "<=", "≤") else value
 
 
 def written_number(text: str) -> WrittenNumber | None:
@@ -105,6 +131,25 @@ def written_number(text: str) -> WrittenNumber | None:
     else:
         decimal = EITHER if "." in digits or "," in digits else ""
     return WrittenNumber(digits, exponent, signs not in ("|", "+|"), money or unit, decimal)
+
+
+def marked_number(text: str, unit: str = "") -> WrittenNumber | None:
+    """Like `written_number`, but it may have a limit (<0.01), a multiple (1.38M) or a flag (7*)."""
+    plain = written_number(text)
+    if (plain and unit != ABBREVIATED) or len(text) > 60:
+        return plain
+    found = _MARKED.fullmatch(" ".join(text.split()))
+    if found is None:
+        return plain
+    limit, bare, multiple, own_unit, or_more, flag = found.groups("")
+    number = None if unit == ABBREVIATED else written_number(bare + multiple + own_unit)
+    if number:
+        multiple = ""  # in <5 m and 300 K*, the letter is a unit
+    else:
+        number = written_number(bare + own_unit)
+    if number is None:
+        return plain
+    return number._replace(limit=limit or or_more, multiple=multiple.strip(), flag=flag.strip())
 
 
 def _plain_character(character: str) -> str:
@@ -135,6 +180,29 @@ def hours(text: str) -> float:
     return whole + int(minute or 0) / 60 + float(second.replace(",", ".") or 0) / 3600
 
 
+def seconds(text: str) -> float:
+    """A stopwatch's "58:20" or "1:02:10", or a duration, in seconds; or NaN."""
+    found = _STOPWATCH.fullmatch(text)
+    if found is None:
+        return minutes(text) * 60
+    hour, minute, second = (float(part.replace(",", ".")) for part in found.groups("0"))
+    return hour * 3600 + minute * 60 + second
+
+
+TIME_READERS = {DURATION: minutes, TIME_OF_DAY: hours, STOPWATCH: seconds}
+
+
+def time_text(value: float, unit: str) -> str:
+    """A time as its column writes it, or "" if that would round it or `unit` is no unit of time."""
+    steps = round(value * (60 if unit == TIME_OF_DAY else 1), 6)
+    if unit not in PER_DAY or steps < 0 or steps % 1:
+        return ""
+    large, small = divmod(int(steps), 60)
+    if unit == STOPWATCH and large >= 60:
+        return f"{large // 60}:{large % 60:02}:{small:02}"
+    return f"{large}h {small}m" if unit == DURATION else f"{large}:{small:02}"
+
+
 def read_numbers(texts: Sequence[str], decimal: str = "", unit: str = "") -> Floats:
     """The value of each text: NaN where it has none, or carries another unit than `unit`."""
     cells = np.asarray(texts, dtype=object)
@@ -158,14 +226,13 @@ def read_numbers(texts: Sequence[str], decimal: str = "", unit: str = "") -> Flo
 
 
 def _read_number(text: str, decimal: str, unit: str) -> float:
-    if unit in (DURATION, TIME_OF_DAY):
-        value = minutes(text) if unit == DURATION else hours(text)
-        if not math.isnan(value):
-            return value
-    number = written_number(text)
-    if number is None or (unit and number.unit and not same_unit(number.unit, unit)):
+    if unit in TIME_READERS and not math.isnan(value := TIME_READERS[unit](text)):
+        return value
+    number = marked_number(text, unit)
+    if number is None:
         return math.nan
-    return number.value(decimal)
+    is_other = number.unit and unit not in ("", ABBREVIATED) and not same_unit(number.unit, unit)
+    return math.nan if is_other else number.value(decimal)
 
 
 def same_unit(first: str, second: str) -> bool:

@@ -20,7 +20,7 @@ MISSING = frozenset(
 # Among numbers and dates these are gaps too. Among text they may be North America or a real answer.
 MISSING_NUMBER = MISSING | frozenset(
     {"na", "none", "nil", "missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "tbd", "??"}
-    | {"-", "--", "---", "–", "—", ".", "..", "...", "…", "*"}
+    | {"-", "--", "---", "–", "—", ".", "..", "...", "…", "*", ":"}
     | {"inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"}
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff")) | {0xA0: " ", 0x202F: " "}

@@ -38,7 +38,7 @@ def suggest_columns(
 ) -> tuple[Column, ...]:
     """A kind, a role and a reason for each column of a tidy table.
 
-    `notations` are those of the columns that have been read already.
+    `notations` say how its columns were written, where the table was read from text.
     """
     if unknown := [name for name in targets if name not in table.columns]:
         names = quoted(table.columns, most=10)
@@ -47,10 +47,6 @@ def suggest_columns(
     others = len(table.columns) - len(targets) - 1
     for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
         notation = notations.get(name, Notation())
-        if cells.dtype.kind == "O" and name not in notations:  # text that Neuropad did not read
-            from neuropad.engine.reading.interpreting import reread  # start-up can skip it
-
-            cells, notation = reread(cells, most_codes=200 if name in targets else 12)
         column = Column(
             name,
             ColumnKind.CATEGORY

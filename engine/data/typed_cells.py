@@ -27,8 +27,8 @@ def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: st
         place = match_categories([text], known)[0]
         return known[place] if place >= 0 else text
     if cells.dtype.kind == "M":
-        day_first = column.notation.day_first
-        readings = {read_date(text, order) for order in (True, False) if day_first in (None, order)}
+        orders = [order for order in (True, False) if column.notation.day_first in (None, order)]
+        readings = {read_date(text, order, column.notation.first_year) for order in orders}
         dates = [date for date in readings if date]
         if len(dates) != 1:
             fault = "could be either of two dates" if dates else "is not a date"

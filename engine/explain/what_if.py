@@ -9,7 +9,7 @@ import pandas as pd
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number, percent
 from neuropad.engine.cells.convert import as_categories
-from neuropad.engine.cells.numbers import DURATION, TIME_OF_DAY
+from neuropad.engine.cells.numbers import time_text
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.explain.importance import contributions
 from neuropad.engine.project.problems import data_problem
@@ -107,12 +107,9 @@ def _text(dimension: Dimension, table: pd.DataFrame) -> str:
         return str(cell).removesuffix(" 00:00:00")
     # As the file wrote it, which is how it will be typed.
     unit = dimension.column.notation.unit
-    if unit in (TIME_OF_DAY, DURATION) and cell >= 0:
-        minutes = round(cell * (60 if unit == TIME_OF_DAY else 1), 6)
-        if minutes % 1 == 0:
-            pattern = "{}:{:02}" if unit == TIME_OF_DAY else "{}h {}m"
-            return pattern.format(*divmod(int(minutes), 60))
-    return f"{100 * cell:.10g}%" if unit == "%" else f"{cell:.10g}"
+    if unit == "%":
+        return f"{100 * cell:.10g}%"
+    return time_text(cell, unit) or f"{cell:.10g}"
 
 
 def _main_causes(pushes: Mapping[str, float], change: float) -> str:

@@ -1,7 +1,8 @@
 """Reading tables as people save them.
 
 A file is cut into a `CellGrid` of cells by the module for its format, which finds the header with
-`layout`. From there all formats share one way: `trimming`, then `interpreting`.
+`header`. From there all formats share one way: `trimming`, then `interpreting`. Formats that store
+each column's type go by `typed_files` and `frames` instead.
 """
 
 import gzip
@@ -24,14 +25,16 @@ from neuropad.engine.reading.grid import CellGrid
 from neuropad.engine.reading.interpreting import interpret
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.reading.trimming import trim
+from neuropad.engine.reading.typed_files import is_typed_file, read_typed_file
 from neuropad.engine.reading.workbook import is_workbook, workbook_grid
 
 __all__ = ["Note", "ReadOptions", "Reading", "Source", "read", "read_table", "read_text"]
 
 Source = str | Path | IO[str] | IO[bytes]  # a path, or a file that is open for reading
 
-_USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_WINDOW = 100_000
+# Old code pages cannot be told apart reliably, so only the commonest is ever guessed.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ACCENTED = re.compile(rb'[^\s,;|"]{0,20}[\x80-\xff][^\s,;|"]{0,20}')
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 _OTHER_FORMATS = {
     "JSON": re.compile(rb'\s*(\[\s*[\[{]|\{\s*")'),
@@ -39,7 +42,7 @@ _OTHER_FORMATS = {
     "a PDF document": re.compile(rb"%PDF-"),
     "a pointer to a file kept in Git LFS": re.compile(rb"version https://git-lfs"),
 }
-_SAVE_AGAIN = "Save the table as CSV, xlsx, xls, ods or ARFF."
+_SAVE_AGAIN = "Save the table as CSV, xlsx, xls, ods, ARFF or Parquet."
 
 
 def read_table(
@@ -52,7 +55,12 @@ def read(source: Source, options: ReadOptions | None = None, report: Report = si
     """Read a table file, with a note of everything that was skipped, assumed or changed."""
     options = options or ReadOptions()
     try:
-        return interpret(trim(_file_grid(_load(source), options, report)), options, report)
+        data = _load(source)
+        if isinstance(data, bytes) and is_typed_file(data):
+            return read_typed_file(data, options, report)
+        grid = _file_grid(data, options, report)
+        del data  # unless the grid needs them, its bytes can be freed
+        return interpret(trim(grid), options, report)
     except TableError as error:
         raise TableError(f"Cannot read {_name_of(source)}. {error}") from None
 
@@ -78,20 +86,16 @@ def _file_grid(data: bytes | str, options: ReadOptions, report: Report) -> CellG
         return _grid(data.encode(errors="replace"), options, report)
     if is_workbook(data):
         return workbook_grid(data, options, report)
-    encoding = options.encoding or _encoding_of(data)
-    if options.encoding is None and encoding == "cp1252" and options.like:
-        encoding = options.like[0].notation.encoding or encoding
+    encoding, notes = options.encoding or _encoding_of(data), tuple[Note, ...]()
+    if encoding == "cp1252" and not options.encoding:
+        chosen = options.like[0].notation.encoding if options.like else ""  # for the training file
+        encoding, notes = (chosen, ()) if chosen else (encoding, (_encoding_doubt(data),))
     try:
         data = data if encoding == "utf-8" else data.decode(encoding).encode()
         grid = _grid(data, options, report)
     except UnicodeError:
         raise TableError(f"Its text is not {encoding}. Choose its encoding.") from None
-    notes = grid.notes
-    if options.encoding is None and encoding == "cp1252":
-        notes += (
-            Note("Read as Western European text. If letters look wrong, choose another encoding."),
-        )
-    return replace(grid, found=replace(grid.found, encoding=encoding), notes=notes)
+    return replace(grid, found=replace(grid.found, encoding=encoding), notes=grid.notes + notes)
 
 
 def _load(source: Source) -> bytes | str:
@@ -129,15 +133,22 @@ def _bytes_at(path: Path) -> bytes:
 def _encoding_of(data: bytes) -> str:
     import chardet
 
-    # It must see as far as the first accent, which can come very late.
-    starts = range(0, len(data), _WINDOW)
-    plain = next((at for at in starts if not data[at : at + _WINDOW].isascii()), 0)
     found = chardet.detect(
-        data, include_encodings=_USUAL_ENCODINGS, max_bytes=plain + 2 * _WINDOW, compat_names=False
+        data, include_encodings=_ENCODINGS, max_bytes=limits.MAX_BYTES, compat_names=False
     )
     if found["encoding"] is None:
         raise TableError(f"It is neither text nor a workbook. {_SAVE_AGAIN}")
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _encoding_doubt(data: bytes) -> Note:
+    word = _ACCENTED.search(data, 0, 100_000)
+    example = f", which gives “{word[0].decode('cp1252', 'replace')}”" if word else ""
+    return Note(
+        f"Its encoding was guessed to be Western (cp1252){example}. If letters look wrong, choose "
+        "another encoding, such as Central European (cp1250).",
+        doubt=True,
+    )
 
 
 def _grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.cells.numbers import DURATION, TIME_OF_DAY, read_numbers
+from neuropad.engine.cells.numbers import PER_DAY, read_numbers
 
 FEWEST = 2_000  # texts that make it worth while
 _PIECE = 50_000  # at a time, so that other threads get their turn
@@ -22,7 +22,7 @@ _POINT = bytes.maketrans(b",", b".")
 
 def read_many(texts: Sequence[str], decimal: str, unit: str) -> Floats:
     """The same as `read_numbers`."""
-    if len(texts) < FEWEST or unit in (DURATION, TIME_OF_DAY):
+    if len(texts) < FEWEST or unit in PER_DAY:
         return read_numbers(texts, decimal, unit)
     starts = range(0, len(texts), _PIECE)
     return np.concatenate([_read_piece(texts[at : at + _PIECE], decimal, unit) for at in starts])

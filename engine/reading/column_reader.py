@@ -1,7 +1,6 @@
 """Reads one column as numbers, dates or categories, and notes what that took."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -17,35 +16,33 @@ from neuropad.engine.cells.convert import marked, text_array
 from neuropad.engine.cells.forms import forms_of
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import (
-    DURATION,
     EITHER,
-    TIME_OF_DAY,
+    FLAG_LETTERS,
+    PER_DAY,
     WrittenNumber,
-    hours,
-    minutes,
-    same_unit,
+    marked_number,
     written_number,
 )
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, cell_text, name_words, quoted
+from neuropad.engine.reading.codes import PADDED, are_levels, code_among, is_varied, lists_among
 from neuropad.engine.reading.conventions import (
     Habits,
     guess_day_first,
+    mend_swapped,
     settle_decimal,
+    settle_first_year,
+    short_years,
     shown_decimal,
 )
 from neuropad.engine.reading.grid import Cells, Numbers
 from neuropad.engine.reading.options import Note, ReadOptions
 from neuropad.engine.reading.spellings import respellings
+from neuropad.engine.reading.units import settle_unit, unit_remarks
 
 _SAMPLE = 400  # different texts that are looked at to tell how a column is written
-_CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number it would lose zeros or digits
-_SHORTHAND = re.compile(r"[-$€£]*[0-9][0-9.,]* ?([kKM]|bn|mn|CR|DR|Cr|Dr)|[-$€£]+[0-9.,]+ ?[mB]")
-_EXPLAINED = {
-    "%": "holds percentages, read as fractions: 50% is 0.5",
-    DURATION: "holds durations, read as minutes",
-    TIME_OF_DAY: "holds times, read as hours: 6:30 is 6.5",
-}
-
+_GAPS = MISSING_NUMBER | {f": {flag}" for flag in FLAG_LETTERS}
+_PADDED_READING = re.compile(r"[-+]0[0-9]+|[-+]?0[0-9]{2,}[.,][0-9]{1,2}|[-+]0[0-9][.,][0-9]+")
+_DEBIT_OR_CREDIT = re.compile(r"[-$€£]*[0-9][0-9.,]* ?(CR|DR|Cr|Dr)")
 
 Values = np.ndarray | pd.api.extensions.ExtensionArray
 
@@ -60,11 +57,13 @@ class ColumnReader:
         kind: ColumnKind | None,
         trained: Column | None,
         options: ReadOptions,
+        declared: Notation | None = None,
     ) -> None:
         if isinstance(source, Numbers) and kind is ColumnKind.CATEGORY:
             source = Cells.of(source.values.astype(object), typed=True)
         self.name, self.source, self.kind, self.options = name, source, kind, options
         self.trained = trained or Column(name, ColumnKind.NUMBER)
+        self.declared = declared or Notation()
         self.markers = (*(options.missing or ()), *self.trained.notation.missing)
         self.notation = Notation()
         self.notes: list[Note] = []
@@ -72,7 +71,7 @@ class ColumnReader:
 
     def read(self, habits: Habits) -> None:
         if isinstance(self.source, Numbers):
-            self._keep_numbers(self.source.values, self.source.markers, self.source.decimal)
+            self._read_plain_numbers(self.source, habits)
         elif not (self._read_numbers(self.source, habits) or self._read_dates(self.source, habits)):
             self._read_categories(self.source, habits)
 
@@ -90,7 +89,7 @@ class ColumnReader:
     def _gaps(self) -> Flags:
         """Which of its different texts would be gaps among numbers."""
         texts = self.source.texts if isinstance(self.source, Cells) else []
-        markers = MISSING_NUMBER | {marker.lower() for marker in self.markers}
+        markers = _GAPS | {marker.lower() for marker in self.markers}
         return np.array([text.lower() in markers for text in texts], dtype=bool)
 
     @cached_property
@@ -103,7 +102,7 @@ class ColumnReader:
 
     @cached_property
     def _written(self) -> list[WrittenNumber]:
-        return [number for number in map(written_number, self._sample) if number]
+        return [number for number in map(marked_number, self._sample) if number]
 
     @cached_property
     def _dates(self) -> list[str]:
@@ -119,6 +118,10 @@ class ColumnReader:
         if isinstance(self.source, Numbers):
             return self.source.decimal or None
         return shown_decimal(self._written) if self._looks_numeric else None
+
+    @property
+    def pads_numbers(self) -> bool:
+        return any(map(_PADDED_READING.fullmatch, self._sample))
 
     @cached_property
     def shown_day_first(self) -> bool | None:
@@ -137,16 +140,24 @@ class ColumnReader:
 
     # The three ways to read it
 
+    def _read_plain_numbers(self, numbers: Numbers, habits: Habits) -> None:
+        self._check_decimal(numbers.decimal, habits)
+        self._keep_numbers(numbers.values, numbers.markers, numbers.decimal)
+        if numbers.decimal == ",":
+            written = ["1,1", "-1,1"] if (numbers.values < 0).any() else ["1,1"]
+            self.notation = replace(self.notation, forms=forms_of(written, ",", ""))
+
     def _read_numbers(self, cells: Cells, habits: Habits) -> bool:
         if self.kind not in (None, ColumnKind.NUMBER) and not self._is_numbered_dates():
             return False
-        unit = self._unit()
-        if self.kind is None and not self._may_be_numbers(cells, unit):
+        trained = self.trained.notation
+        unit = settle_unit(self._sample, self._written, len(self._dates), trained.unit)
+        if self.kind is None and not self._may_be_numbers(cells, unit, habits):
             return False
         decimal, is_guess = (
             (self.options.decimal, False)
             if self.options.decimal
-            else (settle_decimal(self._written, habits, self.trained.notation.decimal))
+            else settle_decimal(self._written, habits, trained)
         )
         numbers = cells.numbers(decimal, unit)
         unread = np.isnan(numbers) & ~self._gaps
@@ -162,51 +173,58 @@ class ColumnReader:
             )
         elif {".", ","} <= {each.decimal for each in self._written}:
             self._note("mixes decimal points and commas; both were read as such", doubt=True)
-        if unit:
-            bare = unit == "%" and any(
-                not each.unit and each.value(decimal) for each in self._written
-            )
-            more = ", and the numbers with no % sign were left as they are" if bare else ""
-            self._note(_EXPLAINED.get(unit, f"is in {unit}") + more, doubt=bare)
+        else:
+            self._check_decimal(self.shown_decimal or "", habits)
         numbers[self._gaps] = np.nan
-        self._keep_numbers(numbers[cells.codes], self._spelled(cells, self._gaps), decimal, unit)
         written = list(compress(cells.texts, np.isnan(cells.stored) & ~np.isnan(numbers)))
-        self.notation = replace(self.notation, forms=forms_of(written, decimal, unit))
+        forms = forms_of(written, decimal, unit)
+        has_bare = (unit != "%" and np.nan_to_num(cells.stored).any()) or any(
+            not each.unit and each.value(decimal) for each in self._written
+        )
+        for remark, doubt in unit_remarks(unit, decimal, forms, written, bool(has_bare)):
+            self._note(remark, doubt)
+        if self.kind is None and any(map(PADDED.fullmatch, self._sample)):
+            self._note("has zeros in front of its numbers. If they are codes, read it as category")
+        self._keep_numbers(numbers[cells.codes], self._spelled(cells, self._gaps), decimal, unit)
+        self.notation = replace(self.notation, forms=forms)
         return True
 
     def _is_numbered_dates(self) -> bool:
         return self.kind is ColumnKind.DATE and self._looks_numeric
 
-    def _unit(self) -> str:
-        """What most cells carry beside their number."""
-        units = Counter(number.unit for number in self._written if number.unit)
-        usual = max(units, key=units.__getitem__, default="")
-        plain = sum(not each.unit or same_unit(each.unit, usual) for each in self._written)
-        timed = {
-            unit: sum(not np.isnan(read(text)) for text in self._sample)
-            for unit, read in ((DURATION, minutes), (TIME_OF_DAY, hours))
-        }
-        best = max(timed, key=timed.__getitem__)
-        if self.trained.notation.unit in timed or (self.trained.notation.unit and usual):
-            return self.trained.notation.unit
-        if timed[best] > max(plain, len(self._dates)):
-            return best
-        return usual if usual == "%" or 2 * units.total() >= len(self._written) else ""
+    def _check_decimal(self, shown: str, habits: Habits) -> None:
+        if not shown or self.kind is not None or self.options.decimal:
+            return
+        is_alone = habits.decimals[","] == 1 and habits.separator != ";"
+        if habits.contradict(shown):
+            own, others = ("1.234,5", "1,234.5") if shown == "," else ("1,234.5", "1.234,5")
+            doubt = f"writes its numbers like {own}, though other columns write them like {others}"
+        elif shown == "," and is_alone and (lists := lists_among(self._sample)):
+            doubt = f"has cells such as “{lists[0]}”, which were read as decimals but may be lists"
+        else:
+            return
+        self._note(f"{doubt}. If it holds no numbers, read it as category", doubt=True)
 
-    def _may_be_numbers(self, cells: Cells, unit: str) -> bool:
+    def _may_be_numbers(self, cells: Cells, unit: str, habits: Habits) -> bool:
         if self._gaps.all():  # a column of nothing but "None" is text, and an empty one is not
             return all(text.lower() in MISSING for text in cells.texts)
-        if unit in (DURATION, TIME_OF_DAY):
+        if unit in PER_DAY:
             return True
-        codes = list(filter(_CODE.fullmatch, self._sample))
-        if (
-            codes
-            and all(number.digits.isdigit() for number in self._written)
-            and self._looks_numeric
-        ):
-            self._note(f"holds codes such as {codes[0]}, so it was kept as text")
+        has_stored = not np.isnan(cells.stored).all()
+        lists = [] if self.options.decimal == "," else lists_among(self._sample)
+        is_foreign = habits.contradict(",") and not (cells.stored % 1 > 0).any()
+        if lists and (is_foreign or not all(map(written_number, lists))):
+            self._note(f"holds lists such as “{lists[0]}”, so it was kept as text", is_foreign)
             return False
-        return 2 * len(self._written) >= len(self._sample) or not np.isnan(cells.stored).all()
+        if not has_stored and 2 * len(self._written) < len(self._sample):
+            return False
+        filled = int(np.count_nonzero(~self._gaps[cells.codes]))
+        is_whole = self._looks_numeric and all(each.digits.isdigit() for each in self._written)
+        if is_whole and (code := code_among(self.name, self._sample, filled, habits.pads_numbers)):
+            self._note(f"holds codes such as {code}, so it was kept as text")
+            return False
+        stored = (cells.texts[at] for at in np.flatnonzero(~np.isnan(cells.stored))[:_SAMPLE])
+        return not are_levels([*self._written, *filter(None, map(written_number, stored))], filled)
 
     def _keep_numbers(
         self, numbers: Floats, markers: tuple[str, ...], decimal: str, unit: str = ""
@@ -236,6 +254,7 @@ class ColumnReader:
         if not (self.kind is ColumnKind.DATE or (self.kind is None and looks_dated)):
             return False
         known = (
+            self.declared.day_first,
             self.options.day_first,
             self.shown_day_first,
             habits.day_first,
@@ -246,7 +265,13 @@ class ColumnReader:
         is_guess = day_first is None and bool(open_dates)
         if is_guess:
             day_first = guess_day_first(self._dates, habits)
-        dates = date_text.read_dates(cells.texts, bool(day_first))
+        years = short_years(self._dates, bool(day_first))
+        first_year = (
+            self.trained.notation.first_year
+            if self.trained.kind is ColumnKind.DATE
+            else settle_first_year(self.name, years)
+        )
+        dates = date_text.read_dates(cells.texts, bool(day_first), first_year)
         dates[self._gaps] = np.datetime64("NaT")
         if not self._accepts(cells, np.isnat(dates) & ~self._gaps, "date"):
             return False
@@ -257,7 +282,7 @@ class ColumnReader:
         ]
         if is_guess and unclear:
             taken, other = (
-                f"{date_text.read_date(unclear[0], order):%d %B %Y}".lstrip("0")
+                f"{date_text.read_date(unclear[0], order, first_year):%d %B %Y}".lstrip("0")
                 for order in (bool(day_first), not day_first)
             )
             self._note(
@@ -265,17 +290,36 @@ class ColumnReader:
                 f"If so, choose {'month' if day_first else 'day'} first",
                 doubt=True,
             )
-        if any(len(year) == 2 for _, _, year in open_dates):
-            first = self.notation.first_year
-            self._note(f"has two-digit years, read as {first} to {first + 99}")
-        self.values = dates[cells.codes]
+        if years:
+            self._note(f"has two-digit years, read as {first_year} to {first_year + 99}")
+        self.values = self._unswapped(cells, dates)[cells.codes]
         markers = self._spelled(cells, self._gaps)
         self.notation = Notation(
-            markers, day_first=day_first if open_dates else None, order_guessed=is_guess
+            markers,
+            day_first=day_first if open_dates else self.declared.day_first,
+            first_year=first_year,
+            order_guessed=is_guess,
         )
         if markers:
             self._note_gaps(int(np.isnat(self.values).sum()), markers)
         return True
+
+    def _unswapped(self, cells: Cells, dates: date_text.Dates) -> date_text.Dates:
+        if self.declared.day_first is not None:
+            return dates
+        mended, at = mend_swapped(cells.texts, dates)
+        if at is not None:
+            outcome = (
+                "Check them in the file"
+                if mended is dates
+                else f"It was read as {mended[at].astype('datetime64[D]')}, and the others likewise"
+            )
+            self._note(
+                f"has dates such as {cells.texts[at]} whose day and month a spreadsheet seems to "
+                f"have swapped. {outcome}",
+                doubt=True,
+            )
+        return mended
 
     def _read_categories(self, cells: Cells, habits: Habits) -> None:
         texts = np.array(cells.texts, dtype=object)
@@ -312,11 +356,11 @@ class ColumnReader:
                 f"has codes that differ only in case ({quoted(apart)}), which were kept apart",
                 doubt=True,
             )
-        amounts = list(filter(_SHORTHAND.fullmatch, self._sample))
+        amounts = list(filter(_DEBIT_OR_CREDIT.fullmatch, self._sample))
         if self.kind is None and 2 * len(amounts) > len(self._sample):
             self._note(
                 f"holds amounts such as “{amounts[0]}”, which were read as text. "
-                "To use them as numbers, write them out in full, with a minus sign where due",
+                "To use them as numbers, write them with a minus sign where due",
                 doubt=True,
             )
         self.values = text_array(texts.tolist(), cells.codes)
@@ -330,14 +374,14 @@ class ColumnReader:
         strays = self._spelled(cells, unread)
         # Among a few levels, as in 0, 1, 2 and 3+, the odd one is a level too.
         levels = int((~self._gaps & ~unread).sum())
-        is_varied = levels > 10 or levels > 0.6 * counts[~self._gaps & ~unread].sum() > 1
+        varies = is_varied(levels, counts[~self._gaps & ~unread].sum())
         is_one_word = len(strays) == 1 and not any(map(str.isdigit, strays[0]))
-        allowed = 0.02 if not is_varied else 0.5 if is_one_word else 0.2
+        allowed = 0.02 if not varies else 0.5 if is_one_word else 0.2
         if self.kind is None and share > allowed:
             if share <= 0.5:
                 self._note(
                     f"mixes {kind}s with {quoted(strays)}, so it was read as text",
-                    doubt=is_varied and len(strays) <= 20,
+                    doubt=varies and len(strays) <= 20,
                 )
             return False
         row = int(np.argmax(unread[cells.codes])) + 1

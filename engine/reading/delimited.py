@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,7 @@ from neuropad.engine.reading.separators import (
     SPACES,
     aligned_to_tabs,
     find_separator,
+    quotes_are_text,
 )
 
 _CHUNK_CELLS = 500_000
@@ -57,10 +59,14 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
         # A spreadsheet that took each line for one cell has saved it in quotation marks.
         inner = ("".join(record.cells) for record in _Text(data, lines, separator).records())
         return text_grid("\n".join(inner).encode(), options, report)
+    notes: tuple[Note, ...] = ()
     if separator == SPACES:
-        data = "\n".join(aligned_to_tabs(re.split(r"\r?\n", data.decode()), TOP_ROWS)).encode()
+        tabbed, notes = aligned_to_tabs(re.split(r"\r?\n", data.decode()), TOP_ROWS)
+        data = "\n".join(tabbed).encode()
     cut = "\t" if separator == SPACES else separator
-    text = _Text(data, lines, cut)
+    text = _Text(data, lines, cut, has_quoting=not quotes_are_text(data, separator))
+    if not text.has_quoting:
+        notes += (Note("Its quotation marks do not enclose cells, so they were read as text."),)
 
     top = list(islice(text.records(), TOP_ROWS + (options.header or 0)))
     layout = find_layout([record.cells for record in top], options)
@@ -69,15 +75,16 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     body = _Body(text, top, layout)
     plain = body.plain_columns(options) if top[-1].end < len(data) else {}
     columns = body.columns(plain, report)
-    notes = layout.notes + body.check(columns)
     header = 0 if layout.header is None else layout.header + 1
     return CellGrid(
         names=body.names,
         columns=columns,
         verbatim=body.verbatim,
         found=ReadOptions(header=header, separator=separator),
-        notes=notes,
+        notes=layout.notes + notes + body.notes,
         headings=layout.headings,
+        first_row=layout.start + 1,
+        check_lines=partial(body.check, columns),
     )
 
 
@@ -94,19 +101,27 @@ class _Text:
     data: bytes
     lines: int
     separator: str
+    has_quoting: bool = True
+
+    @property
+    def quoting(self) -> Literal[0, 3]:
+        return csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
 
     def records(self, start: int = 0) -> Iterator[_Record]:
         """Row by row, which is slow but knows about lines."""
         stream = io.BytesIO(self.data)
         stream.seek(start)
         lines = map(bytes.decode, stream)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        reader = csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=True, quoting=self.quoting
+        )
         line = first = self.data.count(b"\n", 0, start) + 1
         for cells in reader:
             record = _Record(cells, line, start, stream.tell())
             if len(cells) > _SHEET_COLUMNS:  # up to there, most may be a spreadsheet's blank ones
                 limits.check_columns(len(cells))
-            if first + reader.line_num > line + 1 or record.end == len(self.data):
+            may_be_open = first + reader.line_num > line + 1 or record.end == len(self.data)
+            if may_be_open and self.has_quoting:
                 self._check_quotes(record)
             yield record
             line, start = first + reader.line_num, record.end
@@ -165,6 +180,7 @@ class _Body:
         mark = options.decimal or ("," if has_commas else ".")
         as_text = {name for name, kind in options.kinds.items() if kind != ColumnKind.NUMBER}
         as_text |= {each.name for each in options.like if each.kind == ColumnKind.CATEGORY}
+        as_text |= {each.name for each in options.like if is_csv and each.notation.decimal == ","}
         return {
             at: Numbers(
                 np.empty(0),
@@ -183,7 +199,7 @@ class _Body:
         try:
             found = self._read(range(self.width), plain, report)
         except pd.errors.ParserError:
-            self._widen(self._scan()[0])  # the scan names a faulty line, if there is one
+            self._widen(max(len(record.cells) for record in self.text.records(self.start)))
             found = self._read(range(self.width), plain, report)
         if others := [at for at in plain if at not in found]:
             found |= self._read(others, {}, report)
@@ -233,6 +249,7 @@ class _Body:
         with pd.read_csv(
             stream,
             sep=self.text.separator,
+            quoting=self.text.quoting,
             header=None,
             names=range(self.width),
             skip_blank_lines=False,
@@ -242,32 +259,31 @@ class _Body:
         ) as chunks:
             yield from chunks
 
-    def check(self, columns: list[Cells | Numbers]) -> tuple[Note, ...]:
-        """Look for rows with too many or too few cells, if the columns give any sign of them."""
+    def check(self, columns: list[Cells | Numbers], rows: int) -> tuple[Note, ...]:
+        """Look among the first `rows` for too many or too few cells, if there is a sign of any."""
         every = np.arange(len(columns[0]))
         gaps = [len(column.holding("", every)) for column in columns[self.expected - 1 :]]
         spilled = any(count < len(every) for count in gaps[1:])
         merged = len(every) < self.text.lines - self.text.data.count(b"\n", 0, self.start)
         if not (spilled or merged or (gaps[0] and self._lacks_separators(len(every)))):
-            return self.notes
-        short = self._scan()[1]
+            return ()
+        short = self._short_lines(rows)
         text = (
             f"{counted(len(short), 'line')} had fewer cells than the others, the first on line "
             f"{short[0] if short else 0:,}. The last columns were left empty there."
         )
-        return self.notes + (Note(text, doubt=True),) * bool(short)
+        return (Note(text, doubt=True),) * bool(short)
 
     def _lacks_separators(self, rows: int) -> bool:
         data = self.text.data
         count = data.count(self.text.separator.encode(), self.start)
         return count != rows * (self.expected - 1)
 
-    def _scan(self) -> tuple[int, list[int]]:
-        """The most cells in a row, and the lines that are short. Raises if one is too long."""
-        width, short = self.width, []
-        for record in self.text.records(self.start):
+    def _short_lines(self, rows: int) -> list[int]:
+        """Raises if one is too long."""
+        short = []
+        for record in islice(self.text.records(self.start), rows):
             cells = record.cells
-            width = max(width, len(cells))
             if 1 < len(cells) < self.expected and any(
                 self.names[len(cells) :] or [not any(self.names)]
             ):
@@ -277,9 +293,9 @@ class _Body:
                     f"Line {record.line:,} has {len(cells):,} cells, but the table has "
                     f"{counted(self.expected, 'column')}. If a value on it holds a "
                     f"“{self.text.separator}”, put quotation marks around that value. "
-                    "If a second table starts there, remove it."
+                    "If a second table starts there, put a blank line above it."
                 )
-        return width, short
+        return short
 
     def _widen(self, width: int) -> None:
         limits.check_bytes(width * self.text.lines)
@@ -307,5 +323,9 @@ class _Body:
         if sample.decimal:
             return not np.isinf(values).any()
         # After whole numbers, 1.234 may have a thousands mark; very long ones are codes.
-        could_be_grouped = self.text.separator != "," and (values > np.floor(values)).any()
-        return not (could_be_grouped or (np.abs(values) >= 1e15).any())
+        sizes, fractions = np.abs(values), values > np.floor(values)
+        could_be_grouped = fractions.any()
+        if could_be_grouped and self.text.separator == ",":  # there, only beside many such as 987
+            fits = sizes[fractions].min() > 1 and not (sizes >= 1000).any()
+            could_be_grouped = fits and np.mean(~fractions & (sizes >= 10)) > 0.01
+        return not (could_be_grouped or (sizes >= 1e15).any())

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import distinct
+from neuropad.engine.cells.notation import Notations
 from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import cell_text, cell_texts
 from neuropad.engine.reading.bulk_numbers import read_many
@@ -120,4 +121,14 @@ class CellGrid:
     headings: tuple[list[str], ...] = ()
     sheets: tuple[str, ...] = ()
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)  # where the file states them
+    notations: Notations = field(default_factory=dict)  # likewise
+    first_row: int = 1  # where its cells start in the file
+    # Doubts about so many of its first rows, once it is known where the table ends.
+    check_lines: Callable[[int], tuple[Note, ...]] = lambda rows: ()
     formats: Callable[[], Sequence[Objects]] = list  # of a workbook: each cell's number format
+
+    def row(self, at: int) -> list[str]:
+        return [column.text(at) for column in self.columns]
+
+    def row_text(self, at: int) -> str:
+        return " ".join(filter(None, self.row(at)))

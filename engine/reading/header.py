@@ -13,7 +13,14 @@ import numpy as np
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.dates import read_date
-from neuropad.engine.cells.numbers import UNITS, hours, minutes, read_numbers, written_number
+from neuropad.engine.cells.numbers import (
+    UNITS,
+    hours,
+    marked_number,
+    read_numbers,
+    seconds,
+    written_number,
+)
 from neuropad.engine.cells.text import MISSING_NUMBER, cell_texts, quoted
 from neuropad.engine.reading.limits import check_columns
 from neuropad.engine.reading.options import Note, ReadOptions
@@ -22,7 +29,9 @@ TOP_ROWS = 200  # the header is looked for among these
 _TOP_CELLS = 10_000  # and among fewer rows where they are wide
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
-_UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|-)")
+_UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|deg\w*|-)")
+_DESCRIPTION = re.compile(r"\{.*\}|.*\w\?")  # what a survey puts under its names
+_NO_PART = ("", "Response", "Open-Ended Response")  # and under a question that has no parts
 
 Row = list[str]
 
@@ -32,7 +41,7 @@ class Layout:
     header: int | None  # index of the row of names
     start: int  # index of the first row of data
     names: Row  # "" where the header gives none
-    headings: tuple[Row, ...]  # the header and any units row, to know them if they come again
+    headings: tuple[Row, ...]  # the header, then units and titles, to know them if they come again
     notes: tuple[Note, ...]
 
 
@@ -45,8 +54,7 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
         raise TableError("It is empty. Choose a file that holds a table.")
     if options.header and not any(map(_filled, rows[options.header - 1 : options.header])):
         raise TableError(f"Row {options.header} is empty, so it is no header. Choose another row.")
-    width = max(map(len, rows))
-    shape = _Top([row + [""] * (width - len(row)) for row in rows])
+    shape = _Top(rows)
     if options.header is None:
         header = shape.header_with({column.name.casefold() for column in options.like})
     else:
@@ -60,7 +68,7 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
         return Layout(None, start, [], (), tuple(notes))
 
     notes = _skipped(rows[:header])
-    if options.header is None and not shape.is_heading(header) and shape.valued:
+    if options.header is None and shape.has_only_values(header):
         notes.append(Note(f"The numbers in row {header + 1} were taken as names.", doubt=True))
     names, start, headings = shape.names(header), header + 1, [rows[header]]
     if shape.is_split_below(header):
@@ -70,12 +78,15 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
     for at in range(start, min(header + 4, len(rows))):
         if shape.is_subheading(at):
             cells = quoted(filter(None, rows[at]))
-            notes.append(Note(f"Row {at + 1} holds units or remarks ({cells}) and was skipped."))
+            text = f"Row {at + 1} holds units or remarks ({cells}) and was skipped."
+            is_rival = options.header is None and _could_be_names(rows[at])
+            notes.append(Note(text + " Choose it if it is the header." * is_rival, doubt=is_rival))
             headings.append(rows[at])
         elif _filled(rows[at]):
             break
         start = at + 1
-    return Layout(header, start, names, tuple(headings), tuple(notes))
+    titles = filter(_filled, rows[:header])
+    return Layout(header, start, names, (*headings, *titles), tuple(notes))
 
 
 @lru_cache(maxsize=4096)
@@ -86,16 +97,26 @@ def is_value(text: str) -> bool:
         or read_date(text, True)
         or read_date(text, False)
         or not math.isnan(hours(text))
-        or not math.isnan(minutes(text))
+        or not math.isnan(seconds(text))
     )
 
 
-def _is_word(text: str) -> bool:
+def is_reading(text: str) -> bool:
+    """Whether a cell under the header is a value. In the header, <18 or 2019* would be a name."""
+    return is_value(text) or marked_number(text) is not None
+
+
+def is_word(text: str) -> bool:
     return text.lower() not in MISSING_NUMBER and not is_value(text)
 
 
-def _are_units(row: Row) -> bool:
+def are_units(row: Row) -> bool:
     return sum(bool(_UNIT.fullmatch(cell)) for cell in row) > _filled(row) / 2
+
+
+def _could_be_names(row: Row) -> bool:
+    is_plain = all(map(str.isidentifier, row)) and not are_units(row)
+    return is_plain and len(set(row)) == len(row)
 
 
 def _filled(row: Row) -> int:
@@ -108,7 +129,7 @@ def _joined(groups: Row, parts: Row) -> Row:
     """“Spring” over “Units” and “Price” gives “Spring Units” and “Spring Price”."""
     spread: Iterator[str] = accumulate(groups, lambda before, group: group or before)
     return [
-        f"{group} {part}".strip() if part else own
+        f"{group} {part}".strip() if part not in _NO_PART else own
         for own, group, part in zip(groups, spread, parts, strict=True)
     ]
 
@@ -123,7 +144,9 @@ class _Top:
     """The first rows, and which of their columns hold values."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows
+        self.lengths = list(map(len, rows))
+        width = max(self.lengths)
+        self.rows = rows = [row + [""] * (width - len(row)) for row in rows]
         self.filled = [_filled(row) for row in rows]
         half = max(self.filled) / 2
         self.wide = [at for at, count in enumerate(self.filled) if count > half]
@@ -132,7 +155,7 @@ class _Top:
         self.valued = [
             column
             for column, cells in enumerate(zip(*lowest, strict=True))
-            if sum(map(is_value, cells)) >= max(1, sum(map(_is_word, cells)))
+            if sum(map(is_value, cells)) >= max(1, sum(map(is_word, cells)))
         ]
 
     def header_with(self, expected: set[str]) -> int | None:
@@ -141,14 +164,18 @@ class _Top:
         best = max(hits, key=hits.__getitem__)
         if hits[best] > len(expected) / 2:
             return best
-        if self.valued:
-            return self._header_over_values()
-        return None if "column 1" in expected else self._header_over_words()
+        if not self.valued and "column 1" in expected:
+            return None
+        found = self._header_over_values() if self.valued else self._header_over_words()
+        return self._header_with_gaps() if found is None else found
+
+    def has_only_values(self, at: int) -> bool:
+        return not self.is_heading(at) and any(is_value(self.rows[at][c]) for c in self.valued)
 
     def is_heading(self, at: int) -> bool:
         """Whether a row has words where the values belong, beyond one slip among numbers."""
         cells = [self.rows[at][column] for column in self.valued]
-        words, values = sum(map(_is_word, cells)), list(filter(is_value, cells))
+        words, values = sum(map(is_word, cells)), list(filter(is_value, cells))
         rising = len(values) > 2 and bool((np.diff(read_numbers(values)) > 0).all())  # a scale
         return words > 0 and (words >= len(values) or rising or all(map(_YEAR.fullmatch, values)))
 
@@ -156,24 +183,30 @@ class _Top:
         """Whether a row under the header has units or remarks where the values belong."""
         row = self.rows[at]
         cells = [row[column] for column in self.valued]
-        words = list(filter(_is_word, cells))
+        words = list(filter(is_word, cells))
         if set(row) - {""} == {"-"}:  # "no unit"
             return True
-        if not self.filled[at] or not words or any(map(is_value, cells)):
+        if not self.filled[at] or not words or any(map(is_reading, cells)):
             return False
+        if any(map(_DESCRIPTION.fullmatch, words)):
+            return True
         only_there = self.filled[at] == len(list(filter(None, cells))) < max(self.filled)
         return only_there or len(set(words)) > 1 or all(map(_UNIT.fullmatch, words))
 
     def is_split_below(self, header: int) -> bool:
         """Whether the header names groups of columns, which the next row tells apart."""
-        if header + 1 == len(self.rows) or not self.is_subheading(header + 1):
+        if header + 1 == len(self.rows):
             return False
         groups, parts = self.rows[header], self.rows[header + 1]
+        fills_gaps = not parts[0] and not any(map(is_reading, parts))
+        fills_gaps = fills_gaps and all(map(any, zip(groups, parts, strict=True)))
+        if not (fills_gaps or self.is_subheading(header + 1)):
+            return False
         has_wide_group = any(
             groups[at - 1] and not groups[at] and parts[at - 1] and parts[at]
             for at in range(1, len(groups))
         )
-        return has_wide_group and not _are_units(parts)
+        return has_wide_group and not are_units(parts)
 
     def first_data_row(self) -> int:
         def is_data(at: int) -> bool:
@@ -188,12 +221,16 @@ class _Top:
         """The header's cells, completed from a row of group names where they are not enough."""
         names = list(self.rows[header])
         names[0] = re.sub(r"^# (?!of )", "", names[0])  # numpy.savetxt
+        if header and names[0][:1] == self.rows[header - 1][0][:1] in tuple("#;%!"):
+            names[0] = names[0][1:].lstrip()  # it is the last of the comments
         if header == 0 or self.filled[header - 1] < 2:
             return names
         repeats, group = Counter(names), ""
         for column, above in enumerate(self.rows[header - 1]):
             group = above or group
-            if not names[column]:
+            if not names[column] or (
+                above and not self.rows[header][0] and names[column] in _NO_PART
+            ):
                 names[column] = above
             elif repeats[names[column]] > 1:
                 names[column] = f"{group} {names[column]}".strip()
@@ -206,7 +243,7 @@ class _Top:
                 continue
             is_new = all(self.rows[at] != self.rows[other] for other in candidates)
             if self.is_heading(at) or (not candidates and self._counts_along(at)):
-                holds_data = any(is_value(self.rows[at][column]) for column in self.valued)
+                holds_data = any(is_reading(self.rows[at][column]) for column in self.valued)
                 if candidates and holds_data and self.filled[at] <= self.filled[candidates[-1]]:
                     break
                 candidates += [at] * is_new
@@ -217,8 +254,20 @@ class _Top:
     def _likeliness(self, at: int) -> tuple[bool, int, int, int]:
         cells = list(filter(None, self.rows[at]))
         follows_heading = at - 1 in self.wide and self.filled[at - 1] >= len(cells)
-        blanks_above = self.filled[:at].count(0)
-        return not (follows_heading and _are_units(cells)), len(set(cells)), blanks_above, -at
+        is_wordy = len("".join(cells)) > 3 * len("".join(self.rows[at - 1]))
+        is_described = is_wordy or any(map(_DESCRIPTION.fullmatch, cells))
+        is_second = follows_heading and (are_units(cells) or is_described)
+        # One name may come twice. Where most do, they are the names of groups.
+        named = len(cells) if len(set(cells)) > 0.6 * len(cells) else len(set(cells))
+        return not is_second, named, self.filled[:at].count(0), -at
+
+    def _header_with_gaps(self) -> int | None:
+        """The row of words right over the data, if it has one name for each group of columns."""
+        at = self.first_data_row() - 1
+        if at < 0 or self.filled[at] < 2 or self.lengths[at] < len(self.rows[at]):
+            return None
+        row = self.rows[at]
+        return None if row[0].endswith(":") or any(map(is_value, row)) else at
 
     def _is_remark(self, at: int) -> bool:
         """A comment or a "Label:" line, unless the data or its units start right under it."""
@@ -226,16 +275,21 @@ class _Top:
         following = next((row for row in self.wide if row > at), None)
         if following is None or not (first.startswith("#") or first.endswith(":")):
             return False
-        more_heading = self.is_heading(following) and not _are_units(self.rows[following])
+        more_heading = self.is_heading(following) and not are_units(self.rows[following])
         return more_heading or self.rows[following][0].endswith(":")
 
     def _is_detail(self, at: int) -> bool:
         """Whether "Exported, 2024-01-31" is in a block above the table, and no row of data."""
         gap = next((row for row in range(at, len(self.rows)) if not self.filled[row]), None)
         below = [row for row in self.wide if gap is not None and row > gap]
+        if len(below) < 2:
+            return False
+        # Rows under a header that are all alike, and are more than pairs, are a table already.
+        kinds = {tuple(map(is_value, row)) for row in self.rows[at:gap]}
+        is_table = len(kinds) == 1 and at > 0 and self.is_heading(at - 1) and at + 1 != gap
         return (
-            _is_word(self.rows[at][0])
-            and len(below) > 1
+            is_word(self.rows[at][0])
+            and not (is_table and self.filled[at] >= min(3, self.filled[below[0]]))
             and below[0] - at < 12
             and self.is_heading(below[0])
             and not any(map(is_value, self.rows[below[0]]))

@@ -1,6 +1,6 @@
 """Turns a trimmed grid into a table, with each column read in the light of the others."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,11 +12,10 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import TRUTH, match_names
-from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.reading.column_reader import ColumnReader, Values
 from neuropad.engine.reading.conventions import Habits, agreed
-from neuropad.engine.reading.grid import CellGrid, Cells
+from neuropad.engine.reading.grid import CellGrid
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
 from neuropad.engine.reading.sentinels import find_sentinels
 
@@ -33,15 +32,9 @@ def interpret(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
         kind = options.kinds.get(name) or (
             _kind_as_read(trained) if trained else grid.kinds.get(name)
         )
-        columns.append(
-            ColumnReader(trained.name if trained else name, cells, kind, trained, options)
-        )
-    habits = Habits(
-        separator=grid.found.separator,
-        decimal=agreed(column.shown_decimal for column in columns),
-        day_first=agreed(column.shown_day_first for column in columns),
-        gaps_as_na=any(column.has_na_among_numbers for column in columns),
-    )
+        title, declared = trained.name if trained else name, grid.notations.get(name)
+        columns.append(ColumnReader(title, cells, kind, trained, options, declared))
+    habits = _habits(columns, grid.found.separator)
     for done, column in enumerate(columns):
         report(0.85 + 0.15 * done / len(columns), f"Reading “{column.name}”")
         column.read(habits)
@@ -67,14 +60,16 @@ def interpret(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
     )
 
 
-def reread(texts: pd.Series, most_codes: int) -> tuple[pd.Series, Notation]:
-    """A column of text from another reader, as numbers or dates if that is what it holds."""
-    cells = Cells.of(np.asarray(texts))
-    if len(cells.texts) <= most_codes and all(text.isdecimal() for text in cells.texts if text):
-        return texts, Notation()  # a few numbers that were made text on purpose
-    column = ColumnReader(str(texts.name), cells, None, None, ReadOptions())
-    column.read(Habits(None, column.shown_decimal, column.shown_day_first, gaps_as_na=False))
-    return pd.Series(column.values, name=texts.name), column.notation
+def _habits(columns: Sequence[ColumnReader], separator: str | None) -> Habits:
+    decimals = Counter(filter(None, (column.shown_decimal for column in columns)))
+    return Habits(
+        separator=separator,
+        decimal=agreed(decimals),
+        day_first=agreed(column.shown_day_first for column in columns),
+        gaps_as_na=any(column.has_na_among_numbers for column in columns),
+        decimals=decimals,
+        pads_numbers=any(column.pads_numbers for column in columns),
+    )
 
 
 def _counterparts(grid: CellGrid, like: Sequence[Column]) -> tuple[list[Column | None], list[Note]]:

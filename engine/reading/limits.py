@@ -5,7 +5,9 @@ from neuropad.engine.base.errors import TableError
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_BYTES = 1_000_000_000  # unpacked
-MAX_SHEET_CELLS = 100_000_000  # in the rectangle around a sheet's cells, which is held whole
+# The rectangle around a sheet's cells is held whole, however empty it is.
+MAX_SHEET_CELLS = 100_000_000
+MAX_EMPTY_CELLS = 1_000_000
 
 
 def check_rows(count: int) -> None:
@@ -32,9 +34,14 @@ def check_bytes(count: int) -> None:
         )
 
 
-def check_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_SHEET_CELLS:
+def most_cells(size: int) -> int:
+    """How far a sheet of `size` bytes may spread. A filled cell takes several of them."""
+    return min(MAX_SHEET_CELLS, MAX_EMPTY_CELLS + size)
+
+
+def check_cells(rows: int, columns: int, size: int) -> None:
+    if rows * columns > most_cells(size):
         raise TableError(
-            f"Its cells spread over {rows:,} rows and {columns:,} columns, and Neuropad reads at "
-            f"most {MAX_SHEET_CELLS:,} cells. Delete any stray cells far from the table."
+            f"A sheet’s cells spread as far as row {rows:,} and column {columns:,}, which is more "
+            "than Neuropad reads. Delete any stray cells far from the table: Ctrl+End goes there."
         )

@@ -1,5 +1,6 @@
 """What Calamine does not report of an ods sheet's cells."""
 
+import html
 import io
 import re
 import zipfile
@@ -10,6 +11,21 @@ Span = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, colum
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _SPANS_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
+_FAR_ROWS = re.compile(rb'number-rows-repeated="[0-9]{4}')
+_FAR_COLUMNS = re.compile(rb'columns-repeated="[0-9]{2,}"/><table:table-cell [^>]*value-type')
+_NAME = re.compile(rb'<table:table [^>]*?table:name="([^"]*)"')
+
+
+def far_extents(data: bytes) -> Iterator[tuple[int, int]]:
+    """The last row and column with a value, of each sheet that has one after a long gap."""
+    for table in _content(data).split(b"</table:table>"):
+        name, gap = _NAME.search(table), _FAR_ROWS.search(table)
+        if name and ((gap and b"value-type" in table[gap.end() :]) or _FAR_COLUMNS.search(table)):
+            height = width = 0
+            for rows, columns, cell in cells(data, html.unescape(name[1].decode())):
+                if any(key.endswith("value-type") for key in cell.attrib):
+                    height, width = rows.stop, max(width, columns.stop)
+            yield height, width
 
 
 def merged_down(data: bytes, sheet: str) -> list[Span]:

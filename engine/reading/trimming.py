@@ -1,4 +1,5 @@
-"""Takes out what is no part of the data: blank rows and columns, repeated headers, totals."""
+"""Takes out what is no part of the data: blank rows and columns, repeated headers, totals,
+and any second table."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.convert import unique_names
 from neuropad.engine.cells.numbers import written_number
 from neuropad.engine.cells.text import cell_text, quoted
+from neuropad.engine.reading.ending import second_table, summary_rows
 from neuropad.engine.reading.grid import NO_ROWS, CellGrid, Cells, Numbers, Objects
 from neuropad.engine.reading.header import RULE, is_value
 from neuropad.engine.reading.limits import check_columns, check_rows
@@ -32,24 +34,39 @@ def trim(grid: CellGrid) -> CellGrid:
     keep = np.ones(len(every), dtype=bool)
 
     def drop(rows: Ints, what: str) -> None:
-        rows = rows[keep[rows]]
+        rows = np.unique(rows[keep[rows]])
         keep[rows] = False
         if len(rows):
             notes.append(Note(f"Skipped {counted(len(rows), what)}."))
 
-    drop(_blank_rows(grid, every), "blank row")
-    for heading in grid.headings:
-        drop(_rows_like(grid, heading, every), "repeated header row")
+    blank = _blank_rows(grid, every)
+    repeated = [_rows_like(grid, heading, every) for heading in grid.headings]
+    end = len(every)
+    if second := second_table(grid, blank, repeated):
+        end, names_row = second
+        keep[end:] = False
+        text = (
+            f"Another table starts at {quoted([grid.row_text(end)])}, and was not read. "
+            f"To read it instead, choose row {grid.first_row + names_row:,} as the header."
+        )
+        notes.append(Note(text, doubt=True))
+    notes += grid.check_lines(end)
+    drop(blank, "blank row")
+    drop(np.concatenate([every[:0], *repeated]), "repeated header row")
     drop(_subtotals(grid, every), "subtotal row")
     drop(_group_totals(grid, every[keep]), "subtotal row")
     if len(remarks := _remarks(grid, every[keep])):
         keep[remarks] = False
-        texts = quoted(_row_text(grid, row) for row in remarks)
+        texts = quoted(grid.row_text(row) for row in remarks)
         notes.append(Note(f"Skipped {counted(len(remarks), 'line')} of remarks: {texts}."))
     while keep.any() and _ends_with_total(grid, every[keep]):
         last = every[keep][-1]
         keep[last] = False
-        notes.append(Note(f"Skipped a row of totals: {quoted([_row_text(grid, last)])}."))
+        notes.append(Note(f"Skipped a row of totals: {quoted([grid.row_text(last)])}."))
+    if len(summary := summary_rows(grid, every[keep], blank)):
+        keep[summary] = False
+        texts = quoted(grid.row_text(row) for row in summary)
+        notes.append(Note(f"Skipped a summary under the table: {texts}.", doubt=True))
 
     rows = every[keep]
     if not len(rows):
@@ -86,10 +103,6 @@ def _is_empty(column: Cells | Numbers) -> bool:
     if isinstance(column, Numbers):
         return not column.markers and bool(np.isnan(column.values).all())
     return not any(column.texts)
-
-
-def _row_text(grid: CellGrid, row: int) -> str:
-    return " ".join(filter(None, (column.text(row) for column in grid.columns)))
 
 
 def _rows_like(grid: CellGrid, cells: list[str], rows: Ints, first: int = 0) -> Ints:

@@ -41,10 +41,13 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid
     report(0.0, "Opening the workbook")
     is_ods = data.startswith(_ZIP) and b"META-INF/manifest.xml" in data[-100_000:]
     try:
-        cautions = _look_inside(data) if data.startswith(_ZIP) else ()
+        size, cautions = _look_inside(data) if data.startswith(_ZIP) else (len(data), ())
+        for extent in ods.far_extents(data) if is_ods else ():
+            limits.check_cells(*extent, size)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             sheet, notes = _choose_sheet(book, options, with_merges=not is_ods)
             sheets = tuple(book.sheet_names)
+        limits.check_cells(sheet.total_height + 1, sheet.total_width + 1, size)
         merged = ods.merged_down(data, sheet.name) if is_ods else sheet.merged_cell_ranges
     except PasswordError:
         raise TableError("It is locked with a password. Save a copy without one.") from None
@@ -86,6 +89,7 @@ def workbook_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid
         found=ReadOptions(name, header=0 if layout.header is None else layout.header + 1),
         notes=notes + cautions + layout.notes,
         headings=layout.headings,
+        first_row=layout.start + 1,
         sheets=sheets,
         formats=formats,
     )
@@ -174,30 +178,31 @@ def _column(cells: Objects) -> Cells | Numbers:
     return Cells.of(cells, typed=True)
 
 
-def _look_inside(data: bytes) -> tuple[Note, ...]:
-    """Check the size before unpacking: one stray far cell makes a small sheet fill the memory."""
+def _look_inside(data: bytes) -> tuple[int, tuple[Note, ...]]:
+    """Its unpacked size, checked first: one stray far cell makes a small sheet fill the memory."""
     lacks_results = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check_bytes(size)
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as sheet:
                     lacks_results |= bool(_NO_RESULT.search(sheet.read(_PIECE)))
                     sheet.seek(0)
-                    limits.check_cells(*_extent(sheet))
+                    limits.check_cells(*_extent(sheet, size), size)
     text = (
         "Some formulas were saved without their results, so those cells are empty. "
         "Open the workbook in a spreadsheet program and save it again."
     )
-    return (Note(text, doubt=True),) if lacks_results else ()
+    return size, (Note(text, doubt=True),) if lacks_results else ()
 
 
-def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+def _extent(sheet: IO[bytes], size: int) -> tuple[int, int]:
     """The last row and column with a value."""
     piece = sheet.read(_PIECE)
-    if stated := _EXTENT.search(piece):
+    if len(piece) == _PIECE and (stated := _EXTENT.search(piece)):  # else looking is quick
         rows, columns = int(stated[2]), column_number(stated[1])
-        if 1 < rows * columns <= limits.MAX_SHEET_CELLS:
+        if 1 < rows * columns <= limits.most_cells(size):
             return rows, columns
     rows = columns = 0  # the stated extent takes in cells that only have a colour
     while piece:

@@ -1,5 +1,6 @@
 """The form for correcting how a file is read."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -116,7 +117,7 @@ class OptionsForm(QWidget):
             value = getattr(found, name)
             self._form.setRowVisible(self.boxes[name], value is not None)
             if value and getattr(asked, name) is None:
-                words = CHOICES[name][1].get(value.removesuffix("-sig"), value)
+                words = CHOICES[name][1].get(re.sub("-(sig|le|be)$", "", value), value)
                 self.boxes[name].setItemText(0, f"Auto: {words}")
 
     def _choose_sheet(self, name: str) -> None:

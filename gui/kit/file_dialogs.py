@@ -6,7 +6,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from neuropad.gui.kit import theme
 
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx *.xlsm *.xls *.ods *.arff"
+TABLE_PATTERNS = (
+    "*.csv *.tsv *.txt *.data *.dat *.gz *.xlsx *.xlsm *.xls *.ods *.arff "
+    "*.parquet *.sav *.zsav *.dta"
+)
 TABLES = f"Tables ({TABLE_PATTERNS});;All files (*)"
 
 

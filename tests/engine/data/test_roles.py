@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import neuropad
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Role
-from neuropad.engine.cells.convert import declared_notations, tidy
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.reading import read_table, read_text
+from neuropad.engine.reading.frames import read_frame
 from support.shared import shared_table
 
 ROWS = 200
@@ -19,7 +20,8 @@ def random(seed):
 
 def suggested(name, cells, target="out", task=None):
     table = pd.DataFrame({name: cells, "a": random(1), "b": random(2), "out": random(3)})
-    return suggest_columns(tidy(table), [target], task, declared_notations(table, table.columns))[0]
+    reading = read_frame(table)
+    return suggest_columns(reading.table, [target], task, reading.notations)[0]
 
 
 @pytest.mark.parametrize(
@@ -66,12 +68,17 @@ def test_inputs(name, cells, kind):
         ("won", [0, 1], "regression", "number"),
         ("stars", [3, 4, 5, 6], None, "number"),
         ("stars", [3, 4, 5, 6], "classification", "category"),
-        ("digit text", list(map(str, range(20))), None, "category"),
         ("label", [0, 1, 2, 3], None, "category"),
     ],
 )
 def test_the_kind_of_target(name, values, task, kind):
     assert suggested(name, np.resize(values, ROWS), name, task).kind == kind
+
+
+def test_a_target_of_digits_that_were_made_text_is_classes():
+    table = pd.DataFrame({"a": random(1), "digit text": np.resize(range(20), ROWS).astype(str)})
+    model = neuropad.train(table, "digit text", hidden=[], epochs=1)
+    assert len(model.project.predictor.classes) == 20
 
 
 def test_targets_that_cannot_be():

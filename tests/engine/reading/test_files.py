@@ -93,17 +93,29 @@ def test_other_workbook_formats(workbook, suffix):
     assert_frame_equal(table.drop(columns="ok"), EXPECTED.drop(columns="ok"))
 
 
+@pytest.mark.parametrize("place", ["XFD1048576", "CA1000000", "XFD5000"])
 @pytest.mark.parametrize("far_cell", ["stray", None])
-def test_a_far_cell_is_refused_only_if_it_holds_something(tmp_path, far_cell):
+def test_a_far_cell_is_refused_only_if_it_holds_something(tmp_path, far_cell, place):
     with Workbook(tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", 1, 2])
-        sheet.write("XFD1048576", far_cell, book.add_format({"bg_color": "red"}))
+        sheet.write(place, far_cell, book.add_format({"bg_color": "red"}))
     if far_cell:
         with pytest.raises(TableError, match="stray cells"):
             read(tmp_path / "far.xlsx")
     else:
         assert read_table(tmp_path / "far.xlsx")["x"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("suffix", ["ods", "xls"])
+def test_a_far_cell_in_other_workbook_formats(tmp_path, suffix):
+    with Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet("R&D")
+        sheet.write_column(0, 0, ["x", 1, 2])
+        sheet.write("BZ60000", "stray")
+    convert(tmp_path / "far.xlsx", suffix)
+    with pytest.raises(TableError, match="row 60,000 and column 78"):
+        read(tmp_path / f"far.{suffix}")
 
 
 def test_the_size_limit_is_on_the_unpacked_workbook(workbook, monkeypatch):
@@ -150,6 +162,34 @@ def test_arff():
     }
     with pytest.raises(TableError, match="Line 11 has 2 values"):
         read_text(ARFF + "oak,1\n")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "date"),
+    [
+        ("dd/MM/yyyy", "01/02/2020", "2020-02-01"),
+        ("MM.dd.yyyy", "01.02.2020", "2020-01-02"),
+        ("yy-MM-dd", "20-02-01", "2020-02-01"),
+        ("ddMMyyyy'T'HHmm", "01022020T0630", "2020-02-01 06:30"),
+    ],
+)
+def test_arffs_date_pattern_is_believed(pattern, cell, date):
+    reading = read_text(f'@relation r\n@attribute at date "{pattern}"\n@data\n{cell}\n?\n')
+    assert reading.table["at"][0] == pd.Timestamp(date)
+    assert not any(note.doubt for note in reading.notes)
+    assert reading.verbatim()["at"][0] == cell
+
+
+def test_arff_rows_as_weka_reads_them():
+    top = (
+        "@relation r\n@attribute a real\n@attribute b {x y '5%'} % 1, 2\n@attribute c real\n@data\n"
+    )
+    rows = "1 y 2\n3  '5%', 4 % fine\n{0 5} % was 2 99, 1 y\n{0 6 2 7}, {2} % weighed\n"
+    assert read_text(top + rows).table.to_dict("list") == {
+        "a": [1, 3, 5, 6],
+        "b": ["y", "5%", "x", "x"],
+        "c": [2, 4, 0, 7],
+    }
 
 
 @pytest.mark.parametrize(

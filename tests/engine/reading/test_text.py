@@ -12,6 +12,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.reading import ReadOptions, limits, read, read_table, read_text
+from support.cells import column, doubts, notes, table
 
 HEADER = "city,price,count\n"
 ROWS = "Zürich,1234.5,12\nNew York,-20.25,3500\nRome,0.5,7\nRome,17,40\n"
@@ -22,22 +23,6 @@ CLEAN = pd.DataFrame(
         "count": [12, 3500, 7, 40],
     }
 )
-
-
-def table(text, **options):
-    return read_text(text, ReadOptions(**options)).table
-
-
-def column(*cells, **options):
-    """One column's values, None for a gap, and the notes that doubt it."""
-    text = "v\tother\n" + "".join(f"{cell}\tx\n" for cell in cells)
-    reading = read_text(text, ReadOptions(**options))
-    values = [None if pd.isna(cell) else cell for cell in reading.table["v"]]
-    return values, " ".join(str(note) for note in reading.notes if note.doubt)
-
-
-def notes(text):
-    return " ".join(map(str, read_text(text).notes))
 
 
 SAME = {
@@ -96,7 +81,7 @@ def test_a_clean_file_has_no_notes():
     assert notes(HEADER + ROWS) == ""
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_usual_encodings(tmp_path, encoding):
     (tmp_path / "t.csv").write_bytes((HEADER + ROWS).encode(encoding))
     assert_frame_equal(read_table(tmp_path / "t.csv"), CLEAN)
@@ -112,6 +97,13 @@ def test_other_encodings_are_chosen(tmp_path):
     assert list(read_table(tmp_path / "t.csv", ReadOptions(encoding="cp1251"))) == ["город", "n"]
     with pytest.raises(TableError, match="not utf-8"):
         read(tmp_path / "t.csv", ReadOptions(encoding="utf-8"))
+
+
+def test_a_guess_at_an_old_code_page_is_a_warning():
+    data = "Částka,n\n5,1\n".encode("cp1250")
+    assert "(cp1252), which gives “Èástka”" in doubts(read(io.BytesIO(data)))
+    reading = read(io.BytesIO(data), ReadOptions(encoding="cp1250"))
+    assert (list(reading.table), reading.notes) == (["Částka", "n"], ())
 
 
 def test_open_files(tmp_path):
@@ -320,10 +312,10 @@ def test_dates_written_as_numbers():
     ],
 )
 def test_doubts_name_the_column_and_the_cell(cells, values, words):
-    found, doubts = column(*cells)
+    found, doubt = column(*cells)
     assert found == values
-    assert doubts.startswith("“v”")
-    assert words in doubts
+    assert doubt.startswith("“v”")
+    assert words in doubt
 
 
 def test_a_column_that_contradicts_the_others_is_doubted():
@@ -441,8 +433,8 @@ def test_page_numbers_are_skipped():
     assert read_text(text).table["a"].tolist() == [1, 3, 5, 7]
 
 
-@pytest.mark.parametrize("cells", [("$1.2M", "$850K", "900"), ("120.00 CR", "15.00 DR", "1 CR")])
-def test_amounts_in_shorthand_are_not_taken_for_categories_silently(cells):
+def test_debits_and_credits_are_not_taken_for_categories_silently():
+    cells = ("120.00 CR", "15.00 DR", "1 CR")
     (note,) = read_text("a,y\n" + "".join(f"{cell},1\n" for cell in cells)).notes
     assert note.doubt and f"“a” holds amounts such as “{cells[0]}”" in note.text
 
