@@ -31,7 +31,8 @@ def _element(shape: Shape) -> str:
     if isinstance(shape, Line):
         first, *rest = (f"{x:.1f},{y:.1f}" for x, y in shape.points.tolist())
         path = f"M{first}{'C' if shape.curved else 'L'}{' '.join(rest)}"
-        return f'<path d="{path}" stroke="{shape.colour}" stroke-width="{shape.width:.2f}"/>'
+        fill = f' fill="{shape.fill}"' if shape.fill else ""
+        return f'<path d="{path}"{fill} stroke="{shape.colour}" stroke-width="{shape.width:.2f}"/>'
     if isinstance(shape, Box):
         x, y = shape.corner
         return (
@@ -53,6 +54,8 @@ def pixels(picture: Picture, scale: float = 1.0) -> Image.Image:
     for shape in picture.placed(0, 0, scale * OVERSAMPLING):
         if isinstance(shape, Line):
             width = max(round(shape.width), 1)
+            if shape.fill:
+                draw.polygon(shape.traced.ravel().tolist(), shape.fill)
             joint = "curve" if width > 5 else None
             draw.line(shape.traced.ravel().tolist(), shape.colour, width, joint)
         elif isinstance(shape, Box):
@@ -83,7 +86,8 @@ def pdf_page(picture: Picture) -> bytes:
         if isinstance(shape, Line):
             page.set_draw_color(*channels(shape.colour))
             page.set_line_width(shape.width)
-            page.polyline(shape.traced.tolist())
+            page.set_fill_color(*channels(shape.fill or PAPER))
+            page.polyline(shape.traced.tolist(), style="DF" if shape.fill else "D")
         elif isinstance(shape, Box):
             page.set_draw_color(*channels(shape.edge))
             page.set_fill_color(*channels(shape.fill))

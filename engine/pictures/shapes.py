@@ -17,6 +17,7 @@ class Line:
     colour: str
     width: float = 1.0
     curved: bool = False  # the four points are those of a Bézier curve
+    fill: str | None = None  # for a line that ends where it starts
 
     @property
     def traced(self) -> Floats:
@@ -79,7 +80,7 @@ class Picture:
         def moved(shape: Shape) -> Shape:
             if isinstance(shape, Line):
                 points = shape.points * scale + (x, y)
-                return Line(points, shape.colour, shape.width * scale, shape.curved)
+                return replace(shape, points=points, width=shape.width * scale)
             shape = replace(shape, x=x + shape.x * scale, y=y + shape.y * scale)
             if isinstance(shape, Text):
                 return replace(shape, size=shape.size * scale)

@@ -5,6 +5,17 @@ from math import floor, log10
 
 from neuropad.engine.base.formatting import number
 
+Ticks = tuple[tuple[float, str], ...]  # places and their words, the most wanted first
+
+
+def spaced(ticks: Ticks, low: float, high: float, most: float) -> dict[float, str]:
+    """Those that are in the range, and as far apart as `most` even ones would be."""
+    kept: dict[float, str] = {}
+    for place, words in ticks:
+        if low <= place <= high and all(abs(place - each) * most >= high - low for each in kept):
+            kept[place] = words
+    return kept
+
 
 def round_up(value: float, steps: Sequence[float] = (1, 2, 5, 10)) -> float:
     """To one of `steps` times a power of ten."""

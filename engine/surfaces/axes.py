@@ -1,6 +1,6 @@
 """A table's input columns as directions to draw along, and the rows that are drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
@@ -60,6 +60,10 @@ class Dimension:
         return tuple(f.label.removeprefix(f"{self.name} = ") for f in self.coding.features)
 
     @property
+    def direction(self) -> "Direction":
+        return Direction(self.name, self.names, wording=self.words if self.is_calendar else None)
+
+    @property
     def limits(self) -> Range:
         if self.names:
             return -0.5, len(self.names) - 0.5
@@ -112,12 +116,13 @@ class Dimension:
 
 @dataclass(frozen=True)
 class Direction:
-    """An axis of the map."""
+    """An axis of a picture, as it is labelled."""
 
     name: str
     names: tuple[str, ...] = ()  # of what lies at 0, 1, 2 and so on
     # Places and their words, the most wanted first. With None, it gets round numbers.
     ticks: tuple[tuple[float, str], ...] | None = None
+    wording: Callable[[float], str] | None = None  # for those round numbers
 
 
 @lru_cache(maxsize=256)
@@ -130,6 +135,14 @@ def padded(low: float, high: float, margin: float) -> Range:
     spread = high - low
     room = margin * spread if spread > 1e-12 * abs(high) else abs(high) or 1.0
     return low - room, high + room
+
+
+def to_one_scale(limits: tuple[Range, ...], aspect: float) -> tuple[Range, ...]:
+    """Two ranges, widened to have one scale in a picture `aspect` times as wide as it is high."""
+    lows, highs = np.array(limits).T
+    spans, shape = highs - lows, np.array([aspect, 1.0])
+    extra = ((spans / shape).max() * shape - spans) / 2
+    return tuple(zip((lows - extra).tolist(), (highs + extra).tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +205,10 @@ class Space:
             ranked[place:] = sorted(ranked[place:], key=partial(repeats, earlier=ranked[place - 1]))
         return tuple(ranked)
 
+    def among(self, rows: Ints) -> Ints:
+        """Where some of its rows are in `rows`."""
+        return np.searchsorted(self.rows, rows)
+
     def target_range(self, target: int) -> Range:
         encoding = self.data.encoding
         summary = encoding.summaries[encoding.outputs[target]]
@@ -199,9 +216,12 @@ class Space:
         return float(values.min()), float(values.max())
 
     def shading_range(self, target: int) -> Range:
-        """From fully orange to fully blue. A target with both signs is neutral at 0."""
+        """From fully orange to fully blue. A target with both signs is neutral at 0, and so
+        is one that never varies, which has no range to be high or low in."""
         low, high = self.target_range(target)
         reach = max(-low, high)
+        if low == high:
+            return -max(reach, 1.0), max(reach, 1.0)
         return (-reach, reach) if min(-low, high) > reach / 4 else (low, high)
 
     def _measured(self, coding: Coding) -> Dimension:

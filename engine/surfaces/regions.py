@@ -48,7 +48,7 @@ class Simplex:
     def axes(self) -> tuple[Direction, ...]:
         first, second, *third = self.predictor.classes
         if third:
-            titles = (f"{first} ← → {second}", f"towards {third[0]} →")
+            titles = (f"{second} rather than {first}", f"{third[0]} rather than either")
             return tuple(Direction(title, ticks=()) for title in titles)
         if self.squashed:
             ticks = [(2 * p - 1, f"{p:.0%}") for p in (0.5, 0, 1, 0.25, 0.75)]
@@ -81,7 +81,7 @@ class Wheel:
 
     @property
     def axes(self) -> tuple[Direction, ...]:
-        titles = ("further out: surer of the answer", "around: the answer")
+        titles = ("further out: surer", "around: the answer")
         return tuple(Direction(title, ticks=()) for title in titles)
 
     def at(self, turns: Floats, radii: Floats) -> Floats:
@@ -103,10 +103,12 @@ class Wheel:
         x, y = places[..., 0], places[..., 1]
         turns, radii = np.arctan2(x, y) * self.count / (2 * np.pi), np.hypot(x, y)
         sectors = np.rint(turns)
-        lead = radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 9)) / 2)
         # The colour fades out in the gap between two sectors, where no row can lie.
         inside = ((0.5 - np.abs(turns - sectors)) / (0.5 - PETAL / 2)).clip(0, 1)
-        return Answers(sectors % self.count, certainty=lead * inside**2)
+        return Answers(sectors % self.count, certainty=self.certainty(radii) * inside**2)
+
+    def certainty(self, radii: Floats) -> Floats:
+        return radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 9)) / 2)
 
 
 Regions = NumberLine | Simplex | Wheel

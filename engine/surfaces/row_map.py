@@ -16,7 +16,7 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, reach
-from neuropad.engine.network.neuron import Kind
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.predictor import CHUNK_CELLS, Predictor
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
@@ -32,6 +32,7 @@ from neuropad.engine.surfaces.regions import Regions, Wheel, probabilities, regi
 from neuropad.engine.surfaces.surface import JITTER, Answers, answers_from, row_values
 
 GUIDE_ROWS = 600
+FEWEST_ROWS = 300  # a network of thousands of neurons is shown fewer rows than others
 MOST_READ = 48  # of a wide layer's neurons stand for it in the directions that outputs ignore
 FARTHEST = 1e30  # a value beyond this has overflowed, and must not reach the projections
 
@@ -55,12 +56,14 @@ class Seen:
 
 
 @dataclass(frozen=True, eq=False)
-class Guides:
-    """What steers the directions that the outputs leave open."""
+class Sample:
+    """The rows that a map draws. Some of its training rows guide the axes that are not exact."""
 
-    rows: Ints  # among the map's own
-    spreads: Floats  # the main ways in which the inputs differ
-    truth: Floats | None  # as `Space.truth`
+    chosen: Ints  # among `Space.rows`
+    features: Floats  # of those rows, or with none, of made-up rows like the ones once trained on
+    guides: Ints  # among `features`
+    spreads: Floats  # for each guide: the main ways in which the inputs differ
+    truth: Floats | None  # for each guide, as `Space.truth`
 
 
 @lru_cache(maxsize=4)
@@ -72,11 +75,10 @@ def layers_of(network: Network) -> tuple[tuple[int, ...], ...]:
 
 def map_problem(project: Project) -> str | None:
     """Why there is no map: it needs a network that gives a whole answer."""
-    encoding, outputs = project.data.encoding, project.network.outputs
     if found := network_problem(project):
         return found.message
-    if len(encoding.classes) == 1 or len(outputs) < len(encoding.usual_outputs):
-        return "A map needs an output for every target, and classes to tell apart."
+    if len(project.data.encoding.classes) == 1:
+        return "There is only one class, so there is nothing to tell apart."
     return None
 
 
@@ -131,8 +133,10 @@ class RowMap:
 
     @property
     def target(self) -> int:
-        wanted = self.viewpoint.target
-        return wanted if wanted < len(self.predictor.encoding.targets) else 0
+        """The one that was asked for, if the network predicts it."""
+        targets = [column.name for column in self.predictor.encoding.targets]
+        drawn = [targets.index(name) for name in self.predictor.targets]
+        return self.viewpoint.target if self.viewpoint.target in drawn else min(drawn)
 
     @cached_property
     def neurons(self) -> tuple[int, ...]:
@@ -194,9 +198,14 @@ class RowMap:
         return answers
 
     @cached_property
+    def sample(self) -> Sample:
+        network = self.predictor.network
+        most = max(CHUNK_CELLS // len(network.neurons), FEWEST_ROWS)
+        return _sample(self.space, network.input_features, self.live_inputs, most)
+
+    @cached_property
     def own(self) -> Seen:
-        """The rows of `space`, or where there are none, made-up rows like those once trained on."""
-        return self.see(_reference_rows(self.space, self.predictor.network.input_features))
+        return self.see(self.sample.features)
 
     def see(self, features: Floats) -> Seen:
         """From values of the network's input features."""
@@ -218,19 +227,21 @@ class RowMap:
             parts.append(self._projection(seen.values[:, self._projected]))
         return np.column_stack(parts)
 
+    def values(self, seen: Seen, neurons: Sequence[Neuron], rows: slice = slice(None)) -> Floats:
+        """What these neurons give, as the network works with it. Shape (rows, neurons)."""
+        values = seen.values[rows][:, self._columns([neuron.id for neuron in neurons])]
+        for place, neuron in enumerate(neurons if self.predictor.classes else ()):
+            if neuron.kind is Kind.OUTPUT and neuron.feature:
+                own = self.predictor.encoding.outputs.index(neuron.feature)
+                values[:, place] = seen.estimates[rows, own]
+        return values
+
     def _exact(self, seen: Seen) -> Floats:
         if self.regions:
             is_last = self.layer == len(self.layers) - 1
             return self.regions.places(seen.estimates if is_last else seen.scores)
-        network, outputs = self.predictor.network, self.predictor.encoding.outputs
-        neurons = [network[each] for each in self.neurons]
-        values = self.predictor.scaling.unscaled(
-            neurons, seen.values[:, self._columns(self.neurons)]
-        )
-        for axis, neuron in enumerate(neurons):
-            if neuron.kind is Kind.OUTPUT and neuron.feature:
-                values[:, axis] = seen.estimates[:, outputs.index(neuron.feature)]
-        return values
+        neurons = [self.predictor.network[each] for each in self.neurons]
+        return self.predictor.scaling.unscaled(neurons, self.values(seen, neurons))
 
     @cached_property
     def _projected(self) -> list[int]:
@@ -243,30 +254,30 @@ class RowMap:
 
     @cached_property
     def _projection(self) -> Projection | None:
-        guides = _guides(self.space, self.predictor.network.input_features, self.live_inputs)
-        exact = self._exact(self.own)[guides.rows]
+        sample = self.sample
+        exact = self._exact(self.own)[sample.guides]
         wanted = self.count - exact.shape[1] - self.shows_truth
         if not wanted:
             return None
-        values = self.own.values[guides.rows][:, self._projected]
+        values = self.own.values[sample.guides[:, None], self._projected]
         if not exact.shape[1]:
-            return shadow(values, self._steering(guides))
+            return shadow(values, self._steering(sample))
         # The second spread goes first: with two inputs, what was up stays up.
-        spreads = _widened(np.roll(guides.spreads[:, :2], 1, axis=1), wanted)
+        spreads = _widened(np.roll(sample.spreads[:, :2], 1, axis=1), wanted)
         return regression(values, spreads - regression(exact, spreads)(exact))
 
-    def _steering(self, guides: Guides) -> Floats:
+    def _steering(self, sample: Sample) -> Floats:
         """Guides that keep a layer's view turned like the inputs' and like the outputs'."""
-        steering = _widened(guides.spreads, self.count)
-        if guides.truth is None:
+        steering = _widened(sample.spreads, self.count)
+        if sample.truth is None:
             return steering
         regions = regions_of(self.predictor, self.target)
-        answer = standard(regions.places(guides.truth))
-        if guides.spreads.shape[1] < self.count:  # the answer can have the last axis to itself
+        answer = standard(regions.places(sample.truth))
+        if sample.spreads.shape[1] < self.count:  # the answer can have the last axis to itself
             steering[:, -1] = answer[:, 0]
             return steering
         used = steering[:, : answer.shape[1]]
-        if guides.spreads.shape[1] > 2:  # a principal component's sign is ours to choose
+        if sample.spreads.shape[1] > 2:  # a principal component's sign is ours to choose
             used *= np.where((used * answer).sum(axis=0) < 0, -1, 1)
         used += answer * (2 if isinstance(regions, Wheel) else 1)
         return steering
@@ -274,6 +285,12 @@ class RowMap:
     def _columns(self, ids: Sequence[int]) -> list[int]:
         places = {neuron: place for place, neuron in enumerate(self.predictor.network.by_id)}
         return [places[each] for each in ids]
+
+
+@lru_cache(maxsize=3)
+def map_of(predictor: Predictor, space: Space, viewpoint: Viewpoint, count: int) -> RowMap:
+    """Kept, so that the views of one moment share the work."""
+    return RowMap(predictor, space, viewpoint, count)
 
 
 def _widened(columns: Floats, count: int) -> Floats:
@@ -286,7 +303,7 @@ def _passed(predictor: Predictor, features: Floats) -> Seen:
     probe, columns = _summing(network)
     with np.errstate(over="ignore", invalid="ignore"):
         values = replace(predictor, network=probe).neuron_values(features)
-    if not np.abs(values.sum()) < FARTHEST or values.max(initial=0) > FARTHEST:
+    if not -FARTHEST < values.min(initial=0) <= values.max(initial=0) < FARTHEST:
         values = np.nan_to_num(values).clip(-FARTHEST, FARTHEST)
     scores = np.zeros((len(values), len(outputs)))
     order = [outputs.index(feature) for feature in network.output_features]
@@ -319,18 +336,18 @@ def _downstream(network: Network, ids: tuple[int, ...]) -> tuple[Network, Ints] 
     return head, head.origins(network)
 
 
-def _reference_rows(space: Space, features: tuple[Feature, ...]) -> Floats:
-    if len(space.rows):
-        return row_values(space, features)
-    summaries = [space.data.encoding.summaries[each] for each in features]
-    noise = np.random.default_rng(0).normal(size=(GUIDE_ROWS, len(features)))
-    return np.asarray([s.mean for s in summaries] + noise * [s.spread or 1 for s in summaries])
-
-
 @lru_cache(maxsize=2)
-def _guides(space: Space, features: tuple[Feature, ...], live: tuple[int, ...]) -> Guides:
-    values = _reference_rows(space, features)[:, live]
-    training = np.flatnonzero(~space.data.is_test[space.rows])
-    rows = sampled(training if len(training) else np.arange(len(values)), GUIDE_ROWS)
-    truth = space.truth[rows] if len(space.rows) else None
-    return Guides(rows, main_spreads(values[rows], 3), truth)
+def _sample(
+    space: Space, features: tuple[Feature, ...], live: tuple[int, ...], most: int
+) -> Sample:
+    chosen = sampled(np.arange(len(space.rows)), most)
+    if len(chosen):
+        values = np.ascontiguousarray(row_values(space, features)[chosen])
+    else:
+        summaries = [space.data.encoding.summaries[each] for each in features]
+        noise = np.random.default_rng(0).normal(size=(FEWEST_ROWS, len(features)))
+        values = np.array([s.mean for s in summaries]) + noise * [s.spread or 1 for s in summaries]
+    training = np.flatnonzero(~space.data.is_test[space.rows[chosen]])
+    guides = sampled(training if len(training) else np.arange(len(values)), GUIDE_ROWS)
+    truth = space.truth[chosen[guides]] if len(chosen) else None
+    return Sample(chosen, values, guides, main_spreads(values[guides][:, live], 3), truth)

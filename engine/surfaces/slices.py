@@ -37,10 +37,9 @@ class Slice:
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Evenly spaced places on a slice. Arrays over it are indexed by axis: [x, y, z]."""
+class Lattice:
+    """Evenly spaced places. Arrays over it are indexed by axis: [x, y, z]."""
 
-    slice: Slice
     limits: tuple[Range, ...]
     side: int
 
@@ -59,8 +58,19 @@ class Grid:
         return tuple(np.clip(steps, 0, self.side - 1).astype(int).tolist())
 
     @property
+    def steps(self) -> Floats:
+        return np.indices(self.shape, np.float64).reshape(len(self.limits), -1).T
+
+    @property
     def places(self) -> Floats:
-        return self.at(np.indices(self.shape, np.float64).reshape(len(self.limits), -1).T)
+        return self.at(self.steps)
+
+
+@dataclass(frozen=True)
+class Grid(Lattice):
+    """A lattice on a slice."""
+
+    slice: Slice
 
 
 def slice_of(
@@ -108,6 +118,11 @@ def flat_slice(
 ) -> Slice:
     """The slice of the 2D view and of the neurons' pictures. A lone chosen axis means a curve."""
     return slice_of(project, 1 if len(axes) == 1 else 2, axes, held, row)
+
+
+def is_wide(project: Project) -> bool:
+    """Whether the network reads more columns than a flat slice can show."""
+    return len(project.data.encoding.sources(project.network.input_features)) > 2
 
 
 def affordable_side(network: Network, axes: int, wanted: int, effort: float = 1.0) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from neuropad.engine.data.features import Feature
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.predictor import Predictor
-from neuropad.engine.surfaces.axes import Range, Space
+from neuropad.engine.surfaces.axes import Direction, Range, Space
 from neuropad.engine.surfaces.boundary import Mesh, boundary, zero_level
-from neuropad.engine.surfaces.slices import Grid, Slice, grid_values
+from neuropad.engine.surfaces.slices import Grid, Lattice, Slice, grid_values
 
 MAX_FOLDS = 24
 JITTER = 0.3  # rows of one category are spread so far to each side, so that they can be told apart
@@ -25,7 +26,6 @@ NEAR = 0.05  # of the target's range: a row is on the slice if the slice answers
 class Points:
     """The rows that have a place on the axes."""
 
-    chosen: Ints  # among `Space.rows`
     rows: Ints  # in the table
     places: Floats  # (points, axes)
     is_test: Flags
@@ -60,47 +60,45 @@ def answers_from(predictor: Predictor, estimates: Floats) -> Answers:
 class Surface:
     """A network with no output for the target leaves everything after `truth` as None."""
 
-    grid: Grid
+    predictor: Predictor
+    space: Space
+    axes: tuple[Direction, ...]
+    grid: Lattice
     target: int  # which of several number targets
     points: Points
     truth: Floats  # for each point: its class's position, or its target's value
     answers: Floats | None = None  # the same, as the network answers for the row's own values
     off_slice: Flags | None = None  # the slice gives another answer where the point is drawn
-    estimates: Floats | None = None  # (*grid, classes) of probabilities, or (*grid, 1)
-    scores: Floats | None = None  # for classes: like `estimates`, and highest for the one chosen
+    painted: Answers | None = None  # over the grid
     boundary: Mesh | None = None
     folds: Mapping[int, Mesh] = field(default_factory=dict)  # by neuron: where its sum is 0
 
     @property
-    def slice(self) -> Slice:
-        return self.grid.slice
+    def slice(self) -> Slice | None:
+        """None on the map."""
+        return self.grid.slice if isinstance(self.grid, Grid) else None
+
+    @property
+    def estimates(self) -> Floats | None:
+        """(*grid, classes) of probabilities, or (*grid, 1)."""
+        return self.painted.estimates if self.painted else None
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.slice.space.data.encoding.classes
+        return self.space.data.encoding.classes
 
     @property
     def target_name(self) -> str:
-        targets = self.slice.space.data.encoding.targets
+        targets = self.space.data.encoding.targets
         return targets[self.target].name if targets else ""
 
     @property
     def target_range(self) -> Range:
-        return self.slice.space.target_range(self.target) if self.target_name else (0.0, 0.0)
+        return self.space.target_range(self.target) if self.target_name else (0.0, 0.0)
 
     @property
     def shading_range(self) -> Range:
-        return self.slice.space.shading_range(self.target)
-
-    @property
-    def certainty(self) -> Floats:
-        """Over the grid: 0 where two classes tie, and towards 1 as the winner's lead grows."""
-        assert self.scores is not None
-        rivals = np.moveaxis(self.scores, -1, 0)
-        best, second = rivals[0], np.full(self.grid.shape, -np.inf)
-        for each in rivals[1:]:
-            best, second = np.maximum(best, each), np.maximum(second, np.minimum(best, each))
-        return np.asarray(np.tanh((best - second) / 2))
+        return self.space.shading_range(self.target)
 
     @property
     def mistakes(self) -> Flags:
@@ -109,16 +107,23 @@ class Surface:
         return np.asarray(self.answers != self.truth)
 
 
-def rows_only(grid: Grid, target: int = 0) -> Surface:
-    """The table's rows with no network, which needs no kernel."""
+AnySurface = TypeVar("AnySurface", bound=Surface)
+
+
+def truth_of(known: Floats, space: Space, target: int) -> Floats:
+    """From rows like `Space.truth` to one number each."""
+    if space.data.encoding.classes:
+        return np.asarray(known.argmax(axis=1), np.float64)
+    return known[:, target] if known.shape[1] else np.zeros(len(known))
+
+
+def rows_only(predictor: Predictor, grid: Grid, target: int = 0) -> Surface:
+    """The table's rows with no answers, which needs no kernel."""
     space, points = grid.slice.space, points_on(grid.slice)
-    encoding, known = space.data.encoding, space.truth[points.chosen]
-    if encoding.classes:
-        return Surface(grid, 0, points, known.argmax(axis=1).astype(np.float64))
-    target = target if target < len(encoding.outputs) else 0
-    return Surface(
-        grid, target, points, known[:, target] if known.shape[1] else np.zeros(len(known))
-    )
+    target = target if target < len(space.data.encoding.targets) else 0
+    axes = tuple(axis.direction for axis in grid.slice.axes)
+    truth = truth_of(space.truth[space.among(points.rows)], space, target)
+    return Surface(predictor, space, axes, grid, target, points, truth)
 
 
 def survey(
@@ -127,7 +132,7 @@ def survey(
     """With the folds of those of `neurons` that read only inputs."""
     space, features = grid.slice.space, predictor.network.input_features
     classes, targets = predictor.classes, predictor.encoding.outputs
-    bare = replace(rows_only(grid, target), folds=_folds(predictor, grid, neurons))
+    bare = replace(rows_only(predictor, grid, target), folds=_folds(predictor, grid, neurons))
     target, points = bare.target, bare.points
     drawn = predictor.network.output_features
     if not drawn or len(classes) == 1 or not (classes or targets[target] in drawn):
@@ -141,24 +146,24 @@ def survey(
         found = estimate(values)
         return predictor.decide(found).astype(np.float64) if classes else found[:, 0]
 
-    answers = answer(row_values(space, features)[points.chosen])
+    answers = answer(row_values(space, features)[space.among(points.rows)])
     off_slice = np.zeros(len(answers), dtype=bool)
     if grid.slice.held:
         low, high = (0.0, 0.0) if classes else bare.target_range
         on_slice = answer(_slice_values(grid.slice, features))
         off_slice = np.abs(on_slice - answers) > NEAR * (high - low)
     estimates = estimate(grid_values(grid, features)).reshape(*grid.shape, -1)
-    found = replace(bare, answers=answers, off_slice=off_slice, estimates=estimates)
-    if not classes:
-        return found
-    scores = np.log(np.maximum(estimates, 1e-16))
-    if len(classes) == 2:
-        odds = max(predictor.cutoff, 1e-16) / max(1 - predictor.cutoff, 1e-16)
-        scores[..., predictor.positive] -= np.log(odds) - 1e-12  # a tie goes to the positive
-    return replace(found, scores=scores, boundary=placed(boundary(scores), grid))
+    found = replace(bare, answers=answers, off_slice=off_slice)
+    return with_answers(found, answers_from(predictor, estimates))
 
 
-def placed(mesh: Mesh, grid: Grid) -> Mesh:
+def with_answers(surface: AnySurface, painted: Answers) -> AnySurface:
+    """With these answers over its grid, and the boundary between them."""
+    mesh = None if painted.scores is None else placed(boundary(painted.scores), surface.grid)
+    return replace(surface, painted=painted, boundary=mesh)
+
+
+def placed(mesh: Mesh, grid: Lattice) -> Mesh:
     return replace(mesh, vertices=grid.at(mesh.vertices))
 
 
@@ -185,7 +190,7 @@ def points_on(cut: Slice) -> Points:
     places = places + spread * np.random.default_rng(0).uniform(-1, 1, places.shape)
     chosen = np.flatnonzero(~np.isnan(places).any(axis=1))
     rows = space.rows[chosen]
-    return Points(chosen, rows, places[chosen], space.data.is_test[rows])
+    return Points(rows, places[chosen], space.data.is_test[rows])
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,17 @@ from neuropad.engine.evaluation import health
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
-from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, flat_slice, grid_values
+from neuropad.engine.surfaces.axes import space_of
+from neuropad.engine.surfaces.neuron_maps import neuron_maps
+from neuropad.engine.surfaces.row_map import Viewpoint, map_of
+from neuropad.engine.surfaces.slices import (
+    Grid,
+    Slice,
+    affordable_side,
+    flat_slice,
+    grid_values,
+    is_wide,
+)
 from neuropad.engine.surfaces.surface import finite
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
@@ -56,11 +66,17 @@ class NeuronPictures(QObject):
         """Catch up with the project, before a paint. `large` is the neuron under the pointer."""
         self._untold.stop()
         colours, network = theme.current(), project.network
-        choices = (view.axes, dict(view.held), view.row, colours)
+        mapped = is_wide(project) and view.shows_map(project)
+        choices = (colours,) if mapped else (colours, view.axes, dict(view.held), view.row)
 
         def draw(neurons: Sequence[Neuron], side: int) -> Images:
+            bound = [each for each in neurons if each.feature or each.kind is Kind.HIDDEN]
+            if not bound:
+                return {}
+            if mapped:
+                return over_map(project, bound, colours)
             cut = flat_slice(project, view.axes, view.held, view.row)
-            return pictures(project, cut, neurons, side, colours)
+            return over_slice(project, cut, bound, side, colours)
 
         count = len(network.neurons)
         shown = network.neurons if count <= MAX_PICTURES else ()
@@ -86,38 +102,51 @@ class NeuronPictures(QObject):
             self._keep("ailments", ailments)
 
 
-def pictures(
+def over_slice(
     project: Project, cut: Slice, neurons: Sequence[Neuron], side: int, colours: theme.Theme
 ) -> Images:
-    """Each neuron's output over the slice: a map of two columns, or a filled curve over one."""
+    """Each neuron's output over two columns, or as a filled curve over one."""
     network = project.network
-    neurons = [each for each in neurons if each.feature or each.kind is Kind.HIDDEN]
-    if not cut.axes or not neurons:
+    if not cut.axes:
         return {}
-    grid = Grid(cut, cut.limits, affordable_side(network, len(cut.axes), side))
+    grid = Grid(cut.limits, affordable_side(network, len(cut.axes), side), cut)
     with np.errstate(over="ignore", invalid="ignore"):
         seen = finite(project.predictor.neuron_values(grid_values(grid, network.input_features)))
     place = {neuron.id: place for place, neuron in enumerate(network.neurons)}
     seen = seen.T[[place[neuron.id] for neuron in neurons]].reshape(-1, *grid.shape)
+    return _images(project, neurons, seen, 1.0, colours)
 
+
+def over_map(project: Project, neurons: Sequence[Neuron], colours: theme.Theme) -> Images:
+    """Each neuron's output for the rows in each part of the map. It fades where there are none."""
+    drawn = map_of(project.predictor, space_of(project.data), Viewpoint(), 2)
+    return _images(project, neurons, *neuron_maps(drawn, neurons), colours)
+
+
+def _images(
+    project: Project,
+    neurons: Sequence[Neuron],
+    seen: Floats,
+    strength: Floats | float,
+    colours: theme.Theme,
+) -> Images:
     # A curve with no limits is stretched to fill the colours, but a constant is not.
-    flat = seen.reshape(len(seen), -1)
-    reach = np.where(np.ptp(flat, axis=1) > 0, np.abs(flat).max(axis=1), 2.0)
+    flat = (seen * strength).reshape(len(seen), -1)
+    varies = np.ptp(seen.reshape(len(seen), -1), axis=1) > 1e-9
+    reach = np.where(varies, np.abs(flat).max(axis=1), 2.0)
     reach = np.where([each.activation.facts.bounds is None for each in neurons], reach, 1.0)
-    signed = (seen.T / reach).T
-    pixels = _shaded(signed, sign_stops(colours))
+    pixels = _shaded((seen.T / reach).T * strength, sign_stops(colours))
+    # Squashed outputs for several numbers share one scale, so their colours must too.
+    as_any_neuron = len(project.data.encoding.targets) > 1
     for k, neuron in enumerate(neurons):
-        if neuron.kind is Kind.OUTPUT:
-            pixels[k] = _shaded(*_answer(project, cut, neuron, seen[k : k + 1], colours))[0]
+        if neuron.kind is Kind.OUTPUT and not (as_any_neuron and neuron.activation.facts.bounds):
+            signed, stops = _answer(project, neuron, seen[k : k + 1], colours)
+            pixels[k] = _shaded(signed * strength, stops)[0]
     return {neuron.id: image_of(each) for neuron, each in zip(neurons, pixels, strict=True)}
 
 
 def _answer(
-    project: Project,
-    cut: Slice,
-    neuron: Neuron,
-    given: Floats,
-    colours: theme.Theme,
+    project: Project, neuron: Neuron, given: Floats, colours: theme.Theme
 ) -> tuple[Floats, tuple[str, str, str]]:
     """An output from -1 to 1, and colours that match those of the surface."""
     encoding = project.data.encoding
@@ -125,7 +154,7 @@ def _answer(
     own = encoding.outputs.index(neuron.feature)
     if not encoding.classes:
         real = project.scaling.unscaled([neuron], given[..., None])[..., 0]
-        return signed_share(real, cut.space.shading_range(own)), sign_stops(colours)
+        return signed_share(real, space_of(project.data).shading_range(own)), sign_stops(colours)
     inks = class_inks(len(encoding.classes), colours)
     if len(inks) == 2:
         return 2 * given - 1, (inks[1 - own], colours.neutral, inks[own])

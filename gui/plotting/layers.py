@@ -11,13 +11,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.markers import class_marker
 from neuropad.engine.surfaces.axes import Range, padded
 from neuropad.gui.kit import theme
 from neuropad.gui.plotting.legend import Shape, paint_symbol
-from neuropad.gui.plotting.shading import image_of, pixels_of
+from neuropad.gui.plotting.shading import class_inks, image_of, pixels_of
 
 ToPixels = Callable[[Floats], Floats]  # for places of shape (..., 2)
-Style = tuple[Shape, str]
+Style = tuple[Shape, str] | tuple[Shape, str, int]  # the last is a class's marker
 FAR = 30_000  # pixels; Qt is slow with lines that reach far out of sight
 
 
@@ -75,8 +76,9 @@ class Marks:
             # SVG would squeeze the whole atlas of stamps into each mark.
             kinds = np.broadcast_to(self.kinds, len(self.places))
             for (x, y), kind in zip(to_pixels(self.places).clip(-FAR, FAR), kinds, strict=True):
-                shape, colour = self.styles[int(kind)]
-                paint_symbol(painter, shape, colour, QPointF(x, y), self.radius * colours.scale)
+                shape, colour, *marker = self.styles[int(kind)]
+                at, radius = QPointF(x, y), self.radius * colours.scale
+                paint_symbol(painter, shape, colour, at, radius, *marker)
             return
         atlas = _stamps(self.styles, self.radius * colours.scale, density, colours)
         size = atlas.height()
@@ -84,7 +86,10 @@ class Marks:
         stamps.resize(len(self.places))
         fields = stamps.ndarray()  # centre, source rectangle, scale, rotation, opacity
         fields[:] = (0, 0, 0, 0, size, size, 1 / density, 1 / density, 0, 1)
-        fields[:, :2] = np.rint(to_pixels(self.places).clip(-FAR, FAR) * density) / density
+        # A plot may start between two pixels, and a stamp that does so is blurred.
+        origin = np.array(painter.transform().map(QPointF()).toTuple())
+        pixels = to_pixels(self.places).clip(-FAR, FAR) + origin
+        fields[:, :2] = np.rint(pixels * density) / density - origin
         fields[:, 2] = size * self.kinds
         painter.drawPixmapFragments(*stamps.drawargs(), atlas)  # type: ignore[call-arg]
 
@@ -124,7 +129,53 @@ class Lettering:
             painter.drawText(box.bottomLeft(), text)
 
 
-Layer = Picture | Strokes | Marks | Lettering
+@dataclass(frozen=True, eq=False)
+class Tags:
+    """Names on small plates, each beside its mark. One that would cover another is left out."""
+
+    places: Floats
+    names: Sequence[str]
+    styles: tuple[Style, ...]
+    within: tuple[Range, ...]  # the view's limits, inside which they are kept
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        colours, metrics = theme.current(), painter.fontMetrics()
+        corners, taken = to_pixels(np.array(self.within).T), list[QRectF]()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for at, name, style in zip(to_pixels(self.places), self.names, self.styles, strict=True):
+            cut = Qt.TextElideMode.ElideMiddle
+            text = metrics.elidedText(" ".join(name.split()), cut, colours.px(84))
+            size = np.array([metrics.horizontalAdvance(text) + colours.px(22), colours.px(16)])
+            corner = np.minimum(at - size / 2, corners.max(axis=0) - size - 3)
+            plate = QRectF(*np.rint(np.maximum(corner, corners.min(axis=0) + 3)), *size)
+            if any(map(plate.intersects, taken)):
+                continue
+            taken.append(plate)
+            shape, colour, *marker = style
+            painter.setPen(QPen(QColor(colours.line), 1))
+            painter.setBrush(QColor(colours.panel))
+            painter.drawRoundedRect(plate, size[1] / 2, size[1] / 2)
+            middle = QPointF(plate.left() + colours.px(9), plate.center().y())
+            paint_symbol(painter, shape, colour, middle, 4 * colours.scale, *marker)
+            painter.setPen(QColor(colours.text))
+            painter.drawText(middle + QPointF(colours.px(7), metrics.capHeight() / 2), text)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+@dataclass(frozen=True, eq=False)
+class Faded:
+    layers: Sequence["Layer"]
+    opacity: float
+    moved: Callable[[Floats], Floats] = np.asarray  # from their places to the view's
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        painter.setOpacity(self.opacity)
+        for layer in self.layers:
+            layer.paint(painter, lambda places: to_pixels(self.moved(places)))
+        painter.setOpacity(1)
+
+
+Layer = Picture | Strokes | Marks | Lettering | Tags | Faded
 
 
 @lru_cache(maxsize=16)
@@ -132,16 +183,24 @@ def _stamps(
     styles: tuple[Style, ...], radius: float, density: float, colours: theme.Theme
 ) -> QPixmap:
     """One square for each style, side by side."""
-    size = 2 * ceil((radius + 1) * density)
+    size = 2 * ceil(
+        (radius * (1.5 if any(any(each[2:]) for each in styles) else 1) + 1.5) * density
+    )
     atlas = QPixmap(size * len(styles), size)
     atlas.fill(Qt.GlobalColor.transparent)
     with QPainter(atlas) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(density, density)
-        for place, (shape, colour) in enumerate(styles):
+        for place, (shape, colour, *marker) in enumerate(styles):
             centre = QPointF(place + 0.5, 0.5) * (size / density)
-            paint_symbol(painter, shape, colour, centre, radius)
+            paint_symbol(painter, shape, colour, centre, radius, *marker)
     return atlas
+
+
+def class_styles(count: int, colours: theme.Theme) -> tuple[tuple[Shape, str, int], ...]:
+    """The mark of each of so many classes: its own colour and, past two, its own shape."""
+    inks = class_inks(count, colours)
+    return tuple(("dot", ink, class_marker(place, count)) for place, ink in enumerate(inks))
 
 
 def grid_picture(colours: Floats, limits: tuple[Range, ...]) -> Picture:

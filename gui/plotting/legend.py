@@ -17,13 +17,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from neuropad.engine.base.markers import OUTLINES
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import take_any_width
 
 Shape = Literal[
-    "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text"
-]
+    "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text",
+    "crossed dot", "crossed ring",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Entry:
     colour: str | tuple[str, ...] = ""
     shape: Shape = "line"
     end: str = ""
+    marker: int = 0  # the outline of a "dot" or a "ring"
 
 
 def small_font(widget: QWidget) -> QFont:
@@ -42,7 +45,9 @@ def small_font(widget: QWidget) -> QFont:
     return font
 
 
-def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radius: float) -> None:
+def paint_symbol(
+    painter: QPainter, shape: Shape, colour: str, at: QPointF, radius: float, marker: int = 0
+) -> None:
     """The same marks serve plots and their legends."""
     ink, panel = QColor(colour), QColor(theme.current().panel)
     across, down = QPointF(radius, 0), QPointF(0, radius)
@@ -51,9 +56,19 @@ def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radi
         painter.setPen(QPen(ink, 2, style, Qt.PenCapStyle.FlatCap))
         painter.drawLine(at - across * 2.0, at + across * 2.0)
     elif shape == "cross":
-        painter.setPen(QPen(ink, 0.38 * radius))
-        painter.drawLine(at - across - down, at + across + down)
-        painter.drawLine(at - across + down, at + across - down)
+        # On whole pixels, and over a pale rim that parts it from the mark beneath.
+        reach = max(round(radius), 2)
+        ends = [(QPointF(reach, k * reach), QPointF(-reach, -k * reach)) for k in (1, -1)]
+        for pen in (QPen(panel, 1.4 + 0.3 * reach), QPen(ink, 0.7 + 0.25 * reach)):
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            painter.setPen(pen)
+            for start, end in ends:
+                painter.drawLine(at + start, at + end)
+    elif shape in ("crossed dot", "crossed ring"):
+        paint_symbol(painter, "dot" if "dot" in shape else "ring", colour, at, radius, marker)
+        painter.setPen(QPen(QColor(theme.current().text), 1))
+        for end in (QPointF(1.5, 1.5), QPointF(1.5, -1.5)):
+            painter.drawLine(at - end * theme.current().scale, at + end * theme.current().scale)
     elif shape == "box":
         painter.fillRect(QRectF(at - (across + down) * 1.3, at + (across + down) * 1.3), ink)
     elif shape != "text":
@@ -61,16 +76,20 @@ def paint_symbol(painter: QPainter, shape: Shape, colour: str, at: QPointF, radi
         faint.setAlphaF(0.5)
         edge = QPen(faint, 0.7)
         pen, fill, size = {
-            "ring": (QPen(ink, 1.3), panel, 0.8),
+            "ring": (QPen(ink, 1.3 if radius > 3 else 1.0), panel, 0.8),
             "bead": (edge, ink, 0.9),
             "tile": (edge, ink, 0.8),
             "halo": (QPen(ink, 2), QColor(0, 0, 0, 0), 1.0),
             "speck": (QPen(Qt.PenStyle.NoPen), ink, 0.55),
-        }.get(shape, (QPen(panel, 0.9), ink, 1.0))
+        }.get(shape, (QPen(panel, 0.9 if radius > 3.5 else 0.5), ink, 1.0))
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         painter.setBrush(fill)
         square = QRectF(at - (across + down) * size, at + (across + down) * size)
-        (painter.drawRect if shape == "tile" else painter.drawEllipse)(square)
+        if marker:
+            painter.drawPolygon([at + QPointF(*xy) for xy in OUTLINES[marker] * size * radius])
+        else:
+            (painter.drawRect if shape == "tile" else painter.drawEllipse)(square)
 
 
 class Legend(QWidget):
@@ -115,7 +134,8 @@ class Legend(QWidget):
                 else:
                     room = _room(entry)
                     at = QPointF(left + room / 2 - 2, middle)
-                    paint_symbol(painter, entry.shape, entry.colour, at, colours.px(7) / 2)
+                    radius = colours.px(8 if entry.shape == "dot" else 7) / 2
+                    paint_symbol(painter, entry.shape, entry.colour, at, radius, entry.marker)
                     self._write(painter, text, left + room, middle)
 
     def _write(self, painter: QPainter, text: str, left: float, middle: float) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from neuropad.engine.base.formatting import number, shortened
-from neuropad.engine.pictures.ticks import round_ticks, tick_text
+from neuropad.engine.base.formatting import number
+from neuropad.engine.pictures.ticks import Ticks, round_ticks, spaced, tick_text
+from neuropad.engine.surfaces.axes import Direction
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import column, label
@@ -22,9 +23,10 @@ class Axis(pg.AxisItem):
     """Round numbers as people write them, or names at 0, 1, 2 and so on."""
 
     def __init__(self, side: str) -> None:
+        self.title, self._written = "", 0.0  # and the length that it was last cut to
         super().__init__(side, maxTickLength=0)
-        self.title = ""
         self.names: tuple[str, ...] = ()
+        self.marks: Ticks | None = None  # in place of round numbers
         self.whole = False  # ticks only at whole numbers
         self.name_room = 72  # pixels, for each name down the side
         self.wording: Callable[[float], str] | None = None
@@ -38,9 +40,27 @@ class Axis(pg.AxisItem):
             self.title, self.names = title, tuple(names)
             self.write_title()
 
+    def show_direction(self, direction: Direction) -> None:
+        self.name(direction.name, direction.names)
+        self.wording = direction.wording
+        if direction.ticks != self.marks:
+            self.marks = direction.ticks
+            self.setStyle(showValues=self.marks != ())
+
     def write_title(self) -> None:
-        title = " ".join(self.title.split())
-        self.setLabel(rich(shortened(title, 44)) if title else None)
+        """Cut in the middle where it is longer than the axis."""
+        room = self.height() if self.orientation == "left" else self.width()
+        cut, metrics = Qt.TextElideMode.ElideMiddle, QFontMetrics(self.label.font())
+        title = metrics.elidedText(" ".join(self.title.split()), cut, max(round(room) + 20, 120))
+        self.setLabel(rich(title) if title else None)
+        self._written = room
+        super().resizeEvent()  # which centres it
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        room = self.height() if self.orientation == "left" else self.width()
+        if self.title and abs(room - self._written) > 8:
+            self.write_title()
 
     def boundingRect(self) -> QRectF:
         """With room for a tick at either end, which pyqtgraph would otherwise leave out."""
@@ -50,6 +70,8 @@ class Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         apart = theme.current().px(self.apart)
+        if self.marks is not None:
+            return [(1, list(spaced(self.marks, low, high, size / apart)))]
         if self.names:
             step = int(len(self.names) * apart / 2 / max(size, 1)) + 1
             return [(step, [k for k in range(0, len(self.names), step) if low <= k <= high])]
@@ -63,6 +85,8 @@ class Axis(pg.AxisItem):
         return [(ticks[1] - ticks[0] if len(ticks) > 1 else high - low or 1.0, ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.marks is not None:
+            return [dict(self.marks)[value] for value in values]
         if self.names:
             room = (
                 self.name_room
@@ -79,7 +103,12 @@ class Axis(pg.AxisItem):
 
 
 class Chart(QWidget):
-    """A pyqtgraph view under a legend, or in their place a message that says what to do next."""
+    """A pyqtgraph view under a legend, or in their place a message that says what to do next.
+
+    `describe(x, y)` gives the read-out for the place under the pointer.
+    """
+
+    pointed = Signal()  # the read-out was brought up to date
 
     def __init__(self, name: str, graphics: pg.GraphicsView) -> None:
         super().__init__()
@@ -96,6 +125,14 @@ class Chart(QWidget):
         layout = column(self.legend, graphics, self.message, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.describe: Callable[[float, float], str] | None = None
+        self.pointer: QPointF | None = None  # in the plot's units
+        self.readout = label(look="small")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        self._pixel = QPoint()
+        graphics.viewport().installEventFilter(self)
 
     def show_legend(self, entries: Sequence[Entry]) -> None:
         self.legend.show_entries(entries)
@@ -111,13 +148,46 @@ class Chart(QWidget):
     def restyle(self, colours: theme.Theme) -> None:
         self.graphics.setBackground(colours.panel)
         self.legend.updateGeometry()
+        self.readout.setStyleSheet(
+            f"background: {colours.panel}; color: {colours.text}; padding: 3px;"
+            f"border: 1px solid {colours.line}; border-radius: 4px"
+        )
+
+    def show_readout(self) -> None:
+        """Bring the read-out up to date, as after the plot has changed under a still pointer."""
+        at = self.pointer
+        text = self.describe(at.x(), at.y()) if at is not None and self.describe else ""
+        self.readout.setVisible(bool(text))
+        self.pointed.emit()
+        if text:
+            self.readout.setText(text)
+            self.readout.adjustSize()
+            size, pointer = self.readout.size(), self._pixel + self.graphics.pos()
+            left, top = pointer.x() + 14, pointer.y() - size.height() - 10
+            if left + size.width() > self.width():
+                left = max(pointer.x() - size.width() - 14, 0)
+            if top < 0:
+                top = min(pointer.y() + 18, self.height() - size.height())
+            self.readout.move(left, top)
+            self.readout.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
+            self._pixel = event.position().toPoint()
+            at = self.graphics.mapToScene(self._pixel)
+            self.pointer = None if event.buttons() else self._place_at(at)
+            self.show_readout()
+        elif event.type() == QEvent.Type.Leave:
+            self.pointer = None
+            self.show_readout()
+        return False
+
+    def _place_at(self, pixel: QPointF) -> QPointF | None:
+        return pixel
 
 
 class Plot(Chart):
-    """Give layers and limits to `area`, and call `restyle` from the panel's.
-
-    `describe(x, y)` gives the read-out for the place under the pointer.
-    """
+    """Give layers and limits to `area`, and call `restyle` from the panel's."""
 
     def __init__(self, name: str, grid: bool = True, movable: bool = False) -> None:
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
@@ -133,14 +203,6 @@ class Plot(Chart):
         for axis in axes.values():
             axis.setStyle(tickAlpha=255)
             axis.setZValue(self.area.zValue() - 1)  # the grid goes behind what is drawn
-        self.describe: Callable[[float, float], str] | None = None
-        self.pointer: QPointF | None = None  # in the plot's units
-        self.readout = label(look="small")
-        self.readout.setParent(self)
-        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.readout.hide()
-        self._pixel = QPoint()
-        graphics.viewport().installEventFilter(self)
         self.restyle(theme.current())
 
     def name_axes(
@@ -159,36 +221,7 @@ class Plot(Chart):
             axis.setTickFont(small_font(self))
             axis.label.setFont(small_font(self))
             axis.write_title()
-        self.readout.setStyleSheet(
-            f"background: {colours.panel}; color: {colours.text}; padding: 3px;"
-            f"border: 1px solid {colours.line}; border-radius: 4px"
-        )
 
-    def show_readout(self) -> None:
-        """Bring the read-out up to date, as after the plot has changed under a still pointer."""
-        at = self.pointer
-        text = self.describe(at.x(), at.y()) if at is not None and self.describe else ""
-        self.readout.setVisible(bool(text))
-        if text:
-            self.readout.setText(text)
-            self.readout.adjustSize()
-            size, pointer = self.readout.size(), self._pixel + self.graphics.pos()
-            left, top = pointer.x() + 14, pointer.y() - size.height() - 10
-            if left + size.width() > self.width():
-                left = max(pointer.x() - size.width() - 14, 0)
-            if top < 0:
-                top = min(pointer.y() + 18, self.height() - size.height())
-            self.readout.move(left, top)
-            self.readout.raise_()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
-            self._pixel = event.position().toPoint()
-            place = self.graphics.mapToScene(self._pixel)
-            inside = self.area.sceneBoundingRect().contains(place) and not event.buttons()
-            self.pointer = self.area.mapSceneToView(place) if inside else None
-            self.show_readout()
-        elif event.type() == QEvent.Type.Leave:
-            self.pointer = None
-            self.show_readout()
-        return False
+    def _place_at(self, pixel: QPointF) -> QPointF | None:
+        inside = self.area.sceneBoundingRect().contains(pixel)
+        return self.area.mapSceneToView(pixel) if inside else None

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.pictures.geometry import distances
 from neuropad.engine.surfaces.axes import Range
-from neuropad.gui.plotting.layers import FAR, Layer
+from neuropad.gui.kit import theme
+from neuropad.gui.plotting.layers import FAR, Layer, Marks
 from neuropad.gui.plotting.legend import small_font
 
 MOST_ZOOM = 1e4  # times the usual range, in or out
@@ -29,11 +30,17 @@ class PlotArea(pg.ViewBox):
         super().__init__(enableMouse=movable, enableMenu=False, defaultPadding=0.0)
         self.disableAutoRange()
         self.layers: Sequence[Layer] = ()
+        self.pointed: Floats | None = None  # the place of the mark under the pointer
         self._drag: Callable[[Floats, bool], object] | None = None
 
     def show_layers(self, layers: Sequence[Layer]) -> None:
         self.layers = layers
         self.update()
+
+    def point_out(self, place: Floats | None) -> None:
+        if place is not None or self.pointed is not None:
+            self.pointed = place
+            self.update()
 
     def take_drags(
         self,
@@ -82,7 +89,10 @@ class PlotArea(pg.ViewBox):
             painter.setClipRect(self.rect().toAlignedRect())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setFont(small_font(self.getViewWidget()))
-            for layer in self.layers:
+            layers = list(self.layers)
+            if self.pointed is not None:
+                layers.append(Marks(self.pointed[None], (("halo", theme.current().text),), 6.5))
+            for layer in layers:
                 layer.paint(painter, lambda places: (places - origin) * scale)
         finally:
             painter.restore()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage
 from neuropad.engine.base.arrays import Floats, Pixels
 from neuropad.engine.base.colours import class_colour
 from neuropad.engine.surfaces.axes import Range
-from neuropad.engine.surfaces.surface import Surface
+from neuropad.engine.surfaces.surface import Answers, Surface
 from neuropad.gui.kit.theme import Theme
 
 MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
@@ -52,16 +52,16 @@ def signed_share(values: Floats, within: Range) -> Floats:
     return (values - (low + high) / 2) / ((high - low) / 2 or 1.0)
 
 
-def surface_colours(surface: Surface, colours: Theme, strength: float = 1.0) -> Floats:
+def answer_colours(answers: Answers, surface: Surface, colours: Theme, strength: float) -> Floats:
     """A heat map, or each class's colour fading to neutral as its lead shrinks."""
-    assert surface.estimates is not None
-    if surface.scores is None:
-        share = signed_share(surface.estimates[..., 0], surface.shading_range)
+    if answers.certainty is None:
+        share = signed_share(answers.values, surface.shading_range)
         return diverging(strength * share.clip(-1, 1), colours)
-    lead = strength * surface.certainty
+    # The map gives doubtful rows much of its room, and they too must lie on a clear colour.
+    lead = strength * (answers.certainty if surface.slice else np.sqrt(answers.certainty))
     inks = np.array([rgb(each) for each in class_inks(len(surface.classes), colours)])
     neutral = rgb(colours.neutral)
-    towards = (inks - neutral).take(surface.scores.argmax(axis=-1), axis=0)
+    towards = (inks - neutral).take(answers.values.astype(np.intp), axis=0)
     return np.asarray(neutral + lead[..., None] * towards)
 
 

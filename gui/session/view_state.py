@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from neuropad.engine.network.graph import Key
 from neuropad.engine.project.project import Project
+from neuropad.engine.surfaces.row_map import map_problem
+from neuropad.engine.surfaces.slices import is_wide
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,16 @@ class ViewState:
     row: int | None = None  # the row of the table that was last clicked
     axes: tuple[str, ...] = ()  # the columns that surfaces are drawn over; () is automatic
     held: Mapping[str, object] = field(default_factory=dict)  # where other columns are held
+    mapped: bool | None = None  # surfaces show the map, not a slice; None is automatic
+    layer: int | None = None  # of the map; None is the one that the outputs read
+    neuron_axes: tuple[int, ...] = ()  # the neurons that are the map's axes, if any
     spotlight: Spotlight | None = None
     original_units: bool = False  # weights are shown and typed in the table's own units
+
+    def shows_map(self, project: Project) -> bool:
+        """Left to itself, a surface is the map wherever a slice would have to hold columns."""
+        wanted = is_wide(project) and not self.axes if self.mapped is None else self.mapped
+        return wanted and not map_problem(project)
 
     def following(self, old: Project, new: Project) -> "ViewState":
         """Without anything that no longer exists, or no longer holds, in the new project."""
@@ -38,6 +48,12 @@ class ViewState:
                 neurons=frozenset(each for each in view.neurons if each in new.network.by_id),
                 connections=frozenset(key for key in view.connections if key in new.network.index),
             )
+            if not new.network.by_id.keys() >= set(view.neuron_axes):
+                view = replace(view, neuron_axes=())
+            if view.layer is not None and len(new.network.layers) != len(old.network.layers):
+                view = replace(view, layer=None)
+        if new.data.name != old.data.name:
+            view = replace(view, mapped=None, layer=None, neuron_axes=())
         if new.data.columns != old.data.columns or new.data.name != old.data.name:
             view = replace(view, axes=(), held={})
         if len(new.data.table) != len(old.data.table) or new.data.name != old.data.name:

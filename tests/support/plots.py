@@ -5,6 +5,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from neuropad.gui.kit import theme
+from neuropad.gui.plotting.shading import rgb
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -14,6 +17,17 @@ def pixel_of(chart, place):
     if hasattr(chart, "area"):
         point = chart.area.mapViewToScene(point)
     return QPoint(int(point.x()), int(point.y()))
+
+
+def colour_at(image, pixel):
+    return np.array(image.pixelColor(pixel).getRgbF()[:3])
+
+
+def likest(colour, inks):
+    """Which ink a colour leans towards, from neutral."""
+    neutral = rgb(theme.current().neutral)
+    leanings = np.array([rgb(ink) for ink in inks]) - neutral
+    return np.argmax(leanings @ (colour - neutral) / np.linalg.norm(leanings, axis=1))
 
 
 def hover(qtbot, chart, place):

@@ -82,6 +82,22 @@ def case(name):
     return replace(project, cutoff=0.7) if name == "two inputs" else project
 
 
+def clouds(classes, rows=400, seed=0):
+    """Overlapping classes in six columns, or with no classes a number."""
+    random = np.random.default_rng(seed)
+    kinds = np.arange(rows) % max(classes, 1)
+    cells = 1.3 * np.random.default_rng(0).normal(size=(max(classes, 1), 6))[kinds]
+    table = pd.DataFrame(cells + random.normal(size=(rows, 6)), columns=list("abcdef"))
+    number = 50 + 10 * np.sin(table["a"]) + 4 * table["b"] * table["c"]
+    return table.assign(answer=pd.Series([f"k{k:02}" for k in kinds]) if classes else number)
+
+
+@cache
+def wide(classes, hidden=(8, 6), skip=False, epochs=25):
+    project = drawn_on(clouds(classes), ["answer"], hidden, skip)
+    return after(project, epochs) if epochs else project
+
+
 def rows_at(project, cut, places):
     """Built from the axes' names alone, as a user would read them off the plot."""
     cells = {}

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QApplication
 
 from neuropad.gui.jobs.background import Latest
+from neuropad.gui.panels.surfaces.glide import Glide
 
 
 def train(qtbot, window, epochs=None):
@@ -16,6 +17,8 @@ def caught_up(qtbot, window):
 
     def idle():
         QApplication.processEvents()
+        if any(glide.is_moving for glide in window.findChildren(Glide)):
+            return False
         return not any(worker.busy for worker in window.findChildren(Latest))
 
     qtbot.waitUntil(lambda: idle() and idle(), timeout=60_000)

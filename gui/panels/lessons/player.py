@@ -155,6 +155,10 @@ class LessonPlayer(QObject):
 
     def _look(self, actions: Actions) -> None:
         view = self.document.view
+        if actions.table:  # three columns fit in space as they are, where a neuron is a plane
+            project = self.document.project
+            columns = project.data.encoding.sources(project.network.input_features)
+            view = replace(view, mapped=False if len(columns) == 3 else None)
         if actions.original_units is not None:
             view = replace(view, original_units=actions.original_units)
         if actions.select is not None:

@@ -12,6 +12,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
 from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.paint_rows import erased, painted, refusal
+from neuropad.engine.surfaces.slices import Grid
 from neuropad.engine.surfaces.surface import Surface, rows_only
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choices, menu_button
@@ -60,7 +61,7 @@ class Brush:
         if not flat or paint is None or not self._area.rect().contains(*pixel.tolist()):
             return
         cut, document = flat.surface.slice, self._document
-        if cut.space.data.columns != document.project.data.columns:
+        if not cut or cut.space.data.columns != document.project.data.columns:
             return  # the picture is still of another table
         if cut.held:  # new rows must not change which columns are the most informative
             document.look(axes=document.view.axes or tuple(axis.name for axis in cut.axes))
@@ -80,16 +81,20 @@ class Brush:
 
     def _erase(self, flat: Flat, pixel: Floats) -> None:
         # The picture may be a frame behind the table, so its points are laid out afresh.
-        grid = flat.surface.grid
-        cut = replace(grid.slice, space=space_of(self._document.project.data))
-        surface = rows_only(replace(grid, slice=cut), flat.surface.target)
+        grid, project = flat.surface.grid, self._document.project
+        assert isinstance(grid, Grid)
+        cut = replace(grid.slice, space=space_of(project.data))
+        surface = rows_only(project.predictor, replace(grid, slice=cut), flat.surface.target)
         pixels = self._area.to_pixels(flatten(surface, Look(theme.current())).places)
         rows = surface.points.rows[np.linalg.norm(pixels - pixel, axis=1) <= RUBBER]
         self._document.edit("Erase points", partial(erased, rows=rows), self._stroke)
 
     def _fill(self, menu: QMenu) -> None:
         reason = refusal(self._document.project)
-        if self.flat and not reason:
+        if self.flat and not reason and not self.flat.surface.slice:
+            to_slice = partial(self._document.look, mapped=False)
+            menu.addAction("Rows are painted on the slice: show it", to_slice)
+        elif self.flat and not reason:
             surface = self.flat.surface
             add_choices(menu, _paints(surface), self.paint, self.choose)
             inks = class_inks(len(surface.classes), theme.current())
@@ -111,7 +116,7 @@ class Brush:
 def _paints(surface: Surface) -> dict[Paint, str]:
     if surface.classes:
         return {float(place): name for place, name in enumerate(surface.classes)}
-    if len(surface.slice.axes) == 1:
+    if len(surface.axes) == 1:
         return {"height": "Add points"}
     values = np.linspace(*surface.target_range, 5)[::-1].tolist()
     return {value: f"{surface.target_name} = {number(value)}" for value in values}
@@ -119,5 +124,5 @@ def _paints(surface: Surface) -> dict[Paint, str]:
 
 def _subject(flat: Flat) -> object:
     surface = flat.surface
-    data = surface.slice.space.data
-    return data.name, surface.target_name, surface.classes, len(surface.slice.axes)
+    data = surface.space.data
+    return data.name, surface.target_name, surface.classes, len(surface.axes), not surface.slice

@@ -6,14 +6,16 @@ from math import ceil, cos, radians, sin, sqrt
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats, Pixels
+from neuropad.engine.base.arrays import Flags, Floats, Pixels
 from neuropad.engine.base.formatting import shortened
 from neuropad.engine.kernels.raster import Depths, rendered
-from neuropad.engine.pictures.ticks import round_ticks, tick_text
+from neuropad.engine.pictures.ticks import round_ticks, spaced, tick_text
+from neuropad.engine.surfaces.map_surface import MapSurface
 from neuropad.gui.kit.theme import Theme
-from neuropad.gui.panels.surfaces.layout_3d import Edge, Solid
-from neuropad.gui.panels.surfaces.points import point_layers
-from neuropad.gui.plotting.layers import Layer, Lettering, Picture, Strokes, Words
+from neuropad.gui.panels.surfaces.glide import Drawing
+from neuropad.gui.panels.surfaces.layout_3d import Edge, Skin, Solid
+from neuropad.gui.panels.surfaces.points import grid_layers, point_layers
+from neuropad.gui.plotting.layers import Layer, Lettering, Picture, Strokes, Tags, Words
 from neuropad.gui.plotting.shading import image_of
 
 TALL = 0.72  # the box's height, as a share of its width
@@ -64,33 +66,45 @@ class Lens:
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
-    """Its layers are placed in pixels, with the origin at the top left."""
+class Shot(Drawing):
+    """All in it is placed in pixels, with the origin at the top left."""
 
     solid: Solid
     lens: Lens
-    layers: list[Layer]
-    points: Floats
 
 
 def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float) -> Shot:
     """Drawn up to `fine` times as large as it is shown, which smooths its edges."""
-    look = solid.look
+    surface, look = solid.surface, solid.look
     lens = Lens(camera, width, height, look.colours)
     fine = min(fine, max(sqrt(MAX_PIXELS / (width * height)), 1.0))
     pixels, depths = _skins(solid, lens, fine)
-    seen = lens.seen(in_box(solid.edges, solid.places))
-    points = lens.pixels(seen)
-    columns, rows = np.clip(points * fine, 0, np.array(depths.shape[::-1]) - 1).astype(int).T
-    order = np.argsort(-seen[:, 2])
-    hidden = (seen[:, 2] > depths[rows, columns] + SUNK)[order]
-    behind, before = (
-        point_layers(solid.surface, points, each, look, 0.75)
-        for each in (order[hidden], order[~hidden])
-    )
+
+    def sighted(places: Floats) -> tuple[Floats, Floats, Flags]:
+        """Their pixels, their depths, and which lie behind a skin."""
+        seen = lens.seen(in_box(solid.edges, places))
+        at = lens.pixels(seen)
+        spots = np.clip(at * fine, 0, np.array(depths.shape[::-1]) - 1).astype(int)
+        return at, seen[..., 2], seen[..., 2] > depths[spots[..., 1], spots[..., 0]] + SUNK
+
+    points, away, hidden = sighted(solid.places)
+    order = np.argsort(-away)
+    if isinstance(surface, MapSurface):
+        order = order[surface.in_view[order]]
+    behind = point_layers(surface, points, order[hidden[order]], look)
+    before = point_layers(surface, points, order[~hidden[order]], look)
+    segments, limits = None, ((0.0, width), (0.0, height))
+    if solid.segments is not None:
+        segments, _, covered = sighted(solid.segments)
+        behind[:0] = grid_layers(surface, segments, look, covered[:, 0])
+        before[:0] = grid_layers(surface, segments, look, ~covered[:, 0])
     picture = Picture(image_of(pixels), ((0, width), (height, 0)))
     lines, words = _box(solid.edges, lens)
-    return Shot(solid, lens, [lines, *behind, picture, *before, words], points)
+    box, labels = (list[Layer]([each] if solid.boxed else []) for each in (lines, words))
+    if solid.tags:
+        labels.append(Tags(sighted(solid.tags[0])[0], *solid.tags[1:], limits))
+    layers, scenery = [*box, *behind, picture, *before, *labels], [*box, picture, *labels]
+    return Shot(surface, look, limits, layers, scenery, points, segments, solid, lens)
 
 
 def in_box(edges: tuple[Edge, ...], places: Floats) -> Floats:
@@ -108,11 +122,7 @@ def _skins(solid: Solid, lens: Lens, fine: float) -> tuple[Pixels, Depths]:
     for skin in solid.skins:
         seen = lens.seen(in_box(solid.edges, skin.vertices))
         corners = seen[skin.faces]
-        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-        facing = np.abs((normals * LIGHT).sum(axis=1)) / (np.linalg.norm(normals, axis=1) + 1e-12)
-        around = skin.faces.ravel()
-        lit = np.bincount(around, np.repeat(facing, 4), len(seen))
-        lit = 0.74 + 0.32 * lit / np.maximum(np.bincount(around, minlength=len(seen)), 1)
+        lit = 0.74 + 0.32 * _facing(skin, corners, solid.edges, lens)
         opacity = np.full(len(seen), skin.opacity)
         shaded = np.minimum(skin.colours * lit[:, None], 1)
         vertices.append(np.column_stack([lens.pixels(seen) * fine, seen[:, 2], shaded, opacity]))
@@ -126,6 +136,22 @@ def _skins(solid: Solid, lens: Lens, fine: float) -> tuple[Pixels, Depths]:
     triangles = ordered[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     width, height = (max(round(each * fine), 1) for each in (lens.width, lens.height))
     return rendered(np.concatenate(vertices), triangles, width, height)
+
+
+def _facing(skin: Skin, corners: Floats, edges: tuple[Edge, ...], lens: Lens) -> Floats:
+    """How squarely the light falls on each vertex, from 0 to 1."""
+    if skin.slopes is None:
+        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    else:
+        spans = np.ptp([edge.limits for edge in edges], axis=1)
+        rises = TALL * skin.slopes * spans[:2] / spans[2]
+        normals = lens.seen(np.column_stack([-rises, np.full(len(rises), 1 / TALL)]))
+    facing = np.abs((normals * LIGHT).sum(axis=1)) / (np.linalg.norm(normals, axis=1) + 1e-12)
+    if skin.slopes is not None:
+        return np.asarray(facing)
+    around, count = skin.faces.ravel(), len(skin.vertices)
+    total = np.bincount(around, np.repeat(facing, 4), count)
+    return np.asarray(total / np.maximum(np.bincount(around, minlength=count), 1))
 
 
 @lru_cache(maxsize=2)
@@ -159,22 +185,29 @@ def _box(edges: tuple[Edge, ...], lens: Lens) -> tuple[Strokes, Lettering]:
             if 0 < at[0] < lens.width and 0 < at[1] < lens.height:
                 words.append(Words(text, at, colours.muted, lean))
         if axis == 2:
-            titles.append(Words(edge.title, last - [0, colours.px(13)], colours.text, (-0.4, -1)))
+            titles.append(
+                Words(edge.direction.name, last - [0, colours.px(13)], colours.text, (-0.4, -1))
+            )
         else:
-            at = (first + last) / 2 + out * [max(colours.px(44), widest), colours.px(24)]
-            titles.append(Words(edge.title, at, colours.text, lean))
+            gap = (
+                np.array([max(colours.px(44), widest), colours.px(24)]) if ticks else colours.px(8)
+            )
+            at = (first + last) / 2 + out * gap
+            titles.append(Words(edge.direction.name, at, colours.text, lean))
     lines = Strokes(lens.pixels(lens.seen(np.array(segments))), colours.line)
     return lines, Lettering([*titles, *words])
 
 
 def _ticks(edge: Edge, most: float) -> dict[float, str]:
     """The words at each place along an edge, which runs from -1 to 1."""
-    low, high = edge.limits
-    if edge.names:
-        every = ceil(len(edge.names) / max(most, 1))
-        texts = {float(k): shortened(edge.names[k], 11) for k in range(0, len(edge.names), every)}
+    (low, high), axis = edge.limits, edge.direction
+    if axis.ticks is not None:
+        texts = spaced(axis.ticks, low, high, most)
+    elif axis.names:
+        every = ceil(len(axis.names) / max(most, 1))
+        texts = {float(k): shortened(axis.names[k], 11) for k in range(0, len(axis.names), every)}
     else:
         values = round_ticks(low, high, most)
         spacing = (high - low) / (len(values) + 1)
-        texts = {v: edge.wording(v) if edge.wording else tick_text(v, spacing) for v in values}
+        texts = {v: axis.wording(v) if axis.wording else tick_text(v, spacing) for v in values}
     return {2 * (value - low) / (high - low) - 1: text for value, text in texts.items()}

@@ -32,17 +32,23 @@ class Held(QWidget):
         self.adjust.setObjectName("held values")
         self.adjust.setCheckable(True)
         self._scroller = scroller()
-        top = row(self.words, self.usual, self.adjust, spacing=0)
+        tip = "Show the rows as the network sees them, each on its own answer"
+        self.to_map = button("Map", partial(document.look, mapped=True), "flat", tip)
+        self.to_map.setObjectName("show map")
+        top = row(self.words, self.usual, self.adjust, self.to_map, spacing=0)
         top.setStretch(0, 1)
         top.setContentsMargins(8, 0, 2, 0)
         self.setLayout(column(top, self._scroller, spacing=0))
+        self._show()
         self.hide()
 
-    def show_slice(self, cut: Slice | None) -> None:
+    def show_slice(self, cut: Slice | None, has_map: bool) -> None:
         held, view = cut.held if cut else (), self._document.view
+        self.setVisible(bool(held) or has_map)
+        self.to_map.setVisible(has_map)
+        self.adjust.setVisible(bool(held))
         if (held, view.row) != (self._held, self._row):
             self._held, self._row = held, view.row
-            self.setVisible(bool(held))
             self._show()
 
     def _show(self) -> None:
@@ -53,10 +59,10 @@ class Held(QWidget):
             words += f" and {len(self._held) - len(places):,} more"
         moved = any(each.name in view.held for each, _ in self._held)
         where = "" if view.row is None or moved else f" row {view.row + 1:,}:"
-        self.words.setText(f"Held at{where} {words}")
+        self.words.setText(f"Held at{where} {words}" if words else "")
         self.words.setToolTip(rich(f"{self.words.text()}\nClick a point to hold them at its row."))
-        self.usual.setVisible(moved or view.row is not None)
-        self._scroller.setVisible(self.adjust.isChecked())
+        self.usual.setVisible(bool(places) and (moved or view.row is not None))
+        self._scroller.setVisible(bool(places) and self.adjust.isChecked())
         if not self.adjust.isChecked():
             return
         if list(places) != list(self.sliders):

@@ -1,41 +1,57 @@
-"""A surface laid out for the 2D view: a map over two columns, or a curve over one."""
+"""A surface laid out for the 2D view: regions over two axes, or a curve over one column."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
-from neuropad.engine.surfaces.axes import Range, padded
+from neuropad.engine.surfaces.axes import Direction, Range, padded
+from neuropad.engine.surfaces.map_surface import MapSurface
 from neuropad.engine.surfaces.surface import Surface
-from neuropad.gui.kit.theme import Theme
-from neuropad.gui.panels.surfaces.points import Look, point_layers, point_legend
-from neuropad.gui.plotting.layers import Layer, Strokes, grid_picture, joined
+from neuropad.gui.kit.theme import LIGHT, Theme
+from neuropad.gui.panels.surfaces.glide import Drawing
+from neuropad.gui.panels.surfaces.points import (
+    Look,
+    class_tags,
+    grid_layers,
+    point_layers,
+    point_legend,
+)
+from neuropad.gui.plotting.layers import (
+    Layer,
+    Marks,
+    Strokes,
+    Tags,
+    class_styles,
+    grid_picture,
+    joined,
+)
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.plotting.shading import class_inks, surface_colours
+from neuropad.gui.plotting.shading import answer_colours, class_inks, rgb
 
 LANES = 0.3  # the room under a probability axis for the rows of many classes
+UNPAINTED = "No colour: the answer also depends\non directions that are not shown."
 
 
 @dataclass(frozen=True, eq=False)
-class Flat:
-    surface: Surface
-    limits: tuple[Range, ...]
-    up: str  # the name of the upright axis
-    places: Floats  # of the points
-    layers: list[Layer]
+class Flat(Drawing):
+    up: Direction  # the upright axis
     legend: list[Entry]
-    folds: dict[int, Floats] = field(default_factory=dict)  # segments, by neuron
+    folds: dict[int, Floats]  # segments, by neuron
 
 
 def flatten(surface: Surface, look: Look) -> Flat:
+    if not surface.slice and not surface.classes:  # or a dark theme's middling rows would vanish
+        look = replace(look, colours=replace(look.colours, neutral=LIGHT.neutral))
     colours, points = look.colours, surface.points
     legend = point_legend(surface, look)
-    if len(surface.slice.axes) == 2:
-        limits, up, places = surface.grid.limits, surface.slice.axes[1].name, points.places
-        layers = _map(surface, colours)
+    if len(surface.axes) == 2:
+        limits, up, places = surface.grid.limits, surface.axes[1], points.places
+        layers = _regions(surface, colours)
     else:
-        up, reach, heights = height_axis(surface)
+        title, reach, heights = height_axis(surface)
+        up = Direction(title, wording=_probability if surface.classes else None)
         limits, places = (*surface.grid.limits, reach), np.column_stack([points.places, heights])
         layers = _curves(surface, colours)
         if surface.answers is not None and not surface.classes:
@@ -53,8 +69,14 @@ def flatten(surface: Surface, look: Look) -> Flat:
         legend.append(Entry("neuron line", colours.selection))
     if surface.boundary:
         layers.append(Strokes(_segments(surface.boundary.corners), colours.text, 1.2))
-    layers += point_layers(surface, places, np.arange(len(places)), look)
-    return Flat(surface, limits, up, places, layers, legend, folds)
+    grid, tags = None, list[Layer]()
+    if isinstance(surface, MapSurface):
+        grid = surface.bent.segments if surface.bent else None
+        tags.append(Tags(*class_tags(surface, look), limits))
+    moving = grid_layers(surface, grid, look)
+    moving += point_layers(surface, places, np.arange(len(places)), look)
+    whole, scenery = [*layers, *moving, *tags], [*layers, *tags]
+    return Flat(surface, look, limits, whole, scenery, places, grid, up, legend, folds)
 
 
 def height_axis(surface: Surface) -> tuple[str, Range, Floats]:
@@ -64,32 +86,45 @@ def height_axis(surface: Surface) -> tuple[str, Range, Floats]:
         return f"P({classes[1]})", (-0.1, 1.1), truth
     if classes:
         return "probability", (-LANES - 0.06, 1.05), -LANES * (truth + 1) / len(classes)
-    margin = surface.slice.space.margin + 0.04
+    margin = surface.space.margin + 0.04
     return surface.target_name, padded(*surface.target_range, margin), truth
 
 
 def describe_place(surface: Surface, place: Floats) -> str:
     """The network's answer at the nearest place where it was worked out."""
-    grid, axes = surface.grid, surface.slice.axes
-    steps = grid.nearest(place[: len(axes)].tolist())
-    at = grid.at(np.array(steps))
-    lines = [f"{axis.name}: {axis.words(each)}" for axis, each in zip(axes, at, strict=True)]
-    if surface.estimates is None:
-        return "\n".join(lines)
-    found = surface.estimates[steps]
-    if surface.scores is None:
-        lines.append(f"predicted {surface.target_name}: {number(found[0], 4)}")
+    grid, found = surface.grid, surface.painted
+    steps = grid.nearest(place[: len(surface.axes)].tolist())
+    columns, at = surface.slice.axes if surface.slice else (), grid.at(np.array(steps))
+    lines = [f"{axis.name}: {axis.words(each)}" for axis, each in zip(columns, at, strict=False)]
+    if not found:
+        return "\n".join(lines) if surface.slice else UNPAINTED
+    if not surface.classes:
+        lines.append(f"predicted {surface.target_name}: {number(found.values[steps], 4)}")
+    elif found.scores is None or found.estimates is None:
+        lines.append(
+            f"predicted {surface.target_name}: {surface.classes[int(found.values[steps])]}"
+        )
     else:
-        likeliest = np.argsort(-surface.scores[steps])[:3]
-        lines += [f"{surface.classes[each]}: {found[each]:.1%}" for each in likeliest]
+        likeliest = np.argsort(-found.scores[steps])[:3]
+        lines += [f"{surface.classes[k]}: {found.estimates[steps][k]:.1%}" for k in likeliest]
     return "\n".join(lines)
 
 
-def _map(surface: Surface, colours: Theme) -> list[Layer]:
-    if surface.estimates is None:
+def _probability(value: float) -> str:
+    return number(value) if 0 <= value <= 1.001 else ""
+
+
+def _regions(surface: Surface, colours: Theme) -> list[Layer]:
+    if not surface.painted:
         return []
-    strength = 0.5 if surface.classes else 0.9  # paler than the points, so that they stand out
-    return [grid_picture(surface_colours(surface, colours, strength), surface.grid.limits)]
+    # Paler than the points, so that they stand out, and paler still on the map, where they crowd.
+    if surface.classes:
+        shades = answer_colours(surface.painted, surface, colours, 0.5 if surface.slice else 0.34)
+    else:
+        shades = answer_colours(surface.painted, surface, colours, 0.9)
+        if not surface.slice:
+            shades = 0.45 * shades + 0.55 * rgb(colours.panel)
+    return [grid_picture(shades, surface.grid.limits)]
 
 
 def _curves(surface: Surface, colours: Theme) -> list[Layer]:
@@ -102,8 +137,13 @@ def _curves(surface: Surface, colours: Theme) -> list[Layer]:
         Strokes(joined(np.column_stack([along, curve])), ink, 1.8)
         for curve, ink in zip(curves, inks, strict=True)
     ]
-    if count:
-        bands = np.repeat(surface_colours(surface, colours, 0.3)[:, None], 2, axis=1)
+    if count > 2:  # each curve wears its class's mark at its highest
+        peaks = np.column_stack([along[curves.argmax(axis=1)], curves.max(axis=1)])
+        layers.append(Marks(peaks, class_styles(count, colours), 4.5, np.arange(count)))
+    if count and surface.painted:
+        bands = np.repeat(
+            answer_colours(surface.painted, surface, colours, 0.3)[:, None], 2, axis=1
+        )
         layers.insert(0, grid_picture(bands, (*surface.grid.limits, (-1.0, 2.0))))
     return layers
 

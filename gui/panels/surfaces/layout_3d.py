@@ -1,31 +1,30 @@
-"""A surface laid out in 3D: the output over two columns, or a boundary among three."""
+"""A surface laid out in 3D: the output as a height over two axes, or a boundary among three."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import number
-from neuropad.engine.surfaces.axes import Range
-from neuropad.engine.surfaces.boundary import Mesh, vertex_means, zero_level
+from neuropad.engine.surfaces.axes import Direction, Range
+from neuropad.engine.surfaces.boundary import Mesh, zero_level
+from neuropad.engine.surfaces.map_surface import MapSurface
+from neuropad.engine.surfaces.relief import Relief, heights_of, on_petals, petals, relief
 from neuropad.engine.surfaces.surface import Surface, placed
 from neuropad.gui.kit.theme import LIGHT
 from neuropad.gui.panels.surfaces.layout_2d import height_axis
-from neuropad.gui.panels.surfaces.points import Look, point_legend
+from neuropad.gui.panels.surfaces.points import Look, class_tags, point_legend
+from neuropad.gui.plotting.layers import Style
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.plotting.shading import class_inks, rgb, surface_colours
+from neuropad.gui.plotting.shading import answer_colours, class_inks, rgb
 
 
 @dataclass(frozen=True)
 class Edge:
     """One of the three axes."""
 
-    title: str
+    direction: Direction
     limits: Range
-    names: tuple[str, ...] = ()
-    wording: Callable[[float], str] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +33,7 @@ class Skin:
     faces: Ints  # (faces, 4)
     colours: Floats  # (vertices, 3), or one for all
     opacity: float = 1.0
+    slopes: Floats | None = None  # as in `Relief`
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,70 +44,112 @@ class Solid:
     places: Floats  # of the points, (points, 3)
     skins: list[Skin]
     legend: list[Entry]
+    segments: Floats | None = None  # of the bent grid
+    tags: tuple[Floats, list[str], tuple[Style, ...]] | None = None
+    boxed: bool = True
 
 
 def solidify(surface: Surface, look: Look) -> Solid:
     # Shading needs light.
-    look = replace(look, colours=replace(look.colours, neutral=LIGHT.neutral))
-    colours, places = look.colours, surface.points.places
-    legend = point_legend(surface, look)
-    edges = [
-        Edge(axis.name, limits, axis.names, axis.words if axis.is_calendar else None)
-        for axis, limits in zip(surface.slice.axes, surface.grid.limits, strict=True)
-    ]
-    skins = []
-    if len(edges) == 2:
-        title, limits, heights = height_axis(surface)
-        if len(surface.classes) > 2:
-            title, heights = "P(likeliest class)", np.ones(len(places))
-            limits = (1 / len(surface.classes), 1.0)
-        edges.append(Edge(title, (0.0, 1.0) if len(surface.classes) == 2 else limits))
-        places = np.column_stack([places, heights])
-        if surface.estimates is not None:
-            skins.append(_relief(surface, look, edges[2].limits))
-    elif surface.boundary:
+    look = replace(look, colours=replace(look.colours, neutral=LIGHT.neutral), size=0.75)
+    colours, edges = look.colours, tuple(map(Edge, surface.axes, surface.grid.limits))
+    solid = Solid(surface, look, edges, surface.points.places, [], point_legend(surface, look))
+    if isinstance(surface, MapSurface) and surface.wheel and len(edges) == 2:
+        solid = _with_petals(solid, surface)
+    elif len(edges) == 2:
+        solid = _with_relief(solid)
+    else:
+        solid = _with_walls(solid)
+
+    for neuron, mesh in surface.folds.items():
+        vertices, faces = _upright(mesh, solid.edges[2].limits)
+        opacity = 0.45 if neuron in look.selected else 0.16
+        solid.skins.append(Skin(vertices, faces, rgb(colours.selection), opacity))
+    if surface.folds:
+        solid.legend.append(Entry("neuron plane", colours.selection, "box"))
+    return solid
+
+
+def _with_relief(solid: Solid) -> Solid:
+    """The output as a height. On the map, a row of a class lies on the surface itself."""
+    surface, count = solid.surface, len(solid.surface.classes)
+    title, limits, heights = height_axis(surface)
+    if count > 2:
+        title, limits, heights = "P(likeliest class)", (1 / count, 1.0), np.ones(len(heights))
+    limits, segments = (0.0, 1.0) if count == 2 else limits, None
+    if isinstance(surface, MapSurface):
+        heights = heights_of(surface.row_estimates) if count else heights
+        if bent := surface.bent:
+            segments = np.dstack([bent.segments, heights_of(bent.estimates).clip(*limits)])
+    skins = [_skin(relief(surface), solid, limits)] if surface.painted else []
+    edges, places = (*solid.edges, Edge(Direction(title), limits)), [solid.places, heights]
+    return replace(
+        solid, edges=edges, places=np.column_stack(places), skins=skins, segments=segments
+    )
+
+
+def _with_petals(solid: Solid, surface: MapSurface) -> Solid:
+    """The wheel as a flower: further out is also higher up."""
+    assert surface.wheel
+    radius, (rim, names, styles) = surface.grid.limits[0][1], class_tags(surface, solid.look)
+    # A round thing needs no corners, so it can outgrow the box, which is not drawn.
+    across = Edge(Direction(""), (-radius / 1.85, radius / 1.85))
+    up = Edge(Direction(""), (-0.6 * radius**2, 2.1 * radius**2))
+    solid.legend.append(Entry("further out: surer", shape="text"))
+    return replace(
+        solid,
+        edges=(across, across, up),
+        boxed=False,
+        places=on_petals(solid.places),
+        skins=[_skin(petals(surface.wheel, 0.92 * radius), solid, up.limits)],
+        segments=on_petals(surface.bent.segments) if surface.bent else None,
+        tags=(on_petals(1.04 * rim), names, styles),
+    )
+
+
+def _with_walls(solid: Solid) -> Solid:
+    """The boundaries between classes, or where a number is midway through its range."""
+    surface, colours, skins = solid.surface, solid.look.colours, solid.skins
+    if (mesh := surface.boundary) and len(surface.classes) == 2:
+        skins.append(Skin(mesh.vertices, mesh.faces, rgb(colours.good), 0.42))
+        solid.legend.append(Entry("boundary", colours.good, "box"))
+    elif mesh:
+        # Each pair of classes has vertices of its own, so that no colour runs over a seam.
         inks = np.array([rgb(each) for each in class_inks(len(surface.classes), colours)])
-        mesh = surface.boundary
-        between = (
-            rgb(colours.good)
-            if len(inks) == 2
-            else vertex_means(mesh.faces, inks[mesh.sides].mean(axis=1))
+        first, second = np.sort(mesh.sides, axis=1).T[..., None]
+        shape = (len(mesh.vertices), len(inks), len(inks))
+        kinds, faces = np.unique(
+            np.ravel_multi_index((mesh.faces, first, second), shape), return_inverse=True
         )
-        skins.append(Skin(mesh.vertices, mesh.faces, between, 0.42))
+        corners, one, other = np.unravel_index(kinds, shape)
+        between = (inks[one] + inks[other]) / 2
+        skins.append(Skin(mesh.vertices[corners], faces.reshape(-1, 4), between, 0.36))
     elif surface.estimates is not None:
         middle = sum(surface.target_range) / 2
         mesh = placed(zero_level(surface.estimates[..., 0] - middle), surface.grid)
         skins.append(Skin(mesh.vertices, mesh.faces, rgb(colours.good), 0.42))
-        legend.append(Entry(f"predicts {number(middle)}", colours.good, "box"))
-    if len(surface.slice.axes) == 3 and surface.boundary and len(surface.classes) == 2:
-        legend.append(Entry("boundary", colours.good, "box"))
-
-    for neuron, mesh in surface.folds.items():
-        vertices, faces = _upright(mesh, edges[2].limits)
-        opacity = 0.45 if neuron in look.selected else 0.16
-        skins.append(Skin(vertices, faces, rgb(colours.selection), opacity))
-    if surface.folds:
-        legend.append(Entry("neuron plane", colours.selection, "box"))
-    return Solid(surface, look, tuple(edges), places, skins, legend)
+        solid.legend.append(Entry(f"predicts {number(middle)}", colours.good, "box"))
+    elif isinstance(surface, MapSurface) and surface.wheel:  # its walls would hide each other
+        floor = solid.edges[2].limits[0]
+        skins.append(
+            _skin(petals(surface.wheel, solid.edges[0].limits[1]), solid, (-np.inf, np.inf))
+        )
+        skins[0].vertices[:, 2] = floor
+    bent = surface.bent if isinstance(surface, MapSurface) else None
+    return replace(solid, segments=bent.segments if bent else None)
 
 
-def _relief(surface: Surface, look: Look, limits: Range) -> Skin:
-    """The output as a height. What lies wholly beyond the limits is cut away."""
-    assert surface.estimates is not None
-    estimates = surface.estimates.reshape(-1, surface.estimates.shape[-1])
-    heights = estimates.max(axis=1) if len(surface.classes) > 2 else estimates[:, -1]
-    faces = _squares(surface.grid.side)
-    beyond = (heights < limits[0]).astype(int) - (heights > limits[1])
+def _skin(ground: Relief, solid: Solid, limits: Range) -> Skin:
+    """What lies wholly beyond the limits is cut away."""
+    vertices, faces, surface = ground.vertices.copy(), ground.faces, solid.surface
+    beyond = (vertices[:, 2] < limits[0]).astype(int) - (vertices[:, 2] > limits[1])
     if beyond.any():
         faces = faces[np.abs(beyond[faces].sum(axis=1)) < 4]
-    vertices = np.column_stack([surface.grid.places, heights.clip(*limits)])
-    return Skin(vertices, faces, surface_colours(surface, look.colours, 0.85).reshape(-1, 3))
-
-
-@cache
-def _squares(side: int) -> Ints:
-    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    return np.asarray(corners + np.array([0, side, side + 1, 1]))
+    vertices[:, 2] = vertices[:, 2].clip(*limits)
+    strength = 0.85 if surface.slice else 0.5  # the map's rows lie thick on it
+    shades = answer_colours(ground.answers, surface, solid.look.colours, strength)
+    opacity = 1.0 if surface.slice or surface.classes else 0.7  # and half of them under a number's
+    return Skin(vertices, faces, shades, opacity, ground.slopes)
 
 
 def _upright(mesh: Mesh, limits: Range) -> tuple[Floats, Ints]:

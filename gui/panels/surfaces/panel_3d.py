@@ -6,22 +6,23 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.project.project import Project
-from neuropad.engine.surfaces.surface import Surface
+from neuropad.engine.surfaces.map_surface import MapSurface, coloured, map_rows
 from neuropad.gui.jobs.background import COMPILING, is_compiling
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit.choosers import add_choices, menu_button
 from neuropad.gui.kit.widgets import row
+from neuropad.gui.panels.surfaces.answers_panel import NO_INPUTS, AnswersPanel, Request
 from neuropad.gui.panels.surfaces.camera import Camera, Shot, shoot
+from neuropad.gui.panels.surfaces.glide import Drawing
 from neuropad.gui.panels.surfaces.layout_3d import Solid, solidify
-from neuropad.gui.panels.surfaces.slice_panel import NO_INPUTS, Request, SlicePanel
 from neuropad.gui.plotting.plot import Chart
-from neuropad.gui.plotting.plot_area import PlotArea, nearest
+from neuropad.gui.plotting.plot_area import PlotArea
 from neuropad.gui.session.document import Document
 
 SIDES = {2: (41, 71), 3: (17, 29)}  # of the grid, in training and at rest
@@ -36,7 +37,17 @@ ARROWS = {
 
 
 def _build(project: Project, request: Request, count: int | None) -> Solid | str:
-    """Left to itself, it shows classes among three columns and a number over two."""
+    """Left to itself, a slice shows classes among three columns and a number over two."""
+    if request.viewpoint:
+        drawn, deeper = request.map(project, 2), request.map(project, 3)
+        # Heights need answers to be painted, and a third neuron is too good an axis to leave out.
+        usual = 3 if len(deeper.neurons) == 3 or drawn.shows_truth else 2
+        drawn = drawn if drawn.paint and (count or usual) == 2 else deeper
+        rows, side = (
+            map_rows(drawn, request.row),
+            request.map_side(project, drawn, SIDES[drawn.count]),
+        )
+        return solidify(coloured(rows, rows.grid.limits, side), request.look(project))
     cut = request.slice(project, count or (3 if project.data.encoding.classes else 2))
     if len(cut.axes) < 2:
         return ONE_INPUT if cut.axes else NO_INPUTS
@@ -44,32 +55,30 @@ def _build(project: Project, request: Request, count: int | None) -> Solid | str
 
 
 class Viewport(PlotArea):
-    """A plot area whose places are pixels, and on which the wheel is the panel's."""
+    """A plot area whose places are pixels, and on which the wheel only tells of its turns."""
 
-    def __init__(self, panel: "Surface3DPanel") -> None:
-        super().__init__()
-        self._panel = panel
+    scrolled = Signal(float)  # notches
 
     def _mapping(self) -> tuple[Floats, Floats]:
         return np.zeros(2), np.ones(2)
 
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         event.accept()
-        self._panel.aim(self._panel.camera.zoomed(1.12 ** (event.delta() / 120)))
+        self.scrolled.emit(event.delta() / 120)
 
 
-class Surface3DPanel(SlicePanel):
+class Surface3DPanel(AnswersPanel):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, Chart("3d plot", pg.GraphicsView()), "Neuron planes", 20)
+        chart, viewport = Chart("3d plot", pg.GraphicsView()), Viewport()
+        super().__init__(document, chart, viewport, "Neuron planes", 20)
+        viewport.scrolled.connect(self._scroll)
         self.camera = Camera()
-        self.count: int | None = None  # how many columns are drawn, if the user chose
+        self.count: int | None = None  # how many axes are not the output, if the user chose
         self.shot: Shot | None = None
-        self.viewport = Viewport(self)
-        self.chart.graphics.setCentralItem(self.viewport)
-        self.viewport.take_drags(self._turn, Qt.CursorShape.OpenHandCursor)
-        self.viewport.reset.connect(self.reset_camera)
-        self.viewport.clicked.connect(self._click)
-        self.viewport.sigResized.connect(self.invalidate)
+        self.chart.graphics.setCentralItem(self.area)
+        self.area.take_drags(self._turn, Qt.CursorShape.OpenHandCursor)
+        self.area.reset.connect(self.reset_camera)
+        self.area.clicked.connect(self._click)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._grip = np.zeros(2)
         self._subject: object = None
@@ -78,7 +87,7 @@ class Surface3DPanel(SlicePanel):
         self.tools.setLayout(row(options))
 
     def refresh(self, project: Project) -> None:
-        request, size = self.request(), self.viewport.size()
+        request, size = self.request(), self.area.size()
         parts = (project.network, project.data, project.weights, project.settings)
         subject = (*map(Same, parts), project.cutoff, request, self.count)
         if subject != self._subject:  # turning it does not run the network again
@@ -96,12 +105,10 @@ class Surface3DPanel(SlicePanel):
         if is_compiling():
             self.chart.show_message(COMPILING)
 
-    def present(self, result: object) -> Surface:
-        assert isinstance(result, Shot)
-        self.shot = result
-        self.viewport.show_layers(result.layers)
-        self.chart.show_legend(result.solid.legend)
-        return result.solid.surface
+    def present(self, drawing: Drawing) -> None:
+        assert isinstance(drawing, Shot)
+        self.shot = drawing
+        self.chart.show_legend(drawing.solid.legend)
 
     def aim(self, camera: Camera) -> None:
         self.camera = camera
@@ -116,24 +123,33 @@ class Surface3DPanel(SlicePanel):
         else:
             super().keyPressEvent(event)
 
+    def _scroll(self, notches: float) -> None:
+        self.aim(self.camera.zoomed(1.12**notches))
+
     def _turn(self, pixel: Floats, first: bool) -> None:
         if not first:
             self.aim(self.camera.turned(*(DEGREES * (pixel - self._grip)).tolist()))
         self._grip = pixel
 
     def _click(self, pixel: Floats) -> None:
-        if self.shot and (point := nearest(self.shot.points, pixel)) is not None:
+        if (point := self.point_at(pixel)) is not None:
             self.pick_row(point)
 
     def _fill(self, menu: QMenu) -> None:
-        shown = len(self.surface.slice.axes) if self.surface else 0
-        if self.surface and len(self.surface.slice.space.dimensions) > 2:
+        shown = len(self.surface.axes) if self.surface else 0
+        self.add_map_choices(menu)
+        if isinstance(self.surface, MapSurface):
+            kinds = {2: "The answer as a height", 3: "The rows along three axes"}
+            add_choices(menu, kinds, shown, self._choose_count)
+            menu.addSeparator()
+        elif self.surface and len(self.surface.space.dimensions) > 2:
             kinds = {2: "The output over two columns", 3: "The rows among three columns"}
             add_choices(menu, kinds, shown, self._choose_count)
             menu.addSeparator()
         self.add_axis_menus(menu, ["Across", "Away", "Up"][:shown])
         menu.addSeparator()
-        menu.addAction(self.folds)
+        if self.surface and self.surface.slice:
+            menu.addAction(self.folds)
         menu.addSeparator()
         menu.addAction("Turn\tDrag", lambda: self.aim(self.camera.turned(30, 0)))
         menu.addAction("Zoom in\tScroll", lambda: self.aim(self.camera.zoomed(1.25)))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
-from neuropad.engine.base.formatting import number
-from neuropad.engine.surfaces.axes import FEW_ROWS
+from neuropad.engine.base.formatting import number, percent, shortened
+from neuropad.engine.base.markers import class_marker
+from neuropad.engine.surfaces.axes import FEW_ROWS, place_of
+from neuropad.engine.surfaces.map_surface import MapSurface
 from neuropad.engine.surfaces.surface import Surface
 from neuropad.gui.kit.theme import Theme
-from neuropad.gui.plotting.layers import Layer, Marks, Style
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, Style, class_styles
 from neuropad.gui.plotting.legend import Entry, Shape
 from neuropad.gui.plotting.shading import (
     MAX_LISTED,
@@ -20,7 +22,9 @@ from neuropad.gui.plotting.shading import (
     signed_share,
 )
 
+CROWD = 700  # rows
 LEVELS = 17  # of colour, for the points of a number target
+MOST_CELLS = 4  # of a row, in its read-out on the map
 
 
 @dataclass(frozen=True)
@@ -32,35 +36,65 @@ class Look:
     selected: frozenset[int] = frozenset()
     residuals: bool = False
     coarse: bool = False
+    size: float = 1.0  # of the points, as a share of the usual
     judged: bool = True  # weights drawn at random make mistakes that are not worth marking
 
 
-def point_layers(
-    surface: Surface, places: Floats, shown: Ints, look: Look, size: float = 1.0
-) -> list[Layer]:
+def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> list[Layer]:
     """The points that `shown` picks, in its order. `places` has one for every point."""
     count, colours = len(surface.truth), look.colours
-    radius = size * (6.0 if count <= FEW_ROWS else 3.7 if count <= 700 else 2.8)
+    radius = look.size * (6.0 if count <= FEW_ROWS else 3.7 if count <= CROWD else 2.8)
+    if len(surface.classes) > 2:  # a shape needs some room to be known by
+        radius = max(radius, 3.3)
     inks, levels = _inks(surface, colours)
     looks = np.where(_off_slice(surface), 2, surface.points.is_test)
-    shapes = _shapes(surface)
-    styles: tuple[Style, ...] = tuple((shape, ink) for shape in shapes for ink in inks)
-    wrong = shown[surface.mistakes[shown] & look.judged]
+    shapes: tuple[Shape, ...] = _shapes(surface)
+    is_wrong = surface.mistakes & look.judged
+    if count > CROWD:
+        # On top, hundreds of crosses would hide the rest, so they take their turn with the others.
+        # Of two classes, the colour of a bare cross says enough.
+        many = len(surface.classes) > 2
+        shapes += ("crossed dot", "crossed ring", "crossed dot") if many else ("cross",) * 3
+        looks, is_wrong = looks + 3 * is_wrong, np.zeros(count, bool)
+    markers = [class_marker(place, len(surface.classes)) for place in range(len(inks))]
+    styles = tuple((shape, *each) for shape in shapes for each in zip(inks, markers, strict=True))
     clicked = shown[surface.points.rows[shown] == look.row]
     return [
         Marks(places[shown], styles, radius, (looks * len(inks) + levels)[shown]),
-        Marks(places[wrong], (("cross", colours.text),), 0.62 * radius),
+        Marks(places[shown[is_wrong[shown]]], (("cross", colours.text),), 0.7 * radius),
         Marks(places[clicked], (("halo", colours.selection),), radius + 3.5),
     ]
+
+
+def grid_layers(
+    surface: Surface, segments: Floats | None, look: Look, shown: Flags | slice = slice(None)
+) -> list[Layer]:
+    """The input grid as the layers have bent it, in the colours of the network's answers."""
+    if segments is None or not isinstance(surface, MapSurface) or not surface.bent:
+        return []
+    if not surface.classes:
+        return [Strokes(segments[shown], look.colours.muted, 1.0, 0.55)]
+    inks, answers = class_inks(len(surface.classes), look.colours), surface.bent.answers[shown]
+    return [Strokes(segments[shown][answers == k], ink, 1.0, 0.65) for k, ink in enumerate(inks)]
+
+
+def class_tags(surface: MapSurface, look: Look) -> tuple[Floats, list[str], tuple[Style, ...]]:
+    """Where on the map the classes are named, with their names and their marks."""
+    named, places = surface.name_places()
+    styles = class_styles(len(surface.classes), look.colours)
+    return places, [surface.classes[k] for k in named], tuple(styles[k] for k in named)
 
 
 def point_legend(surface: Surface, look: Look) -> list[Entry]:
     entries, colours = [], look.colours
     if surface.classes:
-        classes, inks = surface.classes, class_inks(MAX_LISTED, colours)
+        classes, styles = surface.classes, class_styles(len(surface.classes), colours)
         if max(map(len, classes)) < 5:  # “0” and “1” do not explain themselves
             entries.append(Entry(f"{surface.target_name}:", shape="text"))
-        entries += [Entry(*each, "dot") for each in zip(classes, inks, strict=False)]
+        entries += [
+            Entry(name, ink, shape, marker=marker)
+            for name, (shape, ink, marker) in zip(classes[:MAX_LISTED], styles, strict=False)
+        ]
         if len(classes) > MAX_LISTED:
             entries.append(Entry(f"and {len(classes) - MAX_LISTED} more", shape="text"))
     elif _is_heat(surface):
@@ -76,11 +110,15 @@ def point_legend(surface: Surface, look: Look) -> list[Entry]:
     if surface.answers is not None and len(surface.truth):
         if surface.classes and look.judged:
             entries.append(Entry("mistake", colours.text, "cross"))
-        if surface.slice.held:
+        if surface.slice and surface.slice.held:
             entries.append(Entry("off this slice", colours.muted, off))
-    usable = int(surface.slice.space.data.usable.sum())
+    if isinstance(surface, MapSurface) and surface.bent:
+        entries.append(Entry("input grid", colours.muted))
+    usable = int(surface.space.data.usable.sum())
     if len(surface.truth) < usable:
         entries.append(Entry(f"{len(surface.truth):,} of {usable:,} rows", shape="text"))
+    if isinstance(surface, MapSurface) and (far := int((~surface.in_view).sum())):
+        entries.append(Entry(f"{far:,} out of view", shape="text"))
     if look.coarse and surface.estimates is not None:
         entries.append(Entry("detail reduced", shape="text"))
     return entries
@@ -90,13 +128,20 @@ def describe_point(surface: Surface, point: int) -> str:
     def said(value: float) -> str:
         return surface.classes[int(value)] if surface.classes else number(value, 4)
 
-    points, axes = surface.points, surface.slice.axes
-    lines = [f"Row {points.rows[point] + 1:,} ({'test' if points.is_test[point] else 'training'})"]
-    lines += [f"{a.name}: {a.words(p)}" for a, p in zip(axes, points.places[point], strict=True)]
+    points, row = surface.points, int(surface.points.rows[point])
+    lines = [f"Row {row + 1:,} ({'test' if points.is_test[point] else 'training'})"]
+    if isinstance(surface, MapSurface):
+        cells = [(each, place_of(each, cell)) for each, cell in surface.cells(row, MOST_CELLS)]
+    else:
+        assert surface.slice
+        cells = list(zip(surface.slice.axes, points.places[point], strict=True))
+    lines += [f"{shortened(axis.name, 32)}: {axis.words(place)}" for axis, place in cells]
     if surface.target_name:
-        lines.append(f"{surface.target_name}: {said(surface.truth[point])}")
+        lines.append(f"{shortened(surface.target_name, 32)}: {said(surface.truth[point])}")
     if surface.answers is not None:
         lines.append(f"predicted: {said(surface.answers[point])}")
+    if isinstance(surface, MapSurface) and surface.classes and surface.answers is not None:
+        lines[-1] += f" ({percent(surface.row_estimates[point, int(surface.answers[point])])})"
     if _off_slice(surface)[point]:
         lines.append("Off this slice: click to cut through it")
     return "\n".join(lines)
@@ -107,7 +152,7 @@ def _off_slice(surface: Surface) -> Flags:
 
 
 def _is_heat(surface: Surface) -> bool:
-    return bool(surface.target_name) and not surface.classes and len(surface.slice.axes) > 1
+    return bool(surface.target_name) and not surface.classes and len(surface.axes) > 1
 
 
 def _shapes(surface: Surface) -> tuple[Shape, Shape, Shape]:

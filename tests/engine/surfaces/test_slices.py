@@ -20,6 +20,7 @@ from neuropad.engine.surfaces.axes import MAX_POINTS
 from neuropad.engine.surfaces.boundary import boundary, zero_level
 from neuropad.engine.surfaces.landscape import landscape, most_moved
 from neuropad.engine.surfaces.paint_rows import erased, painted
+from neuropad.engine.surfaces.relief import relief
 from neuropad.engine.surfaces.slices import Grid, slice_of
 from neuropad.engine.surfaces.surface import first_layer, survey
 from support.projects import after
@@ -28,7 +29,7 @@ from support.surfaces import CASES, case, drawn_on, predicted, rows_at
 
 def surveyed(project, count=2, side=21, neurons=(), target=0, **choices):
     cut = slice_of(project, count, **choices)
-    return survey(project.predictor, Grid(cut, cut.limits, side), target, neurons)
+    return survey(project.predictor, Grid(cut.limits, side, cut), target, neurons)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -87,6 +88,32 @@ def test_the_boundary_lies_where_the_answer_changes(name):
     else:
         best = np.sort(found, axis=1)
         np.testing.assert_allclose(best[:, -1], best[:, -2], atol=0.05)
+
+
+def test_a_seam_between_three_classes_is_straight():
+    x, y, z = np.indices((12, 12, 12)) - 5.3
+    mesh = boundary(np.stack([x + 0.3 * z, 0.9 * y - x / 2, 0.2 * z - 0.9 * y - x / 2], axis=-1))
+    pairs = {v: set(mesh.sides[(mesh.faces == v).any(axis=1)].ravel()) for v in mesh.faces.ravel()}
+    x, y, z = mesh.vertices[[v for v, classes in pairs.items() if len(classes) == 3]].T - 5.3
+    assert len(x) > 10
+    np.testing.assert_allclose(
+        [x + 0.3 * z, 0.2 * z - 0.9 * y - x / 2], [0.9 * y - x / 2] * 2, atol=0.01
+    )
+
+
+def test_the_valley_between_two_classes_has_no_teeth():
+    project = case("skip links")
+    steep = replace(
+        project, weights=project.weights * np.where(project.network.ends[:, 1] > 7, 4, 1)
+    )
+    ground = relief(surveyed(steep, side=41))
+    triangles = ground.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    classes, sure = ground.answers.values[triangles], ground.answers.certainty[triangles] > 1e-6
+    highest, lowest = (
+        np.where(sure, classes, -1).max(axis=1),
+        np.where(sure, classes, 9).min(axis=1),
+    )
+    assert (~sure).any(axis=1).sum() > 100 and not (highest > lowest).any()  # none bridges it
 
 
 def test_boundaries_are_whole():

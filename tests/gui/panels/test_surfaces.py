@@ -5,38 +5,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QPushButton
 
 from neuropad.engine.api.model import Model
 from neuropad.engine.data.synthetic import sample
 from neuropad.engine.evaluation import health
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.slices import slice_of
-from neuropad.gui.canvas.thumbnails import NeuronPictures
+from neuropad.gui.canvas.thumbnails import NeuronPictures, over_slice
 from neuropad.gui.kit import theme
 from neuropad.gui.panels.surfaces.camera import Camera, in_box
 from neuropad.gui.plotting.layers import Strokes
 from neuropad.gui.plotting.shading import class_inks, rgb
 from neuropad.gui.session.view_state import ViewState
-from support.plots import choose, click, drag, hover, pixel_of, scroll
+from support.plots import choose, click, colour_at, drag, hover, likest, pixel_of, scroll
 from support.surfaces import CASES, case, drawn_on, predicted, rows_at
 from support.windows import caught_up, opened, train
 
-MAPS = [name for name in CASES if not name.startswith("one input")]
-
-
-def colour_at(image, pixel):
-    return np.array(image.pixelColor(pixel).getRgbF()[:3])
-
-
-def likest(colour, inks):
-    """Which ink a colour leans towards, from neutral."""
-    neutral = rgb(theme.current().neutral)
-    leanings = np.array([rgb(ink) for ink in inks]) - neutral
-    return np.argmax(leanings @ (colour - neutral) / np.linalg.norm(leanings, axis=1))
+PLANES = [name for name in CASES if not name.startswith("one input")]
 
 
 def clear_places(panel, count=150):
@@ -51,7 +41,7 @@ def clear_places(panel, count=150):
     return places[np.linalg.norm(pixels[:, None] - taken, axis=2).min(axis=1) > 7]
 
 
-def assert_map_shows(project, panel, target=0):
+def assert_slice_shows(project, panel, target=0):
     cut, places = panel.surface.slice, clear_places(panel)
     if panel.surface.classes:  # where two classes nearly tie, the colour is nearly neutral
         best = np.sort(predicted(project, cut, places), axis=1)
@@ -69,15 +59,17 @@ def assert_map_shows(project, panel, target=0):
         assert np.corrcoef(blueness, values.clip(*panel.surface.shading_range))[0, 1] > 0.98
 
 
-def test_each_map_is_coloured_as_predict_answers(qtbot, window, subtests):
-    for name in MAPS:
+def test_each_slice_is_coloured_as_predict_answers(qtbot, window, subtests):
+    for name in PLANES:
         with subtests.test(name):
-            assert_map_shows(case(name), opened(qtbot, window, case(name), "surface"))
+            assert_slice_shows(
+                case(name), opened(qtbot, window, case(name), "surface", mapped=False)
+            )
 
 
 def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
     project = case("many inputs")
-    panel = opened(qtbot, window, project, "surface")
+    panel = opened(qtbot, window, project, "surface", mapped=False)
     choose(window, "surface axes", "Across: a", "b")
     caught_up(qtbot, window)
     assert window.document.view.axes == ("b", "a")
@@ -88,7 +80,7 @@ def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
     caught_up(qtbot, window)
     assert window.document.view.held == {"kind": "z", "c": project.data.table["c"].max()}
     assert "kind z" in panel.held.words.text()
-    assert_map_shows(project, panel)
+    assert_slice_shows(project, panel)
 
     click(qtbot, panel.plot, panel.flat.places[17])
     caught_up(qtbot, window)
@@ -98,7 +90,7 @@ def test_axes_target_and_held_values_are_the_users_to_choose(qtbot, window):
     opened(qtbot, window, case("several targets"), "surface")
     choose(window, "surface axes", "Target: size", "cost")
     caught_up(qtbot, window)
-    assert_map_shows(case("several targets"), panel, target=1)
+    assert_slice_shows(case("several targets"), panel, target=1)
 
 
 @pytest.mark.parametrize("name", ["one input", "one input, classes"])
@@ -136,7 +128,7 @@ def test_the_readout_and_zooming_out(qtbot, window):
     scroll(panel.plot, -5)
     caught_up(qtbot, window)
     assert panel.surface.grid.limits == panel.area.limits and panel.area.limits[0][1] > 70
-    assert_map_shows(project, panel)
+    assert_slice_shows(project, panel)
     hover(qtbot, panel.plot, (65, 0.015))
     said = dict(line.split(": ") for line in panel.plot.readout.text().splitlines())
     row = pd.DataFrame({name: [float(said[name])] for name in "ab"})
@@ -182,15 +174,17 @@ def test_a_stroke_paints_or_erases_in_one_step_while_training_goes_on(qtbot, win
 
 
 def test_each_3d_surface_is_where_predict_puts_it(qtbot, window, subtests):
-    for name in MAPS:
+    for name in PLANES:
         with subtests.test(name):
             project = case(name)
             axes = ("c", "a", "b") if name == "many inputs" else ()
-            panel = opened(qtbot, window, project, "surface 3d", axes=axes)
+            panel = opened(qtbot, window, project, "surface 3d", axes=axes, mapped=False)
             solid, cut = panel.shot.solid, panel.surface.slice
             skin, count = solid.skins[0], len(cut.axes)
             assert count == (3 if name in ("three inputs", "many inputs") else 2)
-            assert [edge.title for edge in solid.edges[:count]] == [axis.name for axis in cut.axes]
+            assert [edge.direction.name for edge in solid.edges[:count]] == [
+                axis.name for axis in cut.axes
+            ]
             found = predicted(project, cut, skin.vertices[:, :count])
             if count == 3:
                 best = np.sort(found, axis=1)
@@ -198,9 +192,10 @@ def test_each_3d_surface_is_where_predict_puts_it(qtbot, window, subtests):
             else:
                 heights = found[:, int(len(panel.surface.classes) == 2)]
                 heights = found.max(axis=1) if len(panel.surface.classes) > 2 else heights
-                np.testing.assert_allclose(
-                    skin.vertices[:, 2], heights.clip(*solid.edges[2].limits)
-                )
+                # Nodes that were moved onto a boundary are interpolated, and all others exact.
+                errors = np.abs(skin.vertices[:, 2] - heights.clip(*solid.edges[2].limits))
+                steps = (skin.vertices[:, :2] - panel.surface.grid.places) / np.ptp(cut.limits, 1)
+                assert errors[np.abs(steps).max(axis=1) < 1e-9].max() < 1e-6 and errors.max() < 0.01
 
 
 def test_3d_is_the_right_way_round_and_turns_zooms_and_resets(qtbot, window):
@@ -274,6 +269,18 @@ def test_neurons_pictures_match_the_slice(qtbot, window):
     caught_up(qtbot, window)
     assert pictures.ailments[hidden.id] == "saturated"
     assert pictures.images[hidden.id].pixelColor(3, 3) == QColor(theme.LIGHT.positive)
+
+
+def test_like_outputs_get_like_colours(qtbot, window):
+    row = pd.DataFrame({"i1": [0.05], "i2": [0.1], "o1": [0.01], "o2": [0.99]})
+    project = drawn_on(row, ["o1", "o2"], hidden=()).with_settings(scaling=False)
+    outputs = [neuron.id for neuron in project.network.outputs]
+    for activation in (Activation.LINEAR, Activation.SIGMOID):
+        drawn = project.with_network(project.network.change(outputs, activation=activation))
+        drawn = drawn.with_weights_at(drawn.network.parameters, [0, 0, 0, 0, 0.75, 0.77])
+        images = over_slice(drawn, slice_of(drawn, 2), drawn.network.outputs, 8, theme.LIGHT)
+        first, second = (colour_at(images[each], QPoint(4, 4)) for each in outputs)
+        assert np.abs(first - second).max() < 0.03 and first[2] > first[0] + 0.3
 
 
 def test_huge_weights_draw_no_nan(qtbot, window):
