@@ -15,10 +15,13 @@ from time import perf_counter, process_time, thread_time
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
+from sklearn.datasets import load_digits
 
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.synthetic import sample
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
@@ -109,6 +112,28 @@ def spiral(*hidden: int, rows: int = 0) -> Project:
     return project.built(hidden) if hidden else project
 
 
+def on_table(table: pd.DataFrame, target: str) -> Project:
+    """With the network that a user would get, and settings under which training never ends."""
+    settings = example("spiral").settings.changed(epochs=10**9)
+    columns = suggest_columns(table, [target], "classification")
+    return Project(data=Dataset.of(table, columns, settings, target), settings=settings).built()
+
+
+def customers(rows: int = 7_000) -> Project:
+    """Like a table of churn: a few numbers, many categories, and classes that overlap."""
+    random = np.random.default_rng(0)
+    numbers, plans = random.normal(size=(rows, 4)), random.integers(3, size=(rows, 14))
+    table = pd.DataFrame(numbers).add_prefix("amount ")
+    table = table.join(pd.DataFrame(np.array(["basic", "plus", "none"])[plans]).add_prefix("plan "))
+    odds = numbers[:, 0] - numbers[:, 1] * numbers[:, 2] + (plans[:, :3] == 0).sum(axis=1) - 2
+    table["leaves"] = np.where(odds > random.logistic(size=rows), "yes", "no")
+    return on_table(table, "leaves")
+
+
+def digits() -> Project:
+    return on_table(load_digits(as_frame=True).frame, "target")
+
+
 def training(window: Window, project: Project) -> Measured:
     window.document.open(project)
     window.document.train()
@@ -163,6 +188,18 @@ def figures(window: Window) -> Iterator[Row]:
     for project, aim in ((spiral(), 60), (small, 60), (medium, 30)):
         found = training(window, project)
         yield f"Frames a second, training {size(project)}", frame_rates(found), f"{aim}"
+    for name, project in (("7,000 rows", customers()), ("digits", digits())):
+        found = training(window, project)
+        if window.workspace.panel("surface").surface.slice:
+            raise RuntimeError("The map was not shown.")
+        measured = f"the map of {name}, {size(project)}"
+        yield f"Frames a second, training with {measured}", frame_rates(found), "30"
+        yield f"Longest wait for input, {measured}", f"{found.delays.max():.0f} ms", "100 ms"
+        delay = np.percentile(found.delays, 95)
+        yield f"95th-percentile delay, {measured}", f"{delay:.0f} ms", "33 ms"
+        pairs = [(headless_speed(project), training(window, project)) for _ in range(3)]
+        share = np.median([found.epochs / alone for alone, found in pairs])
+        yield f"Share of headless training speed, {measured}", f"{share:.0%}", "70%"
     found = dragging(window, medium)
     yield (
         f"Frames a second, dragging a neuron, {size(medium)}",

@@ -103,7 +103,9 @@ def _title(words: str, down: float = 0) -> Text:
     return Text(4, 12 + down, one_line(words, 28), 12, MUTED, "start")
 
 
-def _mark(x: float, y: float, radius: float, fill: str, marker: int, edge: str = PAPER) -> Line:
+def _mark(x: float, y: float, radius: float, fill: str, marker: int, edge: str = PAPER) -> Shape:
+    if not marker:
+        return Box(x, y, 2 * radius, 2 * radius, radius, fill, edge, 0.6)
     outline = OUTLINES[marker] * radius + (x, y)
     return Line(np.vstack([outline, outline[:1]]), edge, 0.6, fill=fill)
 
@@ -204,7 +206,7 @@ def surface_chart(surface: Surface, width: float, height: float, with_rows: bool
         shown = np.flatnonzero(inside)[:: 1 + len(places) // MOST_POINTS]
         for (x, y), value in zip(axes.at(places[shown]).tolist(), truth[shown], strict=True):
             style = keys[int(value)][1:] if classes else (_colour(surface, value), 0, MUTED)
-            shapes.append(_mark(x, y, 3.4, *style))
+            shapes.append(_mark(x, y, 3.5, *style))
     elif is_map:
         shapes += _outlines(surface, inside, axes)
     if isinstance(surface, MapSurface):

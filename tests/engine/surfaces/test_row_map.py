@@ -14,7 +14,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.pictures.charts import surface_chart, surface_grid
 from neuropad.engine.pictures.render import pixels
-from neuropad.engine.pictures.shapes import Box, Line, Text, channels
+from neuropad.engine.pictures.shapes import Box, Text, channels
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.map_surface import coloured, map_rows
@@ -204,11 +204,11 @@ def test_an_exported_picture_of_a_wide_table_is_the_map():
     chart, bare = (surface_chart(surface, 420, 360, with_rows) for with_rows in (True, False))
     assert set(classes) <= {each.words for each in bare.shapes if isinstance(each, Text)}
     assert len(bare.shapes) < 60  # no row
-    marks = [each for each in chart.shapes if isinstance(each, Line) and each.fill][:400]
-    assert [len(each.points) - 1 for each in marks[:10]] == list(map(len, OUTLINES[:10]))
-    ground = [each for each in chart.shapes if isinstance(each, Box) and each.image]
-    image = np.asarray(pixels(replace(chart, shapes=ground), 2), float)
-    x, y = (2 * np.array([each.points[:-1].mean(axis=0) for each in marks])).astype(int).T
+    ground, *marks = chart.shapes[:401]
+    assert [len(each.points) - 1 for each in marks[1:10]] == list(map(len, OUTLINES[1:10]))
+    image = np.asarray(pixels(replace(chart, shapes=[ground]), 2), float)
+    centres = [(m.x, m.y) if isinstance(m, Box) else m.points[:-1].mean(axis=0) for m in marks]
+    x, y = (2 * np.array(centres)).astype(int).T
     leanings = np.array([channels(class_colour(k)) for k in range(10)]) - 255
     seen = ((image[y, x] - 255) @ leanings.T / np.linalg.norm(leanings, axis=1)).argmax(axis=1)
     assert np.mean(np.array(classes)[seen] == Model(project).predict(project.data.table)) > 0.97
