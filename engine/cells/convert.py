@@ -150,7 +150,8 @@ def as_dates(series: pd.Series, column: Column) -> pd.Series:
     codes, cells = distinct(series)
     texts = ["" if text in column.notation.missing else text for text in map(cell_text, cells)]
     shown = shown_day_first(texts)
-    dates = read_dates(texts, bool(column.notation.day_first) if shown is None else shown)
+    day_first = bool(column.notation.day_first) if shown is None else shown
+    dates = read_dates(texts, day_first, column.notation.first_year)
     rest = np.isnat(dates)
     dates[rest] = dates_from_numbers(read_numbers(np.array(texts, dtype=object)[rest].tolist()))
     return pd.Series(dates[codes], series.index, name=series.name)

@@ -100,7 +100,7 @@ def test_a_frames_cells_are_read_as_a_files_are():
             "sold": pd.date_range("2024-01-01", periods=60).strftime("%d/%m/%Y"),
             "sex": ["Male", "male ", "FEMALE", "Female", "Female", "?"] * 10,
             "mixed": [1.234, "2.5", "n/a", 7, Decimal("3.5"), None] * 10,
-            "y": ["Yes", "yes", "Yes", "No", "no", "No"] * 10,
+            "y": ["Yes", "yes", "Y", "No", "no", "N"] * 10,
         }
     ).round(6)
     with pytest.warns(TableWarning) as from_frame:
@@ -110,6 +110,7 @@ def test_a_frames_cells_are_read_as_a_files_are():
     assert [str(each.message) for each in from_frame] == [str(each.message) for each in from_file]
     assert "".join(dtype.kind for dtype in model.project.data.table.dtypes) == "fffMMOfO"
     assert model.project.data.table["depth"].isna().sum() == 7
+    assert model.project.predictor.classes == ("No", "Yes")
     assert {each.filename for each in from_frame} == {__file__}
 
 
@@ -251,3 +252,10 @@ def test_open_files_are_tables(tmp_path):
     (tmp_path / "t.csv").write_text(text)
     with (tmp_path / "t.csv").open() as file:
         assert model.predict(file) == pytest.approx(2 * SIZE)
+
+
+@pytest.mark.parametrize("dtype", ["str", "category", object])
+def test_spellings_of_one_class_are_one_class(dtype):
+    spelled = np.where(SIZE > 0, ["Yes", "yes", "Y"] * 20, ["No", "no", "N"] * 20)
+    model = neuropad.train(PLAIN.assign(y=pd.Series(spelled, dtype=dtype)), "y", epochs=1)
+    assert len(model.probabilities(PLAIN).columns) == 2

@@ -74,6 +74,11 @@ def test_dates_follow_the_training_file(tmp_path):
         assert new_rows(table, [day_first], ["v"]).table["v"].tolist() == [february]
 
 
+def test_two_digit_years_follow_the_training_file():
+    born = Column("v", ColumnKind.DATE, notation=Notation(day_first=True, first_year=1927))
+    assert as_dates(pd.Series(["23-10-44", "01-02-26"]), born).dt.year.tolist() == [1944, 2026]
+
+
 def test_as_categories():
     assert list(as_categories(pd.Series([1.0, 2.5, np.nan]), PLAIN)) == ["1", "2.5", ""]
     assert list(as_categories(pd.Series([" a", "a", "NA", "?"]), PLAIN)) == ["a", "a", "NA", ""]
