@@ -19,7 +19,7 @@ from neuropad.engine.cells.dates import (
     shown_day_first,
 )
 from neuropad.engine.cells.notation import Notation
-from neuropad.engine.cells.numbers import DURATION, read_numbers
+from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
 
 TRUTH = "true or false"  # the unit of a column of bools
@@ -72,8 +72,6 @@ def declared_notations(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, N
             notations[name] = Notation(unit=TRUTH)
         elif is_category:
             notations[name] = Notation(is_category=True)
-        elif series.dtype.kind == "m":
-            notations[name] = Notation(unit=DURATION)
     return notations
 
 

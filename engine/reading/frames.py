@@ -20,6 +20,7 @@ from neuropad.engine.cells.convert import (
     tidy_names,
 )
 from neuropad.engine.cells.notation import Notation
+from neuropad.engine.cells.numbers import DURATION, PER_DAY
 from neuropad.engine.cells.text import cell_texts
 from neuropad.engine.cells.time_zones import on_clocks_of, zone_name
 from neuropad.engine.reading.grid import CellGrid, Cells, Numbers
@@ -46,7 +47,7 @@ def read_frame(
     names = tidy_names(frame)
     matches = match_names(names, like)
     given = numpy_backed(frame).set_axis([matches.get(name, name) for name in names], axis=1)
-    given, notations = _in_time_zones(given.reset_index(drop=True), like)
+    given, notations = _with_plain_times(given.reset_index(drop=True), like)
     notations |= declared_notations(given, given.columns)
     table = tidy(given)
     known = {
@@ -106,17 +107,20 @@ def are_codes(series: pd.Series, most: int) -> bool:
     return len(texts) <= most and all(map(str.isdecimal, texts))
 
 
-def _in_time_zones(
+def _with_plain_times(
     frame: pd.DataFrame, like: dict[str, Column]
 ) -> tuple[pd.DataFrame, dict[str, Notation]]:
-    """Instants as times on the clocks of the training table's zone, or else of their own."""
+    """Instants on the clocks of one zone and durations in one unit: training's, if it had them."""
     frame, notations = frame.copy(deep=False), {}
-    for name, dtype in frame.dtypes.items():
+    for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        trained = like[name].notation if name in like else Notation()
         if isinstance(dtype, pd.DatetimeTZDtype):
-            trained = like[str(name)].notation.time_zone if name in like else ""
-            zone = trained or zone_name(dtype.tz)
-            frame[name] = on_clocks_of(zone, frame[name])
-            notations[str(name)] = Notation(time_zone=zone)
+            zone = trained.time_zone or zone_name(dtype.tz)
+            frame[name], notations[name] = on_clocks_of(zone, frame[name]), Notation(time_zone=zone)
+        elif dtype.kind == "m":
+            unit = trained.unit if trained.unit in PER_DAY else DURATION
+            frame[name] = frame[name] / (pd.Timedelta(days=1) / PER_DAY[unit])
+            notations[name] = Notation(unit=unit)
     return frame, notations
 
 

@@ -214,6 +214,14 @@ def test_times_with_no_zone_are_on_the_training_tables_clocks():
     assert model.predict({"when": "2024-01-03 09:00"}) == pytest.approx([9], abs=0.01)
 
 
+def test_durations_are_the_same_as_text_and_as_timedeltas():
+    texts = ["58:20", "1:02:10", "45:00", "50:30"]
+    spans = pd.to_timedelta([3500, 3730, 2700, 3030], "s")
+    for trained, given in ((texts, spans), (spans, ["0h 58m 20s"])):
+        model = neuropad.train({"t": trained, "y": spans.seconds}, "y", hidden=[], decay=0)
+        assert model.predict({"t": given})[0] == pytest.approx(3500)
+
+
 def test_odd_rows_get_one_warning_that_counts_them():
     table = PLAIN.assign(town=["a", "b"] * 30, y=SIZE > 0)
     model = neuropad.train(table, "y", hidden=[])
