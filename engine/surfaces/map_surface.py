@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
-from neuropad.engine.data.features import Feature
-from neuropad.engine.surfaces.axes import Dimension, Range, Space, padded, to_one_scale
+from neuropad.engine.surfaces.axes import Dimension, Range, padded, to_one_scale
+from neuropad.engine.surfaces.probe import Probe, Seen
 from neuropad.engine.surfaces.regions import NumberLine, Simplex, Wheel
-from neuropad.engine.surfaces.row_map import RowMap, Seen
+from neuropad.engine.surfaces.row_map import RowMap
 from neuropad.engine.surfaces.slices import Lattice, Slice
 from neuropad.engine.surfaces.surface import Points, Surface, truth_of, with_answers
 
@@ -30,7 +31,6 @@ class BentGrid:
 class MapSurface(Surface):
     map: RowMap
     row_estimates: Floats  # for each point: each class's probability, or the number
-    telling: tuple[str, ...]  # the columns that the network reads, the most informative first
     bent: BentGrid | None  # where the network reads two columns of numbers
 
     @property
@@ -46,7 +46,8 @@ class MapSurface(Surface):
 
     def cells(self, row: int, most: int) -> list[tuple[Dimension, object]]:
         """A row's values in the most informative columns."""
-        cells = ((name, self.space.data.table[name].iloc[row]) for name in self.telling[:most])
+        read = filter(set(self.map.probe.columns).__contains__, self.space.ranking)
+        cells = ((name, self.space.data.table[name].iloc[row]) for name in islice(read, most))
         return [(self.space.dimensions[name], None if pd.isna(c) else c) for name, c in cells]
 
     def name_places(self) -> tuple[Ints, Floats]:
@@ -74,11 +75,11 @@ class MapSurface(Surface):
 
 def map_rows(drawn: RowMap, row: int | None = None) -> MapSurface:
     """With nothing painted yet. A `row` of the table is shown even if the sample lacks it."""
-    space, features = drawn.space, drawn.predictor.network.input_features
-    rows, known, seen = space.rows[drawn.sample.chosen], space.truth[drawn.sample.chosen], drawn.own
+    space, chosen = drawn.space, drawn.probe.sample.chosen
+    rows, known, seen = space.rows[chosen], space.truth[chosen], drawn.own
     if row is not None and space.data.usable[row] and row not in rows:
         table, encoding = space.data.table.iloc[[row]], space.data.encoding
-        extra = drawn.see(encoding.values(table, features))
+        extra = drawn.see(encoding.values(table, drawn.predictor.network.input_features))
         seen = Seen(*map(np.vstack, zip(vars(seen).values(), vars(extra).values(), strict=True)))
         rows = np.append(rows, row)
         known = np.vstack([known, encoding.values(table, encoding.outputs)])
@@ -89,8 +90,8 @@ def map_rows(drawn: RowMap, row: int | None = None) -> MapSurface:
     points = Points(rows, places[: len(rows)], space.data.is_test[rows])
     grid = Lattice(map_limits(drawn, places, bent), 2)
     bare = (drawn.predictor, space, drawn.axes, grid, drawn.target, points, truth, found.values)
-    telling = _telling(space, features)
-    return MapSurface(*bare, map=drawn, row_estimates=found.estimates, telling=telling, bent=bent)
+    _ = space.ranking  # for `cells`, which a window asks for and must not wait on
+    return MapSurface(*bare, map=drawn, row_estimates=found.estimates, bent=bent)
 
 
 def coloured(surface: MapSurface, limits: tuple[Range, ...], side: int) -> MapSurface:
@@ -114,8 +115,7 @@ def map_limits(drawn: RowMap, places: Floats, bent: BentGrid | None = None) -> t
     if bent:
         ends = bent.segments.reshape(-1, len(lows))
         lows, highs = np.minimum(lows, ends.min(axis=0)), np.maximum(highs, ends.max(axis=0))
-    regions, margin = drawn.regions, drawn.space.margin
-    exact = len(regions.axes) if regions else len(drawn.neurons)
+    regions, exact, margin = drawn.regions, drawn.exact_axes, drawn.space.margin
     lows[exact:], highs[exact:] = np.minimum(lows[exact:], -0.2), np.maximum(highs[exact:], 0.2)
     if isinstance(regions, Wheel):
         reach = 1.0 if regions.squashed else np.hypot(*places[:, :2].T).max(initial=0.7)
@@ -135,7 +135,7 @@ def map_limits(drawn: RowMap, places: Floats, bent: BentGrid | None = None) -> t
 
 
 def _bent(drawn: RowMap) -> BentGrid | None:
-    lines = _input_grid(drawn.space, drawn.predictor.network.input_features)
+    lines = _input_grid(drawn.probe)
     if lines is None or drawn.shows_truth:
         return None
     seen = drawn.see(lines)
@@ -147,19 +147,13 @@ def _bent(drawn: RowMap) -> BentGrid | None:
 
 
 @lru_cache(maxsize=2)
-def _telling(space: Space, features: tuple[Feature, ...]) -> tuple[str, ...]:
-    read = set(space.data.encoding.sources(features))
-    return tuple(name for name in space.ranking if name in read)
-
-
-@lru_cache(maxsize=2)
-def _input_grid(space: Space, features: tuple[Feature, ...]) -> Floats | None:
+def _input_grid(probe: Probe) -> Floats | None:
     """What the inputs read along the lines of a square grid over the rows."""
-    names = space.data.encoding.sources(features)
+    space, names = probe.space, probe.columns
     if len(names) != 2 or any(space.dimensions[name].names for name in names):
         return None
     axes = tuple(space.dimensions[name] for name in names)
     shares = np.stack(np.meshgrid(np.linspace(0, 1, STEPS + 1), np.linspace(0, 1, LINES)), -1)
     lows, highs = np.array([(axis.low, axis.high) for axis in axes]).T
     places = lows + (highs - lows) * np.vstack([shares, shares[..., ::-1]]).reshape(-1, 2)
-    return Slice(space, axes).values(places, features)
+    return Slice(space, axes).values(places, probe.network.input_features)

@@ -23,9 +23,11 @@ def neuron_maps(drawn: RowMap, neurons: Sequence[Neuron]) -> tuple[Floats, Float
     cell = cells[:, 0] * CELLS + cells[:, 1]
     order = np.argsort(cell, kind="stable")
     taken, starts = np.unique(cell[order], return_index=True)
-    values = np.column_stack([np.ones(len(cell)), drawn.values(drawn.own, neurons, some)])
+    probe, ids = drawn.probe, [neuron.id for neuron in neurons]
+    seen = probe.see(drawn.predictor, probe.sample.features[some][order], ids)
+    values = np.column_stack([np.ones(len(cell)), seen.values])
     totals = np.zeros((CELLS * CELLS, values.shape[1]))
-    totals[taken] = np.add.reduceat(values[order], starts)
+    totals[taken] = np.add.reduceat(values, starts)
     apart = np.subtract.outer(np.arange(CELLS), np.arange(CELLS)) / BLUR
     blur = np.exp(-(apart**2) / 2)
     across = np.einsum("xi,iyn->xyn", blur, totals.reshape(CELLS, CELLS, -1))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.data.features import Feature
+from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension, Range, Space, space_of
@@ -122,7 +122,13 @@ def flat_slice(
 
 def is_wide(project: Project) -> bool:
     """Whether the network reads more columns than a flat slice can show."""
-    return len(project.data.encoding.sources(project.network.input_features)) > 2
+    encoding, found = project.data.encoding, set[str]()
+    for feature in project.network.input_features:  # asked on every frame, so it stops early
+        is_derived = feature.kind is FeatureKind.FORMULA
+        found.update(encoding.sources([feature]) if is_derived else [feature.column])
+        if len(found) > 2:
+            return True
+    return False
 
 
 def affordable_side(network: Network, axes: int, wanted: int, effort: float = 1.0) -> int:

@@ -19,7 +19,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.map_surface import coloured, map_rows
 from neuropad.engine.surfaces.neuron_maps import CELLS, neuron_maps
-from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, layers_of, map_frame
+from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, map_frame
 from neuropad.engine.surfaces.surface import survey
 from support.projects import after
 from support.surfaces import CASES, case, clouds, drawn_on, wide
@@ -36,6 +36,12 @@ SHAPES = {
 
 def map_for(project, count=2, **viewpoint):
     return RowMap(project.predictor, space_of(project.data), Viewpoint(**viewpoint), count)
+
+
+def values_of(project, neurons):
+    network = project.network
+    features = project.data.encoding.values(project.data.table, network.input_features)
+    return project.predictor.neuron_values(features)[:, list(map(network.neurons.index, neurons))]
 
 
 def assert_shows_the_answers(project, table):
@@ -61,7 +67,7 @@ def test_every_row_lies_on_its_own_answer_even_a_new_one(classes, shape):
 def test_every_layer_of_every_kind_of_table_has_a_true_map(name):
     project = case(name)
     assert_shows_the_answers(project, project.data.table)
-    for layer in range(len(layers_of(project.network))):
+    for layer in range(len(project.network.layers)):
         for count in (2, 3):
             rows = map_rows(map_for(project, count, layer=layer))
             assert rows.points.places.shape == (200, count) and rows.in_view.all()
@@ -135,7 +141,7 @@ def test_the_inputs_stay_put_while_the_classes_pull_apart():
 def test_a_view_of_a_layer_is_a_rigid_shadow_of_its_neurons():
     project = wide(3)
     drawn = map_for(project, 3, layer=1)
-    values = drawn.values(drawn.own, project.network.layers[1])
+    values = values_of(project, project.network.layers[1])
     places = map_rows(drawn).points.places
     directions, misfit = np.linalg.lstsq(np.c_[values, np.ones(400)], places)[:2]
     np.testing.assert_allclose(directions[:-1].T @ directions[:-1], np.eye(3), atol=0.01)
@@ -145,11 +151,9 @@ def test_a_view_of_a_layer_is_a_rigid_shadow_of_its_neurons():
 def test_chosen_neurons_are_exact_axes_and_are_coloured_only_if_they_settle_the_answer():
     project = wide(3, hidden=(3, 5))
     network, table = project.network, project.data.table
-    features = project.data.encoding.values(table, network.input_features)
-    values = dict(zip(network.by_id, project.predictor.neuron_values(features).T, strict=True))
     first = tuple(neuron.id for neuron in network.layers[1])[::-1]
     whole = map_rows(map_for(project, 3, neurons=first))
-    np.testing.assert_allclose(whole.points.places.T, [values[each] for each in first])
+    np.testing.assert_allclose(whole.points.places, values_of(project, network.layers[1][::-1]))
     found = whole.map.paint(whole.points.places).estimates
     np.testing.assert_allclose(found, Model(project).probabilities(table), atol=1e-12)
     assert map_for(project, neurons=first[:2]).paint is None
@@ -193,7 +197,7 @@ def test_a_neurons_map_holds_its_values_where_the_rows_are():
     rows = map_rows(drawn)
     lows, highs = np.array(rows.grid.limits).T
     cells = tuple(((rows.points.places - lows) / (highs - lows) * CELLS).astype(int).T)
-    for picture, values in zip(means, drawn.values(drawn.own, neurons).T, strict=True):
+    for picture, values in zip(means, values_of(project, neurons).T, strict=True):
         assert np.corrcoef(picture[cells], values)[0, 1] > 0.85
     assert np.median(nearness[cells]) > 0.9 and nearness.min() < 0.05
 
