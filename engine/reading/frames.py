@@ -119,7 +119,7 @@ def _with_plain_times(
             frame[name], notations[name] = on_clocks_of(zone, frame[name]), Notation(time_zone=zone)
         elif dtype.kind == "m":
             unit = trained.unit if trained.unit in PER_DAY else DURATION
-            frame[name] = frame[name] / (pd.Timedelta(days=1) / PER_DAY[unit])
+            frame[name] = frame[name].dt.total_seconds() / (24 * 60 * 60 / PER_DAY[unit])
             notations[name] = Notation(unit=unit)
     return frame, notations
 
