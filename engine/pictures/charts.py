@@ -181,7 +181,10 @@ def surface_chart(surface: Surface, width: float, height: float, with_rows: bool
         limits += ((-0.05, 1.05) if classes else padded(*surface.target_range, 0.1),)
         places = np.column_stack([places, truth > 0 if classes else truth])
     elif not classes:
-        legend = [(f"low {surface.target_name}", NEGATIVE, 0), ("high", POSITIVE, 0)]
+        legend = [
+            ("low" if is_map else f"low {surface.target_name}", NEGATIVE, 0),
+            ("high", POSITIVE, 0),
+        ]
     shapes, top = _legend([] if is_map and classes else legend, along[1].name, width)
     axes = _Axes(width, height, limits, top, RIGHT if is_map and along[1].ticks == () else LEFT)
 

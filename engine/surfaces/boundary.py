@@ -9,6 +9,7 @@ from neuropad.engine.base.arrays import Floats, Ints
 
 # The cells around one edge of the grid, in turn, by their offsets along the other axes.
 AROUND: dict[int, list[list[int]]] = {1: [[]], 2: [[0], [1]], 3: [[0, 0], [1, 0], [1, 1], [0, 1]]}
+BEYOND = 4  # steps by which a thin wedge may reach past the last node that lies in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,8 @@ def boundary(scores: Floats) -> Mesh:
     members = np.concatenate(faces)
     numbered = np.unique(members, return_inverse=True)[1].reshape(members.shape)
     mesh = Mesh(_vertex_means(numbered, np.concatenate(places)), numbered, np.concatenate(sides))
-    return _with_straight_seams(mesh, scores) if scores.shape[-1] > 2 and axes > 1 else mesh
+    has_seams = axes == 3 and scores.shape[-1] > 2 and len(mesh.faces)
+    return _pair_by_pair(mesh, scores) if has_seams else mesh
 
 
 def crossings(scores: Floats) -> Iterator[tuple[Ints, Ints, Floats, Ints]]:
@@ -55,30 +57,45 @@ def crossings(scores: Floats) -> Iterator[tuple[Ints, Ints, Floats, Ints]]:
         yield step, nodes, lead / (lead + lag), np.column_stack([first, second])
 
 
-def _with_straight_seams(mesh: Mesh, scores: Floats) -> Mesh:
-    """Where three or more rivals meet, a mean of crossings zigzags. One step of Newton's method
-    takes such a vertex to where they tie."""
-    meets = np.zeros((len(mesh.vertices), scores.shape[-1]), bool)
-    meets[mesh.faces[:, :, None], mesh.sides[:, None, :]] = True
-    seam = np.flatnonzero(meets.sum(axis=1) > 2)
-    at, meets, last = mesh.vertices[seam], meets[seam], np.array(scores.shape[:-1]) - 1
-    lowest = np.minimum(at.astype(np.int64), last - 1)
-    offsets = np.indices((2,) * len(last)).reshape(len(last), -1).T
+def _pair_by_pair(rough: Mesh, scores: Floats) -> Mesh:
+    """Where three rivals meet, one net zigzags. So each pair gets a sheet of its own."""
+    vertices, faces, sides, count = [], [], [], 0
+    pairs = np.sort(rough.sides, axis=1)
+    for pair in np.unique(pairs, axis=0):
+        near = rough.vertices[rough.faces[(pairs == pair).all(axis=1)].ravel()].astype(np.int64)
+        start, end = np.maximum(near.min(axis=0) - BEYOND, 0), near.max(axis=0) + BEYOND + 2
+        sheet = _sheet(scores[tuple(map(slice, start, end))], pair)
+        vertices.append(sheet.vertices + start)
+        faces.append(sheet.faces + count)
+        sides.append(sheet.sides)
+        count += len(sheet.vertices)
+    return Mesh(np.concatenate(vertices), np.concatenate(faces), np.concatenate(sides))
+
+
+def _sheet(scores: Floats, pair: Ints) -> Mesh:
+    """Where two rivals tie, trimmed along the line past which a third beats them."""
+    whole = zero_level(scores[..., pair[0]] - scores[..., pair[1]])
+    found = _interpolated(scores, whole.vertices)
+    beaten = np.delete(found, pair, axis=1).max(axis=1) - found[:, pair].mean(axis=1)
+    faces = whole.faces[(beaten[whole.faces] <= 0).any(axis=1)]
+    # Each corner past the line moves to the mean of where its face's edges and diagonals cross it.
+    outer, inner = np.repeat(faces, 4, axis=1).ravel(), np.tile(faces, 4).ravel()
+    crossing = (beaten[outer] > 0) & (beaten[inner] <= 0)
+    outer, inner = outer[crossing], inner[crossing]
+    vertices, share = whole.vertices.copy(), beaten[outer] / (beaten[outer] - beaten[inner])
+    cuts = vertices[outer] + share[:, None] * (vertices[inner] - vertices[outer])
+    moved, owners = np.unique(outer, return_inverse=True)
+    vertices[moved] = _vertex_means(owners[:, None], cuts)
+    used, numbered = np.unique(faces, return_inverse=True)
+    return Mesh(vertices[used], numbered.reshape(faces.shape), np.tile(pair, (len(faces), 1)))
+
+
+def _interpolated(scores: Floats, steps: Floats) -> Floats:
+    lowest = np.minimum(steps.astype(np.int64), np.array(scores.shape[:-1]) - 2)
+    offsets, within = np.indices((2, 2, 2)).reshape(3, -1).T, (steps - lowest)[:, None]
+    shares = np.where(offsets, within, 1 - within).prod(axis=2)
     corners = scores[tuple(np.moveaxis(lowest[:, None] + offsets, -1, 0))]
-    corners = (
-        corners - (corners * meets[:, None]).sum(2, keepdims=True) / meets.sum(1)[:, None, None]
-    )
-    corners *= meets[:, None]
-    slopes = np.einsum("vcr,ca->vra", corners, 2 * offsets - 1) * 2 / len(offsets)
-    gaps = corners.mean(axis=1) + np.einsum("vra,va->vr", slopes, at - lowest - 0.5)
-    slopes *= ((at > 1e-9) & (at < last - 1e-9))[:, None]  # one on the rim stays on it
-    normal = np.einsum("vra,vrb->vab", slopes, slopes)
-    normal += (1e-4 * np.einsum("vaa->v", normal) + 1e-12)[:, None, None] * np.eye(len(last))
-    moves = np.linalg.solve(normal, -np.einsum("vra,vr->va", slopes, gaps)[..., None])[..., 0]
-    moves /= np.maximum(np.linalg.norm(moves, axis=1, keepdims=True) / 2, 1)
-    vertices = mesh.vertices.copy()
-    vertices[seam] = (at + moves).clip(0, last)
-    return Mesh(vertices, mesh.faces, mesh.sides)
+    return np.asarray(np.einsum("vc,vcr->vr", shares, corners))
 
 
 def zero_level(values: Floats) -> Mesh:

@@ -78,10 +78,11 @@ def petals(wheel: Wheel, radius: float) -> Relief:
 def _slopes(logs: Floats, estimates: Floats) -> Floats:
     """For each step of the grid. A cliff may be narrower than a step, but its logs are smooth."""
     rises = np.stack([np.gradient(logs, axis=axis) for axis in (0, 1)], axis=-1)
-    shown = estimates.argmax(axis=-1) if logs.shape[-1] > 2 else np.ones(logs.shape[:2], np.int64)
-    own = np.take_along_axis(rises, shown[..., None, None], axis=2)[:, :, 0]
-    usual = np.einsum("xyc,xyca->xya", estimates, rises)
-    return np.asarray(heights_of(estimates)[..., None] * (own - usual))
+    heights = heights_of(estimates)[..., None]
+    # Towards a valley's floor, the slope blends into that of the other side.
+    shown = (estimates / heights) ** 4 if logs.shape[-1] > 2 else np.array([False, True])
+    shares = shown / shown.sum(axis=-1, keepdims=True) - estimates
+    return np.asarray(heights * np.einsum("xyc,xyca->xya", shares, rises))
 
 
 @cache

@@ -24,6 +24,7 @@ from neuropad.gui.kit.widgets import take_any_width
 
 Shape = Literal[
     "line", "dash", "dot", "ring", "bead", "tile", "halo", "cross", "speck", "box", "ramp", "text",
+    "grain",  # a dot in a crowd, where rims would hide the colours
     "crossed dot", "crossed ring",
 ]  # fmt: skip
 
@@ -65,7 +66,7 @@ def paint_symbol(
             for start, end in ends:
                 painter.drawLine(at + start, at + end)
     elif shape in ("crossed dot", "crossed ring"):
-        paint_symbol(painter, "dot" if "dot" in shape else "ring", colour, at, radius, marker)
+        paint_symbol(painter, "grain" if "dot" in shape else "ring", colour, at, radius, marker)
         painter.setPen(QPen(QColor(theme.current().text), 1))
         for end in (QPointF(1.5, 1.5), QPointF(1.5, -1.5)):
             painter.drawLine(at - end * theme.current().scale, at + end * theme.current().scale)
@@ -76,12 +77,13 @@ def paint_symbol(
         faint.setAlphaF(0.5)
         edge = QPen(faint, 0.7)
         pen, fill, size = {
-            "ring": (QPen(ink, 1.3 if radius > 3 else 1.0), panel, 0.8),
+            "ring": (QPen(ink, 1.3), panel, 0.8),
+            "grain": (QPen(panel, 0.45), ink, 1.0),
             "bead": (edge, ink, 0.9),
             "tile": (edge, ink, 0.8),
             "halo": (QPen(ink, 2), QColor(0, 0, 0, 0), 1.0),
             "speck": (QPen(Qt.PenStyle.NoPen), ink, 0.55),
-        }.get(shape, (QPen(panel, 0.9 if radius > 3.5 else 0.5), ink, 1.0))
+        }.get(shape, (QPen(panel, 0.9), ink, 1.0))
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         painter.setBrush(fill)

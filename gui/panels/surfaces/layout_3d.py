@@ -93,8 +93,8 @@ def _with_petals(solid: Solid, surface: MapSurface) -> Solid:
     assert surface.wheel
     radius, (rim, names, styles) = surface.grid.limits[0][1], class_tags(surface, solid.look)
     # A round thing needs no corners, so it can outgrow the box, which is not drawn.
-    across = Edge(Direction(""), (-radius / 1.85, radius / 1.85))
-    up = Edge(Direction(""), (-0.6 * radius**2, 2.1 * radius**2))
+    across = Edge(Direction(""), (-radius / 1.7, radius / 1.7))
+    up = Edge(Direction(""), (-0.9 * radius**2, 2.3 * radius**2))
     solid.legend.append(Entry("further out: surer", shape="text"))
     return replace(
         solid,
@@ -114,16 +114,10 @@ def _with_walls(solid: Solid) -> Solid:
         skins.append(Skin(mesh.vertices, mesh.faces, rgb(colours.good), 0.42))
         solid.legend.append(Entry("boundary", colours.good, "box"))
     elif mesh:
-        # Each pair of classes has vertices of its own, so that no colour runs over a seam.
         inks = np.array([rgb(each) for each in class_inks(len(surface.classes), colours)])
-        first, second = np.sort(mesh.sides, axis=1).T[..., None]
-        shape = (len(mesh.vertices), len(inks), len(inks))
-        kinds, faces = np.unique(
-            np.ravel_multi_index((mesh.faces, first, second), shape), return_inverse=True
-        )
-        corners, one, other = np.unravel_index(kinds, shape)
-        between = (inks[one] + inks[other]) / 2
-        skins.append(Skin(mesh.vertices[corners], faces.reshape(-1, 4), between, 0.36))
+        between = np.zeros((len(mesh.vertices), 3))
+        between[mesh.faces] = inks[mesh.sides].mean(axis=1)[:, None]
+        skins.append(Skin(mesh.vertices, mesh.faces, between, 0.36))
     elif surface.estimates is not None:
         middle = sum(surface.target_range) / 2
         mesh = placed(zero_level(surface.estimates[..., 0] - middle), surface.grid)
@@ -148,8 +142,10 @@ def _skin(ground: Relief, solid: Solid, limits: Range) -> Skin:
     vertices[:, 2] = vertices[:, 2].clip(*limits)
     strength = 0.85 if surface.slice else 0.5  # the map's rows lie thick on it
     shades = answer_colours(ground.answers, surface, solid.look.colours, strength)
-    opacity = 1.0 if surface.slice or surface.classes else 0.7  # and half of them under a number's
-    return Skin(vertices, faces, shades, opacity, ground.slopes)
+    if surface.slice or surface.classes:
+        return Skin(vertices, faces, shades, 1.0, ground.slopes)
+    # Half of the rows lie under a number's plane, so they must show through, and so must it.
+    return Skin(vertices, faces, 0.88 * shades, 0.62)
 
 
 def _upright(mesh: Mesh, limits: Range) -> tuple[Floats, Ints]:

@@ -54,6 +54,7 @@ def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> l
         # On top, hundreds of crosses would hide the rest, so they take their turn with the others.
         # Of two classes, the colour of a bare cross says enough.
         many = len(surface.classes) > 2
+        shapes = tuple("grain" if each == "dot" else each for each in shapes)
         shapes += ("crossed dot", "crossed ring", "crossed dot") if many else ("cross",) * 3
         looks, is_wrong = looks + 3 * is_wrong, np.zeros(count, bool)
     markers = [class_marker(place, len(surface.classes)) for place in range(len(inks))]

@@ -93,12 +93,12 @@ def test_the_boundary_lies_where_the_answer_changes(name):
 def test_a_seam_between_three_classes_is_straight():
     x, y, z = np.indices((12, 12, 12)) - 5.3
     mesh = boundary(np.stack([x + 0.3 * z, 0.9 * y - x / 2, 0.2 * z - 0.9 * y - x / 2], axis=-1))
-    pairs = {v: set(mesh.sides[(mesh.faces == v).any(axis=1)].ravel()) for v in mesh.faces.ravel()}
-    x, y, z = mesh.vertices[[v for v, classes in pairs.items() if len(classes) == 3]].T - 5.3
-    assert len(x) > 10
-    np.testing.assert_allclose(
-        [x + 0.3 * z, 0.2 * z - 0.9 * y - x / 2], [0.9 * y - x / 2] * 2, atol=0.01
-    )
+    x, y, z = mesh.vertices.T - 5.3
+    scores = np.column_stack([x + 0.3 * z, 0.9 * y - x / 2, 0.2 * z - 0.9 * y - x / 2])
+    parted = scores[mesh.faces[:, :, None], mesh.sides[:, None]]
+    assert np.abs(parted - scores.max(axis=1)[mesh.faces, None]).max() < 1e-9  # none pokes through
+    on_seam = np.ptp(scores, axis=1) < 1e-9
+    assert all(on_seam[mesh.faces[(mesh.sides != k).all(axis=1)]].sum() > 10 for k in range(3))
 
 
 def test_the_valley_between_two_classes_has_no_teeth():
