@@ -18,7 +18,6 @@ from neuropad.engine.project.train import examples
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.trainer import Trainer
 from support.graphs import classes, numbers
-from support.shared import shared_table
 
 NNET = json.loads(Path(__file__).with_name("nnet_fits.json").read_text())
 NIST = {  # the certified slopes, then the intercept
@@ -67,7 +66,7 @@ def test_mazurs_step():
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(("name", "digits"), [("norris", 9), ("longley", 6)])
 def test_nist_regressions(name, digits, seed):
-    path = shared_table(f"nist_{name}.csv")
+    path = Path(__file__).parent / "nist" / f"{name}.csv"
     model = neuropad.train(path, "y", hidden=[], optimizer="lbfgs", decay=0, holdout=0, seed=seed)
     np.testing.assert_allclose(model.weights["original units"], NIST[name], rtol=10.0**-digits)
 

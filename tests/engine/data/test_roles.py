@@ -120,12 +120,27 @@ def test_cautions():
     assert "4 rows with no value" in warned(out=[np.nan] * 4 + list(amount[4:]))
 
 
+def test_a_passenger_list_loses_only_what_tells_its_rows_apart():
+    rows = (
+        f'{n + 1},{int(random(6)[n] > 0)},{n % 3 + 1},"Name{n}, Mr. A",'
+        f"{20 + n % 41 if n % 5 else ''},"
+        f"T {n * 7 // 9},{f'C{n // 6}' if n % 4 == 0 else ''},{'SCQ'[n * n % 3]},{1947 + n % 16}\n"
+        for n in range(ROWS)
+    )
+    reading = read_text(
+        "PassengerId,Survived,Class,Name,Age,Ticket,Cabin,Port,Year\n" + "".join(rows)
+    )
+    columns = suggest_columns(reading.table, ["Survived"], notations=reading.notations)
+    left_out = [column.name for column in columns if column.role is Role.IGNORED]
+    assert left_out == ["PassengerId", "Name", "Ticket", "Cabin"]
+    assert cautions(reading.table, columns) == []
+
+
 @pytest.mark.parametrize(
     ("name", "target", "left_out"),
     [
         ("titanic_train.csv", "Survived", ["PassengerId", "Name", "Ticket", "Cabin"]),
         ("auto-mpg.data", "column 1", ["column 9"]),
-        ("nist_longley.csv", "y", []),
         ("iris.data", "column 5", []),
         ("flight_fares_Data_Train.xlsx", "Price", []),
     ],

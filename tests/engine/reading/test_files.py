@@ -192,6 +192,61 @@ def test_arff_rows_as_weka_reads_them():
     }
 
 
+# Each is awkward in all the ways of one of the real tables below.
+MINIATURES = {
+    "no header, runs of spaces and a tab": (
+        b'18.0   8   130.0\t"ford one"\n25.5   4   ?    \t"fiat two"\n30.0   4   70.00\t"vw"\n\n',
+        [[18, 8, 130, "ford one"], [25.5, 4, None, "fiat two"], [30, 4, 70, "vw"]],
+    ),
+    "a logger with decimal commas": (
+        b"Date;Time;CO;NO;T;;\n13/03/2004;18.00.00;2,6;166;13,6;;\n"
+        b"13/03/2004;19.30.00;-200,0;-200;-200;;\n01/04/2004;20.00.00;2;103;-1,5;;\n;;;;;;\n",
+        [
+            [dt.datetime(2004, 3, 13), 18, 2.6, 166, 13.6],
+            [dt.datetime(2004, 3, 13), 19.5, None, None, None],
+            [dt.datetime(2004, 4, 1), 20, 2, 103, -1.5],
+        ],
+    ),
+    "accounts under a title": (
+        b'Our accounts,,\n,,\nLand, Profit ,Date\nPeru," $32,370.00 ",1/15/2023\n'
+        b'Chad," ($4,533.75)",6/1/2023\nFiji, $-   ,6/1/2023\n',
+        [
+            ["Peru", 32370, dt.datetime(2023, 1, 15)],
+            ["Chad", -4533.75, dt.datetime(2023, 6, 1)],
+            ["Fiji", 0, dt.datetime(2023, 6, 1)],
+        ],
+    ),
+    "UTF-16 with no mark, years for names and a source": (
+        (
+            "Land\t2018\t2019\t\r\nPeru\t1,225.5\t0.843\t\r\nCuraçao\tn/a\t3.100\t\r\n"
+            "\r\nOur Fund, Outlook Database, April 2021"
+        ).encode("utf-16-le"),
+        [["Peru", 1225.5, 0.843], ["Curaçao", None, 3.1]],
+    ),
+    "fares, in an old code page": (
+        "Día,Duration,Stops,°C\n24/03/2019,2h 50m,non-stop,-5.2\n1/05/2019,19h,2 stops, \n".encode(
+            "cp1252"
+        ),
+        [
+            [dt.datetime(2019, 3, 24), 170, "non-stop", -5.2],
+            [dt.datetime(2019, 5, 1), 1140, "2 stops", None],
+        ],
+    ),
+    "ARFF whose categories hold signs": (
+        b"@relation r\n@attribute a {'<0','0<=X<200',none}\n@attribute b {'<1','>=7',4}\n@data\n"
+        b"'<0','<1'\n'0<=X<200','>=7'\nnone,4\n",
+        [["<0", "<1"], ["0<=X<200", ">=7"], ["none", "4"]],
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "rows"), MINIATURES.values(), ids=MINIATURES)
+def test_miniatures_of_real_tables(tmp_path, content, rows):
+    (tmp_path / "table.xls").write_bytes(content)  # what it holds counts, and not its name
+    table = read_table(tmp_path / "table.xls").astype(object)
+    assert table.where(table.notna(), None).to_numpy().tolist() == rows
+
+
 @pytest.mark.parametrize(
     ("name", "shape", "text_columns", "gaps", "column", "row", "value"),
     [
@@ -209,8 +264,7 @@ def test_arff_rows_as_weka_reads_them():
         ("SeoulBikeData.csv", (8760, 14), 3, 0, "Date", 0, pd.Timestamp("2017-12-01")),
         ("AirQualityUCI.csv", (9357, 15), 0, 16701, "C6H6(GT)", 0, 11.9),
         ("Financial Sample.csv", (1514, 14), 5, 0, "Summary Date", 2, pd.Timestamp("2023-06-01")),
-        ("nist_norris.csv", (36, 2), 0, 0, "x", 1, 337.4),
-        ("nist_longley.csv", (16, 7), 0, 0, "x6", 0, 1947),
+        ("sms.tsv", (5574, 2), 2, 0, "column 1", 2, "spam"),
     ],
 )
 def test_real_tables(name, shape, text_columns, gaps, column, row, value):
@@ -219,6 +273,22 @@ def test_real_tables(name, shape, text_columns, gaps, column, row, value):
     assert (table.dtypes == "str").sum() == text_columns
     assert table.isna().sum().sum() == gaps
     assert table[column][row] == value
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "column", "total"),
+    [
+        ("WEO_Data.xls", 195, "2019", 87_345.3),
+        ("heathrowdata.txt", 877, "rain", 44_366.6),
+        ("F-F_Research_Data_Factors.CSV", 1174, "Mkt-RF", 797.28),
+        ("egm4.dat", 483, "CO2 Ref", 218_060),
+        ("bitcoin.csv", 3468, "Vol.", 858_568_060),
+        ("auto.dta", 74, "price", 456_229),
+    ],
+)
+def test_real_sums(name, rows, column, total):
+    table = read_table(shared_table(name))
+    assert (len(table), table[column].sum()) == (rows, pytest.approx(total, rel=1e-12))
 
 
 def test_real_accounts_add_up():

@@ -154,6 +154,22 @@ def test_the_rest_of_a_network_learns_around_its_frozen_weights():
     assert judge(neuropad.train(wave(200, 0.02), network=drawing).project).test.score > 0.98
 
 
+@pytest.mark.parametrize("is_class", [True, False])
+def test_defaults_come_near_the_best_possible_on_a_small_noisy_table(is_class):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(5000, 6))).add_prefix("x")
+    table["group"] = random.choice(["a", "b", "c"], len(table))
+    signal = table.x0 * np.where(table.group == "a", -1, 1) + table.x1 + np.abs(table.x2) - 0.8
+    truth = signal + random.normal(0, 1.2, len(table))
+    truth, best = (truth > 0, signal > 0) if is_class else (truth, signal)
+    model = neuropad.train(table.assign(y=truth)[:800], "y", holdout=0)
+    ours, least = (
+        ((answers.astype(float) - truth)[800:] ** 2).mean()
+        for answers in (model.predict(table), best)
+    )
+    assert ours < 1.2 * least
+
+
 @pytest.mark.filterwarnings("ignore:.*Ticket")
 @pytest.mark.parametrize(
     ("name", "target", "better_peer"),

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-import neuropad
 from neuropad.engine.base.formatting import number
 from neuropad.engine.editing import operations
 from neuropad.engine.network.activation import Activation
@@ -19,7 +18,6 @@ from neuropad.gui.canvas.paint_context import PaintContext, brief
 from neuropad.gui.session.view_state import Spotlight
 from support.canvas import hand_on
 from support.projects import project_on
-from support.shared import shared_table
 from support.windows import caught_up
 
 
@@ -125,7 +123,17 @@ def assert_tidy(hand):
 
 
 def test_a_wide_table_opens_with_its_categories_folded_and_every_column_named(window, written):
-    table = neuropad.read_table(shared_table("credit-g.arff"))
+    random = np.random.default_rng(0)
+    levels = [4, 0, 5, 10, 0, 5, 5, 0, 4, 3, 0, 4, 0, 3, 3, 0, 4, 0, 2, 2, 2]  # 0 for numbers
+    names = [*(f"applicant_{letter * 3}" for letter in "abcdefghijklmnopqrst"), "class"]
+    table = pd.DataFrame(
+        {
+            name: random.choice([f"<{n} or none" for n in range(count)], 400)
+            if count
+            else random.normal(size=400)
+            for name, count in zip(names, levels, strict=True)
+        }
+    )
     hand = hand_on(window, project_on(table, "class", (16,)))
     assert_tidy(hand)
     assert set(table.columns) - set(texts(written(hand))) == {"class"}
