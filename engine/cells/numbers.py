@@ -69,7 +69,8 @@ _POWERS = {
 }
 FLAG_LETTERS = "bcdefnprsuz"  # Eurostat's, such as p for provisional
 _MARKED = re.compile(
-    rf"""(?P<limit>[<>]=?|[≤≥~≈])?[ ]?(?P<number>.*?[0-9])
+    rf"""(?P<limit>[<>]=?|[≤≥~≈])?[ ]?
+    (?P<number>[^0-9]{{0,6}}+(?>[0-9.,'’ ]*[0-9])(?:[eE][-+]?[0-9]+)?)
     (?P<multiple>[ ]?(?:{"|".join(map(re.escape, _POWERS))}))?
     (?P<unit>\)?(?:[ ]?(?:{_MONEY}|{UNITS.replace(" ", "[ ]")}))?)(?P<or_more>\+)?
     (?P<flag>[ ]?(?:[*\#†‡]{{1,3}}|\([a-zA-Z]\)|\[[a-z]\])
@@ -110,7 +111,7 @@ class WrittenNumber(NamedTuple):
 
 def written_number(text: str) -> WrittenNumber | None:
     """Take a number apart, or return None if the text is not one."""
-    if len(text) > 400:
+    if len(text) > 400 or text.isalpha():
         return None
     if not text.isascii():
         text = "".join(map(_plain_character, text)).translate(_LOOKALIKES)

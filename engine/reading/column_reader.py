@@ -90,7 +90,7 @@ class ColumnReader:
         """Which of its different texts would be gaps among numbers."""
         texts = self.source.texts if isinstance(self.source, Cells) else []
         markers = _GAPS | {marker.lower() for marker in self.markers}
-        return np.array([text.lower() in markers for text in texts], dtype=bool)
+        return np.fromiter(map(markers.__contains__, map(str.lower, texts)), bool, len(texts))
 
     @cached_property
     def _sample(self) -> list[str]:
@@ -102,7 +102,7 @@ class ColumnReader:
 
     @cached_property
     def _written(self) -> list[WrittenNumber]:
-        return [number for number in map(marked_number, self._sample) if number]
+        return list(filter(None, map(marked_number, self._sample)))
 
     @cached_property
     def _dates(self) -> list[str]:
@@ -121,7 +121,7 @@ class ColumnReader:
 
     @property
     def pads_numbers(self) -> bool:
-        return any(map(_PADDED_READING.fullmatch, self._sample))
+        return self._looks_numeric and any(map(_PADDED_READING.fullmatch, self._sample))
 
     @cached_property
     def shown_day_first(self) -> bool | None:

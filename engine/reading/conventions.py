@@ -5,6 +5,7 @@ training file. Only then is there a guess, and a guess is always told.
 """
 
 import datetime as dt
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,7 @@ from neuropad.engine.cells.text import name_words
 
 T = TypeVar("T")
 _DOTTED = re.compile(r"[0-9]{1,2}\.")
+_FULL_YEAR = re.compile(r"(?:^|[-/. ])(?:19|20)[0-9]{2}\b")
 _BIRTH = re.compile(r"birth|born|^dob$|^bday$|geb(urt|oren|$)|naissance|nacimiento|nascita")
 _AHEAD = re.compile(r"due$|end|expir|matur|until|deadline|forecast|renew|retire")
 
@@ -97,6 +99,7 @@ def guess_day_first(texts: Sequence[str], habits: Habits) -> bool:
 
 def short_years(texts: Sequence[str], day_first: bool) -> list[int]:
     """The years that are written with two digits."""
+    texts = [text for text in texts if not _FULL_YEAR.search(text)]
     dates = ((read_date(text, day_first, 2000), read_date(text, day_first, 1600)) for text in texts)
     return [late.year % 100 for late, early in dates if late and late != early]
 
@@ -127,17 +130,17 @@ def mend_swapped(texts: Sequence[str], dates: Dates) -> tuple[Dates, int | None]
     Where no such text is left to prove it, the dates stay as they are.
     """
     known = np.flatnonzero(~np.isnat(dates[:2000]))
-    given = pd.Series(dates[known])
-    swapped = with_day_and_month_swapped(given)
-    is_fixed, moves = (given.dt.day > 12).to_numpy(), (swapped != given).to_numpy()
+    given = dates[known].astype("datetime64[D]")
+    months, years = given.astype("datetime64[M]"), given.astype("datetime64[Y]")
+    day, month = (given - months).astype(int), (months - years).astype(int)  # from 0
+    is_fixed, moves = day >= 12, (day < 12) & (day != month)
     if not is_fixed.any() or moves.sum() < 2:
         return dates, None
-    before, after = (each.diff().dt.days.abs().sum() for each in (given, swapped))
+    swapped = np.where(moves, (months + day - month).astype("datetime64[D]") + month, given)
+    before, after = (np.abs(np.diff(each).astype(int)).sum() for each in (given, swapped))
     example = int(known[np.argmax(moves)])
-    if all(
-        bool(open_order([texts[at]])) == fixed
-        for at, fixed in zip(known.tolist(), is_fixed, strict=True)
-    ):
+    is_text = (bool(open_order([texts[at]])) for at in known.tolist())
+    if all(map(operator.eq, is_text, is_fixed)):
         is_no_chance = min(moves.sum(), is_fixed.sum()) >= 8 and after < 2 * before
         if after < before / 2 or is_no_chance:
             return with_day_and_month_swapped(pd.Series(dates)).to_numpy(copy=True), example

@@ -47,7 +47,7 @@ _GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "?"]
 def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     """`data` is UTF-8, and each line ends in a line feed."""
     csv.field_size_limit(limits.MAX_BYTES)
-    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    lines = _count(data, "\n") + (not data.endswith(b"\n"))
     if lines > limits.MAX_ROWS and b'"' not in data:
         limits.check_rows(lines - TOP_ROWS)
     separator = options.separator
@@ -88,6 +88,13 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     )
 
 
+def _count(data: bytes, character: str, start: int = 0) -> int:
+    """Several times as quick as `bytes.count`."""
+    codes, piece = np.frombuffer(data, np.uint8), 1 << 18
+    starts = range(start, len(codes), piece)
+    return sum(int(np.count_nonzero(codes[at : at + piece] == ord(character))) for at in starts)
+
+
 @dataclass(frozen=True)
 class _Record:
     cells: list[str]
@@ -106,6 +113,13 @@ class _Text:
     @property
     def quoting(self) -> Literal[0, 3]:
         return csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether spaces stand before numbers or quotation marks. Skipping them slows pandas."""
+        before_number = re.escape(self.separator).encode() + rb" +[-0-9]"
+        before_quote = b'"' in self.data and b' "' in self.data
+        return before_quote or bool(re.search(before_number, self.data[:100_000]))
 
     def records(self, start: int = 0) -> Iterator[_Record]:
         """Row by row, which is slow but knows about lines."""
@@ -224,7 +238,7 @@ class _Body:
             decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
             keep_default_na=False,
             na_values={at: [*_GAPS, *each.markers] for at, each in plain.items()},
-            skipinitialspace=True,
+            skipinitialspace=self.text.is_padded,
         )
         rows = 0
         for chunk in chunks:
@@ -275,8 +289,7 @@ class _Body:
         return (Note(text, doubt=True),) * bool(short)
 
     def _lacks_separators(self, rows: int) -> bool:
-        data = self.text.data
-        count = data.count(self.text.separator.encode(), self.start)
+        count = _count(self.text.data, self.text.separator, self.start)
         return count != rows * (self.expected - 1)
 
     def _short_lines(self, rows: int) -> list[int]:

@@ -20,6 +20,7 @@ ONE_COLUMN = "\x1f"  # a separator that no file holds
 
 Splitter = Callable[[str], list[str]]
 
+_SPACES_HANDICAP = 0.15  # spaces are common inside cells too
 _NOT_QUOTE_OR_LINE = bytes(set(range(256)) - set(b'"\n'))
 _YEAR = re.compile(r"(?<= )(19|20)[0-9]{2}\b")
 _WORDS = re.compile(r'"[^"]*"|\S+')
@@ -38,12 +39,14 @@ def find_separator(lines: Sequence[str]) -> str:
     for separator in "\t;|,":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         scores[separator] = _score(list(reader))
+    if max(scores.values()) > 1 - _SPACES_HANDICAP:
+        return max(scores, key=scores.__getitem__)
     aligned = max((list(map(split, lines)) for split in _SPLITTERS), key=_score)
     has_values = sum(any(map(is_value, row)) for row in aligned) >= len(aligned) / 2
-    body = _rows_of_values(lines)
+    body = _rows_of_values(lines) if scores["\t"] else []
     is_tabbed = bool(body) and all(line.strip("\r\n").split("\t") == line.split() for line in body)
     if (has_values or len({len(row) for row in aligned}) == 1) and not is_tabbed:
-        scores[SPACES] = _score(aligned) - 0.15  # spaces are common inside cells too
+        scores[SPACES] = _score(aligned) - _SPACES_HANDICAP
     return max(scores, key=scores.__getitem__)
 
 
@@ -176,6 +179,7 @@ def _content(lines: Sequence[str]) -> list[str]:
 
 def _rows_of_values(lines: Sequence[str]) -> list[str]:
     """The lines that are mostly values, unless those are few. No title is among them."""
+    lines = lines[-40:]
     words = (line.split()[:30] for line in lines)
     rich = [len(each) > 1 and 2 * sum(map(is_reading, each)) > len(each) for each in words]
     return list(compress(lines, rich)) if sum(rich) > max(1, len(lines) / 4) else []
