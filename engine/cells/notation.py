@@ -16,6 +16,7 @@ class Notation:
     forms: tuple[str, ...] = ()
     first_year: int = FIRST_SHORT_YEAR  # two-digit years fall in the hundred years from here
     time_zone: str = ""  # whose clocks its dates show, if they were given with one
+    offsets: tuple[int, ...] = ()  # from UTC, in minutes, that its dates were written with
     encoding: str = ""  # of the file's text, if the user had to choose it
     order_guessed: bool = False  # `day_first` was only a guess
     is_category: bool = False  # it was declared so, though its cells may be numbers

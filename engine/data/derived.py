@@ -28,7 +28,7 @@ def derived_column(text: str, columns: Sequence[Column]) -> Column:
                 else "not a number column"
             )
             raise TableError(f"“{column.name}” is {why}. Use other columns.")
-    if isinstance(expression, formula.Variable) or expression.text in {c.name for c in columns}:
+    if expression.is_column or expression.text in {c.name for c in columns}:
         raise TableError(f"“{expression.text}” is a column already. Do something with it.")
     return Column(expression.text, ColumnKind.FORMULA, reason="You derived it from other columns.")
 

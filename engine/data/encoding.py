@@ -12,17 +12,11 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data import formula
+from neuropad.engine.data.definitions import define, number_features
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.expressions.evaluate import evaluate
+from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
 
-# Each part, and pandas' name for it. Monday is weekday 0.
-DATE_PARTS = {
-    "year": "year",
-    "month": "month",
-    "day": "day",
-    "weekday": "day_of_week",
-    "hour": "hour",
-}
 MAX_CATEGORIES = 50  # per column; the rest are pooled
 MAX_CLASSES = 200
 LARGEST = 1e150  # beyond this a square overflows
@@ -56,6 +50,36 @@ class Coding:
     def categories(self) -> tuple[str, ...]:
         """Every category seen in training: those with a feature of their own, then the rare."""
         return tuple(f.detail for f in self.features if f.kind is FeatureKind.CATEGORY) + self.rare
+
+    @cached_property
+    def definitions(self) -> Mapping[Feature, Expression]:
+        """Missing at a gap."""
+        return {feature: define(feature, self.features) for feature in self.features}
+
+    @cached_property
+    def filled(self) -> Mapping[Feature, Expression]:
+        """The definitions, with the mean in each gap. A flag has none."""
+        return {
+            feature: definition
+            if feature.is_flag
+            else first_present(
+                definition, Number(summary.mean, (feature.label, "used when missing"))
+            )
+            for summary, (feature, definition) in zip(
+                self.summaries, self.definitions.items(), strict=True
+            )
+        }
+
+    def read(self, table: pd.DataFrame, kind: str) -> Floats:
+        """Its column as a variable of the definitions."""
+        column = self.column
+        if kind == ColumnKind.CATEGORY:
+            # The rare feature comes last, as the rare categories do.
+            return np.minimum(self.codes(table), len(self.features) - 1, dtype=np.float64)
+        if kind == ColumnKind.DATE:
+            dates = as_dates(table[column.name], column).to_numpy("datetime64[h]")
+            return np.where(np.isnat(dates), np.nan, dates.view(np.int64))
+        return as_numbers(table[column.name], column)
 
     def codes(self, table: pd.DataFrame) -> Ints:
         """Each row's place in `categories`, or -1 for a category never seen."""
@@ -108,35 +132,28 @@ class Encoding:
 
     def sources(self, features: Iterable[Feature]) -> tuple[str, ...]:
         """The table's columns that these features are worked out from."""
-        needed: set[str] = set()
-        for each in features:
-            derived = each.kind is FeatureKind.FORMULA
-            needed.update(formula.parse(each.column).columns if derived else [each.column])
+        needed = {v.name for v in variables(*(self[f.column].definitions[f] for f in features))}
         return tuple(column.name for column in self.columns if column.name in needed)
 
     def values(self, table: pd.DataFrame, features: Sequence[Feature], fill: bool = True) -> Floats:
         """The features in real units, shape (rows, features). Without `fill`, gaps are NaN."""
         result = np.empty((len(table), len(features)), order="F")
-        places: dict[str, list[int]] = {}
+        columns = _Columns(table, self._by_name)
         for place, feature in enumerate(features):
-            places.setdefault(feature.column, []).append(place)
-        for name, chosen in places.items():
-            coding = self[name]
-            if coding.column.kind is ColumnKind.CATEGORY:
-                codes = coding.codes(table)
-                for place in chosen:
-                    # The rare feature comes last, as the rare categories do.
-                    code = coding.features.index(features[place])
-                    pooled = features[place].kind is FeatureKind.RARE
-                    result[:, place] = codes >= code if pooled else codes == code
-                continue
-            numbers = _numbers(table, coding.column, self.columns)
-            for place in chosen:
-                result[:, place] = numbers[features[place]]
-                if fill:
-                    cells = result[:, place]
-                    np.copyto(cells, self.summaries[features[place]].mean, where=np.isnan(cells))
+            coding = self[feature.column]
+            definitions = coding.filled if fill else coding.definitions
+            result[:, place] = evaluate(definitions[feature], columns)
         return result
+
+
+class _Columns(dict[Variable, Floats]):
+    """A table's variables, each read when it is first needed."""
+
+    def __init__(self, table: pd.DataFrame, codings: Mapping[str, Coding]) -> None:
+        self._table, self._codings = table, codings
+
+    def __missing__(self, column: Variable) -> Floats:
+        return self.setdefault(column, self._codings[column.name].read(self._table, column.read_as))
 
 
 def fit_coding(
@@ -147,32 +164,20 @@ def fit_coding(
         return Coding(column)
     if column.kind is ColumnKind.CATEGORY:
         return _fit_categories(as_categories(table[column.name], column), column, rows)
+    features = number_features(column)
+    definitions = [define(feature, features) for feature in features]
+    read = {}
+    for each in variables(*definitions):
+        source = (
+            column if each.name == column.name else next(c for c in columns if c.name == each.name)
+        )
+        read[each] = Coding(source).read(table, each.read_as)[rows]
     summaries = [
-        _summarise(feature, numbers[rows])
-        for feature, numbers in _numbers(table, column, columns).items()
+        _summarise(f, evaluate(d, read)) for f, d in zip(features, definitions, strict=True)
     ]
     if column.kind is ColumnKind.DATE:
         summaries = [summary for summary in summaries if summary.spread > 0]
     return Coding(column, tuple(summaries))
-
-
-def _numbers(
-    table: pd.DataFrame, column: Column, columns: Sequence[Column]
-) -> dict[Feature, Floats]:
-    name = column.name
-    if column.kind is ColumnKind.DATE:
-        dates = as_dates(table[name], column).dt
-        return {
-            Feature(FeatureKind.DATE_PART, name, part): getattr(dates, field).to_numpy(np.float64)
-            for part, field in DATE_PARTS.items()
-        }
-    if column.kind is ColumnKind.FORMULA:
-        expression = formula.parse(name)
-        used = {
-            c.name: as_numbers(table[c.name], c) for c in columns if c.name in expression.columns
-        }
-        return {Feature(FeatureKind.FORMULA, name): expression.evaluate(used)}
-    return {Feature(FeatureKind.NUMBER, name): as_numbers(table[name], column)}
 
 
 def _summarise(feature: Feature, numbers: Floats) -> Summary:

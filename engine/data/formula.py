@@ -2,37 +2,33 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import TableError
+from neuropad.engine.expressions.evaluate import evaluate
+from neuropad.engine.expressions.tree import (
+    Call,
+    Expression,
+    F,
+    Function,
+    Number,
+    Variable,
+    call,
+    rewritten,
+    variables,
+)
 
 MAX_LENGTH = 500
 MAX_DEPTH = 24
 
-FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
-    "sin": np.sin,
-    "cos": np.cos,
-    "tan": np.tan,
-    "tanh": np.tanh,
-    "exp": np.exp,
-    "log": np.log,
-    "log10": np.log10,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-}
-OPERATORS: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "^": np.power,
-}
+FUNCTIONS = ("sin", "cos", "tan", "tanh", "exp", "log", "log10", "sqrt", "abs")
 
 _FUNCTION_ALIASES = {"ln": "log", "√": "sqrt"}
 _SIGN_ALIASES = {"**": "^", "·": "*", "⋅": "*", "×": "*", "÷": "/", "−": "-", "–": "-"}
@@ -52,99 +48,62 @@ _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(5)
 _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 
 
-class _Node:
-    """What every part of a formula can do."""
-
-    @property
-    def parts(self) -> tuple["Expression", ...]:
-        return tuple(part for part in vars(self).values() if isinstance(part, Expression))
+@dataclass(frozen=True)
+class Formula:
+    tree: Expression  # as it was typed; its numbers are finite and never negative
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that it uses, each once, from left to right."""
-        if isinstance(self, Variable):
-            return (self.name,)
-        return tuple(dict.fromkeys(name for part in self.parts for name in part.columns))
+        return tuple(each.name for each in variables(self.tree))
 
     @property
-    def depth(self) -> int:
-        return 1 + max((part.depth for part in self.parts), default=0)
+    def is_column(self) -> bool:
+        return isinstance(self.tree, Variable)
 
     @property
     def text(self) -> str:
         """One readable spelling, which parses back to the same tree."""
-        return _spell(self)[0]
+        return _spell(self.tree)[0]
+
+    @cached_property
+    def definition(self) -> Expression:
+        """Missing wherever any step is missing or not finite."""
+        return rewritten([self.tree], lambda p: call(F.FINITE, p) if isinstance(p, Call) else p)[0]
 
     def evaluate(self, values: Mapping[str, Floats]) -> Floats:
-        """Its value in each row: NaN wherever any step is missing or not finite."""
-        parts = [part.evaluate(values) for part in self.parts]
-        with np.errstate(all="ignore"):
-            match self:
-                case Number(value):
-                    result = np.asarray(value)
-                case Variable(name):
-                    result = np.asarray(values[name], dtype=np.float64)
-                case Negative():
-                    result = -parts[0]
-                case Call(function):
-                    result = FUNCTIONS[function](*parts)
-                case Binary(operator):
-                    result = OPERATORS[operator](*parts)
-        known = np.isfinite(result)
-        for part in parts:  # NumPy has NaN⁰ = 1
-            known = known & ~np.isnan(part)
-        return np.where(known, result, np.nan)
+        given = {each: np.asarray(values[each.name], np.float64) for each in variables(self.tree)}
+        return evaluate(self.definition, given)
 
 
-@dataclass(frozen=True)
-class Number(_Node):
-    value: float  # finite and never negative
-
-
-@dataclass(frozen=True)
-class Variable(_Node):
-    name: str  # of a column
-
-
-@dataclass(frozen=True)
-class Negative(_Node):
-    operand: "Expression"
-
-
-@dataclass(frozen=True)
-class Call(_Node):
-    function: str  # a key of FUNCTIONS; "log" is the natural logarithm
-    argument: "Expression"
-
-
-@dataclass(frozen=True)
-class Binary(_Node):
-    operator: str  # a key of OPERATORS
-    left: "Expression"
-    right: "Expression"
-
-
-Expression = Number | Variable | Negative | Call | Binary
-
-
-def parse(text: str, columns: Collection[str] | None = None) -> Expression:
+def parse(text: str, columns: Collection[str] | None = None) -> Formula:
     """Read a formula. Given `columns`, names are checked and need no brackets."""
     if len(text) > MAX_LENGTH:
         raise TableError(f"A formula can have at most {MAX_LENGTH} characters. Shorten it.")
-    expression = _Parser(_tokens(text.strip().removeprefix("="), columns)).formula()
-    if not expression.columns:
+    found = Formula(_Parser(_tokens(text.strip().removeprefix("="), columns)).formula())
+    if not found.columns:
         raise TableError("This formula uses no column, so it is the same in every row. Name one.")
     # Whatever is accepted must be accepted again in its own spelling.
-    if expression.depth > MAX_DEPTH or len(expression.text) > MAX_LENGTH:
+    if _depth(found.tree) > MAX_DEPTH or len(found.text) > MAX_LENGTH:
         _too_deep()
-    return expression
+    return found
+
+
+def spelled_name(column: str) -> str:
+    """A column's name as a formula writes it."""
+    is_bare = re.fullmatch(_WORD, column) and _built_in(column) is None
+    return column if is_bare else f"[{column.replace(']', ']]')}]"
+
+
+def _depth(node: Expression) -> int:
+    return 1 + (max(map(_depth, node.arguments)) if isinstance(node, Call) else 0)
 
 
 def _too_deep() -> NoReturn:
     raise TableError("This formula has too many steps. Split it into several derived inputs.")
 
 
-def _spell(node: _Node) -> tuple[str, int]:
+def _spell(node: Expression) -> tuple[str, int]:
     """The text of a node, and how tightly it binds."""
 
     def at_least(part: Expression, binding: int) -> str:
@@ -155,20 +114,19 @@ def _spell(node: _Node) -> tuple[str, int]:
         case Number(value):
             return "π" if value == math.pi else repr(value).removesuffix(".0"), _ATOM
         case Variable(name):
-            bare = re.fullmatch(_WORD, name) and _built_in(name) is None
-            return name if bare else f"[{name.replace(']', ']]')}]", _ATOM
-        case Negative(operand):
+            return spelled_name(name), _ATOM
+        case Call(F.NEGATIVE, (operand,)):
             return f"−{at_least(operand, _POWER)}", _NEGATION
-        case Call(function, argument):
-            return f"{function}({argument.text})", _ATOM
-        case Binary("^", left, Number(power)) if power in range(2, 10):
+        case Call(function, (argument,)):
+            return f"{function}({_spell(argument)[0]})", _ATOM
+        case Call(F.POWER, (left, Number(power))) if power in range(2, 10):
             return at_least(left, _ATOM) + _RAISED[int(power)], _POWER
-        case Binary("^", left, right):
+        case Call(F.POWER, (left, right)):
             return f"{at_least(left, _ATOM)}^{at_least(right, _ATOM)}", _POWER
-    assert isinstance(node, Binary)
-    binding = _BINDING[node.operator]
-    sign = {"+": " + ", "-": " − ", "*": "·", "/": "/"}[node.operator]
-    return at_least(node.left, binding) + sign + at_least(node.right, binding + 1), binding
+    assert isinstance(node, Call)
+    (left, right), binding = node.arguments, _BINDING[node.function]
+    sign = {"+": " + ", "-": " − ", "*": "·", "/": "/"}[node.function]
+    return at_least(left, binding) + sign + at_least(right, binding + 1), binding
 
 
 _Token = Number | Variable | str  # a str is a sign or a function's name
@@ -259,12 +217,12 @@ class _Parser:
         return str(self._ahead.pop()) if self._ahead and self._ahead[-1] in signs else ""
 
     def _value_is_next(self) -> bool:
-        return bool(self._ahead) and self._ahead[-1] not in (*OPERATORS, ")", "raised")
+        return bool(self._ahead) and self._ahead[-1] not in (*_BINDING, ")", "raised")
 
     def _sum(self) -> Expression:
         left = self._product()
         while sign := self._take("+", "-"):
-            left = Binary(sign, left, self._product())
+            left = call(Function(sign), left, self._product())
         return left
 
     def _product(self) -> Expression:
@@ -272,9 +230,9 @@ class _Parser:
         while (sign := self._take("*", "/")) or self._value_is_next():
             if not sign and isinstance(self._ahead[-1], Number) and not isinstance(left, Number):
                 raise TableError("A number follows a value with no sign between them. Add one.")
-            if not sign and isinstance(left, Binary) and left.operator == "/":
+            if not sign and isinstance(left, Call) and left.function is F.DIVIDE:
                 raise TableError("It is unclear how much lies below the “/”. Add brackets.")
-            left = Binary(sign or "*", left, self._signed())
+            left = call(Function(sign or "*"), left, self._signed())
         return left
 
     def _signed(self) -> Expression:
@@ -282,15 +240,17 @@ class _Parser:
         if self._nesting > 3 * MAX_DEPTH:
             _too_deep()
         self._take("+")
-        expression = Negative(self._signed()) if self._take("-") else self._power()
+        expression = call(F.NEGATIVE, self._signed()) if self._take("-") else self._power()
         self._nesting -= 1
         return expression
 
     def _power(self) -> Expression:
         base = self._atom()
         while self._take("raised"):
-            base = Binary("^", base, Negative(self._atom()) if self._take("-") else self._atom())
-        return Binary("^", base, self._signed()) if self._take("^") else base
+            base = call(
+                F.POWER, base, call(F.NEGATIVE, self._atom()) if self._take("-") else self._atom()
+            )
+        return call(F.POWER, base, self._signed()) if self._take("^") else base
 
     def _atom(self) -> Expression:
         if not self._ahead:
@@ -305,10 +265,10 @@ class _Parser:
             return inner
         if token in FUNCTIONS:
             if self._ahead[-1:] == ["("]:
-                return Call(token, self._atom())
+                return call(Function(token), self._atom())
             argument = self._signed()
             if isinstance(argument, Number) and self._value_is_next():  # sin 2x
-                argument = Binary("*", argument, self._signed())
-            return Call(token, argument)
+                argument = call(F.MULTIPLY, argument, self._signed())
+            return call(Function(token), argument)
         sign = "the power" if token == "raised" else f"“{token}”"
         raise TableError(f"A column or a number is missing before {sign}. Add one.")

@@ -1,7 +1,7 @@
 """The one description of a model that every export prints. As JSON, it is the .json export."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -13,20 +13,22 @@ from neuropad.engine.base.errors import FileError
 from neuropad.engine.base.formatting import layer_sizes
 from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.cells.convert import unique_names
+from neuropad.engine.cells.notation import FIRST_SHORT_YEAR, Notation
 from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING
-from neuropad.engine.data import formula
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.export.steps import Operand, plain_input, steps_of
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED
+from neuropad.engine.project.answers import value_of
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.state import State, state_of, training_words
 
-FORMAT, VERSION = "neuropad-model", 1
+FORMAT, VERSION = "neuropad-model", 2
 MAX_MATRIX_CELLS = 50_000_000
 
 Name = Annotated[str, Meta(description="Unique among the inputs and neurons.")]
@@ -57,6 +59,12 @@ class Source(Struct, omit_defaults=True, kw_only=True):
     decimal: Annotated[str, Meta(description="The training file's decimal mark.")] = ""
     day_first: Annotated[bool | None, Meta(description="Whether 01/02 is in February.")] = None
     unit: Annotated[str, Meta(description="What the cells carried beside the number.")] = ""
+    forms: Annotated[tuple[str, ...], Meta(description="How numbers were written, in 1s.")] = ()
+    first_year: Annotated[int, Meta(description="The earliest that two digits can mean.")] = (
+        FIRST_SHORT_YEAR
+    )
+    time_zone: Annotated[str, Meta(description="Whose clocks the dates show.")] = ""
+    offsets: Annotated[tuple[int, ...], Meta(description="Of its dates from UTC, in minutes.")] = ()
     rare: Annotated[tuple[str, ...], Meta(description="Categories that share one input.")] = ()
     features: tuple[Statistics, ...] = ()
 
@@ -66,11 +74,8 @@ class Source(Struct, omit_defaults=True, kw_only=True):
         return [self.rare if f.kind is FeatureKind.RARE else (f.detail,) for f in self.features]
 
 
-class Step(Struct):
-    """A function or an operator, applied to numbers, columns (by name) and other steps."""
-
-    apply: str
-    to: tuple["float | str | Step", ...]
+# The fields that a source shares with its column's notation.
+NOTATION = [each.name for each in fields(Notation) if each.name in Source.__struct_fields__]
 
 
 class Input(Struct, omit_defaults=True, kw_only=True):
@@ -79,25 +84,25 @@ class Input(Struct, omit_defaults=True, kw_only=True):
     id: int
     name: Name
     kind: FeatureKind
-    column: str
+    feature: Annotated[
+        Feature, Meta(description="What it stands for. Predicting does not need it.")
+    ]
+    column: Annotated[
+        str, Meta(description="Left out if its number is worked out from that column by a formula.")
+    ] = ""
     categories: Annotated[
         tuple[str, ...],
         Meta(description='The number is 1 if the cell is one of these, else 0. "" is empty.'),
     ] = ()
     part: Annotated[str, Meta(description="Of a date. Monday is weekday 0.")] = ""
     formula: Annotated[
-        float | str | Step | None,
+        Operand | None,
         Meta(description="It has no value wherever a step has none, or is not finite."),
     ] = None
     fill: Annotated[float, Meta(description="The number where there is no value.")]
     centre: float
     scale: Scale
     position: Position
-
-    @property
-    def feature(self) -> Feature:
-        own = self.categories[0] if self.kind is FeatureKind.CATEGORY else self.part
-        return Feature(self.kind, self.column, own)
 
 
 class Unit(Struct):
@@ -154,6 +159,10 @@ class Description(Struct, dict=True):
     empty_words: Annotated[
         tuple[str, ...], Meta(description="A category that is one of these, in any case, is empty.")
     ]
+    answer_formulas: Annotated[
+        tuple[Operand, ...],
+        Meta(description="Each of the answers, from the output neurons' values."),
+    ] = ()
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -216,19 +225,20 @@ def describe(project: Project) -> Description:
         return predictor.scaling.by_neuron.get(neuron.id, UNSCALED)
 
     def as_input(neuron: Neuron, feature: Feature) -> Input:
-        kind, derived = feature.kind, feature.kind is FeatureKind.FORMULA
-        categories = {
-            FeatureKind.CATEGORY: (feature.detail,),
-            FeatureKind.RARE: encoding[feature.column].rare,
-        }
+        coding = encoding[feature.column]
+        definition = coding.definitions[feature]
+        plain = plain_input(definition, coding)
+        # A program that knows only the plain kinds would read the column, and so must not find it.
+        is_column = coding.column.kind is not ColumnKind.FORMULA
         return Input(
             id=neuron.id,
             name=names[neuron.id],
-            kind=kind,
-            column=feature.column,
-            categories=categories.get(kind, ()),
-            part=feature.detail if kind is FeatureKind.DATE_PART else "",
-            formula=_steps(formula.parse(feature.column)) if derived else None,
+            kind=feature.kind,
+            feature=feature,
+            column="" if is_column and not plain else feature.column,
+            categories=plain.categories if plain else (),
+            part=plain.part if plain else "",
+            formula=None if plain else steps_of(definition),
             fill=0.0 if feature.is_flag else encoding.summaries[feature].mean,
             centre=scale(neuron)[0],
             scale=scale(neuron)[1],
@@ -244,6 +254,8 @@ def describe(project: Project) -> Description:
     layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
     used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}
     sizes = layer_sizes(network.layers)
+    outputs = {value_of(neuron.id): names[neuron.id] for neuron in network.outputs}
+    answers = predictor.answering.answers(predictor.answering.estimates)
     return Description(
         format="neuropad-model",
         version=VERSION,
@@ -261,24 +273,8 @@ def describe(project: Project) -> Description:
         ),
         columns=tuple(_source(each) for each in encoding.codings if each.column.name in used),
         empty_words=tuple(sorted(MISSING)),
+        answer_formulas=tuple(steps_of(each.definition, outputs) for each in answers),
     )
-
-
-def operation(expression: formula.Expression) -> str:
-    """The name of the last step of a formula that is more than a number or a column."""
-    match expression:
-        case formula.Call(name) | formula.Binary(name):
-            return name
-    return "negative"
-
-
-def _steps(expression: formula.Expression) -> float | str | Step:
-    match expression:
-        case formula.Number(value):
-            return value
-        case formula.Variable(name):
-            return name
-    return Step(operation(expression), tuple(map(_steps, expression.parts)))
 
 
 def _position(project: Project, neuron: Neuron) -> tuple[float, float]:
@@ -294,11 +290,8 @@ def _source(coding: Coding) -> Source:
         name=column.name,
         kind=column.kind,
         role=column.role,
-        missing=column.notation.missing,
         missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
-        decimal=column.notation.decimal,
-        day_first=column.notation.day_first,
-        unit=column.notation.unit,
+        **{name: getattr(column.notation, name) for name in NOTATION},
         rare=coding.rare,
         features=tuple(
             Statistics(

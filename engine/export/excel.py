@@ -1,21 +1,23 @@
 """The .xlsx export: on one sheet the answers, the raw rows that they are for, then every step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from neuropad.engine.base.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.cells.numbers import DURATION, TIME_OF_DAY
+from neuropad.engine.cells.numbers import PER_DAY
 from neuropad.engine.evaluation.verdict import judge
-from neuropad.engine.export.description import Description, Source, describe, require_within
-from neuropad.engine.export.excel_formulas import ROW, Formulas, Grid
+from neuropad.engine.export.definition import define
+from neuropad.engine.export.description import Description, Source, require_within
+from neuropad.engine.export.excel_formulas import ROW, Formulas
+from neuropad.engine.export.excel_printer import SheetCells
 from neuropad.engine.export.formats import Options
 from neuropad.engine.pictures.shapes import tint
 from neuropad.engine.project.problems import problem
@@ -26,7 +28,6 @@ MAX_COLUMNS, MAX_FORMULA = 16_384, 8_192  # Excel's own
 MAX_CELLS = 2_000_000
 FORMULA_CELLS = 30_000  # rows are made ready up to this, so that the file stays quick
 FEWEST_ROWS, MOST_ROWS = 20, 500
-TIME_UNITS = {DURATION: " (in minutes)", TIME_OF_DAY: " (in hours, as 13.5)"}
 TOP = 5  # the rows above the first of the user's
 
 _HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "align": "center", "bottom": 1}
@@ -44,8 +45,10 @@ STYLES: dict[str, dict[str, object]] = {
     "category": {**_LINES, "bg_color": "#fffdf5", "num_format": "@", "align": "center"},
     "date": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd"},
     "date and time": {**_LINES, "bg_color": "#fffdf5", "num_format": "yyyy-mm-dd hh:mm"},
+    "time": {**_LINES, "bg_color": "#fffdf5", "num_format": "[h]:mm:ss"},
     "answer": {**_LINES, "bg_color": "#eaf1f8", "bold": True, "align": "center"},
     "probability": {**_LINES, "bg_color": "#eaf1f8"},
+    "hidden": {"font_color": MUTED},
     "step": {"font_color": MUTED},
     "value": {"font_color": MUTED, "num_format": "0.000"},
     "weight": {"num_format": "0.0000"},
@@ -78,10 +81,12 @@ class _Book:
 
 
 def write(project: Project, options: Options) -> bytes:
-    model = describe(project)
+    definition = define(project)
+    model = definition.model
     has_rows = options.rows and len(project.data.table)
     rows = project.data.table.head(MOST_ROWS) if has_rows else _usual_row(project, model)
-    formulas = Formulas(model, project.predictor.trimmed, rows)
+    examples = {source.name: _cells(project, source, rows) for source in model.sources}
+    formulas = Formulas(definition, examples)
     require_within(len(model.sources) + len(formulas.columns), MAX_COLUMNS, "columns", "Excel")
     longest = max(len(each.formula) for each in formulas.columns)
     require_within(longest, MAX_FORMULA, "characters in one formula", "Excel")
@@ -90,15 +95,16 @@ def write(project: Project, options: Options) -> bytes:
     file = BytesIO()
     book = _Book(file)
     book.workbook.set_properties({"title": "Neuropad model", "comments": model.about})
-    _predict_sheet(book, project, model, formulas, rows, options)
+    categories = _predict_sheet(book, project, model, formulas, examples, options)
     weights = _grid_sheet(book, "Weights", formulas.weights)
     scale = {"type": "3_color_scale", "mid_type": "num", "mid_value": 0, "mid_color": PAPER}
     ends = {"min_color": tint(NEGATIVE, 0.5), "max_color": tint(POSITIVE, 0.5)}
     last_row, last_column = map(max, zip(*formulas.weights, strict=True))
     weights.conditional_format(0, 2, last_row, last_column, scale | ends)
-    _grid_sheet(book, "Inputs", formulas.inputs)
-    if formulas.categories:
-        _grid_sheet(book, "Categories", formulas.categories)
+    _grid_sheet(book, "Inputs", formulas.printer.parameters)
+    if categories:
+        _grid_sheet(book, "Categories", categories)
+    _grid_sheet(book, "Lookups", formulas.printer.lookups)
     book.workbook.close()
     return file.getvalue()
 
@@ -108,16 +114,18 @@ def _predict_sheet(
     project: Project,
     model: Description,
     formulas: Formulas,
-    rows: pd.DataFrame,
+    examples: Mapping[str, Sequence[object]],
     options: Options,
-) -> None:
+) -> SheetCells:
+    """Returns the lists from which its cells offer categories."""
+    categories: SheetCells = {}
     sheet, sources = book.sheet("Predict"), model.sources
     ready = int(np.clip(FORMULA_CELLS // len(formulas.columns), FEWEST_ROWS, MOST_ROWS))
     last = TOP + ready - 1
     notes = (
         judge(project, options.report).verdict if problem(project) is None else "",
-        "Type or paste values into the yellow cells. One turns orange if it is empty, new or far "
-        "outside the training range.",
+        "Type or paste values into the yellow cells. One turns orange if it is empty, unreadable, "
+        "new or far outside the training range.",
         f"{model.about} Each neuron is worked out at the right.",
     )
     more = f"For more than {ready} rows, copy a whole row downwards."
@@ -138,19 +146,25 @@ def _predict_sheet(
         longest = max(map(len, [source.name, *(each.detail for each in source.features)]))
         wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(longest + 3, 11, 24))
         sheet.set_column(place, place, wide)
-        book.put(
-            sheet, TOP - 1, place, source.name + TIME_UNITS.get(source.unit, ""), "cell heading"
-        )
-        cells = _cells(project, source, rows)
+        book.put(sheet, TOP - 1, place, source.name, "cell heading")
+        cells = examples[source.name]
         is_timed = source.kind is ColumnKind.DATE and "hour" in (f.detail for f in source.features)
         style = "date and time" if is_timed else "percentage" if source.unit == "%" else source.kind
+        if source.kind is ColumnKind.NUMBER and source.unit in PER_DAY:
+            style, per_day = "time", PER_DAY[source.unit]
+            cells = [each / per_day if isinstance(each, float) else each for each in cells]
         for row in range(ready):
             book.put(sheet, TOP + row, place, cells[row] if row < len(cells) else "", style)
         odd = formulas.unusual[source.name].replace(ROW, str(TOP + 1))
         rule = {"type": "formula", "criteria": f"={odd}", "format": book.styles["unusual"]}
         sheet.conditional_format(TOP, place, last, place, rule)
-        if source.name in formulas.choices:
-            choices = {"validate": "list", "source": f"={formulas.choices[source.name]}"}
+        names = [name for group in source.groups for name in group if name]
+        if source.kind is ColumnKind.CATEGORY and names:
+            at = max((column for _, column in categories), default=-1) + 1
+            categories |= {(row, at): (name, "") for row, name in enumerate(names, 1)}
+            categories[0, at] = (source.name, "heading")
+            listed = f"=Categories!{xl_range_abs(1, at, len(names), at)}"
+            choices = {"validate": "list", "source": listed}
             sheet.data_validation(TOP, place, last, place, choices | {"show_error": False})
 
     patterns = answer_formats(project.predictor)
@@ -159,17 +173,20 @@ def _predict_sheet(
         place, is_answer = at + len(sources) * (at >= formulas.leading), at < len(patterns)
         book.put(sheet, TOP - 1, place, column.title, "answer heading" if is_answer else "heading")
         look = book.styles[column.style]
+        if column.style == "hidden":
+            sheet.set_column(place, place, 13, None, {"hidden": True, "level": 1})
         if is_answer:
             look = book.workbook.add_format(STYLES[column.style] | {"num_format": patterns[at]})
         for row in range(ready):
             formula = column.formula.replace(ROW, str(TOP + row + 1))
-            shown = column.values[row] if row < len(rows) else ""
+            shown = column.values[row] if row < len(column.values) else ""
             sheet.write_formula(TOP + row, place, formula, look, "" if pd.isna(shown) else shown)
     steps = xl_col_to_name(len(sources) + len(model.answers))
     sheet.set_column(f"{steps}:{steps}", 8)
+    return categories
 
 
-def _grid_sheet(book: _Book, name: str, grid: Grid) -> Any:
+def _grid_sheet(book: _Book, name: str, grid: SheetCells) -> Any:
     sheet = book.sheet(name)
     sheet.set_column(0, 0, 28)
     sheet.set_column(1, max(column for _, column in grid), 17)

@@ -1,28 +1,28 @@
-"""The formulas of a workbook. They hold only cell addresses and numbers, never users' text."""
+"""The columns of formulas that lead from a workbook's typed cells to its answers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs, xl_rowcol_to_cell
 
 from neuropad.engine.cells.columns import ColumnKind
-from neuropad.engine.cells.convert import as_dates, as_numbers
-from neuropad.engine.data import formula
-from neuropad.engine.export.categories import UNSEEN, code_of, codes
-from neuropad.engine.export.description import Description, Input, Layer, Source, operation
-from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
+from neuropad.engine.cells.numbers import PER_DAY
+from neuropad.engine.data.definitions import UNSEEN
+from neuropad.engine.data.encoding import Coding
+from neuropad.engine.export.cells import NUMBER, TEXT, cell_reading
+from neuropad.engine.export.definition import SUM, Definition
+from neuropad.engine.export.description import Layer
+from neuropad.engine.export.excel_printer import ExcelPrinter, SheetCells, known
+from neuropad.engine.expressions.evaluate import evaluate_parts
+from neuropad.engine.expressions.tree import MISSING, Expression, Variable
 from neuropad.engine.network.activation import Activation
-from neuropad.engine.project.predictor import FAR, Predictor
+from neuropad.engine.project.predictor import FAR
 
-ROW = "§"  # stands for the number of the row that a formula is in
+ROW = "\0"  # stands for the number of the row that a formula is in
 MOST_LEADING = 3  # two classes: the answer and both probabilities
-FIRST_DAY = pd.Timestamp("1899-12-30")
-
-Grid = dict[tuple[int, int], tuple[object, str]]
-"""A sheet: the value and the style at each (row, column)."""
+UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
@@ -32,206 +32,158 @@ class Worked:
     title: str
     formula: str
     values: Sequence[Any]
-    style: str
+    style: str  # a "hidden" column is a small step that a reader can do without
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str  # how a formula refers to it
+    rows: np.ndarray  # in the example rows
 
 
 class Formulas:
-    def __init__(self, model: Description, predictor: Predictor, rows: pd.DataFrame) -> None:
-        self._model, self._predictor, self._rows = model, predictor, rows
-        self._first = len(model.sources) + len(model.answers)
+    def __init__(self, definition: Definition, rows: Mapping[str, Sequence[object]]) -> None:
+        """`rows` has the examples by column: texts, numbers and timestamps, with "?" for a gap."""
+        model, sources = definition.model, list(rows)
+        self._model, self._count = model, len(rows[sources[0]])
+        self._first = len(sources) + len(model.answers)
         # The answers come first, where they stay in sight. Many probabilities follow the inputs.
         self.leading = len(model.answers) if len(model.answers) <= MOST_LEADING else 1
-        self._steps: list[Worked] = []
-        self._numbers: dict[str, np.ndarray] = {}
-        self.weights: Grid = {}
-        self.inputs: Grid = {}
-        self.categories: Grid = {}
-        self.choices: dict[str, str] = {}  # for each category column, the range that lists it
+        self.printer = ExcelPrinter(self._keep)
+        self.weights: SheetCells = {}
         self.unusual: dict[str, str] = {}  # for each column, when to mark its cell
+        self._shown: dict[int, np.ndarray] = {}
 
-        cells = [_cell(self.leading + at) for at in range(len(model.sources))]
-        typed = f"{cells[0]}:{cells[-1]}"
-        self._steps.append(Worked("row in use", f"MIN(COUNTA({typed}),1)", [1] * len(rows), "step"))
+        cells = {name: _cell(self.leading + at) for at, name in enumerate(sources)}
+        typed = f"{cells[sources[0]]}:{cells[sources[-1]]}"
+        self._steps = [Worked("row in use", f"MIN(COUNTA({typed}),1)", [1] * self._count, "step")]
         self._in_use = _cell(self._first)
-        self._sources = {source.name: source for source in model.sources}
-        self._read = {s.name: self._reading(s, cells[at]) for at, s in enumerate(model.sources)}
-        numbers = [self._number(neuron) for neuron in model.inputs]
+        columns, flags = {}, []
+        for each, coding in definition.columns.items():
+            columns[each], *flag = self._read(each, coding, cells[each.name], rows[each.name])
+            flags += flag
+        # Each flag is added to the last, since one formula could not hold them all.
+        faults = Value("0", np.zeros(self._count))
+        for at in range(0, len(flags), 10):
+            some = [faults, *flags[at : at + 10]]
+            total = Value("+".join(f.text for f in some), np.sum([f.rows for f in some], axis=0))
+            faults = self._add("unreadable cells", total, "hidden")
 
-        network, encoding = predictor.network, predictor.encoding
-        found = predictor.neuron_values(encoding.values(rows, network.input_features)).T.tolist()
-        self._values = dict(zip(network.by_id, found, strict=True))
-        _fill(self.inputs, 0, ["input", "used when missing", "centre", "scale"], "heading")
-        self._layers = [[*map(self._input, model.inputs, numbers, range(1, len(numbers) + 1))]]
-        self._names = [[each.name for each in model.inputs]]
-        self._weights_row = 0
+        inputs = zip(model.inputs, self._printed(definition.inputs, columns), strict=True)
+        self._layers = [{n.name: self._add(f"input: {n.name}", x, "value") for n, x in inputs}]
         for layer in model.layers():
             self._add_layer(layer)
-        self.columns = self._answers(self._layers[-1]) + self._steps
-
-    def _worked(self, title: str, text: str, shown: Any, style: str) -> Worked:
-        return Worked(title, f'IF({self._in_use}=0,"",{text})', list(shown), style)
-
-    def _add(self, title: str, text: str, shown: Any, style: str = "step") -> str:
-        self._steps.append(self._worked(title, text, shown, style))
-        return _cell(self._first + len(self._steps) - 1)
-
-    def _reading(self, source: Source, cell: str) -> str:
-        """A step that holds the category's code, or the number or date, with "" for none."""
-        coding, cells = self._predictor.encoding[source.name], self._rows[source.name]
-        if source.kind is ColumnKind.CATEGORY:
-            code = np.minimum(coding.codes(self._rows) + 1, len(source.features))
-            step = self._add(f"{source.name}: code", self._code(source, cell), code.tolist())
-            self.unusual[source.name] = f"AND({self._in_use}=1,{step}={UNSEEN})"
-            return step
-        text, markers = f"TRIM({cell})", source.missing_numbers
-        if source.kind is ColumnKind.DATE:
-            text = f'SUBSTITUTE({text},"T"," ")'
-            shown = (as_dates(cells, coding.column) - FIRST_DAY) / pd.Timedelta(days=1)
-            dated = pd.to_datetime(pd.Series(source.missing), errors="coerce", format="ISO8601")
-            markers = tuple((dated.dropna() - FIRST_DAY).dt.days)
-        else:
-            shown = pd.Series(as_numbers(cells, coding.column))
-            self._numbers[source.name] = shown.to_numpy()
-            if source.unit not in ("", "%"):  # VALUE knows per cent
-                row = len(self._numbers)
-                _fill(self.inputs, 0, ["column", "unit"], "heading", left=5)
-                _fill(self.inputs, row, [source.name, source.unit], left=5)
-                text = f'TRIM(SUBSTITUTE({cell},{_fixed("Inputs", row, 6)},""))'
-        number = f'IF(ISNUMBER({cell}),{cell},IF({text}="",NA(),VALUE({text})))'
-        if markers:
-            number = f'IF(OR({",".join(f"{number}={each!r}" for each in markers)}),"",{number})'
-        step = self._add(f"{source.name}: number", f'IFERROR({number},"")', shown)
-        tests = [f'{step}=""']
-        for each in source.features if source.kind is ColumnKind.NUMBER else ():
-            margin = FAR * (each.high - each.low)
-            tests += [f"{step}<{each.low - margin!r}", f"{step}>{each.high + margin!r}"]
-        self.unusual[source.name] = f"AND({self._in_use}=1,OR({','.join(tests)}))"
-        return step
-
-    def _code(self, source: Source, cell: str) -> str:
-        """With EXACT, since MATCH would take * and ? for wildcards."""
-        text, found = f'IFERROR(TRIM({cell}),"")', []
-        exact, loose = codes(self._model, source)
-        left = 5 * len(self.choices)
-        for spelled, title, subject in (
-            (exact, source.name, text),
-            (loose, "in lower case", f"LOWER({text})"),
-        ):
-            _fill(self.categories, 0, [title, "code"], "heading", left)
-            for row, pair in enumerate(spelled.items(), 1):
-                _fill(self.categories, row, pair, "", left)
-            texts, numbers = (
-                "Categories!" + xl_range_abs(1, column, max(len(spelled), 1), column)
-                for column in (left, left + 1)
+        ends = dict(zip(definition.outputs, self._layers[-1].values(), strict=True))
+        self.printer.title = "class"
+        answers = self._printed([each.definition for each in definition.answers], ends)
+        self.columns = [
+            self._worked(
+                answer.name,
+                replace(value, text=f'IF({faults.text}>0,"{UNREADABLE}",{value.text})'),
+                "probability" if answer.feature and answer.feature.is_flag else "answer",
             )
-            self.choices.setdefault(source.name, texts)
-            found.append(f"SUMPRODUCT(EXACT({texts},{subject})*{numbers})")
-            left += 2
-        return f"IF({found[0]}>{UNSEEN},{found[0]},{found[1]})"
+            for answer, value in zip(definition.answers, answers, strict=True)
+        ]
+        self.columns += self._steps
 
-    def _number(self, neuron: Input) -> str:
-        """An input's number in the table's units, or an error."""
-        if neuron.formula is not None:
-            return self._derived(formula.parse(neuron.column))
-        cell = self._read[neuron.column]
-        if neuron.categories:
-            return f"IF({cell}={code_of(self._sources[neuron.column], neuron)},1,0)"
-        return DATE_PARTS[neuron.part].excel.format(_known(cell)) if neuron.part else _known(cell)
+    def _printed(self, roots: Sequence[Expression], bound: Mapping[Variable, Value]) -> list[Value]:
+        self._shown = evaluate_parts(roots, {each: value.rows for each, value in bound.items()})
+        texts = self.printer.print_all(roots, {each: value.text for each, value in bound.items()})
+        found = (np.broadcast_to(self._shown[id(root)], self._count) for root in roots)
+        return list(map(Value, texts, found))
 
-    def _derived(self, expression: formula.Expression) -> str:
-        match expression:
-            case formula.Number(value):
-                return repr(value)
-            case formula.Variable(name):
-                return _known(self._read[name])
-        text = SPELLINGS[operation(expression)].excel.format(*map(self._derived, expression.parts))
-        shown = np.broadcast_to(expression.evaluate(self._numbers), len(self._rows))
-        return _known(self._add(expression.text, f'IFERROR({text},"")', shown.tolist()))
+    def _keep(self, text: str, part: Expression) -> str:
+        value = Value(text, np.broadcast_to(self._shown[id(part)], self._count))
+        return self._add(getattr(part, "label", "") or "step", value, "hidden").text
 
-    def _input(self, neuron: Input, number: str, row: int) -> str:
-        _fill(self.inputs, row, [neuron.name, neuron.fill, neuron.centre, neuron.scale])
-        fill, centre, scale = (_fixed("Inputs", row, column) for column in (1, 2, 3))
-        text = number if neuron.categories else f"(IFERROR({number},{fill})-{centre})/{scale}"
-        return self._add(f"input: {neuron.name}", text, self._values[neuron.id], "value")
+    def _worked(self, title: str, value: Value, style: str) -> Worked:
+        return Worked(title, f'IF({self._in_use}=0,"",{value.text})', value.rows.tolist(), style)
+
+    def _add(self, title: str, value: Value, style: str) -> Value:
+        self._steps.append(self._worked(title, value, style))
+        return replace(value, text=_cell(self._first + len(self._steps) - 1))
+
+    def _read(
+        self, column: Variable, coding: Coding, cell: str, examples: Sequence[object]
+    ) -> list[Value]:
+        """Its variable and, if it has one, its flag for an unreadable cell."""
+        texts = ["" if isinstance(each, float) else str(each) for each in examples]
+        numbers = [each if isinstance(each, float) else np.nan for each in examples]
+        bound = {
+            TEXT: Value(_text_of(cell, column.read_as), np.array(texts, dtype=object)),
+            NUMBER: Value(_number_of(cell, coding), np.array(numbers)),
+        }
+        is_date, self.printer.title = column.read_as == ColumnKind.DATE, column.name
+        reading = cell_reading(coding, column.read_as, MISSING if is_date else NUMBER)
+        value, *flag = self._printed(reading.parts, bound)
+        blanked = replace(value, text=f'IFERROR({value.text},"")')
+        step = self._add(f"{column.name}: {column.read_as}", blanked, "hidden").text
+        odd = [f'{step}=""', *[f"{step}={UNSEEN}"] * (column.read_as == ColumnKind.CATEGORY)]
+        for each in coding.summaries if coding.column.kind is ColumnKind.NUMBER else ():
+            margin = FAR * (each.high - each.low)
+            odd += [f"{step}<{each.low - margin!r}", f"{step}>{each.high + margin!r}"]
+        self.unusual[column.name] = f"AND({self._in_use}=1,OR({','.join(odd)}))"
+        return [replace(value, text=known(step)), *flag]
 
     def _add_layer(self, layer: Layer) -> None:
         """A neuron multiplies one unbroken range of earlier neurons by its row of weights."""
         span = range(layer.reads[0], layer.reads[-1] + 1)
-        names = [name for depth in span for name in self._names[depth]]
-        heard = f"{self._layers[span[0]][0]}:{self._layers[span[-1]][-1]}"
-        places = {name: place for place, name in enumerate(names, 3)}
-        top, cells = self._weights_row, []
+        earlier = {name: value for depth in span for name, value in self._layers[depth].items()}
+        first, *_, last = 2 * list(earlier.values())
+        places = {name: place for place, name in enumerate(earlier, 3)}
+        top = max((row for row, _ in self.weights), default=-2) + 2
         is_last = layer.units[-1] is self._model.neurons[-1]
         title = "outputs" if is_last else f"hidden layer {len(self._layers)}"
-        _fill(self.weights, top, [title, "activation", "bias", *names], "heading")
+        _fill(self.weights, top, [title, "activation", "bias", *earlier], "heading")
+        sums = np.column_stack([earlier[name].rows for name in layer.sources]) @ layer.weight.T
+        values = {}
         for row, unit in enumerate(layer.units, top + 1):
             _fill(self.weights, row, [unit.name, unit.activation.label], "bold")
             self.weights[row, 2] = (unit.bias, "weight")
             self.weights |= {(row, places[name]): (w, "weight") for name, w in unit.weights.items()}
-            weights = "Weights!" + xl_range_abs(row, 3, row, len(names) + 2)
-            total = f"(SUMPRODUCT({heard},{weights})+{_fixed('Weights', row, 2)})"
-            if unit.activation is Activation.SOFTMAX:
-                sums = np.full(len(self._rows), unit.bias or 0.0)
-                for name, weight in unit.weights.items():
-                    sums += weight * np.array(self._values[self._model.ids[name]])
-                cells.append(self._add(f"sum: {unit.name}", total, sums.tolist(), "value"))
-            else:
-                text = SPELLINGS[unit.activation].excel.format(total)
-                label = f"{unit.name} ({unit.activation.label})"
-                cells.append(self._add(label, text, self._values[unit.id], "value"))
-        self._layers.append(cells)
-        self._names.append([unit.name for unit in layer.units])
-        self._weights_row = top + len(layer.units) + 2
+            weights = "Weights!" + xl_range_abs(row, 3, row, len(earlier) + 2)
+            bias = f"Weights!{xl_rowcol_to_cell(row, 2, True, True)}"
+            total = f"(SUMPRODUCT({first.text}:{last.text},{weights})+{bias})"
+            given = Value(total, sums[:, row - top - 1] + (unit.bias or 0.0))
+            (value,) = self._printed([unit.activation.facts.formula(SUM)], {SUM: given})
+            is_shared = unit.activation is Activation.SOFTMAX
+            label = f"sum: {unit.name}" if is_shared else f"{unit.name} ({unit.activation.label})"
+            values[unit.name] = self._add(label, value, "value")
+        self._layers.append(self._softmax(values) if is_shared else values)
 
-    def _answers(self, ends: list[str]) -> list[Worked]:
-        model, row = self._model, len(self._model.inputs) + 2
-        if model.classes:
-            texts = self._class_answers(ends, row)
-        else:
-            _fill(self.inputs, row, ["target", "", "centre", "scale"], "heading")
-            texts = []
-            for at, (end, each) in enumerate(zip(ends, model.outputs, strict=True), row + 1):
-                _fill(self.inputs, at, [each.target, "", each.centre, each.scale])
-                texts.append(f"{end}*{_fixed('Inputs', at, 3)}+{_fixed('Inputs', at, 2)}")
-        shown = self._predictor.answers(self._rows)
-        return [
-            self._worked(
-                name, text, shown[name], "probability" if model.classes and at else "answer"
-            )
-            for at, (name, text) in enumerate(zip(model.answers, texts, strict=True))
-        ]
+    def _softmax(self, sums: dict[str, Value]) -> dict[str, Value]:
+        first, *_, last = 2 * list(sums.values())
+        every, rows = f"{first.text}:{last.text}", np.array([each.rows for each in sums.values()])
+        total = f"SUMPRODUCT(EXP({every}-MAX({every})))"
+        shares = np.exp(rows - np.logaddexp.reduce(rows))
+        return {
+            name: self._add(name, Value(f"EXP({each.text}-MAX({every}))/{total}", share), "hidden")
+            for (name, each), share in zip(sums.items(), shares, strict=True)
+        }
 
-    def _class_answers(self, ends: list[str], row: int) -> list[str]:
-        model, sums = self._model, f"{ends[0]}:{ends[-1]}"
-        _fill(self.inputs, row, ["class", "cut-off"][: 1 + (len(model.classes) == 2)], "heading")
-        for at, name in enumerate(model.classes, row + 1):
-            _fill(self.inputs, at, [name, model.cutoff if name == model.positive else ""])
-        if len(ends) == 1:
-            chances = [ends[0] if n == model.positive else f"1-{ends[0]}" for n in model.classes]
-        else:
-            total = f"SUMPRODUCT(EXP({sums}-MAX({sums})))"
-            chances = [f"EXP({end}-MAX({sums}))/{total}" for end in ends]
-        if model.positive is None:
-            chosen = f"MATCH(MAX({sums}),{sums},0)"
-        else:
-            place = model.classes.index(model.positive)
-            cutoff = _fixed("Inputs", row + 1 + place, 1)
-            chosen = f"IF({_cell(1 + place)}>={cutoff},{place + 1},{2 - place})"
-        names = "Inputs!" + xl_range_abs(row + 1, 0, row + len(model.classes), 0)
-        return [f"INDEX({names},{chosen})", *chances]
+
+def _text_of(cell: str, kind: str) -> str:
+    """Excel would spell a truth in its own language, and a date as a count of days."""
+    text = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'
+    if kind == ColumnKind.DATE:
+        at = f"{cell}+1E-7"  # a moment such as 13:00 may be stored just short of itself
+        date = f'YEAR({at})&"-"&MONTH({at})&"-"&DAY({at})&" "&HOUR({at})&":00"'
+        text = f"IF(ISNUMBER({cell}),IF(AND({cell}>60,{cell}<1E6),{date},{text}),{text})"
+    return f'IFERROR({text},"")'
+
+
+def _number_of(cell: str, coding: Coding) -> str:
+    """A sheet holds a time as a share of a day. A larger number is in the column's own unit."""
+    number = cell
+    if per_day := PER_DAY.get(coding.column.notation.unit):
+        longest = max((each.high for each in coding.summaries), default=0) * (1 + FAR)
+        number = f"IF({cell}<{max(longest / per_day, 1)!r},{cell}*{per_day},{cell})"
+    return f"IF(ISNUMBER({cell}),{number},NA())"
 
 
 def _cell(column: int) -> str:
     return f"{xl_col_to_name(column)}{ROW}"
 
 
-def _known(cell: str) -> str:
-    return f'IF({cell}="",NA(),{cell})'
-
-
-def _fixed(sheet: str, row: int, column: int) -> str:
-    return f"{sheet}!{xl_rowcol_to_cell(row, column, True, True)}"
-
-
-def _fill(grid: Grid, row: int, cells: Sequence[object], style: str = "", left: int = 0) -> None:
-    grid |= {(row, column): (value, style) for column, value in enumerate(cells, left)}
+def _fill(sheet: SheetCells, row: int, cells: Sequence[object], style: str) -> None:
+    sheet |= {(row, column): (value, style) for column, value in enumerate(cells)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -15,7 +16,14 @@ from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.export.description import FORMAT, VERSION, Description, Source, describe
+from neuropad.engine.export.description import (
+    FORMAT,
+    NOTATION,
+    VERSION,
+    Description,
+    Source,
+    describe,
+)
 from neuropad.engine.export.formats import Options
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size
 from neuropad.engine.network.keys import Keys
@@ -77,7 +85,18 @@ def decode(document: bytes) -> Description:
             f"This model was exported by a newer Neuropad (format {header.version}; this one "
             f"reads up to {VERSION}). Update Neuropad to open it."
         )
+    if header.version == 1:
+        return msgspec.convert(_from_version_1(msgspec.json.decode(text)), Description)
     return msgspec.json.decode(text, type=Description)
+
+
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    document["inputs"] = msgspec.convert(document["inputs"], list[dict[str, Any]])
+    for each in document["inputs"]:
+        categories = msgspec.convert(each.get("categories", []), list[str])
+        detail = categories[0] if each["kind"] == "category" else each.get("part", "")
+        each["feature"] = {"kind": each["kind"], "column": each["column"], "detail": detail}
+    return document
 
 
 def project_of(model: Description, name: str = "") -> Project:
@@ -86,6 +105,8 @@ def project_of(model: Description, name: str = "") -> Project:
         raise ValueError("two neurons share a name")
     if not all(0 <= each < MAX_ID for each in ids.values()):
         raise ValueError("an id is out of range")
+    if any(each.column not in ("", each.feature.column) for each in model.inputs):
+        raise ValueError("inputs fit no column")
     values: dict[Key, float] = {
         (ids[source], unit.id): weight
         for unit in model.neurons
@@ -142,12 +163,7 @@ def _coding(source: Source) -> Coding:
         source.name,
         source.kind,
         source.role,
-        notation=Notation(
-            missing=source.missing,
-            decimal=source.decimal,
-            day_first=source.day_first,
-            unit=source.unit,
-        ),
+        notation=Notation(**{name: getattr(source, name) for name in NOTATION}),
     )
     summaries = (
         Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)

@@ -1,14 +1,19 @@
-"""The .py export. Users' text enters it only through `repr`."""
+"""The .py export: a module that needs only NumPy."""
 
-from inspect import getsource
+import re
+from collections import Counter
 from textwrap import fill
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.cells.text import category_key
-from neuropad.engine.export.description import Input, Layer, Step, describe, require_within
+from neuropad.engine.cells.columns import ColumnKind
+from neuropad.engine.cells.numbers import DURATION, PER_DAY
+from neuropad.engine.export.cells import NUMBER, TEXT, cell_reading
+from neuropad.engine.export.definition import SUM, Definition, define
+from neuropad.engine.export.description import Layer, require_within
 from neuropad.engine.export.formats import Options
-from neuropad.engine.export.spellings import DATE_PARTS, SPELLINGS
+from neuropad.engine.export.python_printer import PythonPrinter
 from neuropad.engine.export.templates import filled
+from neuropad.engine.expressions import tree
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 
@@ -16,55 +21,66 @@ MAX_WEIGHTS = 1_000_000
 
 
 def write(project: Project, options: Options) -> bytes:
-    model = describe(project)
+    definition, printer = define(project), PythonPrinter()
+    model = definition.model
     layers = model.layers()
     require_within(sum(each.weight.size for each in layers), MAX_WEIGHTS, "weights", "Python")
     names = ["inputs", *(f"hidden{depth}" for depth in range(1, len(layers))), "outputs"]
-    numbers = [_number(neuron) for neuron in model.inputs]
-    activations = sorted({unit.activation for unit in model.neurons} - {Activation.SOFTMAX})
+
+    readers, calls = _readers(definition, printer)
+    columns = {each: f"column[{place}]" for place, each in enumerate(definition.columns)}
+    inputs = printer.print_all(definition.inputs, columns)
+    input_steps = printer.take_lines()
+    outputs = {each: f"outputs[:, {place}]" for place, each in enumerate(definition.outputs)}
+    answers = printer.print_all([each.definition for each in definition.answers], outputs)
+    answer_steps = printer.take_lines()
+    activations = {
+        each.value: printer.print_all([each.facts.formula(SUM)], {SUM: "sums"})[0]
+        for each in sorted({unit.activation for unit in model.neurons} - {Activation.SOFTMAX})
+    }
+    lines = [_layer(layer, name, names) for layer, name in zip(layers, names[1:], strict=True)]
+    code = [*readers, *calls, *input_steps, *inputs, *answer_steps, *answers, *lines]
     return filled(
         "model.py.jinja",
         model=model,
-        kinds={column.kind for column in model.columns if column.role != "target"},
-        inputs=zip(model.inputs, numbers, strict=True),
-        has_power=any("^" in _operations(neuron.formula) for neuron in model.inputs),
-        category_key=getsource(category_key).strip(),
-        activations={each.value: SPELLINGS[each].python.format("sums") for each in activations},
+        tree=tree,
+        used=set(re.findall(r"(\w+)\(", " ".join(code))),
+        readers=readers,
+        calls=calls,
+        input_steps=input_steps,
+        inputs=zip(model.inputs, inputs, strict=True),
+        answer_steps=answer_steps,
+        answers=answers,
+        activations=activations,
+        tables=printer.tables,
         layers=[
             {
                 "name": name,
-                "line": _layer(layer, name, names),
+                "line": line,
                 "rows": [*zip(layer.units, map(_listed, layer.weight), strict=True)],
                 "bias": _listed(layer.bias),
             }
-            for layer, name in zip(layers, names[1:], strict=True)
+            for layer, name, line in zip(layers, names[1:], lines, strict=True)
         ],
     )
 
 
-def _number(neuron: Input) -> str:
-    column = f"column[{neuron.column!r}]"
-    if neuron.formula is not None:
-        return _formula(neuron.formula)
-    if neuron.categories:
-        single = len(neuron.categories) == 1
-        test = (
-            f"== {neuron.categories[0]!r}" if single else f"in {{{repr(neuron.categories)[1:-1]}}}"
-        )
-        return f"[each {test} for each in {column}]"
-    if neuron.part:
-        return f"[each.{DATE_PARTS[neuron.part].python} if each else np.nan for each in {column}]"
-    return column
-
-
-def _formula(step: float | str | Step) -> str:
-    if isinstance(step, Step):
-        return f"finite({SPELLINGS[step.apply].python.format(*map(_formula, step.to))})"
-    return f"column[{step!r}]" if isinstance(step, str) else repr(step)
-
-
-def _operations(step: float | str | Step | None) -> set[str]:
-    return {step.apply}.union(*map(_operations, step.to)) if isinstance(step, Step) else set()
+def _readers(definition: Definition, printer: PythonPrinter) -> tuple[dict[str, str], list[str]]:
+    """The name of each function that reads cells, by its body, and a call for each column."""
+    readers, calls, counts = dict[str, str](), [], Counter[str]()
+    for column, coding in definition.columns.items():
+        is_number = column.read_as == ColumnKind.NUMBER
+        reading = cell_reading(coding, column.read_as, NUMBER if is_number else tree.MISSING)
+        value, *flag = printer.print_all(reading.parts, {TEXT: "text", NUMBER: "number"})
+        body = "\n    ".join([*printer.take_lines(), f"return {value}, {flag[0] if flag else 0}"])
+        if body not in readers:
+            counts[column.read_as] += 1
+            readers[body] = f"read_{column.read_as}_{counts[column.read_as]}"
+        arguments = f"rows, {column.name!r}, {readers[body]}"
+        per_day = PER_DAY.get(coding.column.notation.unit, PER_DAY[DURATION])
+        timed = f", per_day={per_day}" * (per_day != PER_DAY[DURATION])
+        calls.append(f"numbers({arguments}{timed})" if is_number else f"texts({arguments})")
+    return readers, calls
 
 
 def _layer(layer: Layer, name: str, names: list[str]) -> str:

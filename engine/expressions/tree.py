@@ -4,8 +4,8 @@ A value is a number, a text or a truth. Only a number can be missing: arithmetic
 and a comparison with it is false. Parts are shared by being the same object.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, reduce
 from math import nan
@@ -43,25 +43,36 @@ class Function(StrEnum):
     IN_SET = "in_set"  # (value, table)
     LIKE = "like"  # (text, pattern), in which ? is any character and * is any run of them
 
+    INDICATOR = "indicator"  # 1 if a truth holds, else 0
     CHOOSE = "choose"  # (truth, if so, if not)
     FIRST_PRESENT = "first_present"  # of two numbers
     LOOK_UP = "look_up"  # (key, table, otherwise)
     ARG_MAX = "arg_max"  # the place, from 0, of the first that is largest
-    DATE_PART = "date_part"  # (seconds since 1970, the part's name)
+    DATE_PART = "date_part"  # (whole hours since 1970, a key of `DATE_PARTS`)
 
-    TRIM = "trim"  # without `SPACES` at its ends
+    TRIM = "trim"  # without `SPACES` at its ends; a language may also squeeze it
     SQUEEZE = "squeeze"  # with single spaces, and none at its ends
     LOWER = "lower"  # some languages lower only A to Z
     REPLACE = "replace"  # (text, a constant, another), wherever it occurs
     JOIN = "join"
     WORD = "word"  # (squeezed text of under 60 characters, a constant place from 0), or ""
     NUMBER = "number"  # the value of a text such as -1.5e3, or missing
-    DIGITS = "digits"  # the value of a text of digits alone, or missing
+    DIGITS = "digits"  # the value of a text of up to nine digits, or missing
 
 
 F = Function
 SPACES = " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"
 LONGEST_WORDS = 60
+NUMBER_PATTERN = r"[-+]?([0-9]{1,40}\.?[0-9]*|\.[0-9]+)([eE][-+]?([0-9]{1,2}|[01][0-9]{2}))?"
+DIGITS_PATTERN = r"[0-9]{1,9}"
+# Each part, and pandas' name for it. Monday is weekday 0.
+DATE_PARTS = {
+    "year": "year",
+    "month": "month",
+    "day": "day",
+    "weekday": "day_of_week",
+    "hour": "hour",
+}
 _TRUTHS = {F.LESS, F.AT_MOST, F.EQUAL, F.AND, F.OR, F.IS_MISSING, F.IN_SET, F.LIKE}
 _TEXTS = {F.TRIM, F.SQUEEZE, F.LOWER, F.REPLACE, F.JOIN, F.WORD}
 
@@ -155,11 +166,11 @@ class Variable(Expression):
     """A value from outside the tree, such as a column or a neuron."""
 
     name: str
-    is_text: bool = False
+    read_as: str = "number"  # "text", or a kind of number such as "date" or "output"
 
     @property
     def type(self) -> type:
-        return str if self.is_text else float
+        return str if self.read_as == "text" else float
 
 
 @dataclass(frozen=True)
@@ -190,9 +201,7 @@ def call(function: Function, *arguments: Operand) -> Call:
 
 
 def labelled(label: str, expression: Expression) -> Expression:
-    if isinstance(expression, Call):
-        return Call(expression.function, expression.arguments, label)
-    return expression
+    return replace(expression, label=label) if isinstance(expression, Call) else expression
 
 
 def equal(first: Operand, second: Operand) -> Call:
@@ -201,6 +210,10 @@ def equal(first: Operand, second: Operand) -> Call:
 
 def is_missing(number: Expression) -> Call:
     return call(F.IS_MISSING, number)
+
+
+def indicator(truth: Expression) -> Call:
+    return call(F.INDICATOR, truth)
 
 
 def choose(truth: Expression, if_so: Operand, if_not: Operand = MISSING) -> Call:
@@ -250,6 +263,19 @@ def walk(roots: Iterable[Expression]) -> list[Expression]:
     return list(found.values())
 
 
-def variables(*roots: Expression) -> tuple[str, ...]:
-    """Their names, each once, from left to right."""
-    return tuple(dict.fromkeys(part.name for part in walk(roots) if isinstance(part, Variable)))
+def rewritten(
+    roots: Iterable[Expression], rule: Callable[[Expression], Expression]
+) -> list[Expression]:
+    """With `rule` applied to each part, after the parts that it uses."""
+    roots, new = list(roots), dict[int, Expression]()
+    for part in walk(roots):
+        rebuilt = part
+        if isinstance(part, Call):
+            rebuilt = replace(part, arguments=tuple(new[id(each)] for each in part.arguments))
+        new[id(part)] = rule(rebuilt)
+    return [new[id(root)] for root in roots]
+
+
+def variables(*roots: Expression) -> list[Variable]:
+    """Each once, from left to right."""
+    return list(dict.fromkeys(part for part in walk(roots) if isinstance(part, Variable)))

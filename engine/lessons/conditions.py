@@ -74,8 +74,8 @@ class Figures:
             return constant
         expression = formula.parse(source)
         values = {name: self._measured(name) for name in expression.columns}
-        if isinstance(expression, formula.Variable):
-            return values[expression.name]
+        if expression.is_column:
+            return values[expression.columns[0]]
         numbers = {n: np.array(v if isinstance(v, float) else np.nan) for n, v in values.items()}
         result = float(expression.evaluate(numbers))
         return None if isnan(result) else result

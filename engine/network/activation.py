@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from neuropad.engine.base.errors import NetworkError
-from neuropad.engine.expressions.tree import Expression, F, call, choose
+from neuropad.engine.expressions.tree import Expression, F, call, indicator
 
 LEAK = 0.01  # the slope of leaky ReLU below zero
 
@@ -52,7 +52,7 @@ FACTS: Mapping[Activation, Facts] = {
     Activation.LEAKY_RELU: Facts("leaky ReLU", lambda z: call(F.MAX, z, LEAK * z), None, 2),
     Activation.SINE: Facts("sine", lambda z: call(F.SIN, z), (-1, 1), 1),
     Activation.THRESHOLD: Facts(
-        "threshold", lambda z: choose(z > 0, 1, 0), (0, 1), 1, has_slope=False
+        "threshold", lambda z: indicator(z > 0), (0, 1), 1, has_slope=False
     ),
     Activation.SOFTMAX: Facts("softmax", lambda z: z, (0, 1), 1, is_probability=True),
 }

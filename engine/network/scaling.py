@@ -4,16 +4,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import hypot, isclose
+from typing import TypeVar
 
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.data.encoding import Encoding, Summary
+from neuropad.engine.expressions.tree import Expression
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Neuron
 
 UNSCALED = (0.0, 1.0)
+Value = TypeVar("Value", Floats, Expression)  # whole matrices in the engine, trees in an export
+
+
+def scaled(value: Value, centre: Value, scale: Value) -> Value:
+    shifted: Value = value - centre
+    shifted /= scale
+    return shifted
+
+
+def unscaled(value: Value, centre: Value, scale: Value) -> Value:
+    return value * scale + centre
 
 
 @dataclass(frozen=True)
@@ -56,14 +69,10 @@ class Scaling:
 
     def scaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
         """`values`, shape (rows, neurons), as these neurons see them."""
-        centres, scales = self.arrays(neurons)
-        shifted = values - centres
-        shifted /= scales
-        return shifted
+        return scaled(values, *self.arrays(neurons))
 
     def unscaled(self, neurons: Sequence[Neuron], values: Floats) -> Floats:
-        centres, scales = self.arrays(neurons)
-        return values * scales + centres
+        return unscaled(values, *self.arrays(neurons))
 
     def to_original(self, network: Network, weights: Floats) -> Floats:
         """The weights that do the same job with no scaling. Leading axes are kept."""

@@ -15,8 +15,11 @@ from neuropad.engine.cells.convert import is_written
 from neuropad.engine.cells.notation import Notations
 from neuropad.engine.cells.text import quoted, span
 from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.expressions.evaluate import evaluate, evaluate_parts
+from neuropad.engine.expressions.tree import Expression, Variable
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.scaling import Scaling
+from neuropad.engine.project.answers import Answer, Answering, value_of
 
 CHUNK_CELLS = 2_000_000  # rows are encoded in pieces, so that memory stays bounded
 FAR = 0.25  # a value is unusual once it is this share of the training range beyond that range
@@ -51,11 +54,14 @@ class Predictor:
     def targets(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(feature.column for feature in self.network.output_features))
 
+    @cached_property
+    def answering(self) -> Answering:
+        classes = self.encoding.outputs if self.classes else ()
+        return Answering(self.network.outputs, classes, self.scaling, self.cutoff)
+
     @property
     def positive(self) -> int:
-        """Of two classes, the one that `cutoff` applies to: a lone output's, else the second."""
-        features = self.network.output_features
-        return self.classes.index(features[0].detail) if len(features) == 1 else 1
+        return self.answering.positive
 
     def run(self, features: Floats) -> Floats:
         """From values of `network.input_features` in real units, shape (rows, inputs), to one
@@ -64,14 +70,10 @@ class Predictor:
 
         network = self.network
         seen = self.scaling.scaled(network.inputs, features)
-        given = self.scaling.unscaled(network.outputs, outputs(network, self.weights, seen))
-        if not self.classes:
-            return given
-        if len(network.outputs) == 1:
-            pair = np.column_stack([1 - given[:, 0], given[:, 0]])
-            return pair if self.positive == 1 else pair[:, ::-1]
-        drawn = [feature.detail for feature in network.output_features]
-        return given[:, [drawn.index(name) for name in self.classes]]
+        names = (value_of(neuron.id) for neuron in network.outputs)
+        given = dict(zip(names, outputs(network, self.weights, seen).T, strict=True))
+        found = evaluate_parts(estimates := self.answering.estimates, given)
+        return np.column_stack([found[id(each)] for each in estimates])
 
     def neuron_values(self, features: Floats) -> Floats:
         """As `run`, but every neuron's own value, shape (rows, neurons)."""
@@ -83,10 +85,8 @@ class Predictor:
 
     def decide(self, probabilities: Floats) -> Ints:
         """Each row's place in `classes`."""
-        if len(self.classes) == 2:
-            chosen = probabilities[:, self.positive] >= self.cutoff
-            return np.where(chosen, self.positive, 1 - self.positive)
-        return np.asarray(probabilities.argmax(axis=1))
+        choice = self.answering.choice(self._estimates)
+        return evaluate(choice, _by_place(probabilities)).astype(np.int64)
 
     def require_columns(self, table: pd.DataFrame, where: str = "the table") -> None:
         if absent := [name for name in self.columns if name not in table.columns]:
@@ -108,11 +108,19 @@ class Predictor:
             raise TableError(f"Row {row} makes the network's sums overflow. Check its values.")
         return found
 
+    @cached_property
+    def _estimates(self) -> list[Expression]:
+        """Variables for the columns of `estimates`."""
+        return [Variable(str(place)) for place in range(len(self.answering.features))]
+
+    @cached_property
+    def answer_columns(self) -> list[Answer]:
+        """The columns of `answers` before `warning`."""
+        return self.answering.answers(self._estimates)
+
     @property
     def answer_names(self) -> list[str]:
-        """The columns of `answers` before `warning`. Exports name their outputs alike."""
-        predicted = [f"predicted {target}" for target in self.targets]
-        return predicted + [f"probability {name}" for name in self.classes]
+        return [answer.name for answer in self.answer_columns]
 
     def answers(
         self,
@@ -121,11 +129,8 @@ class Predictor:
         notations: Notations | None = None,
     ) -> pd.DataFrame:
         """What scoring adds to a table: predictions, probabilities and `warning`."""
-        estimates = self.estimates(table)
-        cells = list(estimates.T)
-        if self.classes:
-            cells.insert(0, np.array(self.classes, dtype=object)[self.decide(estimates)])
-        named = dict(zip(self.answer_names, cells, strict=True))
+        estimates = _by_place(self.estimates(table))
+        named = {each.name: evaluate(each.definition, estimates) for each in self.answer_columns}
         return pd.DataFrame(
             {**named, "warning": self.warnings(table, written, notations)}, index=table.index
         )
@@ -184,3 +189,7 @@ class Predictor:
         size = max(CHUNK_CELLS // max(len(self.network.inputs), 8), 1)
         for first in range(0, max(len(table), 1), size):
             yield table.iloc[first : first + size]
+
+
+def _by_place(estimates: Floats) -> dict[Variable, Floats]:
+    return {Variable(str(place)): cells for place, cells in enumerate(estimates.T)}

@@ -13,7 +13,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells import dates as date_text
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import marked, text_array
-from neuropad.engine.cells.forms import forms_of
+from neuropad.engine.cells.forms import forms_of, offsets_of
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import (
     EITHER,
@@ -299,6 +299,7 @@ class ColumnReader:
             day_first=day_first if open_dates else self.declared.day_first,
             first_year=first_year,
             order_guessed=is_guess,
+            offsets=offsets_of(self._dates),
         )
         if markers:
             self._note_gaps(int(np.isnat(self.values).sum()), markers)

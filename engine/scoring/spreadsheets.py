@@ -25,12 +25,12 @@ def as_text(cell: str) -> str:
 
 def answer_formats(predictor: Predictor) -> list[str]:
     """How a spreadsheet should show each of `answer_names`. The cells keep every digit."""
-    if predictor.classes:
-        return ["General", *["0.0%"] * len(predictor.classes)]
-    return [_number_format(predictor.encoding, each) for each in predictor.network.output_features]
+    return [_number_format(predictor.encoding, each.feature) for each in predictor.answer_columns]
 
 
-def _number_format(encoding: Encoding, feature: Feature) -> str:
+def _number_format(encoding: Encoding, feature: Feature | None) -> str:
+    if feature is None or feature.is_flag:
+        return "0.0%" if feature else "General"
     summary, unit = encoding.summaries[feature], encoding[feature.column].column.notation.unit
     places = 3 - floor(log10(summary.spread or abs(summary.mean) or 1)) - 2 * (unit == "%")
     if places > 9:

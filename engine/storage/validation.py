@@ -5,7 +5,8 @@ import numpy as np
 from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data import formula
 from neuropad.engine.data.dataset import Dataset, check_roles
-from neuropad.engine.data.encoding import DATE_PARTS, Coding
+from neuropad.engine.data.definitions import number_features
+from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.network import binding
 from neuropad.engine.network.activation import Activation
@@ -15,13 +16,6 @@ from neuropad.engine.project.project import Project
 
 MAX_ID = 10_000_000  # arrays are indexed by id
 FARTHEST = 1e8  # on the canvas
-
-FEATURES_OF = {
-    ColumnKind.NUMBER: {FeatureKind.NUMBER},
-    ColumnKind.CATEGORY: {FeatureKind.CATEGORY, FeatureKind.RARE},
-    ColumnKind.DATE: {FeatureKind.DATE_PART},
-    ColumnKind.FORMULA: {FeatureKind.FORMULA},
-}
 
 
 def check_project(project: Project) -> None:
@@ -79,9 +73,8 @@ def _check_coding(coding: Coding) -> None:
     _require(column.role in (Role.INPUT, Role.TARGET) or not features, "a spare column is in use")
     for summary in coding.summaries:
         feature = summary.feature
-        fits = feature.column == column.name and feature.kind in FEATURES_OF[column.kind]
-        if not feature.is_flag:
-            fits &= feature.detail in (DATE_PARTS if column.kind is ColumnKind.DATE else ("",))
+        is_own = feature.column == column.name and column.kind is ColumnKind.CATEGORY
+        fits = is_own if feature.is_flag else feature in number_features(column)
         _require(fits, "a feature does not fit its column")
         _require(summary.spread >= 0 and summary.low <= summary.high, "a range is upside down")
         last_input = feature == features[-1] and column.role is Role.INPUT

@@ -85,12 +85,12 @@ class DerivedInputDialog(QDialog):
             super().accept()
 
     def _insert(self, name: str) -> None:
-        self.field.insert(formula.Variable(name).text)
+        self.field.insert(formula.spelled_name(name))
         self.field.setFocus()
 
     def _ideas(self) -> list[str]:
         sources = formula_sources([c for c in self._columns if c.role is Role.INPUT])
-        names = [formula.Variable(name).text for name in sources[:2]]
+        names = [formula.spelled_name(name) for name in sources[:2]]
         ideas = [f"{name}²" for name in names] + ["·".join(names)] * (len(names) == 2)
         ideas += [f"{function}({name})" for function in ("sin", "log") for name in names[:1]]
         taken = {each.name for each in self._columns}

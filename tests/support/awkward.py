@@ -70,7 +70,7 @@ def case(seed):
         Column(kind, ColumnKind.CATEGORY, notation=Notation(missing=("gone",))),
         Column(when, ColumnKind.DATE),
     ]
-    spelled = {"a": formula.Variable(a).text, "b": formula.Variable(b).text}
+    spelled = {"a": formula.spelled_name(a), "b": formula.spelled_name(b)}
     for text in (FORMULAS[(3 * seed + step) % len(FORMULAS)] for step in range(3)):
         columns.append(Column(formula.parse(text.format(**spelled)).text, ColumnKind.FORMULA))
     if task == "numbers":

@@ -1,5 +1,6 @@
 """Each export run by the program that it is meant for. All give the answers as a DataFrame."""
 
+import datetime as dt
 import json
 import re
 import runpy
@@ -7,6 +8,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
@@ -21,6 +23,8 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from neuropad.engine.export.excel import TOP
 from neuropad.engine.export.json_file import open_model
+
+FIRST_DAY = pd.Timestamp("1899-12-30")
 
 
 def by_json(path, rows):
@@ -52,8 +56,9 @@ def by_sqlite(path, rows):
 
 
 def by_duckdb(path, rows):
+    """`rows` may be a file, for DuckDB's own reader."""
     with duckdb.connect() as database:
-        database.register("data", rows)
+        database.register("data", database.read_csv(rows) if isinstance(rows, Path) else rows)
         return database.sql(path.read_bytes().decode()).df()
 
 
@@ -63,14 +68,18 @@ def type_into(path, rows):
         parts = {name: archive.read(name) for name in archive.namelist()}
     typed, left = {}, list(predict_sheet(path, 0).columns).index(rows.columns[0])
     for (row, column), cell in np.ndenumerate(rows.to_numpy(object)):
-        if isinstance(cell, pd.Timestamp):
-            cell = (
-                (cell - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1) if row % 2 else str(cell)
-            )
-        if isinstance(cell, str):
+        if isinstance(cell, pd.Timestamp) and row % 2:
+            cell = str(cell)
+        if isinstance(cell, dt.time):
+            cell = dt.datetime.combine(FIRST_DAY, cell)
+        if isinstance(cell, dt.date):
+            cell = (pd.Timestamp(cell) - FIRST_DAY) / pd.Timedelta(days=1)
+        if isinstance(cell, bool):
+            content = f't="b"><v>{cell:d}</v>'
+        elif isinstance(cell, str):
             content = f't="inlineStr"><is><t xml:space="preserve">{escape(cell)}</t></is>'
         else:
-            content = ">" if pd.isna(cell) else f"><v>{cell!r}</v>"
+            content = ">" if pd.isna(cell) else f"><v>{cell}</v>"
         typed[xl_rowcol_to_cell(TOP + row, left + column)] = content
 
     def retyped(found):

@@ -85,32 +85,6 @@ def test_deep_and_wide_networks_stay_within_each_engines_limits(consumer, hidden
     consumers.assert_answers(answers(consumer, project, table, tmp_path), project, table)
 
 
-@pytest.mark.parametrize("consumer", ["python", "sqlite", "duckdb"])
-def test_numbers_that_arrive_as_text(consumer, tmp_path):
-    project, rows = worked_example()
-    rows = pd.DataFrame({"x": ["2", " 1.5 ", "?", "", "NA", "-1e1"], "y": "3"})
-    consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
-
-
-@pytest.mark.parametrize("consumer", ["python", "sqlite", "duckdb"])
-def test_numbers_in_the_training_files_notation(consumer, tmp_path):
-    lines = ["share;mass;price;y", "12%;3,5 kg;$1,200.50;1.5", "7 %;1.200,25 kg;$15.25;2.25"]
-    (tmp_path / "t.csv").write_text("\n".join([*lines, "30%;4 kg;$7.00;3.1", "?;2,1 kg;$9.10;0.2"]))
-    project = neuropad.train(tmp_path / "t.csv", "y", hidden=[2], epochs=0).project
-    rows = pd.read_csv(tmp_path / "t.csv", sep=";", dtype=str)
-    assert project.predictor.columns == ("share", "mass", "price")
-    consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
-
-
-@pytest.mark.parametrize("consumer", ["python", "onnx", "sqlite"])
-def test_dates_as_iso_text(consumer, tmp_path):
-    project, rows = case(3)
-    (when,) = rows.select_dtypes("datetime").columns
-    texts = ["2024-01-31", "2023-12-31T23:15:00", "2021-06-07 08:09", "?"]
-    rows = rows[:4].assign(**{when: texts})
-    consumers.assert_answers(answers(consumer, project, rows, tmp_path), project, rows)
-
-
 def of_one_kind(kind):
     random = np.random.default_rng(0)
     table = pd.DataFrame({"a": random.normal(size=3000), "y": random.normal(size=3000)})
@@ -217,13 +191,3 @@ def test_the_matrices_give_the_networks_outputs(suffix, seed, tmp_path):
         found = np.exp(found - found.max(axis=1, keepdims=True))
         found /= found.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)
-
-
-@pytest.mark.parametrize("consumer", ["sqlite", "duckdb"])
-def test_a_number_that_sql_cannot_read_gives_no_answer_rather_than_a_wrong_one(consumer, tmp_path):
-    project, _ = worked_example()
-    odd = ["1:30", "1,200", "20-", "(20)", "$5", "3 kg", "1.2.3", "2024-01-31"]
-    rows = pd.DataFrame({"x": ["+2", "-1.5E-1", "tbc", *odd], "y": "3"})
-    found = answers(consumer, project, rows, tmp_path)
-    consumers.assert_answers(found[:3], project, rows[:3])
-    assert found.loc[3:, project.predictor.answer_names].isna().all(axis=None)

@@ -1,0 +1,90 @@
+"""What each kind of answer is. The engine evaluates these definitions, and exports print them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from neuropad.engine.data.features import Feature
+from neuropad.engine.expressions.tree import (
+    Expression,
+    F,
+    Number,
+    Variable,
+    call,
+    choose,
+    look_up,
+)
+from neuropad.engine.network.neuron import Neuron
+from neuropad.engine.network.scaling import UNSCALED, Scaling, unscaled
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str  # of its column in a scored file, and in every export
+    definition: Expression
+    feature: Feature | None = None  # the target or the class that it is a number about
+
+
+@dataclass(frozen=True, eq=False)
+class Answering:
+    """From the output neurons to estimates, and from those to the answers."""
+
+    outputs: Sequence[Neuron]
+    classes: tuple[Feature, ...]  # empty when the targets are numbers
+    scaling: Scaling
+    cutoff: float
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """What is estimated: each class, or each target."""
+        return self.classes or tuple(self._by_feature)
+
+    @property
+    def positive(self) -> int:
+        """Of two classes, the one that `cutoff` applies to: a lone output's, else the second."""
+        lone = list(self._by_feature)
+        return self.classes.index(lone[0]) if len(lone) == 1 else 1
+
+    @cached_property
+    def estimates(self) -> list[Expression]:
+        """A probability for each class, or a number for each target in its own units."""
+        given = {feature: self._given(feature, n) for feature, n in self._by_feature.items()}
+        if self.classes and len(given) == 1:
+            given[self.classes[1 - self.positive]] = 1 - given[self.classes[self.positive]]
+        return [given[feature] for feature in self.features]
+
+    def choice(self, probabilities: Sequence[Expression]) -> Expression:
+        """The place of the predicted class."""
+        if len(self.classes) != 2:
+            return call(F.ARG_MAX, *probabilities)
+        cutoff = Number(float(self.cutoff), (self.classes[self.positive].label, "cut-off"))
+        return choose(probabilities[self.positive] >= cutoff, self.positive, 1 - self.positive)
+
+    def answers(self, estimates: Sequence[Expression]) -> list[Answer]:
+        pairs = list(zip(self.features, estimates, strict=True))
+        if not self.classes:
+            return [Answer(f"predicted {f.column}", estimate, f) for f, estimate in pairs]
+        names = {float(place): feature.detail for place, feature in enumerate(self.classes)}
+        return [
+            Answer(
+                f"predicted {self.classes[0].column}", look_up(self.choice(estimates), names, "")
+            ),
+            *(Answer(f"probability {f.detail}", estimate, f) for f, estimate in pairs),
+        ]
+
+    @cached_property
+    def _by_feature(self) -> dict[Feature, Neuron]:
+        return {neuron.feature: neuron for neuron in self.outputs if neuron.feature}
+
+    def _given(self, feature: Feature, neuron: Neuron) -> Expression:
+        value: Expression = value_of(neuron.id)
+        if feature.is_flag:
+            return value
+        centre, scale = self.scaling.by_neuron.get(neuron.id, UNSCALED)
+        whose = feature.label
+        return unscaled(value, Number(centre, (whose, "centre")), Number(scale, (whose, "scale")))
+
+
+def value_of(output: int) -> Variable:
+    """The variable for the output neuron that has this id."""
+    return Variable(str(output), "output")
