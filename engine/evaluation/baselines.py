@@ -1,4 +1,4 @@
-"""The two simple rivals that a network has to beat. Both learn from the training rows alone."""
+"""The two baselines that a network has to beat. Both learn from the training rows alone."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary

@@ -1,4 +1,4 @@
-"""Judging a network's design on all its training rows, by training it afresh without each part."""
+"""K-fold cross-validation: the network is trained afresh without each part of its training rows."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,8 +24,8 @@ FOLD_STREAM = 100  # keeps the folds independent of the test and validation rows
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    learned: Ints  # rows of the table
-    checked: Ints
+    training: Ints  # rows of the table
+    validation: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,9 @@ def folds_of(project: Project, count: int) -> list[Fold]:
         parts.append(Fold(rest[~taken], rest[taken]))
         rest = rest[~taken]
     if not in_time:
-        checked = [*(part.checked for part in parts), rest]
+        checked = [*(part.validation for part in parts), rest]
         parts = [Fold(np.setdiff1d(data.training_rows, rows, True), rows) for rows in checked]
-    return [part for part in parts if len(part.learned) and len(part.checked)]
+    return [part for part in parts if len(part.training) and len(part.validation)]
 
 
 def cross_validate(project: Project, folds: int = 5, report: Report = silent) -> CrossValidation:
@@ -75,7 +75,7 @@ def cross_validate(project: Project, folds: int = 5, report: Report = silent) ->
     ours, guess, linear, learned = (np.concatenate(each) for each in zip(*tried, strict=True))
 
     data, predictor = project.data, project.predictor
-    checked = LabelledRows(data, np.concatenate([part.checked for part in parts]))
+    checked = LabelledRows(data, np.concatenate([part.validation for part in parts]))
     seen = LabelledRows(data, np.concatenate([_sample(part) for part in parts]))
     judgement = Judgement(
         predictor.targets,
@@ -88,20 +88,20 @@ def cross_validate(project: Project, folds: int = 5, report: Report = silent) ->
         linear=checked.scores(predictor, linear),
         rows_name="cross-validated row",
     )
-    return CrossValidation(judgement, tuple(len(part.checked) for part in parts))
+    return CrossValidation(judgement, tuple(len(part.validation) for part in parts))
 
 
 def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, Floats, Floats]:
     """The estimates of the network and the baselines, and the network's on rows that it saw."""
     data = project.data
     hidden = np.ones(len(data.table), dtype=bool)
-    hidden[fold.learned] = False
+    hidden[fold.training] = False
     refitted = Dataset(data.table, is_test=hidden).with_columns(data.columns)
     fresh = project.randomised() if project.network.frozen else project.reset()
     done = trained(fresh.with_data(refitted), report)
     if done.run.divergence:
         raise TrainingError(done.run.divergence)
-    checked = data.table.iloc[fold.checked]
+    checked = data.table.iloc[fold.validation]
     return (
         done.predictor.estimates(checked),
         guesses(done, len(checked)),
@@ -111,4 +111,4 @@ def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, 
 
 
 def _sample(fold: Fold) -> Ints:
-    return sampled(fold.learned, MOST_TRAINING_ROWS // 5)
+    return sampled(fold.training, MOST_TRAINING_ROWS // 5)

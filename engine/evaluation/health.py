@@ -69,7 +69,7 @@ def training_sample(project: Project, most: int = MAX_ROWS) -> EncodedRows:
     return _sample(project.data, project.split, project.network, project.settings, most)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _sample(
     data: Dataset, split: Split, network: Network, settings: Settings, most: int
 ) -> EncodedRows:

@@ -95,7 +95,7 @@ class _LayerMeter:
         return reading
 
 
-_meter = lru_cache(maxsize=8)(_LayerMeter)
+_meter = lru_cache(maxsize=2)(_LayerMeter)
 
 
 def _blocks(network: Network, layer: Sequence[Neuron]) -> list[_Block]:

@@ -17,20 +17,20 @@ class Roc:
     """What each cut-off would catch, from the highest cut-off down."""
 
     cutoffs: Floats
-    caught: Floats  # how many rows of the class are at or above the cut-off
-    false_alarms: Floats  # and how many other rows
+    true_positives: Floats  # how many rows of the class are at or above the cut-off
+    false_positives: Floats  # and how many other rows
 
     @property
     def recall(self) -> Floats:
-        return self.caught / float(self.caught[-1])
+        return self.true_positives / float(self.true_positives[-1])
 
     @property
-    def false_alarm_rate(self) -> Floats:
-        return self.false_alarms / float(self.false_alarms[-1])
+    def false_positive_rate(self) -> Floats:
+        return self.false_positives / float(self.false_positives[-1])
 
     @property
     def area(self) -> float:
-        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+        return float(np.trapezoid(self.recall, self.false_positive_rate))
 
     def place(self, cutoff: float) -> int:
         """The point of the curve that this cut-off gives."""
@@ -219,7 +219,7 @@ class NumberScores:
 Scores = ClassScores | NumberScores
 
 
-def lead(ours: Scores, theirs: Scores) -> int:
+def advantage(ours: Scores, theirs: Scores) -> int:
     """1 if `ours` is better by more than chance explains, -1 if worse, and otherwise 0.
 
     Both answered the same rows, so they are compared row by row (for classes, McNemar's test).

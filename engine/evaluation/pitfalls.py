@@ -1,4 +1,4 @@
-"""What in a table can make a score look better than the model is."""
+"""Leakage and the like: what in a table can make a score look better than the model is."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -36,6 +36,6 @@ def repeated_test_rows(data: Dataset) -> Flags:
 
 
 @_once_per_table
-def doubts(data: Dataset) -> list[str]:
-    """Columns that give the target away, and classes with too few rows."""
+def table_cautions(data: Dataset) -> list[str]:
+    """Columns that leak the target, and classes with too few rows."""
     return cautions(data.table, data.columns, skipped=False)

@@ -9,7 +9,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.baselines import guesses, linear_model
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
-from neuropad.engine.evaluation.metrics import ClassScores, Scores, lead
+from neuropad.engine.evaluation.metrics import ClassScores, Scores, advantage
 from neuropad.engine.evaluation.pitfalls import repeated_test_rows
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import problem, require_none
@@ -18,7 +18,7 @@ from neuropad.engine.project.project import Project
 FEWEST_TO_JUDGE = 20  # test rows
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
 OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
-FLATTERY = 0.01  # by which repeated rows must raise the score to be worth a word
+LEAKAGE = 0.01  # by which repeated rows must raise the score to be worth a word
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Judgement:
             return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
 
         low, high = map(test.written, test.likely)
-        over_guess, over_linear = lead(test, guess), lead(test, linear)
+        over_guess, over_linear = advantage(test, guess), advantage(test, linear)
         if test.written(test.score) == test.written(linear.score):
             over_linear = 0  # a difference too small to be shown is not worth a word
         words = {1: "better than", 0: "not clearly better than", -1: "worse than"}
@@ -93,10 +93,10 @@ class Judgement:
         if self.is_overfitting:
             learned = test.written(self.training.score)
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
-        return f"{sentence}.{self._flattery}"
+        return f"{sentence}.{self._leakage}"
 
     @property
-    def _flattery(self) -> str:
+    def _leakage(self) -> str:
         test, repeated = self.test, self.repeated
         if (
             not test
@@ -105,7 +105,7 @@ class Judgement:
         ):
             return ""
         fair = test.on(~repeated).score
-        if fair is None or test.score is None or fair > test.score - FLATTERY:
+        if fair is None or test.score is None or fair > test.score - LEAKAGE:
             return ""
         copies = counted(int(repeated.sum()), "test row repeats", "test rows repeat")
         return f" {copies} a training row exactly; on the others it is {test.written(fair)}."

@@ -10,7 +10,7 @@ from typing import Any
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
 from neuropad.engine.kernels.load_rows import load
-from neuropad.engine.kernels.matmul import add_gradient, add_up, pass_back
+from neuropad.engine.kernels.matmul import add_gradient, propagate_back, weighted_sums
 from neuropad.engine.kernels.objective import Rows
 from neuropad.engine.kernels.plan import Reals, Signals, Wiring
 from neuropad.engine.kernels.simd import (
@@ -34,7 +34,7 @@ def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None
     for b in range(len(wiring.blocks)):
         block = wiring.blocks[b]
         members, activation = numbers_at(wiring.slots, block.members), block.activation
-        add_up(block, wiring.slots, signals, pack, weights)
+        weighted_sums(block, wiring.slots, signals, pack, weights)
         for j in range(block.size):
             neuron = members[j]
             values[neuron], slopes[neuron] = activate(activation, sums[neuron])
@@ -53,7 +53,7 @@ def backward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> Non
         if not block.is_output:
             for j in range(block.size):
                 deltas[members[j]] *= slopes[members[j]]
-        pass_back(block, wiring.slots, signals, pack, weights)
+        propagate_back(block, wiring.slots, signals, pack, weights)
 
 
 @inline
@@ -81,12 +81,12 @@ def highest(outputs: Ints, signals: Pointer) -> tuple[Simd, Simd]:
 
 @inline
 def score(
-    wiring: Wiring, signals: Signals, pack: int, units: Reals, cross_entropy: bool, factor: float
+    wiring: Wiring, signals: Signals, pack: int, cross_entropy: bool, factor: float
 ) -> tuple[Simd, Simd]:
     """The row's weighted loss, and its metric. Sets the outputs' deltas, times `factor`.
 
     The metric is only for people to read: 1 if the row's class is right or, for numbers, its
-    weighted squared error in these `units`.
+    weighted squared error in `signals.units`.
     """
     values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
     sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
@@ -122,7 +122,7 @@ def score(
 
     if not wiring.classes:
         for k in range(len(outputs)):
-            miss = numbers_at(units, 0)[k] * (values[outputs[k]] - targets[k])
+            miss = numbers_at(signals.units, 0)[k] * (values[outputs[k]] - targets[k])
             metric += counts * miss * miss
     elif len(outputs) == 1:
         metric = where(values[outputs[0]] > 0.5, targets[0], 1.0 - targets[0])
@@ -155,7 +155,7 @@ def sweep(
         load(signals, packs, rows, order, start, min(start + lanes, stop))
         forward(wiring, signals, packs, weights)
         if rows.targets.shape[1]:
-            scores = score(wiring, signals, packs, rows.units, cross_entropy, factor)
+            scores = score(wiring, signals, packs, cross_entropy, factor)
             loss, metric = loss + scores[0], metric + scores[1]
         if factor:
             backward(wiring, signals, packs, weights)

@@ -11,11 +11,11 @@ from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
     Rows,
+    decay_strengths,
     input_rows,
     is_in_own_units,
     loss_scale,
     own_units_scale,
-    pulls,
     scored_rows,
     uses_cross_entropy,
 )
@@ -66,7 +66,7 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
     seen = np.empty((4, len(examples), len(network.neurons)))
     cross_entropy = uses_cross_entropy(network, settings)
     total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
-    data_loss, (l2, l1) = scale * float(total[0, 0]), pulls(plan, settings)
+    data_loss, (l2, l1) = scale * float(total[0, 0]), decay_strengths(plan, settings)
     return Trace(
         values=seen[0],
         sums=seen[1],
@@ -102,7 +102,7 @@ def shown_losses(
 
 def penalty(network: Network, weights: Floats, settings: Settings) -> Floats:
     """What decay adds to the loss, for one set of weights or for each row of many."""
-    l2, l1 = pulls(plan_of(network), settings)
+    l2, l1 = decay_strengths(plan_of(network), settings)
     total: Floats = (np.abs(weights) * (l2 * np.abs(weights) + l1)).sum(axis=-1)
     return total
 
@@ -118,7 +118,10 @@ def activate(activation: Activation, sums: Floats) -> Floats:
 
 def _totals(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> Floats:
     rows, cross_entropy = scored_rows(network, examples), uses_cross_entropy(network, settings)
-    return _run(network, weights, rows, cross_entropy, NO_SLOTS, np.empty((0, 0, 0)), np.empty(0))
+    unseen, no_gradient = np.empty((0, 0, 0)), np.empty(0)
+    return _run(
+        network, weights, rows, cross_entropy, NO_SLOTS, unseen, no_gradient, examples.units
+    )
 
 
 def _seen(network: Network, weights: Floats, inputs: Floats, slots: Ints) -> Floats:
@@ -135,10 +138,11 @@ def _run(
     slots: Ints,
     seen: Floats,
     gradient: Floats,
+    units: Floats | None = None,
 ) -> Floats:
     plan = plan_of(network)
     trials = plan.lowered(np.atleast_2d(weights))
     totals = np.zeros((len(trials), 2))
-    arguments = (plan.wiring, plan.signals(1), trials, rows, cross_entropy)
+    arguments = (plan.wiring, plan.signals(1, units=units), trials, rows, cross_entropy)
     EVALUATE.run("float64", *arguments, slots, seen, totals, gradient)
     return totals

@@ -2,49 +2,51 @@
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels import matmul_one_row
-from neuropad.engine.kernels.plan import STRETCH, Block, Reals, Signals, has_wide_registers
-from neuropad.engine.kernels.register_tiles import load_tile, store_tile, weighed
+from neuropad.engine.kernels.plan import VECTOR_WIDTH, Block, Reals, Signals, has_wide_registers
+from neuropad.engine.kernels.register_tiles import load_tile, multiply_add, store_tile
 from neuropad.engine.kernels.simd import (
     Pointer,
+    accumulated,
     add_totals,
-    empty_tally,
     full_like,
     inline,
     numbers_at,
     simd_at,
-    tallied,
     total,
     width,
+    zero_accumulator,
 )
 
 ROOM_FOR_EIGHT = has_wide_registers()  # eight sums fill 16 registers, all that narrower chips have
 
 
 @inline
-def add_up(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
+def weighted_sums(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
     """sums[neuron] = the sum over its sources of weight * values[source]."""
     members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
     sums, values = simd_at(signals.sums, 0), simd_at(signals.values, pack)
     matrix = numbers_at(weights, block.weights)
     size, fan_in = block.size, block.fan_in
     if is_one_row(signals):
-        matmul_one_row.listen(block, slots, signals)
+        matmul_one_row.gather_sources(block, slots, signals)
     if is_one_row(signals) and is_broad(block):
-        matmul_one_row.add_up(block, slots, signals, weights)
+        matmul_one_row.weighted_sums(block, slots, signals, weights)
     else:
-        weigh(sums, members, size, values, sources, fan_in, matrix, block.stride, 1, False)
+        matrix_product(sums, members, size, values, sources, fan_in, matrix, block.stride, 1, False)
 
 
 @inline
-def pass_back(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
+def propagate_back(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
     """deltas[source] += the sum over the neurons of weight * deltas[neuron], if it is hidden."""
     deltas, given, count = simd_at(signals.deltas, pack), block.given, block.fan_in - block.given
     members, hidden = numbers_at(slots, block.members), numbers_at(slots, block.sources + given)
     matrix = numbers_at(weights, block.weights + given)
     if is_one_row(signals) and is_broad(block) and count:
-        matmul_one_row.pass_back(block, slots, signals, weights)
+        matmul_one_row.propagate_back(block, slots, signals, weights)
     else:
-        weigh(deltas, hidden, count, deltas, members, block.size, matrix, 1, block.stride, True)
+        matrix_product(
+            deltas, hidden, count, deltas, members, block.size, matrix, 1, block.stride, True
+        )
 
 
 @inline
@@ -60,12 +62,12 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
     for j in range(0, size - 3, 4):
         m0, m1, m2, m3 = members[j], members[j + 1], members[j + 2], members[j + 3]
         for k in range(0, fan_in - 3, 4):
-            a = b = c = d = empty_tally(zero)
+            a = b = c = d = zero_accumulator(zero)
             for pack in range(packs):
                 tile = load_tile(simd_at(signals.values, pack), sources, k)
                 deltas = simd_at(signals.deltas, pack)
-                a, b = tallied(a, deltas[m0], tile), tallied(b, deltas[m1], tile)
-                c, d = tallied(c, deltas[m2], tile), tallied(d, deltas[m3], tile)
+                a, b = accumulated(a, deltas[m0], tile), accumulated(b, deltas[m1], tile)
+                c, d = accumulated(c, deltas[m2], tile), accumulated(d, deltas[m3], tile)
             at = start + j * fan_in + k
             places = (
                 numbers_at(gradient, at),
@@ -76,10 +78,10 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
             add_totals(places, a, b, c, d)
     for j in range(size & ~3, size):
         for k in range(0, fan_in - 3, 4):
-            a = empty_tally(zero)
+            a = zero_accumulator(zero)
             for pack in range(packs):
                 tile = load_tile(simd_at(signals.values, pack), sources, k)
-                a = tallied(a, simd_at(signals.deltas, pack)[members[j]], tile)
+                a = accumulated(a, simd_at(signals.deltas, pack)[members[j]], tile)
             add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
     for k in range(fan_in & ~3, fan_in):
         for j in range(size):
@@ -98,11 +100,11 @@ def is_one_row(signals: Signals) -> bool:
 @inline
 def is_broad(block: Block) -> bool:
     """Otherwise, moving numbers into and out of the lanes takes longer than it saves."""
-    return bool(block.fan_in > STRETCH and block.size > 1)
+    return bool(block.fan_in > VECTOR_WIDTH and block.size > 1)
 
 
 @inline
-def weigh(
+def matrix_product(
     into: Pointer,
     receivers: Pointer,
     receiver_count: int,
@@ -127,14 +129,14 @@ def weigh(
         high = load_tile(into, receivers, j + 4) if add else zeros
         for k in range(sender_count):
             signal, at = signals[senders[k]], j * down + k * along
-            low = weighed(low, signal, matrix, at, down)
-            high = weighed(high, signal, matrix, at + 4 * down, down)
+            low = multiply_add(low, signal, matrix, at, down)
+            high = multiply_add(high, signal, matrix, at + 4 * down, down)
         store_tile(into, receivers, j, low)
         store_tile(into, receivers, j + 4, high)
     for j in range(eights, receiver_count - 3, 4):
         low = load_tile(into, receivers, j) if add else zeros
         for k in range(sender_count):
-            low = weighed(low, signals[senders[k]], matrix, j * down + k * along, down)
+            low = multiply_add(low, signals[senders[k]], matrix, j * down + k * along, down)
         store_tile(into, receivers, j, low)
     for j in range(receiver_count & ~3, receiver_count):
         a = into[receivers[j]] if add else zero

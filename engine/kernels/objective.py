@@ -18,15 +18,12 @@ class Rows(NamedTuple):
     inputs: Reals  # (rows, inputs), or (inputs, rows) if `by_column`
     by_column: bool  # quicker to read in order, but not shuffled
     targets: Reals  # (rows, outputs + 1), ending with the row's weight; or no columns at all
-    units: Reals  # (outputs,): as shares of the largest, so that float32 can hold their squares
 
 
 def input_rows(network: Network, inputs: Floats) -> Rows:
     """With nothing to score against. The inputs are not copied if that can be helped."""
     _require_shape(inputs, len(inputs), len(network.inputs))
-    return _rows(
-        inputs, np.zeros((len(inputs), 0)), np.zeros(0), "float64", inputs.flags.f_contiguous
-    )
+    return _rows(inputs, np.zeros((len(inputs), 0)), "float64", inputs.flags.f_contiguous)
 
 
 def scored_rows(
@@ -38,14 +35,8 @@ def scored_rows(
     _require_shape(examples.targets, len(examples), len(network.outputs))
     _require_shape(examples.weights, len(examples))
     targets = np.column_stack([examples.targets, examples.weights])
-    units = _units(examples)
-    _require_shape(units, len(network.outputs))
     by_column = examples.inputs.flags.f_contiguous if by_column is None else by_column
-    return _rows(examples.inputs, targets, units / units.max(), dtype, by_column)
-
-
-def _units(rows: EncodedRows) -> Floats:
-    return np.ones(rows.targets.shape[1]) if rows.units is None else rows.units
+    return _rows(examples.inputs, targets, dtype, by_column)
 
 
 def _require_shape(numbers: Floats, *shape: int) -> None:
@@ -53,7 +44,7 @@ def _require_shape(numbers: Floats, *shape: int) -> None:
         raise ValueError(f"expected an array of shape {shape}, not {numbers.shape}")
 
 
-def _rows(inputs: Floats, targets: Floats, units: Floats, dtype: str, by_column: bool) -> Rows:
+def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
     def fixed(numbers: Floats) -> Reals:
         """Always the same kind of array, since a kernel is compiled for only one."""
         with np.errstate(over="ignore"):
@@ -61,7 +52,7 @@ def _rows(inputs: Floats, targets: Floats, units: Floats, dtype: str, by_column:
         view.flags.writeable = False
         return view
 
-    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets), fixed(units))
+    return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
 
 
 def uses_cross_entropy(network: Network, settings: Settings) -> bool:
@@ -95,12 +86,12 @@ def is_in_own_units(network: Network, settings: Settings) -> bool:
 
 def own_units_scale(rows: EncodedRows, settings: Settings) -> float:
     """What the sum of the rows' metrics is multiplied by. A mean is over the targets too."""
-    units = _units(rows)
+    units = np.ones(rows.targets.shape[1]) if rows.units is None else rows.units
     largest, targets = float(units.max()), len(units) if settings.reduction == "mean" else 1
     return loss_scale(rows, settings) * largest * largest / targets
 
 
-def pulls(plan: Plan, settings: Settings) -> tuple[Floats, Floats]:
+def decay_strengths(plan: Plan, settings: Settings) -> tuple[Floats, Floats]:
     """For each parameter, the strength of L2 and of L1 decay."""
     decayed = (plan.live & (settings.decay_biases | ~plan.is_bias)).astype(np.float64)
     return (settings.decay or 0.0) * decayed, settings.l1 * decayed

@@ -30,7 +30,7 @@ LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX = CODES.values
 MUTED = len(CODES)
 
 MAX_PACKS = 8  # how many packs of rows go through the network between sums over the rows
-STRETCH = 8  # how many of a neuron's sources are taken at once when there is only one row
+VECTOR_WIDTH = 8  # how many of a neuron's sources are taken at once if there is only one row
 
 Block = Any  # one record of BLOCK
 BLOCK = np.dtype(
@@ -41,10 +41,10 @@ BLOCK = np.dtype(
         ("size", np.int64),
         ("sources", np.int64),  # where the slots of its sources start
         ("fan_in", np.int64),
-        ("stride", np.int64),  # `fan_in`, rounded up to whole stretches in a plan for one row
+        ("stride", np.int64),  # `fan_in`, rounded up to whole vectors in a plan for one row
         ("given", np.int64),  # so many sources come first and need no delta: the bias and inputs
         ("weights", np.int64),  # where its (size, stride) matrix starts among the weights
-        ("heard", np.int64),  # where its sources' values start in `Signals.heard`
+        ("gathered", np.int64),  # where its sources' values start in `Signals.gathered`
     ]
 )
 
@@ -65,7 +65,8 @@ class Signals(NamedTuple):
     sums: Reals  # (1, slots, lanes), of the latest pack
     slopes: Reals  # (1, slots, lanes)
     targets: Reals  # (1, outputs + 1, lanes): the last holds how much each row counts
-    heard: Reals  # for one row only: the values of each block's sources, side by side
+    gathered: Reals  # for one row only: the values of each block's sources, side by side
+    units: Reals  # (outputs,): as shares of the largest, so that float32 can hold their squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ class Plan:
     live: Flags  # parameters that can affect an output
     free: Flags  # those of them that are not frozen
     is_bias: Flags
-    one_row: bool  # whether a pack is one row; then each block's sources come in whole stretches
+    one_row: bool  # whether a pack is one row; then each block's sources come in whole vectors
     length: int  # of the blocks' matrices, end to end
 
     def lowered(self, numbers: NDArray[Any], dtype: str = "float64") -> Reals:
@@ -97,18 +98,22 @@ class Plan:
         lanes = lane_count(dtype)
         return aligned((*shape, (self.length // lanes + 1) * lanes), dtype)
 
-    def signals(self, packs: int, dtype: str = "float64") -> Signals:
+    def signals(self, packs: int, dtype: str = "float64", units: Floats | None = None) -> Signals:
+        """`units` are those of the rows' targets, for their metric."""
         lanes = (1, 1) if self.one_row else (lane_count(dtype),)  # see `simd.simd_at`
 
         def room(packs: int, slots: int) -> Reals:
             # An odd number of slots keeps the packs from competing for the same cache sets.
             return aligned((packs, slots | 1, *lanes), dtype)
 
-        slots = 1 + len(self.slots) + self.one_row * STRETCH
+        slots = 1 + len(self.slots) + self.one_row * VECTOR_WIDTH
         values, deltas, sums, slopes = (room(n, slots) for n in (packs, packs, 1, 1))
         values[:, BIAS] = 1
-        heard = aligned((self.wiring.blocks["stride"].sum() if self.one_row else 0,), dtype)
-        return Signals(values, deltas, sums, slopes, room(1, len(self.wiring.outputs) + 1), heard)
+        gathered = aligned((self.wiring.blocks["stride"].sum() if self.one_row else 0,), dtype)
+        outputs = len(self.wiring.outputs)
+        shares = np.empty(outputs, dtype)
+        shares[:] = 1 if units is None else units / units.max()
+        return Signals(values, deltas, sums, slopes, room(1, outputs + 1), gathered, shares)
 
 
 @cache
@@ -166,19 +171,19 @@ def _lower(network: Network, one_row: bool) -> Plan:
             key = (_code(neuron), is_output, feeds[slice(*spans[place])].tobytes())
             groups.setdefault(key, []).append(place)
 
-    blocks, slots, length, heard = [], list[int](), 0, 0
+    blocks, slots, length, gathered = [], list[int](), 0, 0
     shifts = np.zeros(len(ids), np.int64)  # from a slot's place in `feeds` to its row of a matrix
     for (code, is_output, _), members in groups.items():
         feed = feeds[slice(*spans[members[0]])].tolist()
         start, size, fixed = len(slots), len(members), bisect_left(feed, given)
         fan_in = len(feed)
         if one_row:  # the slots after the last neuron's always hold 0
-            feed += range(len(ids), len(ids) + -len(feed) % STRETCH)
+            feed += range(len(ids), len(ids) + -len(feed) % VECTOR_WIDTH)
         blocks.append(
-            (code, is_output, start, size, start + size, fan_in, len(feed), fixed, length, heard)
+            (code, is_output, start, size, start + size, fan_in, len(feed), fixed, length, gathered)
         )
         slots += members + feed
-        heard += len(feed)
+        gathered += len(feed)
         for member in members:
             shifts[member] = length - spans[member][0]
             length += len(feed)

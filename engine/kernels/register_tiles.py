@@ -16,7 +16,7 @@ def store_tile(into: Pointer, slots: Pointer, k: int, tile: Tile) -> None:
 
 
 @inline
-def weighed(sums: Tile, signal: Simd, matrix: Pointer, at: int, down: int) -> Tile:
+def multiply_add(sums: Tile, signal: Simd, matrix: Pointer, at: int, down: int) -> Tile:
     """The sums, each with `signal` added times the next weight down the matrix."""
     return (
         sums[0] + matrix[at] * signal,

@@ -24,7 +24,7 @@ from numba.extending import (
     type_callable,
 )
 
-from neuropad.engine.kernels.plan import STRETCH, lane_count
+from neuropad.engine.kernels.plan import VECTOR_WIDTH, lane_count
 
 Simd = Any  # these two exist only inside compiled code
 Pointer = Any
@@ -73,7 +73,7 @@ def _pointer(array: Any, index: Any, target: Any) -> Any:
 
 
 def _simd_at(_: Any, array: Any, index: Any) -> Any:
-    """`array[index:]`, flattened, as a sequence of lanes. `array` is from `plan.aligned`.
+    """`array[index:]`, flattened, as a sequence of SIMD vectors. `array` is from `plan.aligned`.
 
     An array with a fourth axis holds a single row, so its lanes are one number wide.
     """
@@ -82,8 +82,8 @@ def _simd_at(_: Any, array: Any, index: Any) -> Any:
 
 
 def _stretches_at(_: Any, array: Any, index: Any) -> Any:
-    """`array[index:]` as a sequence of lanes that each hold `STRETCH` neighbouring numbers."""
-    return _pointer(array, index, SimdType(array.dtype, STRETCH))
+    """`array[index:]` as SIMD vectors that each hold `VECTOR_WIDTH` neighbouring numbers."""
+    return _pointer(array, index, SimdType(array.dtype, VECTOR_WIDTH))
 
 
 def _numbers_at(_: Any, array: Any, index: Any) -> Any:
@@ -106,7 +106,7 @@ def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
 
 prefetch: Any = intrinsic(_prefetch)
 simd_at: Any = intrinsic(_simd_at)
-stretches_at: Any = intrinsic(_stretches_at)
+vectors_at: Any = intrinsic(_stretches_at)
 numbers_at: Any = intrinsic(_numbers_at)
 
 
@@ -295,10 +295,10 @@ def total(builder: Any, x: Any) -> Any:
     return builder.fpext(only, ir.DoubleType())
 
 
-# A tally is four sums of products, still spread across lanes. It takes four registers.
+# An accumulator is four sums of products, still spread across lanes. It takes four registers.
 
 
-def _tally_type(lanes: SimdType) -> SimdType:
+def _accumulator_type(lanes: SimdType) -> SimdType:
     return SimdType(lanes.number, 4 * max(lanes.count // 2, 1))
 
 
@@ -313,30 +313,30 @@ def _joined(builder: Any, parts: list[Any]) -> Any:
     return parts[0]
 
 
-@_instruction(_tally_type)
-def empty_tally(builder: Any, like: Any) -> Any:
+@_instruction(_accumulator_type)
+def zero_accumulator(builder: Any, like: Any) -> Any:
     return ir.VectorType(like.type.element, 4 * max(like.type.count // 2, 1))(None)
 
 
 @_instruction()
-def tallied(builder: Any, tally: Any, factor: Any, four: Any) -> Any:
-    """`tally` with `factor * four[k]` added to its kth sum."""
-    size = tally.type.count // 4
+def accumulated(builder: Any, accumulator: Any, factor: Any, four: Any) -> Any:
+    """`accumulator` with `factor * four[k]` added to its kth sum."""
+    size = accumulator.type.count // 4
     others = [_parts(builder, each, size) for each in cgutils.unpack_tuple(builder, four)]
     for part, *quarters in zip(_parts(builder, factor, size), *others, strict=True):
         product = builder.fmul(_joined(builder, [part] * 4), _joined(builder, quarters), flags=FUSE)
-        tally = builder.fadd(tally, product, flags=FUSE)
-    return tally
+        accumulator = builder.fadd(accumulator, product, flags=FUSE)
+    return accumulator
 
 
 @_instruction(lambda _: types.none)
-def add_totals(builder: Any, places: Any, *tallies: Any) -> None:
-    """Adds the total of each tally's kth sum to `place[k]`, with a place for each tally.
+def add_totals(builder: Any, places: Any, *accumulators: Any) -> None:
+    """Adds the total of each accumulator's kth sum to `place[k]`, with a place for each.
 
     Weaving pairs of sums into one register takes a third of the instructions of `total`.
     """
-    size, bit = tallies[0].type.count // 4, 1
-    sums = [part for tally in tallies for part in _parts(builder, tally, size)]
+    size, bit = accumulators[0].type.count // 4, 1
+    sums = [part for accumulator in accumulators for part in _parts(builder, accumulator, size)]
     while bit < size and len(sums) > 1:
         near, far = ([(i ^ flip) + size * bool(i & bit) for i in range(size)] for flip in (0, bit))
         sums = [
@@ -344,7 +344,7 @@ def add_totals(builder: Any, places: Any, *tallies: Any) -> None:
             for a, b in zip(sums[::2], sums[1::2], strict=True)
         ]
         bit *= 2
-    totals = _parts(builder, _fold(builder, _joined(builder, sums), 4 * len(tallies)), 4)
+    totals = _parts(builder, _fold(builder, _joined(builder, sums), 4 * len(accumulators)), 4)
     for place, four in zip(cgutils.unpack_tuple(builder, places), totals, strict=True):
         pointer = builder.bitcast(place, four.type.as_pointer())
         builder.store(builder.fadd(builder.load(pointer, align=4), four), pointer, align=4)

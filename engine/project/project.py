@@ -22,7 +22,7 @@ from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import choose_layers, outline
+from neuropad.engine.training.auto_settings import choose_layers, settings_by_size
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
 
@@ -65,7 +65,9 @@ class Project:
         """There are validation rows once a run has set them aside, or the user has asked for it."""
         chosen, rows = self.run.hyperparameters, len(self.data.training_rows)
         if len(self.run.history.validation_loss) and rows:
-            return Split.of(self.data, chosen or outline(self.settings, self.network, rows))
+            return Split.of(
+                self.data, chosen or settings_by_size(self.settings, self.network, rows)
+            )
         return Split.of(self.data, Settings() if chosen else self.settings)
 
     @property

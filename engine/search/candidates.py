@@ -16,7 +16,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
-from neuropad.engine.search.ramps import Ramp, ramp_ids, ramp_weights, ramped, ramps_for
+from neuropad.engine.search.soft_bins import SoftBin, bin_ids, bin_weights, binned, soft_bins_for
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
 from neuropad.engine.training.auto_settings import (
     MANY_ROWS,
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 TANH, RELU = Activation.TANH, Activation.RELU
 SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
 LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
-RAMPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
-LARGE_RAMPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
+BINNED_SHAPES = (((32,), RELU), ((24, 12), RELU))
+LARGE_BINNED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
@@ -59,19 +59,21 @@ class Candidate:
 
     @property
     def shape(self) -> str:
-        ramps = len(ramp_ids(self.network))
-        hidden = self.network.layers[2 if ramps else 1 : -1]
+        bins = len(bin_ids(self.network))
+        hidden = self.network.layers[2 if bins else 1 : -1]
         if not hidden:
             return "No hidden layer"
         sizes = ", ".join(str(len(layer)) for layer in hidden)
-        return f"{sizes} {hidden[0][0].activation.label}" + (f" on {ramps} ramps" if ramps else "")
+        return f"{sizes} {hidden[0][0].activation.label}" + (
+            f" on {bins} soft bins" if bins else ""
+        )
 
     @property
     def training(self) -> str:
         method = DECLARATIONS["optimizer"].choices[str(self.hyperparameters.optimizer)]
         if self.l1_strength:
-            return f"{method}, L1 decay {number(self.hyperparameters.l1, 2)}"
-        return f"{method}, decay {number(self.hyperparameters.decay or 0, 2)}"
+            return f"{method}, L1 penalty {number(self.hyperparameters.l1, 2)}"
+        return f"{method}, weight decay {number(self.hyperparameters.decay or 0, 2)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +95,9 @@ class SearchSpace:
         return examples(self._plain, self.project.data.training_rows)
 
     @cached_property
-    def _ramps(self) -> list[Ramp]:
+    def _bins(self) -> list[SoftBin]:
         is_open = self.hidden is None and self.activation is None and not self.skip
-        return ramps_for(self._plain, self._rows.inputs) if is_open else []
+        return soft_bins_for(self._plain, self._rows.inputs) if is_open else []
 
     @property
     def is_large(self) -> bool:
@@ -112,7 +114,7 @@ class SearchSpace:
     def candidates(self, strengths: Sequence[float], report: Report) -> list[Candidate]:
         settings, rows, found = self.project.settings, self._rows, []
         for network in self._networks:
-            if network.frozen and strengths == WEAK_STRENGTHS:  # ramps need their decay
+            if network.frozen and strengths == WEAK_STRENGTHS:  # bins need their decay
                 continue
             for method in self._methods(network):
                 for strength in strengths if settings.decay is None else [None]:
@@ -152,12 +154,12 @@ class SearchSpace:
 
         settings = candidate.hyperparameters
         aside = self.project.data.set_aside(rows, settings.validation or 0, settings, draw)
-        learned, watched = self.examples(rows[~aside]), self.examples(rows[aside])
+        training, validation = self.examples(rows[~aside]), self.examples(rows[aside])
         start = starting_weights(candidate.network, settings, draw)
         if candidate.network.frozen:
-            start[candidate.network.is_frozen] = ramp_weights(self._ramps)
+            start[candidate.network.is_frozen] = bin_weights(self._bins)
         trainer = Trainer(
-            candidate.network, start, candidate.hyperparameters_for(learned), learned, watched
+            candidate.network, start, candidate.hyperparameters_for(training), training, validation
         )
         trainer.advance(epochs=0)
         advance(trainer, report, candidate.epochs)
@@ -178,9 +180,9 @@ class SearchSpace:
             layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
             for sizes, activation in shapes
         ]
-        on_ramps = LARGE_RAMPED_SHAPES if self.is_large else RAMPED_SHAPES
+        on_bins = LARGE_BINNED_SHAPES if self.is_large else BINNED_SHAPES
         return plain + [
-            ramped(self._plain.network, self._ramps, *shape) for shape in on_ramps if self._ramps
+            binned(self._plain.network, self._bins, *shape) for shape in on_bins if self._bins
         ]
 
     def _methods(self, network: Network) -> list[str | None]:

@@ -10,7 +10,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.search.ramps import ramp_ids
+from neuropad.engine.search.soft_bins import bin_ids
 from neuropad.engine.training.history import History
 
 IDLE = 1e-3  # a neuron that never adds this much to a sum is dead, or has been decayed away
@@ -34,10 +34,10 @@ class Member:
         from neuropad.engine.kernels.evaluate import values  # loads Numba
 
         old = self.network
-        loudest = np.zeros(old.next_id)
-        np.maximum.at(loudest, old.ends[:, 0], np.abs(self.weights))
-        loudest[list(old.by_id)] *= np.abs(values(old, self.weights, inputs)).max(axis=0)
-        network = old.remove(neuron.id for neuron in old.hidden if loudest[neuron.id] < IDLE)
+        largest = np.zeros(old.next_id)
+        np.maximum.at(largest, old.ends[:, 0], np.abs(self.weights))
+        largest[list(old.by_id)] *= np.abs(values(old, self.weights, inputs)).max(axis=0)
+        network = old.remove(neuron.id for neuron in old.hidden if largest[neuron.id] < IDLE)
         network = network.remove(n.id for n in network.hidden if n.id not in network.live)
         kept = network.origins(old)
         history = replace(self.history, checkpoints=self.history.checkpoints[:, kept])
@@ -46,7 +46,7 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """The members share their inputs, ramps and outputs, and keep other neurons to themselves."""
+    """The members share their inputs, bins and outputs, and keep other neurons to themselves."""
 
     members: Sequence[Member]
 
@@ -81,10 +81,10 @@ class Ensemble:
         """For each member, the new id of each of its neurons."""
         networks, fresh = [member.network for member in self.members], count(1)
         inputs = {neuron.id: next(fresh) for neuron in networks[0].inputs}
-        ramps = {each: next(fresh) for each in sorted(set().union(*map(ramp_ids, networks)))}
+        bins = {each: next(fresh) for each in sorted(set().union(*map(bin_ids, networks)))}
         found = []
         for network in networks:
-            ids = {BIAS: BIAS} | inputs | {each: ramps[each] for each in ramp_ids(network)}
+            ids = {BIAS: BIAS} | inputs | {each: bins[each] for each in bin_ids(network)}
             found.append(ids | {n.id: next(fresh) for n in network.hidden if n.id not in ids})
         outputs = [next(fresh) for _ in networks[0].outputs]
         return [

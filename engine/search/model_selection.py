@@ -1,4 +1,4 @@
-"""Candidates compete by cross-validation on the training rows for a place in an ensemble."""
+"""Model selection: cross-validation ranks the candidates, and picks an ensemble of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from neuropad.engine.evaluation.metrics import NumberScores, is_clear
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
 from neuropad.engine.search.candidates import WEAK_STRENGTHS, Candidate, SearchSpace
-from neuropad.engine.search.ramps import ramp_ids
+from neuropad.engine.search.soft_bins import bin_ids
 from neuropad.engine.training.trials import FOLDS
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in an ensemble, and their hidden neurons in all
@@ -45,7 +45,8 @@ class ModelSelection:
     def __init__(self, space: SearchSpace, show: Leaderboard, report: Report) -> None:
         self._space, self._show, self._report = space, show, report
         self._is_classes = bool(space.project.data.encoding.classes)
-        self._sums: dict[Candidate, Floats] = {}  # what each design's outputs sum to on unseen rows
+        # What each candidate's outputs sum to on unseen rows.
+        self._sums: dict[Candidate, Floats] = {}
         self._entries: dict[Candidate, LeaderboardRow] = {}
         self.tried: list[Candidate] = []
 
@@ -55,10 +56,10 @@ class ModelSelection:
         rows = min(len(space.project.data.training_rows), MOST_ROWS)
         work = rows * sum(len(each.network.parameters) for each in self._candidates)
         self._folds = [
-            Fold(sampled(fold.learned, MOST_ROWS), sampled(fold.checked, MOST_ROWS))
+            Fold(sampled(fold.training, MOST_ROWS), sampled(fold.validation, MOST_ROWS))
             for fold in folds_of(space.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
         ]
-        self._checked = space.examples(np.concatenate([fold.checked for fold in self._folds]))
+        self._validation = space.examples(np.concatenate([fold.validation for fold in self._folds]))
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -82,7 +83,7 @@ class ModelSelection:
         ensemble = self._smallest_as_good_as(ensemble, trusted)
         board = [replace(self._entries[each], chosen=each in ensemble) for each in self.ranked]
         if len(ensemble) > 1:
-            board.insert(0, self._entry(f"Average of {len(ensemble)} networks", "", ensemble))
+            board.insert(0, self._entry(f"Ensemble of {len(ensemble)} networks", "", ensemble))
         self._show(board)
         return ensemble
 
@@ -105,7 +106,7 @@ class ModelSelection:
 
         jobs = [partial(self._try, each, len(self.tried) + k) for k, each in enumerate(candidates)]
         self.tried += candidates
-        on_all_cores(jobs, watch, f"Trying {counted(len(self.tried), 'design')}")
+        on_all_cores(jobs, watch, f"Trying {counted(len(self.tried), 'candidate')}")
         watch(1, "Choosing")
 
     def _try(self, candidate: Candidate, number: int, report: Report) -> None:
@@ -117,10 +118,10 @@ class ModelSelection:
         for done, fold in enumerate(self._folds):
             draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
             note = part_of(report, done / count, (done + 1) / count)
-            trainer = self._space.train(candidate, fold.learned, draw, note)
+            trainer = self._space.train(candidate, fold.training, draw, note)
             if trainer.run.divergence:
                 return
-            inputs = self._space.examples(fold.checked).inputs
+            inputs = self._space.examples(fold.validation).inputs
             found.append(outputs(unsquashed, trainer.weights, inputs))
         self._sums[candidate] = np.concatenate(found)
         self._entries[candidate] = self._entry(candidate.shape, candidate.training, [candidate])
@@ -140,7 +141,7 @@ class ModelSelection:
         return ensemble
 
     def _smallest_as_good_as(
-        self, ensemble: list[Candidate], rivals: list[Candidate]
+        self, ensemble: list[Candidate], others: list[Candidate]
     ) -> list[Candidate]:
         """People want to see their network, so a large one has to earn its size.
 
@@ -149,7 +150,7 @@ class ModelSelection:
         """
         error = self._error(ensemble)
         allowed, most = (1.1 * error, READABLE) if error < CLEAN else (error + SLIGHT, 0)
-        small = (each for each in rivals if _size([each]) <= most)
+        small = (each for each in others if _size([each]) <= most)
         alone = ([each] for each in small if self._entries[each].error <= allowed)
         return min(
             [ensemble, *(each for each in alone if not self._beats(ensemble, each))], key=_size
@@ -160,8 +161,8 @@ class ModelSelection:
 
     def _entry(self, network: str, training: str, ensemble: list[Candidate]) -> LeaderboardRow:
         truth, weights, answers = (
-            self._checked.targets,
-            self._checked.weights,
+            self._validation.targets,
+            self._validation.weights,
             self._answers(ensemble),
         )
         if not self._is_classes:
@@ -173,14 +174,14 @@ class ModelSelection:
         return LeaderboardRow(network, training, self._error(ensemble), score)
 
     def _error(self, ensemble: list[Candidate]) -> float:
-        truth, weights = self._checked.targets, self._checked.weights
+        truth, weights = self._validation.targets, self._validation.weights
         of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
         return float(self._errors(ensemble).sum() / (of_guessing or 1))
 
     def _errors(self, ensemble: list[Candidate]) -> Floats:
         """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
-        misses = self._checked.targets - self._answers(ensemble)
-        return np.asarray(np.square(misses).sum(axis=1) * self._checked.weights)
+        misses = self._validation.targets - self._answers(ensemble)
+        return np.asarray(np.square(misses).sum(axis=1) * self._validation.weights)
 
     def _answers(self, ensemble: list[Candidate]) -> Floats:
         sums: Floats = np.mean([self._sums[each] for each in ensemble], axis=0)
@@ -191,7 +192,7 @@ class ModelSelection:
 
 
 def _fits(ensemble: list[Candidate]) -> bool:
-    """On a very wide table, the average could pass the limits of a network."""
+    """On a very wide table, the ensemble could pass the limits of a network."""
     hidden, first = _size(ensemble), ensemble[0].network
     return (
         hidden <= min(MOST_HIDDEN, MAX_NEURONS - len(first.inputs + first.outputs))
@@ -200,6 +201,6 @@ def _fits(ensemble: list[Candidate]) -> bool:
 
 
 def _size(ensemble: list[Candidate]) -> int:
-    """In hidden neurons. Ramps are shared, so they count once."""
-    ramps = [len(ramp_ids(each.network)) for each in ensemble]
-    return sum(len(each.network.hidden) for each in ensemble) - sum(ramps) + max(ramps)
+    """In hidden neurons. Soft bins are shared, so they count once."""
+    bins = [len(bin_ids(each.network)) for each in ensemble]
+    return sum(len(each.network.hidden) for each in ensemble) - sum(bins) + max(bins)

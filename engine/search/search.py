@@ -1,7 +1,7 @@
 """“Find a good network”: candidates compete by cross-validation on the training rows.
 
 Networks that err on different rows cancel each other's errors, so the winner is often an
-average of several, merged into one.
+ensemble: the average of several, merged into one network.
 """
 
 from collections.abc import Sequence
@@ -50,12 +50,12 @@ def search(
             space, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8)
         )
         if ensemble := selection.decide():
-            average = _trained(space, ensemble, part_of(report, 0.8, 1))
+            merged = _trained(space, ensemble, part_of(report, 0.8, 1))
             if hidden is None:
                 sample = sampled(project.data.training_rows, PRUNING_ROWS)
-                average = average.pruned(space.examples(sample).inputs)
+                merged = merged.pruned(space.examples(sample).inputs)
             return _adopted(
-                project, average, ensemble[0].hyperparameters, _account(selection, ensemble), report
+                project, merged, ensemble[0].hyperparameters, _outcome(selection, ensemble), report
             )
     # The rows cannot tell candidates apart, so the usual network is as good as any.
     return trained(project.built(hidden, activation, skip), report)
@@ -84,47 +84,47 @@ def _trained(space: SearchSpace, ensemble: list[Candidate], report: Report) -> E
     seen, settings = space.examples(rows), ensemble[0].hyperparameters
 
     def objective(each: Member) -> float:
-        pull = float(penalty(each.network, each.weights, settings))
-        return loss(each.network, each.weights, seen, settings) + pull
+        decay = float(penalty(each.network, each.weights, settings))
+        return loss(each.network, each.weights, seen, settings) + decay
 
     return Ensemble([min(members, key=objective)])
 
 
-def _account(selection: ModelSelection, ensemble: list[Candidate]) -> str:
+def _outcome(selection: ModelSelection, ensemble: list[Candidate]) -> str:
     best = ensemble[0]
     winner = (
-        f"an average of {len(ensemble)} networks"
+        f"an ensemble of {len(ensemble)} networks"
         if ensemble[1:]
         else best.shape.replace("No", "no")
     )
     if len(best.network.hidden) < len(selection.ranked[0].network.hidden) and not ensemble[1:]:
         winner += ", as larger ones were hardly better"
-    return f"The search tried {counted(len(selection.tried), 'design')} and chose {winner}."
+    return f"The search tried {counted(len(selection.tried), 'candidate')} and chose {winner}."
 
 
 def _adopted(
-    project: Project, average: Ensemble, settings: Settings, account: str, report: Report
+    project: Project, merged: Ensemble, settings: Settings, outcome: str, report: Report
 ) -> Project:
-    """With the average as its network, and a run that shows how that average learned."""
+    """With the ensemble as its network, and a run that shows how that ensemble learned."""
     from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-    network, data = average.network, project.data
-    won = replace(project, network=network, positions=layout.tidy(network))
-    training = examples(won, sampled(data.training_rows, MOST_ROWS))
-    test = examples(won, data.test_rows) if len(data.test_rows) else None
-    last, run = max(member.epoch for member in average.members), Run()
+    network, data = merged.network, project.data
+    winner = replace(project, network=network, positions=layout.tidy(network))
+    training = examples(winner, sampled(data.training_rows, MOST_ROWS))
+    test = examples(winner, data.test_rows) if len(data.test_rows) else None
+    last, run = max(member.epoch for member in merged.members), Run()
     marks = {whole << shift for whole in range(4) for shift in range(last.bit_length())}
     for epoch in sorted({each for each in marks if each < last} | {last}):
         report(1, "Drawing its learning curve")
-        weights = average.weights_at(epoch)
+        weights = merged.weights_at(epoch)
         trainer = Trainer(network, weights, settings, training, None, test, Run(epoch, run.history))
         trainer.advance(epochs=0)
         run = Run(epoch, trainer.run.history, settings)
-    stop, start = Stop(Reason.CONVERGED, account), average.weights_at(0)
+    stop, start = Stop(Reason.CONVERGED, outcome), merged.weights_at(0)
     return replace(
-        won,
+        winner,
         weights=weights,
         start=start,
         run=replace(run, stop=stop),
-        provenance=won.provenance.built(),
+        provenance=winner.provenance.built(),
     )

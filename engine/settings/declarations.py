@@ -59,13 +59,28 @@ class Settings:
         },
     )
     rate: float | None = _declare(
-        None, "Rate", float, "How big each step is. Too big overshoots; too small crawls.", 0, 1e6
+        None,
+        "Learning rate",
+        float,
+        "How big each step is. Too big overshoots; too small crawls.",
+        0,
+        1e6,
     )
     batch: int | None = _declare(
-        None, "Batch", int, "How many rows each step looks at. 0 means all of them.", 0, 5_000_000
+        None,
+        "Batch size",
+        int,
+        "How many rows each step looks at. 0 means all of them.",
+        0,
+        5_000_000,
     )
     decay: float | None = _declare(
-        None, "Decay", float, "A pull towards small weights (L2), for a smoother fit.", 0, 1e6
+        None,
+        "Weight decay",
+        float,
+        "A pull towards small weights (L2), for a smoother fit.",
+        0,
+        1e6,
     )
     epochs: int | None = _declare(
         None,
@@ -76,7 +91,7 @@ class Settings:
         1_000_000_000,
     )
     l1: float = _declare(
-        0.0, "L1 decay", float, "A pull that takes unneeded weights towards zero.", 0, 1e6
+        0.0, "L1 penalty", float, "A pull that takes unneeded weights towards zero.", 0, 1e6
     )
     decay_biases: bool = _declare(False, "Decay biases", bool, "Let decay pull on biases too.")
     momentum: float = _declare(
@@ -91,7 +106,7 @@ class Settings:
     )
     reduction: str = _declare(
         "mean",
-        "Loss total",
+        "Loss reduction",
         str,
         "How the errors of the rows are added up.",
         choices={"mean": "Mean", "sum": "Sum", "half_sum": "Half the sum"},
@@ -104,7 +119,7 @@ class Settings:
         "Starting weights",
         str,
         "Where the weights begin.",
-        choices={"suited": "Suited", "zeros": "Zeros", "range": "In a range"},
+        choices={"suited": "Suited (He, LeCun)", "zeros": "Zeros", "range": "In a range"},
     )
     start_range: float = _declare(
         0.7, "Range", float, "Weights that start in a range lie between ± this number.", 0, 1e6
@@ -133,7 +148,7 @@ class Settings:
     )
     cooling: float | None = _declare(
         None,
-        "Cooling",
+        "Rate decay",
         float,
         "When the validation rows first show no gain, training goes on at this share of the rate. "
         "1 stops there.",

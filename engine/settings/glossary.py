@@ -16,16 +16,17 @@ def topics() -> Mapping[str, Mapping[str, str]]:
 
 
 def define(term: str) -> str:
-    """The meaning of a term or of a setting's label, in any letter case. KeyError if unknown."""
+    """The meaning of a term, or of a setting by label or keyword, in any letter case."""
     return _meanings()[_plain(term)]
 
 
 @cache
 def _meanings() -> Mapping[str, str]:
     # Reversed, so that the idea "loss" wins over the setting that has the same label.
+    keywords = {name: each.help for name, each in DECLARATIONS.items()}
     return {
         _plain(term): meaning
-        for terms in reversed(list(topics().values()))
+        for terms in reversed([*topics().values(), keywords])
         for term, meaning in terms.items()
     }
 

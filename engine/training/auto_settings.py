@@ -65,7 +65,7 @@ def choose_hyperparameters(
 
     `weights` and `run` are where training will start, if not at the beginning.
     """
-    chosen = outline(settings, network, len(rows))
+    chosen = settings_by_size(settings, network, len(rows))
     if settings.decay is not None and (settings.rate is not None or settings.optimizer == "lbfgs"):
         return chosen
     start = starting_weights(network, settings) if weights is None else weights
@@ -74,20 +74,20 @@ def choose_hyperparameters(
         chosen = chosen.changed(decay=decay_of(_strength(chosen, trials), chosen, rows))
     if settings.rate is None and chosen.optimizer in ("sgd", "momentum"):
         chosen = chosen.changed(rate=_steady_rate(chosen, trials))
-    if settings.rate is None and _is_to_be_fitted(trials) and not _is_straight(network):
+    if settings.rate is None and _is_tiny(trials) and not _is_linear(network):
         return _one_that_fits(settings, chosen, trials)
     return chosen
 
 
-def outline(settings: Settings, network: Network, rows: int) -> Settings:
+def settings_by_size(settings: Settings, network: Network, rows: int) -> Settings:
     """The choices that follow from sizes alone. An open decay is 0 here."""
-    large = is_large(network, rows) and not (_is_straight(network) and rows < 100 * MANY_ROWS)
+    large = is_large(network, rows) and not (_is_linear(network) and rows < 100 * MANY_ROWS)
     in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
     optimizer = settings.optimizer or ("adam" if in_steps else "lbfgs")
     validation = settings.validation
     if validation is None:
-        watched = large and rows >= 10 * FEW_ROWS and settings.epochs is None
-        validation = min(0.1, round(20_000 / rows, 3)) if watched else 0.0
+        stops_early = large and rows >= 10 * FEW_ROWS and settings.epochs is None
+        validation = min(0.1, round(20_000 / rows, 3)) if stops_early else 0.0
     chosen = {
         "optimizer": optimizer,
         "rate": 0.006 if large else 0.01 if rows >= FEW_ROWS else 0.05,
@@ -115,7 +115,7 @@ def _activations(network: Network) -> set[Activation]:
     return {network[each].activation for each in network.live}
 
 
-def _is_straight(network: Network) -> bool:
+def _is_linear(network: Network) -> bool:
     """Whether it is linear or logistic regression, which has just one best answer."""
     bent = (n for n in network.hidden if n.id in network.live and n.activation != Activation.LINEAR)
     return not any(bent) and not _has_steps(network)
@@ -126,7 +126,7 @@ def _has_steps(network: Network) -> bool:
     return not all(each.facts.has_slope for each in _activations(network))
 
 
-def _is_to_be_fitted(trials: Trials) -> bool:
+def _is_tiny(trials: Trials) -> bool:
     """A truth table or a handful of points is too small to tell a pattern from noise."""
     rows = trials.rows
     return len(rows) < FEW_ROWS and len(np.unique(rows.targets)) < FEW_NUMBERS
@@ -137,7 +137,7 @@ def _strength(settings: Settings, trials: Trials) -> float:
     least_squares = _activations(network) == {Activation.LINEAR}
     if _has_steps(network) or (least_squares and count >= 3 * len(network.inputs)):
         return 0.0
-    if _is_to_be_fitted(trials):
+    if _is_tiny(trials):
         return LIGHT_STRENGTH if settings.loss == "cross_entropy" else 0.0
     if is_large(network, count):
         return USUAL_STRENGTH

@@ -9,10 +9,10 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
+    decay_strengths,
     is_in_own_units,
     loss_scale,
     own_units_scale,
-    pulls,
     scored_rows,
     uses_cross_entropy,
 )
@@ -31,8 +31,8 @@ from neuropad.engine.training.loop_state import (
     TEST,
     TRAINING,
     VALIDATION,
+    LbfgsVectors,
     Log,
-    Search,
     State,
     Vectors,
 )
@@ -95,7 +95,7 @@ class Buffers:
         large = len(self.plan.places) >= SINGLE_PRECISION_FROM
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype
-        self._signals = self.plan.signals(1 if one_row else MAX_PACKS, self._dtype)
+        self._signals = self.plan.signals(1 if one_row else MAX_PACKS, self._dtype, training.units)
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
             scored_rows(network, each, self._dtype, place != TRAINING or not state.shuffle)
@@ -108,10 +108,12 @@ class Buffers:
             self.network, self.hyperparameters, len(training) / state.batch
         )
         state.window, state.tolerance = rule.window if by_itself else 0, rule.tolerance
-        state.watching = by_itself and has_validation
+        state.early_stopping = by_itself and has_validation
         state.patience = self.hyperparameters.patience or PATIENCE
         state.cooling = (
-            self.hyperparameters.cooling or 1 if state.watching and state.method != LBFGS else 1
+            self.hyperparameters.cooling or 1
+            if state.early_stopping and state.method != LBFGS
+            else 1
         )
         # The squared errors of answering 0, and of answering the mean.
         weight = state.scales[TRAINING] * training.weights.sum()
@@ -137,7 +139,7 @@ class Buffers:
         def laid(numbers: Floats) -> Reals:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)
 
-        l2, l1 = pulls(plan, self.hyperparameters)
+        l2, l1 = decay_strengths(plan, self.hyperparameters)
         self.vectors = Vectors(
             weights=plan.lowered(weights, dtype),
             gradient=plan.vectors(dtype=dtype),
@@ -155,7 +157,7 @@ class Buffers:
         gradient, steepest, direction = plan.vectors(3, dtype=dtype)
         moves, turns = plan.vectors(2, ring, dtype=dtype)
         curvatures, shares = np.zeros((2, ring))
-        self._search = Search(gradient, steepest, direction, moves, turns, curvatures, shares)
+        self._lbfgs = LbfgsVectors(gradient, steepest, direction, moves, turns, curvatures, shares)
         state.pairs = pairs = len(memory.curvatures) if ring else 0
         state.newest = max(pairs - 1, 0)
         if pairs:
@@ -172,7 +174,7 @@ class Buffers:
         state.budget, state.until, state.points, state.checkpoints = budget, until, 0, 0
         state.checkpoint_digits = checkpoint_digits(int(state.epoch), len(self.plan.places))
         given = (self.plan.wiring, self._signals, self._tables, self._order)
-        kept = (self.vectors, self._search, self._log, self._states)
+        kept = (self.vectors, self._lbfgs, self._log, self._states)
         return bool(TRAIN.run(self._kernel, *given, *kept))
 
     def weights(self, laid: Reals, before: Floats) -> Floats:
@@ -215,7 +217,7 @@ class Buffers:
         return Moments(first, np.fmin(second, LARGEST_LOSS), *shares)
 
     def memory(self) -> Memory:
-        state, search, raised = self.state, self._search, self.plan.raised
+        state, lbfgs, raised = self.state, self._lbfgs, self.plan.raised
         pairs = np.arange(state.newest - state.pairs + 1, state.newest + 1)
         return Memory(
             starting_loss=float(state.starting_loss),
@@ -225,9 +227,9 @@ class Buffers:
             best_epoch=int(state.best_epoch) if state.best_loss < inf else 0,
             best_weights=raised(self.vectors.best) if state.best_loss < inf else np.zeros(0),
             cooled_epoch=int(state.cooled_epoch),
-            moves=raised(search.moves[pairs]),
-            turns=raised(search.turns[pairs]),
-            curvatures=search.curvatures[pairs],
+            moves=raised(lbfgs.moves[pairs]),
+            turns=raised(lbfgs.turns[pairs]),
+            curvatures=lbfgs.curvatures[pairs],
         )
 
 

@@ -8,7 +8,7 @@ from neuropad.engine.training.loop_state import ADAM, MOMENTUM, State, Vectors
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
 FADED = 1e-30  # averages below this become 0: left to fade, they reach numbers that are slow
-LANE_BYTES = 8 * lane_count("float64")
+VECTOR_BYTES = 8 * lane_count("float64")
 
 
 @inline
@@ -26,7 +26,7 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
         rate *= root(state.second_share) / state.first_share
         epsilon *= root(state.second_share)
 
-    for i in range(spans(vectors.weights)):
+    for i in range(vector_count(vectors.weights)):
         weight = weights[i]
         step = scale * summed[i]
         if has_decay:
@@ -54,7 +54,7 @@ def penalty(vectors: Vectors) -> tuple[float, float]:
     weights, free = simd_at(vectors.weights, 0), simd_at(vectors.free, 0)
     l2, l1 = simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
     added = sizes = full_like(weights[0], 0.0)
-    for i in range(spans(vectors.weights)):
+    for i in range(vector_count(vectors.weights)):
         size = where(free[i] > 0.0, abs(weights[i]), 0.0)
         added += size * (l2[i] * size + l1[i])
         sizes += size
@@ -63,14 +63,14 @@ def penalty(vectors: Vectors) -> tuple[float, float]:
 
 @inline
 def copy(into: Reals, place: int, source: Reals) -> None:
-    for i in range(spans(source)):
+    for i in range(vector_count(source)):
         simd_at(into, place)[i] = simd_at(source, 0)[i]
 
 
 @inline
-def spans(vector: Reals) -> int:
-    """How many lanes' worth of numbers a vector holds."""
-    return len(vector) * vector.itemsize // LANE_BYTES
+def vector_count(vector: Reals) -> int:
+    """How many SIMD vectors an array of parameters fills."""
+    return len(vector) * vector.itemsize // VECTOR_BYTES
 
 
 @inline

@@ -1,14 +1,14 @@
 """L-BFGS, cut into pieces so that it can pause between any two passes over the rows.
 
-An epoch is `aim`, then one pass and one `review` for each step length tried. The direction is
-Nocedal's two-loop recursion. With L1 decay no step crosses zero (OWL-QN), so weights reach it.
+An epoch is `choose_direction`, by Nocedal's two-loop recursion, then a line search: one pass and
+one `review_step` for each length tried. With L1 no step crosses zero (OWL-QN), so weights reach it.
 """
 
 from math import inf, sqrt
 
 from neuropad.engine.kernels.simd import Pointer, Simd, full_like, inline, simd_at, total, where
-from neuropad.engine.training.descent import copy, penalty, sign, spans
-from neuropad.engine.training.loop_state import CONVERGED, Search, State, Vectors
+from neuropad.engine.training.descent import copy, penalty, sign, vector_count
+from neuropad.engine.training.loop_state import CONVERGED, LbfgsVectors, State, Vectors
 
 ENOUGH_GAIN, FLAT_ENOUGH = 1e-4, 0.9  # Wolfe's two conditions
 ROUNDING = 1e-11  # objectives this close are told apart by their slopes (Hager and Zhang)
@@ -16,33 +16,33 @@ MAX_TRIALS = 40
 
 
 @inline
-def aim(state: State, vectors: Vectors, search: Search) -> None:
+def choose_direction(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
     """Chooses the direction and a first step along it."""
-    count, ring = spans(vectors.weights), len(search.curvatures)
+    count, ring = vector_count(vectors.weights), len(lbfgs.curvatures)
     settled, l1 = simd_at(vectors.settled, 0), simd_at(vectors.l1, 0)
-    steepest, direction = simd_at(search.steepest, 0), simd_at(search.direction, 0)
+    steepest, direction = simd_at(lbfgs.steepest, 0), simd_at(lbfgs.direction, 0)
     for i in range(count):
-        slope = simd_at(search.gradient, 0)[i]
+        slope = simd_at(lbfgs.gradient, 0)[i]
         at_zero = where(abs(slope) > l1[i], slope - l1[i] * sign(slope), 0.0)
         steepest[i] = where(abs(settled[i]) > 0.0, slope + l1[i] * sign(settled[i]), at_zero)
         direction[i] = -steepest[i]
 
     for age in range(state.pairs):
         pair = (state.newest - age) % ring
-        share = dot(simd_at(search.moves, pair), direction, count) / search.curvatures[pair]
-        add(direction, -share, simd_at(search.turns, pair), count)
-        search.shares[pair] = share
+        share = dot(simd_at(lbfgs.moves, pair), direction, count) / lbfgs.curvatures[pair]
+        add(direction, -share, simd_at(lbfgs.turns, pair), count)
+        lbfgs.shares[pair] = share
     if state.pairs:
-        turn = simd_at(search.turns, state.newest)
-        scale = search.curvatures[state.newest] / dot(turn, turn, count)
+        turn = simd_at(lbfgs.turns, state.newest)
+        scale = lbfgs.curvatures[state.newest] / dot(turn, turn, count)
     else:
         scale = 1 / max(sqrt(dot(steepest, steepest, count)), 1e-100)
     for i in range(count):
         direction[i] *= scale
     for age in range(state.pairs - 1, -1, -1):
         pair = (state.newest - age) % ring
-        back = dot(simd_at(search.turns, pair), direction, count) / search.curvatures[pair]
-        add(direction, search.shares[pair] - back, simd_at(search.moves, pair), count)
+        back = dot(simd_at(lbfgs.turns, pair), direction, count) / lbfgs.curvatures[pair]
+        add(direction, lbfgs.shares[pair] - back, simd_at(lbfgs.moves, pair), count)
 
     if state.has_l1:  # a weight leaves zero only downhill
         for i in range(count):
@@ -53,25 +53,25 @@ def aim(state: State, vectors: Vectors, search: Search) -> None:
 
 
 @inline
-def try_step(state: State, vectors: Vectors, search: Search) -> None:
+def try_step(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
     weights, settled = simd_at(vectors.weights, 0), simd_at(vectors.settled, 0)
-    for i in range(spans(vectors.weights)):
-        moved = settled[i] + state.step * simd_at(search.direction, 0)[i]
+    for i in range(vector_count(vectors.weights)):
+        moved = settled[i] + state.step * simd_at(lbfgs.direction, 0)[i]
         crossed = simd_at(vectors.l1, 0)[i] * sign(moved) * settled[i] < 0.0
         weights[i] = where(crossed, 0.0, moved)
 
 
 @inline
-def review(state: State, vectors: Vectors, search: Search, loss: float) -> bool:
+def review_step(state: State, vectors: Vectors, lbfgs: LbfgsVectors, loss: float) -> bool:
     """Whether the step just tried ends the epoch. If not, chooses another length."""
-    count = spans(vectors.weights)
+    count = vector_count(vectors.weights)
     weights, gradient = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
     l2, l1 = simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
     slopes = full_like(weights[0], 0.0)
     for i in range(count):
         smooth = state.scales[0] * gradient[i] + 2.0 * l2[i] * weights[i]
         gradient[i] = where(simd_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
-        slopes += (gradient[i] + l1[i] * sign(weights[i])) * simd_at(search.direction, 0)[i]
+        slopes += (gradient[i] + l1[i] * sign(weights[i])) * simd_at(lbfgs.direction, 0)[i]
     objective, slope = loss + penalty(vectors)[0], total(slopes)
 
     if state.started:
@@ -89,8 +89,8 @@ def review(state: State, vectors: Vectors, search: Search, loss: float) -> bool:
             state.stop = state.stop if state.pairs else CONVERGED
             state.pairs = 0
             return True
-        remember(state, vectors, search)
-    copy(search.gradient, 0, vectors.gradient)
+        remember(state, vectors, lbfgs)
+    copy(lbfgs.gradient, 0, vectors.gradient)
     state.objective, state.losses[0], state.metrics[0] = objective, loss, state.metric
     return True
 
@@ -111,18 +111,18 @@ def choose_step(state: State, too_short: bool, rise: float, foreseen: float) -> 
 
 
 @inline
-def remember(state: State, vectors: Vectors, search: Search) -> None:
+def remember(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
     """Keeps the step and how it changed the gradient, if the objective curved upwards along it."""
-    count, ring = spans(vectors.weights), len(search.curvatures)
+    count, ring = vector_count(vectors.weights), len(lbfgs.curvatures)
     spare = (state.newest + 1) % ring
-    move, turn = simd_at(search.moves, spare), simd_at(search.turns, spare)
+    move, turn = simd_at(lbfgs.moves, spare), simd_at(lbfgs.turns, spare)
     for i in range(count):
         move[i] = simd_at(vectors.weights, 0)[i] - simd_at(vectors.settled, 0)[i]
-        change = simd_at(vectors.gradient, 0)[i] - simd_at(search.gradient, 0)[i]
+        change = simd_at(vectors.gradient, 0)[i] - simd_at(lbfgs.gradient, 0)[i]
         travel = abs(move[i]) + abs(simd_at(vectors.weights, 0)[i])
         turn[i] = where(held(travel, simd_at(vectors.l1, 0)[i]), 0.0, change)
-    search.curvatures[spare] = dot(move, turn, count)
-    if 1e-140 < search.curvatures[spare] < inf:
+    lbfgs.curvatures[spare] = dot(move, turn, count)
+    if 1e-140 < lbfgs.curvatures[spare] < inf:
         state.newest, state.pairs = spare, min(state.pairs + 1, ring - 1)
 
 

@@ -15,23 +15,23 @@ from neuropad.engine.kernels.load_rows import AHEAD
 from neuropad.engine.kernels.objective import Rows
 from neuropad.engine.kernels.plan import Signals, Wiring
 from neuropad.engine.kernels.simd import full_like, inline, numbers_at, simd_at, width
-from neuropad.engine.training.descent import cooled, copy, descend, penalty, spans
+from neuropad.engine.training.descent import cooled, copy, descend, penalty, vector_count
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.initial_weights import mix
-from neuropad.engine.training.lbfgs import aim, review, try_step
+from neuropad.engine.training.lbfgs import choose_direction, review_step, try_step
 from neuropad.engine.training.loop_state import (
     CONVERGED,
     DIVERGED,
+    EARLY_STOPPING,
     EPOCH_LIMIT,
     GROWN,
     LBFGS,
     LEARNING,
-    NO_GAIN,
     TEST,
     TRAINING,
     VALIDATION,
+    LbfgsVectors,
     Log,
-    Search,
     State,
     Vectors,
 )
@@ -52,7 +52,7 @@ def train(
     tables: tuple[Rows, Rows, Rows],
     order: Ints,
     vectors: Vectors,
-    search: Search,
+    lbfgs: LbfgsVectors,
     log: Log,
     states: Any,
 ) -> bool:
@@ -70,7 +70,7 @@ def train(
         count = len(rows.targets)
         descending = learning and state.started and state.method != LBFGS
         if state.row == 0:
-            begin_pass(state, vectors, search)
+            begin_pass(state, vectors, lbfgs)
 
         start = state.row
         end = min(state.batch_start + state.batch, count) if descending else count
@@ -99,7 +99,7 @@ def train(
                 else:
                     descend(state, vectors, state.scales[TRAINING], share)
             state.batch_start = end
-        if stop == count and end_pass(state, tables, vectors, search, log):
+        if stop == count and end_pass(state, tables, vectors, lbfgs, log):
             if state.leaving:
                 return True
             may_pause = False
@@ -107,21 +107,21 @@ def train(
 
 
 @inline
-def begin_pass(state: State, vectors: Vectors, search: Search) -> None:
+def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
     state.loss, state.metric, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
     if state.phase == LEARNING and state.method == LBFGS:
         gradient = simd_at(vectors.gradient, 0)
-        for i in range(spans(vectors.gradient)):
+        for i in range(vector_count(vectors.gradient)):
             gradient[i] = full_like(gradient[i], 0.0)
         if state.started:
             if not state.trials:
-                aim(state, vectors, search)
-            try_step(state, vectors, search)
+                choose_direction(state, vectors, lbfgs)
+            try_step(state, vectors, lbfgs)
 
 
 @inline
 def end_pass(
-    state: State, tables: tuple[Rows, Rows, Rows], vectors: Vectors, search: Search, log: Log
+    state: State, tables: tuple[Rows, Rows, Rows], vectors: Vectors, lbfgs: LbfgsVectors, log: Log
 ) -> bool:
     """Takes in what a pass found, and chooses the next. True if that ends the epoch."""
     phase, state.row = state.phase, 0
@@ -129,7 +129,7 @@ def end_pass(
         loss = state.scales[TRAINING] * state.loss
         if state.method != LBFGS:
             settle(state, vectors, loss)
-        elif review(state, vectors, search, loss):
+        elif review_step(state, vectors, lbfgs, loss):
             state.epoch += state.started
         else:
             return False
@@ -143,7 +143,7 @@ def end_pass(
         state.losses[phase], state.metrics[phase] = state.scales[phase] * state.loss, state.metric
 
     if phase == LEARNING or phase == VALIDATION:  # noqa: SIM109 (plain tests compile best)
-        judge(state, vectors)
+        decide_stop(state, vectors)
         cost = (LEARNING_COST + 1) * len(tables[TRAINING].targets)
         cost += len(tables[VALIDATION].targets) + len(tables[TEST].targets)
         full = state.points + 1 == len(log.epochs) or state.checkpoints + 1 == len(log.checkpoints)
@@ -178,19 +178,22 @@ def settle(state: State, vectors: Vectors, loss: float) -> None:
 
 
 @inline
-def judge(state: State, vectors: Vectors) -> None:
+def decide_stop(state: State, vectors: Vectors) -> None:
     """Decides whether to stop."""
     if not state.started or state.stop == DIVERGED:
         return
-    epoch, checked = state.epoch, state.losses[VALIDATION] if state.watching else state.objective
+    epoch, checked = (
+        state.epoch,
+        state.losses[VALIDATION] if state.early_stopping else state.objective,
+    )
     if state.window and checked < state.best_loss * BETTER:
         state.best_loss, state.best_epoch = checked, epoch
         copy(vectors.best, 0, vectors.weights)
     if state.objective < state.lowest * (1 - state.tolerance) - state.floor:
         state.lowest, state.lowest_epoch = state.objective, epoch
 
-    if state.watching and epoch - max(state.best_epoch, state.cooled_epoch) >= state.patience:
-        state.stop = NO_GAIN
+    if state.early_stopping and epoch - max(state.best_epoch, state.cooled_epoch) >= state.patience:
+        state.stop = EARLY_STOPPING
     elif state.window and epoch - state.lowest_epoch >= state.window:
         state.stop = CONVERGED
     # Large steps jitter about the lowest point, and smaller ones settle into it.
@@ -207,7 +210,7 @@ def is_best_wanted(state: State) -> bool:
     """A run ends on its best weights if validation rows chose them, or the loss has jumped."""
     jumped = state.objective > JUMP * state.best_loss + UNSEEN * state.floor
     ran_away = state.losses[TRAINING] > GROWN * max(state.starting_loss, state.baseline)
-    return bool((state.watching or jumped) and not ran_away)
+    return bool((state.early_stopping or jumped) and not ran_away)
 
 
 @inline

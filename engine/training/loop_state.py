@@ -12,7 +12,7 @@ METHODS = {"sgd": 0, "momentum": 1, "adam": 2, "lbfgs": 3}
 SGD, MOMENTUM, ADAM, LBFGS = METHODS.values()
 TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure their rows
 REASONS = dict(enumerate(Reason, 1))
-EPOCH_LIMIT, CONVERGED, NO_GAIN, DIVERGED = REASONS
+EPOCH_LIMIT, CONVERGED, EARLY_STOPPING, DIVERGED = REASONS
 
 GROWN = 2  # a run that ends on this many times its starting loss was running away
 
@@ -33,7 +33,7 @@ STATE = np.dtype(
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
         # When to stop.
-        *_fields(np.int64, "limit", "watching", "patience", "window", "stop"),
+        *_fields(np.int64, "limit", "early_stopping", "patience", "window", "stop"),
         *_fields(np.float64, "tolerance", "baseline", "floor", "starting_loss", "cooling"),
         *_fields(np.float64, "lowest", "best_loss"),
         *_fields(np.int64, "lowest_epoch", "best_epoch"),
@@ -71,7 +71,7 @@ class Vectors(NamedTuple):
     second: Reals
 
 
-class Search(NamedTuple):
+class LbfgsVectors(NamedTuple):
     """What L-BFGS keeps. The pairs are a ring, with one place spare."""
 
     gradient: Reals  # of the smooth part of the objective, at the settled weights

@@ -23,7 +23,7 @@ def most_pairs(parameters: int) -> int:
 class Reason(StrEnum):
     EPOCH_LIMIT = "epoch_limit"
     CONVERGED = "converged"
-    NO_GAIN = "no_gain"
+    EARLY_STOPPING = "no_gain"  # as project files have it
     DIVERGED = "diverged"
 
 

@@ -45,7 +45,7 @@ def stop_of(state: State, settings: Settings) -> Stop | None:
         return None
     if state.restore_best:
         best = int(state.best_epoch)
-        why = "the best on validation rows" if state.watching else "before the loss jumped"
+        why = "the best on validation rows" if state.early_stopping else "before the loss jumped"
         kept = f"Kept epoch {best:,}, {why}."
         return Stop(reason, f"{_explained(reason, epoch, settings)} {kept}", best)
     # A loss that is growing can end a run before it has had the time to run far away.
@@ -64,7 +64,7 @@ def _explained(reason: Reason, epoch: int, settings: Settings) -> str:
             message = f"Stopped at the limit of {epochs}."
         case Reason.CONVERGED:
             message = f"Converged after {epochs}: the loss has stopped falling."
-        case Reason.NO_GAIN:
+        case Reason.EARLY_STOPPING:
             message = f"Early stopping after {epochs}."
         case Reason.DIVERGED:
             message = (

@@ -26,7 +26,7 @@ WORK_PER_STRENGTH = 8e8
 WORK_TO_TRY_ALL = 1e9
 FOLDS = 5
 LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 2.0
-HANDICAP = 1.07  # on the loss, for each tenfold weakening below a strength of 1
+MARGIN = 1.07  # on the loss, for each tenfold weakening below a strength of 1
 
 
 def decay_of(strength: float, settings: Settings, rows: EncodedRows) -> float:
@@ -62,23 +62,23 @@ class Trials:
         size = len(self.rows) * len(self.weights)
         epochs = int(np.clip(WORK_PER_STRENGTH / FOLDS / size, 150, 500))
         folds = self._folds(settings.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
-        handicap = max(HANDICAP, 1 + 10 / len(self.rows))  # among few rows, more is luck
+        margin = max(MARGIN, 1 + 10 / len(self.rows))  # among few rows, more is luck
         losses: list[float] = []
         for power in POWERS:
-            jobs = [partial(self._check, settings, 10**power, fold, epochs) for fold in folds]
+            jobs = [partial(self._fold_loss, settings, 10**power, fold, epochs) for fold in folds]
             loss = sum(on_all_cores(jobs, self.report, "Choosing the decay"))
             # Trials stop early, which flatters a weak decay, so it has to win by a margin.
-            losses.append(loss * handicap ** max(-power, 0))
+            losses.append(loss * margin ** max(-power, 0))
             # Spirals and the like get worse before they get better, so cheap tables try them all.
             costly = size * epochs * len(folds) * len(losses) > WORK_TO_TRY_ALL
             if costly and len(losses) > 4 and min(losses[-2:]) > 1.03 * min(losses):
                 break
-        if min(losses) > 0.98 * losses[0] and self._may_be_a_puzzle():
+        if min(losses) > 0.98 * losses[0] and self._may_be_noise_free():
             return LIGHT_STRENGTH
         # The real run has the rows of one more fold to lean on.
         return float(10 ** _lowest_point(losses)) * (FOLDS - 1) / FOLDS
 
-    def _may_be_a_puzzle(self) -> bool:
+    def _may_be_noise_free(self) -> bool:
         """Parity and tight spirals look like noise to cross-validation, and are there to be fitted.
 
         Between classes of one size a guess is worth nothing, so fitting noise costs no accuracy.
@@ -96,32 +96,32 @@ class Trials:
         order = shuffled[np.lexsort(self.rows.targets[shuffled].T)]
         return [order[first::FOLDS] for first in range(FOLDS)]
 
-    def _check(
+    def _fold_loss(
         self, settings: Settings, strength: float, fold: Ints, epochs: int, report: Report
     ) -> float:
-        learned = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
+        training = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
         # The real weights may have seen these rows already. Only the frozen ones are kept.
         start = starting_weights(self.network, settings, draw=int(fold[0]))
         start = np.where(self.network.is_frozen, self.weights, start)
-        settings = settings.changed(decay=decay_of(strength, settings, learned))
-        return self._loss(settings, start, Run(), learned, self.rows.take(fold), epochs, report)
+        settings = settings.changed(decay=decay_of(strength, settings, training))
+        return self._loss(settings, start, Run(), training, self.rows.take(fold), epochs, report)
 
     def _loss(
         self,
         settings: Settings,
         start: Floats,
         run: Run,
-        learned: EncodedRows,
-        checked: EncodedRows,
+        training: EncodedRows,
+        validation: EncodedRows,
         epochs: int,
         report: Report,
     ) -> float:
         from neuropad.engine.kernels.evaluate import loss  # loads Numba
         from neuropad.engine.training.trainer import Trainer
 
-        trainer = Trainer(self.network, start, settings.changed(epochs=None), learned, run=run)
+        trainer = Trainer(self.network, start, settings.changed(epochs=None), training, run=run)
         advance(trainer, report, run.epoch + epochs)
-        found = loss(self.network, trainer.weights, checked, settings)
+        found = loss(self.network, trainer.weights, validation, settings)
         return found if isfinite(found) and not trainer.run.divergence else inf
 
     def _quietly(self, share: float, words: str) -> None:

@@ -15,8 +15,8 @@ def compare_runs(document: Document, workspace: Workspace, what: str) -> None:
     runs = run_with_progress(workspace, f"Comparing {what}", job, kernels=True)
     if not runs or document.work.data is not project.data:
         return
-    Pins.of(document).show_comparison(runs)
     if all(run.project.network is project.network for run in runs):
         workspace.reveal("landscape")
     workspace.reveal("loss")
+    Pins.of(document).show_comparison(runs)
     document.said.emit(f"Pinned {len(runs)} runs from the same start. Your own is as it was.")

@@ -43,7 +43,7 @@ class SearchDialog(QDialog):
 
         self.words = label("Starting", "heading", wrap=True)
         self.progress = QProgressBar(maximum=1000)
-        self.board = FigureTable("leaderboard", (11, 10, 4, 5, 5))
+        self.board = FigureTable("leaderboard", (12, 13, 4, 5, 5))
         measure = "Accuracy" if self._project.data.encoding.classes else "R²"
         self.board.name_columns("Hidden neurons", "Training", "Error", measure, "In winner")
         self.note = label(_explanation(self._project), "muted", wrap=True)
@@ -55,7 +55,7 @@ class SearchDialog(QDialog):
         foot = row(None, self.leave, self.results)
         parts = (self.words, self.progress, self.board, self.note, foot)
         self.setLayout(column(*parts, spacing=10, margin=16))
-        self.resize(theme.current().px(660), theme.current().px(460))
+        self.resize(theme.current().px(720), theme.current().px(460))
 
         self._worker = Latest(self, self._finish, self._end)
         self._worker.request(self._search)
@@ -100,7 +100,7 @@ class SearchDialog(QDialog):
         if self._entries and won.run.stop:
             self._end(f"{won.run.stop.message} It is on the canvas.")
         else:
-            self._end("The rows cannot tell designs apart, so the usual network is on the canvas.")
+            self._end("The rows cannot tell networks apart, so the usual network is on the canvas.")
         self.note.setText(verdict)
         set_look(self.note, "")
         self.results.show()
@@ -118,7 +118,7 @@ def _explanation(project: Project) -> str:
     tunable = ("optimizer", "rate", "batch", "decay", "epochs")
     given = [DECLARATIONS[n].label for n in tunable if getattr(project.settings, n) is not None]
     return (
-        "Each design is scored on training rows that it did not learn from; the test rows take no "
-        "part. An error of 1 is no better than guessing, and 0 is perfect. Ramps are fixed neurons "
+        "Each candidate is cross-validated on the training rows; the test rows take no part. "
+        "An error of 1 is no better than guessing, and 0 is perfect. Soft bins are frozen neurons "
         "that cut each number into ranges."
     ) + f" Kept as set under Training: {', '.join(given)}." * bool(given)

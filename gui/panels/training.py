@@ -16,7 +16,7 @@ from neuropad.gui.kit.widgets import Choice, button, column, label, take_any_wid
 from neuropad.gui.session.document import Document
 
 FIRST = ("optimizer", "rate", "batch", "decay")
-LABEL_WIDTH = 72  # a longer name wraps, and leaves its field room
+LABEL_WIDTH = 84  # a longer name wraps, and leaves its field room
 Field = QCheckBox | QComboBox | QLineEdit
 
 
@@ -86,7 +86,7 @@ class TrainingPanel(Panel):
                 form.addRow(field)
             else:
                 title = label(
-                    declared.label, "muted", wrap=len(declared.label) > 10 and not declared.choices
+                    declared.label, "muted", wrap=len(declared.label) > 13 and not declared.choices
                 )
                 if title.wordWrap():
                     self._long_titles.append(title)

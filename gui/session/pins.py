@@ -12,6 +12,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.search.comparison import NamedRun, method_name
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.training.auto_settings import usual_loss
+from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.session.document import Document
 
 MAX_PINNED = 6  # by hand; a comparison's runs are extra
@@ -28,18 +29,20 @@ class Pin:
     def repeats(self, project: Project) -> bool:
         """Whether that is this very run, which then need not be drawn twice."""
         ours = self.project
-        is_alike = ours.run.epoch == project.run.epoch and ours.network == project.network
-        return is_alike and np.array_equal(ours.weights, project.weights)
+        return ours.run.epoch == project.run.epoch and np.array_equal(ours.weights, project.weights)
 
 
 class Pins(QObject):
     changed = Signal()
+    compared = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document, self._task = document, _task_of(document.project)
         self._by_hand: list[Project] = []
         self._compared: Sequence[NamedRun] = ()
+        self._runs: tuple[Pin, ...] = ()
+        self._named_for: object = None
         document.changed.connect(self._follow_task)
 
     @classmethod
@@ -48,9 +51,21 @@ class Pins(QObject):
 
     @property
     def runs(self) -> tuple[Pin, ...]:
-        names = _names(self._by_hand, self._document.work) if self._by_hand else []
-        runs = [*map(NamedRun, names, self._by_hand), *self._compared]
-        return tuple(Pin(r.name, r.project, INKS[k % len(INKS)]) for k, r in enumerate(runs))
+        """Their names depend on the present run too, but are not worked out for each frame."""
+        work = self._document.work
+        facts = (
+            self._by_hand,
+            self._compared,
+            Same(work.network),
+            work.settings,
+            work.run.hyperparameters,
+        )
+        if facts != self._named_for:
+            names = _names(self._by_hand, work) if self._by_hand else []
+            runs = enumerate([*map(NamedRun, names, self._by_hand), *self._compared])
+            self._runs = tuple(Pin(run.name, run.project, INKS[k % len(INKS)]) for k, run in runs)
+            self._named_for = facts
+        return self._runs
 
     def holds(self, project: Project) -> bool:
         return any(each.run.history is project.run.history for each in self._by_hand)
@@ -63,6 +78,7 @@ class Pins(QObject):
         """In place of the last one."""
         self._compared = runs
         self.changed.emit()
+        self.compared.emit()
 
     def clear(self) -> None:
         self._by_hand, self._compared = [], ()

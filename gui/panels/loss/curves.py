@@ -100,6 +100,8 @@ def log_limits(low: float, high: float) -> Range:
 
 def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range, Range]:
     def highest(curve: Curve) -> float:
+        if curve.kept_epoch is not None and not (curve.run or log):
+            return float(curve.values[1:].max())  # the untrained loss would flatten all the rest
         is_pinned, room = curve.run not in ("", THIS_RUN), LOG_HEADROOM if log else HEADROOM
         return float(min(curve.values.max(), room * curve.values[0] if is_pinned else inf))
 
@@ -177,7 +179,7 @@ def _score(run: Run) -> str:
     rows = "test" if len(run.history.test_loss) else "training"
     if (share := run.history.present(f"{rows}_accuracy")) is not None:
         return f"{percent(share)} right"
-    return f"loss {loss_text(run.history.present(f'{rows}_loss') or 0)}"
+    return f"{rows} {loss_text(run.history.present(f'{rows}_loss') or 0)}"
 
 
 def describe_epoch(curves: Sequence[Curve], epoch: int, accuracy: bool) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,10 @@ MOST_RUNS = 5
 MOST_NAMED = 4  # layers in the legend; more get a ramp
 FILLED = 0.88  # of the width that each run has
 WIDEST = 1e12  # the ratio of the top of the axis to its foot
+
+_flows: WeakKeyDictionary[Project, LayerFlow] = (
+    WeakKeyDictionary()
+)  # a pinned run's is asked for often
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +105,15 @@ def flow_figure(
         return found.message
     if not any(pin.repeats(project) for pin in pins[-MOST_RUNS:]):
         runs.append((THIS_RUN, project))
-    flows = [layer_flow(each, report) for _, each in runs]
+    flows = [_flow_of(each, report) for _, each in runs]
     is_sample = flows[0].rows < len(runs[0][1].split.training)
     return FlowFigure([name for name, _ in runs], flows, of_gradients, is_sample)
+
+
+def _flow_of(project: Project, report: Report) -> LayerFlow:
+    if project not in _flows:
+        _flows[project] = layer_flow(project, report)
+    return _flows[project]
 
 
 def _layer_names(count: int) -> list[str]:

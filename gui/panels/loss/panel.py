@@ -34,6 +34,8 @@ from neuropad.gui.session.pins import Pin, Pins
 INTERVAL = 1 / 20  # seconds between two drawings in training
 FLOWS_PER_SECOND = 5
 ROOMY = 260  # pixels of height, below which the timeline's label names the axis
+WIDE = 600  # pixels, from which the legend has room to say what the loss is
+PATIENCE_MS = 300  # before the plot says that the layers are being measured
 LOWEST, COMPARING_HEIGHT = 135, 270  # of its group
 
 
@@ -57,6 +59,9 @@ class LossPanel(Panel):
         self._later.timeout.connect(self.invalidate)
 
         self.log = switch(self, "Log scale", "It shows small losses apart", self.invalidate)
+        self.pins.compared.connect(
+            partial(self.log.setChecked, True)
+        )  # such runs end close together
         self.pin = button("Pin", self.pin_run, "flat", define("pinned run"))
         self.pin.setObjectName("pin run")
         self.pin.setAccessibleName("Pin run")
@@ -113,6 +118,8 @@ class LossPanel(Panel):
             elif self.flow:
                 self._draw_flow(self.flow)
         if self._shows_layers:
+            if not self.flow and not self._refresher.busy:
+                QTimer.singleShot(PATIENCE_MS, self, self._say_measuring)
             choices = (pins, self.gradients.isChecked())
             job = partial(flow_figure, work, *choices)
             self._refresher.follow_long(work, choices, job, self.document.training)
@@ -156,7 +163,9 @@ class LossPanel(Panel):
         if not self.curves:
             return
         across, up = curves.limits_of(self.curves, accuracy, log)
-        self._name_axes("epoch", "accuracy" if accuracy else "loss", log)
+        meaning = "" if accuracy else loss_name(work)
+        title = "loss (MSE)" if meaning.startswith("mean") else "accuracy" if accuracy else "loss"
+        self._name_axes("epoch", title, log)
         self.area.show_limits((across, up))
         layers = curves.curve_layers(self.curves, log, across[1] / max(self.area.width(), 50))
         legend = curves.legend_of(self.curves, pins, work.run, colours)
@@ -168,8 +177,8 @@ class LossPanel(Panel):
             )
             layers.append(Marks(feet, (("speck", colours.muted),), 5))
             legend.append(Entry("your change", colours.muted, "speck"))
-        if not accuracy and (name := loss_name(work)):
-            legend.append(Entry(name, shape="text"))
+        if meaning and self.width() > colours.px(WIDE):
+            legend.append(Entry(meaning, shape="text"))
         self.area.show_layers([*layers, *self._cursor(up)])
         plot.show_legend(legend)
         plot.show_readout()
@@ -187,6 +196,10 @@ class LossPanel(Panel):
             self.area.show_layers([*self.flow.layers(theme.current()), *cursor])
             self.plot.show_legend(self.flow.legend)
             self.plot.show_readout()
+
+    def _say_measuring(self) -> None:
+        if self._shows_layers and not self.flow and self._refresher.busy:
+            self.plot.show_message("Measuring the layers…")
 
     def _name_axes(self, across: str, up: str, log: bool, runs: Sequence[str] = ()) -> None:
         plot, is_roomy = self.plot, self.height() > theme.current().px(ROOMY)

@@ -36,9 +36,16 @@ class TradeOff:
     def at(self, cutoff: float) -> tuple[float, float, float]:
         """The recall of the positive and of the negative class, and the accuracy."""
         roc, place = self.roc, self.roc.place(cutoff)
-        caught, cleared = roc.caught[place], roc.false_alarms[-1] - roc.false_alarms[place]
-        positives, negatives = roc.caught[-1], roc.false_alarms[-1]
-        return caught / positives, cleared / negatives, (caught + cleared) / (positives + negatives)
+        true_positives, cleared = (
+            roc.true_positives[place],
+            roc.false_positives[-1] - roc.false_positives[place],
+        )
+        positives, negatives = roc.true_positives[-1], roc.false_positives[-1]
+        return (
+            true_positives / positives,
+            cleared / negatives,
+            (true_positives + cleared) / (positives + negatives),
+        )
 
 
 class Cutoff(QWidget):

@@ -85,7 +85,7 @@ class ExplainPanel(TrainedPanel):
         if self.paths.isChecked():
             self.work_out(project, answer, lambda _: _by_paths(project, answer))
         else:
-            self.work_out(project, "importance", partial(_by_shuffling, project))
+            self.work_out(project, "importance", partial(_permutation_ranking, project))
         name = self._picked.column if self._picked else ""
         if name in predictor.columns:
             choices = (name, answer, theme.current())
@@ -125,7 +125,7 @@ class ExplainPanel(TrainedPanel):
         self.plot.show_figure(figure)
 
 
-def _by_shuffling(project: Project, report: Report) -> list[Ranked]:
+def _permutation_ranking(project: Project, report: Report) -> list[Ranked]:
     found = permutation_importance(project, report)
     return [Ranked(each.column, each.fall, decimal(each.fall), each.column) for each in found]
 

@@ -12,7 +12,7 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.cross_validation import CrossValidation, cross_validate
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores
-from neuropad.engine.evaluation.pitfalls import doubts
+from neuropad.engine.evaluation.pitfalls import table_cautions
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
@@ -31,7 +31,7 @@ from neuropad.gui.session.document import Document
 
 FOLDS = 5
 PER_SECOND = 3
-MOST_DOUBTS = 2
+MOST_CAUTIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Page:
     verdict: str
     lines: Lines
     figures: tuple[Figure, ...]
-    doubts: list[str]
+    cautions: list[str]
     trade_off: TradeOff | None = None
     note: str = ""
 
@@ -50,8 +50,8 @@ class ResultsPanel(TrainedPanel):
         promise = "how well it does on rows that it has never seen"
         super().__init__(document, promise, self._show, PER_SECOND)
         self.page: Page | None = None
-        self._crossed: CrossValidation | None = None
-        self._design: object = None  # what the cross-validation holds for
+        self._cross_validated: CrossValidation | None = None
+        self._setup: object = None  # what the cross-validation holds for
         self._validator = Latest(self, self._validated, self._not_validated)
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._show_progress)
@@ -72,8 +72,8 @@ class ResultsPanel(TrainedPanel):
         self.verdict.setObjectName("verdict")
         self.verdict.setContentsMargins(8, 2, 8, 2)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.doubt = label(look="small", wrap=True)
-        self.doubt.setContentsMargins(8, 0, 8, 2)
+        self.caution = label(look="small", wrap=True)
+        self.caution.setContentsMargins(8, 0, 8, 2)
         self.scores, self.confusion, self.cutoff = Scoreboard(), Confusion(), Cutoff(document)
         self.confusion.clicked.connect(self._pick_from_count)
         self.cutoff.rested.connect(self.invalidate)
@@ -91,7 +91,7 @@ class ResultsPanel(TrainedPanel):
             for line, part in enumerate(parts):
                 grid.addWidget(part, line, place)
         grid.addWidget(self.cutoff, 1, 1)
-        layout = column(self.verdict, self.doubt, grid)
+        layout = column(self.verdict, self.caution, grid)
         layout.setStretch(2, 1)
         self.body.setLayout(layout)
 
@@ -100,7 +100,7 @@ class ResultsPanel(TrainedPanel):
             plot.restyle(colours)
 
     def refresh(self, project: Project) -> None:
-        if self._design != _design_of(project):
+        if self._setup != _setup_of(project):
             self.cross.setChecked(False)
         ready = self.is_ready(project)
         self.cross.setVisible(ready)
@@ -113,7 +113,7 @@ class ResultsPanel(TrainedPanel):
         # The test scores wait until the cut-off is let go, so that it is not tuned to them.
         if not self.cutoff.is_moving:
             choices = (
-                self._crossed if self.cross.isChecked() else None,
+                self._cross_validated if self.cross.isChecked() else None,
                 self.answers.chosen,
                 theme.current(),
             )
@@ -126,8 +126,8 @@ class ResultsPanel(TrainedPanel):
         self.say("")
         judgement, count = page.judgement, len(page.judgement.classes)
         self.verdict.setText(page.verdict)
-        self.doubt.setText("\n".join(f"⚠ {each}" for each in page.doubts[:MOST_DOUBTS]))
-        self.doubt.setVisible(bool(page.doubts))
+        self.caution.setText("\n".join(f"⚠ {each}" for each in page.cautions[:MOST_CAUTIONS]))
+        self.caution.setVisible(bool(page.cautions))
         self.scores.show_lines(page.lines)
         self.note.setText(page.note)
         for plot, figure in zip(self.plots, page.figures, strict=False):
@@ -161,19 +161,19 @@ class ResultsPanel(TrainedPanel):
 
     def _cross_validate(self, wanted: bool) -> None:
         project = self.document.project
-        if self._design != _design_of(project):
-            self._crossed, self._design = None, _design_of(project)
+        if self._setup != _setup_of(project):
+            self._cross_validated, self._setup = None, _setup_of(project)
         if not wanted:
             self._validator.cancel()
-        elif not self._crossed:
-            design = self._design
-            self._validator.request(lambda report: (design, cross_validate(project, FOLDS, report)))
+        elif not self._cross_validated:
+            setup = self._setup
+            self._validator.request(lambda report: (setup, cross_validate(project, FOLDS, report)))
             self._watch.start()
         self.invalidate()
 
     def _validated(self, found: tuple[object, CrossValidation]) -> None:
-        if found[0] == self._design:
-            self._crossed = found[1]
+        if found[0] == self._setup:
+            self._cross_validated = found[1]
             self.invalidate()
 
     def _not_validated(self, error: NeuropadError) -> None:
@@ -187,26 +187,28 @@ class ResultsPanel(TrainedPanel):
             self._watch.stop()
 
 
-def _design_of(project: Project) -> object:
+def _setup_of(project: Project) -> object:
     return Same(project.network), Same(project.data), project.settings
 
 
 def _page(
     project: Project,
-    crossed: CrossValidation | None,
+    cross_validated: CrossValidation | None,
     target: int,
     colours: theme.Theme,
     report: Report,
 ) -> Page:
-    if crossed:
-        crossed = replace(crossed, judgement=crossed.judgement.decided_by(project.predictor))
-    judgement = crossed.judgement if crossed else judge(project, report)
+    if cross_validated:
+        cross_validated = replace(
+            cross_validated, judgement=cross_validated.judgement.decided_by(project.predictor)
+        )
+    judgement = cross_validated.judgement if cross_validated else judge(project, report)
     scores, verdict = judgement.test or judgement.training, judgement.verdict
-    if crossed:
-        verdict += f" Fold by fold: {', '.join(map(scores.written, crossed.scores))}."
+    if cross_validated:
+        verdict += f" Fold by fold: {', '.join(map(scores.written, cross_validated.scores))}."
     lines = score_lines(judgement, target)
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
-    doubtful = doubts(project.data) if judgement.test else []
+    cautions = table_cautions(project.data) if judgement.test else []
     if isinstance(scores, NumberScores):
         note = (
             f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
@@ -214,9 +216,11 @@ def _page(
             "missed pattern. Click a point for its row’s reasons."
         )
         return Page(
-            judgement, verdict, lines, miss_figures(judgement, target, colours), doubtful, note=note
+            judgement, verdict, lines, miss_figures(judgement, target, colours), cautions, note=note
         )
-    tried, rows = (scores, judgement.rows_name) if crossed else (judgement.training, "training row")
+    tried, rows = (
+        (scores, judgement.rows_name) if cross_validated else (judgement.training, "training row")
+    )
     assert isinstance(tried, ClassScores)
     trade_off = TradeOff.of(tried, judgement.classes, rows) if len(judgement.classes) == 2 else None
-    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), doubtful, trade_off)
+    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), cautions, trade_off)

@@ -28,7 +28,7 @@ def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
         for place, roc in list(scores.rocs.items())[:MAX_LISTED]:
             layers.append(Strokes(joined(_corners(roc)), inks[place], 1.5))
             legend.append(Entry(judgement.classes[place], inks[place]))
-        axes = ("False alarms, each class against the rest", "Recall")
+        axes = ("False positive rate, class against rest", "Recall")
         return Figure(axes, layers=layers, legend=legend, wordings=(whole_percent, whole_percent))
 
     roc, legend = scores.rocs[scores.positive], [Entry("network", colours.positive)]
@@ -36,16 +36,18 @@ def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
         layers.append(Strokes(joined(_corners(linear.rocs[scores.positive])), colours.muted))
         legend.append(Entry("linear", colours.muted))
     place = roc.place(judgement.cutoff)
-    here = np.array([[roc.false_alarm_rate[place], roc.recall[place]]])
+    here = np.array([[roc.false_positive_rate[place], roc.recall[place]]])
     layers.append(Strokes(joined(_corners(roc)), colours.positive, 2))
     layers.append(Marks(here, (("dot", colours.text),), 4.5))
-    words = f"Recall {here[0, 1]:.1%}\nFalse alarms {here[0, 0]:.1%}\nAUC {decimal(roc.area)}"
+    words = (
+        f"Recall {here[0, 1]:.1%}\nFalse positive rate {here[0, 0]:.1%}\nAUC {decimal(roc.area)}"
+    )
     return Figure(
-        ("False alarms (ROC)", "Recall"),
+        ("False positive rate (ROC)", "Recall"),
         layers=layers,
         legend=[
             *legend,
-            Entry("guess", colours.muted, "dash"),
+            Entry("chance", colours.muted, "dash"),
             Entry("cut-off", colours.text, "dot"),
         ],
         wordings=(whole_percent, whole_percent),
@@ -90,4 +92,4 @@ def _diagonal(ends: Range, colours: Theme) -> Layer:
 
 def _corners(roc: Roc) -> Floats:
     kept = np.unique(np.linspace(0, len(roc.cutoffs) - 1, CURVE_POINTS).round().astype(int))
-    return np.column_stack([roc.false_alarm_rate[kept], roc.recall[kept]])
+    return np.column_stack([roc.false_positive_rate[kept], roc.recall[kept]])

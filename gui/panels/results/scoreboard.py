@@ -27,7 +27,7 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
             return [percent(scores.score), decimal(scores.auc)]
         return [decimal(scores.r2[target]), number(scores.rmse[target]), number(scores.mae[target])]
 
-    rivals = {
+    scored = {
         "This network": judgement.test,
         "Linear model": judgement.linear,
         judgement.guess_name.replace("always guessing", "Always"): judgement.guess,
@@ -37,7 +37,7 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
     rows = f"On {judgement.rows_name}s" if judgement.test else ""
     return [
         [rows, *(["Accuracy", "AUC"] if judgement.classes else ["R²", "RMSE", "MAE"])],
-        *([name, *figures(scores)] for name, scores in rivals.items() if scores),
+        *([name, *figures(scores)] for name, scores in scored.items() if scores),
     ]
 
 

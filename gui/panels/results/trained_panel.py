@@ -33,7 +33,7 @@ class TrainedPanel(Panel):
         self.message = label(look="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._find = button("Find a good network…", partial(find_network, document, self))
-        self._find.setToolTip(rich("Try many designs, and put the best on the canvas"))
+        self._find.setToolTip(rich("Try many networks, and put the best on the canvas"))
         self._find.setObjectName("find a network")
         self._refresher = Refresher(self, show, per_second, self.say)
         self._waiting = QProgressBar()

@@ -13,7 +13,7 @@ from neuropad.engine.base.errors import SettingError, TableError
 from neuropad.engine.base.formatting import decimal, percent
 from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.evaluation.cross_validation import cross_validate, folds_of
-from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, lead
+from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, advantage
 from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.project.builtin import example_table
 from support.projects import project_on
@@ -52,7 +52,7 @@ def test_class_scores_match_scikit_learn_with_ties_and_row_weights(classes):
     roc = scores.rocs[1]
     for cutoff in (0, chances[0, 1], 0.31, 1):
         caught = weights[(chances[:, 1] >= cutoff) & (actual == 1)].sum()
-        assert roc.caught[roc.place(cutoff)] == caught
+        assert roc.true_positives[roc.place(cutoff)] == caught
 
 
 def test_number_scores_match_scikit_learn():
@@ -77,9 +77,9 @@ def test_the_likely_range_holds_the_true_score_about_19_times_in_20():
 
 
 def test_a_lead_must_be_more_than_chance():
-    assert lead(answered(83, 100), answered(80, 100)) == 0
-    assert lead(answered(90, 100), answered(80, 100)) == 1
-    assert lead(answered(80, 100), answered(90, 100)) == -1
+    assert advantage(answered(83, 100), answered(80, 100)) == 0
+    assert advantage(answered(90, 100), answered(80, 100)) == 1
+    assert advantage(answered(80, 100), answered(90, 100)) == -1
 
 
 @pytest.mark.parametrize(
@@ -155,16 +155,16 @@ def test_written_scores():
 def test_folds_are_stratified_parts_of_the_training_rows():
     project = project_on(example_table("iris"), "species")
     folds = folds_of(project, 5)
-    assert sorted(np.concatenate([f.checked for f in folds])) == list(project.data.training_rows)
+    assert sorted(np.concatenate([f.validation for f in folds])) == list(project.data.training_rows)
     for fold in folds:
-        assert list(np.bincount(project.data.labels[fold.checked])) == [8, 8, 8]
-        assert sorted([*fold.learned, *fold.checked]) == list(project.data.training_rows)
+        assert list(np.bincount(project.data.labels[fold.validation])) == [8, 8, 8]
+        assert sorted([*fold.training, *fold.validation]) == list(project.data.training_rows)
 
 
 def test_folds_in_time_order_learn_only_from_the_past():
     folds = folds_of(project_on(noisy(), "y", split="time"), 4)
     assert len(folds) == 4
-    assert all(fold.learned.max() < fold.checked.min() for fold in folds)
+    assert all(fold.training.max() < fold.validation.min() for fold in folds)
 
 
 def test_cross_validation_equals_training_on_each_fold_by_hand():
@@ -172,8 +172,8 @@ def test_cross_validation_equals_training_on_each_fold_by_hand():
     project = neuropad.train(table, "y", hidden=[4]).project
     by_hand = []
     for fold in folds_of(project, 3):
-        model = neuropad.train(table.iloc[fold.learned], "y", hidden=[4], holdout=0)
-        checked = table.iloc[fold.checked]
+        model = neuropad.train(table.iloc[fold.training], "y", hidden=[4], holdout=0)
+        checked = table.iloc[fold.validation]
         by_hand.append(metrics.r2_score(checked.y, model.predict(checked)))
     assert cross_validate(project, 3).scores == pytest.approx(by_hand)
 

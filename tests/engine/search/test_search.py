@@ -15,8 +15,8 @@ from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import examples, trained
 from neuropad.engine.search import model_selection
 from neuropad.engine.search.ensemble import Ensemble, Member
-from neuropad.engine.search.ramps import ramp_ids, ramp_weights, ramped, ramps_for
 from neuropad.engine.search.search import search
+from neuropad.engine.search.soft_bins import bin_ids, bin_weights, binned, soft_bins_for
 from neuropad.engine.training.history import History
 from support.graphs import numbers
 from support.projects import after, estimates, project_on
@@ -54,12 +54,12 @@ def test_a_merged_network_gives_the_average_of_its_members():
 def test_members_share_their_ramps_even_if_pruned():
     plain = project_on(bumps(), "y").built([])
     rows = examples(plain, plain.data.training_rows).inputs
-    ramps, members = ramps_for(plain, rows), []
+    bins, members = soft_bins_for(plain, rows), []
     for seed, hidden in enumerate(([4], [3, 2])):
-        network = ramped(plain.network, ramps, hidden, Activation.TANH)
+        network = binned(plain.network, bins, hidden, Activation.TANH)
         weights = np.random.default_rng(seed).normal(size=len(network.parameters))
-        weights[network.is_frozen] = ramp_weights(ramps)
-        weights[network.ends[:, 0] == ramp_ids(network)[seed]] = 0
+        weights[network.is_frozen] = bin_weights(bins)
+        weights[network.ends[:, 0] == bin_ids(network)[seed]] = 0
         members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned(rows))
     members.insert(1, Member(plain.network, plain.weights, History(), 0))
     merged, each = Ensemble(members), [outputs(m.network, m.weights, rows) for m in members]
@@ -73,11 +73,11 @@ def test_ramps_cut_numbers_into_equal_shares_and_leave_flags_alone():
         {"age": count * 37 % 101, "bit": count % 2, "rare": count.clip(98), "y": count}
     )
     plain = project_on(table, "y", holdout=0).built([])
-    ramps = ramps_for(plain, examples(plain, plain.data.training_rows).inputs)
-    assert [ramp.name for ramp in ramps] == [f"age over {each}" for each in (14, 38, 62, 86)]
-    network = ramped(plain.network, ramps, [1], Activation.RELU)
+    bins = soft_bins_for(plain, examples(plain, plain.data.training_rows).inputs)
+    assert [soft_bin.name for soft_bin in bins] == [f"age over {each}" for each in (14, 38, 62, 86)]
+    network = binned(plain.network, bins, [1], Activation.RELU)
     heard = [network[each].label for each in network.sources[network.hidden[-1].id]]
-    assert heard == ["bit", "rare", *(ramp.name for ramp in ramps)]
+    assert heard == ["bit", "rare", *(soft_bin.name for soft_bin in bins)]
 
 
 def test_a_pattern_hidden_among_wild_values_is_found_through_ramps():
@@ -136,7 +136,7 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     assert "better than both a linear model and always guessing the average" in judge(won).verdict
     errors = [entry.error for entry in boards[-1]]
     assert errors[1:] == sorted(errors[1:]) and len(boards[0]) < len(errors)
-    assert boards[-1][0].network == f"Average of {sum(e.chosen for e in boards[-1])} networks"
+    assert boards[-1][0].network == f"Ensemble of {sum(e.chosen for e in boards[-1])} networks"
 
 
 def test_a_simple_table_mostly_gets_a_network_small_enough_to_read():

@@ -90,7 +90,7 @@ def test_the_best_weights_on_validation_rows_are_kept(method):
     checks, settings = rows_for(network, 100, seed=1), Settings(method, 0.02, 8, patience=9)
     trainer = stopped(network, weights, settings, rows, checks)
     stop, curve = trainer.run.stop, trainer.run.history.validation_loss
-    assert (stop.reason, stop.best_epoch) == (Reason.NO_GAIN, trainer.epoch - 9)
+    assert (stop.reason, stop.best_epoch) == (Reason.EARLY_STOPPING, trainer.epoch - 9)
     assert f"epoch {stop.best_epoch}" in stop.message
     assert evaluate.loss(network, trainer.weights, checks, settings) == pytest.approx(curve.min())
     history = trainer.run.history
@@ -140,7 +140,7 @@ def test_cooling_goes_on_from_the_first_stop_at_a_share_of_the_rate(method, batc
         each.advance(epochs=3)
     assert cooled.weights == pytest.approx(slower.weights)
     cooled.advance()
-    assert cooled.run.stop.reason is Reason.NO_GAIN
+    assert cooled.run.stop.reason is Reason.EARLY_STOPPING
 
 
 def test_a_run_never_ends_on_a_jump_in_its_loss():

@@ -238,10 +238,10 @@ def test_what_if_explains_whichever_target_is_chosen(qtbot, window):
 
 
 def test_results_warn_of_a_column_that_gives_the_target_away(qtbot, window):
-    assert not shown(qtbot, window, "results", trained_on("number")).doubt.isVisible()
+    assert not shown(qtbot, window, "results", trained_on("number")).caution.isVisible()
     leaky = neuropad.train(loans().eval("fee = 3 * risk"), "risk", hidden=[]).project
     panel = shown(qtbot, window, "results", leaky)
-    assert panel.doubt.isVisible() and "“fee” gives “risk” away" in panel.doubt.text()
+    assert panel.caution.isVisible() and "“fee” gives “risk” away" in panel.caution.text()
 
 
 def test_slow_work_shows_its_progress_and_is_dropped_when_outdated(qtbot, window, monkeypatch):
