@@ -257,6 +257,7 @@ class ColumnReader:
             self.declared.day_first,
             self.options.day_first,
             self.shown_day_first,
+            date_text.shown_day_first(self._dates),  # even where its dates are few
             habits.day_first,
             self.trained.notation.day_first,
         )

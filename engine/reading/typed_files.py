@@ -38,7 +38,9 @@ def read_typed_file(data: bytes, options: ReadOptions, report: Report) -> Readin
     report(0.0, "Opening the file")
     try:
         frame, labels = (
-            (_parquet(data, report), {}) if _PARQUET.match(data) else _labelled(data, options)
+            (_parquet(data, report), {})
+            if _PARQUET.match(data)
+            else _labelled(data, options, report)
         )
     except BaseException as error:
         # Rust's panics arrive as an exception that cannot be imported.
@@ -95,13 +97,11 @@ def _series(column: "ChunkedArray") -> pd.Series:
     return pd.Series(_as_typed(values) if DataType.is_float32(column.type) else values)
 
 
-def _labelled(data: bytes, options: ReadOptions) -> tuple[pd.DataFrame, Labels]:
+def _labelled(data: bytes, options: ReadOptions, report: Report) -> tuple[pd.DataFrame, Labels]:
     """An SPSS or Stata file. The values that it declares missing are gaps."""
-    from pyreadstat import read_dta, read_sav
+    from neuropad.engine.reading.readstat import read_apart
 
-    read = read_sav if _SPSS.match(data) else read_dta
-    frame: Any
-    frame, about = read(io.BytesIO(data), encoding=options.encoding, row_limit=limits.MAX_ROWS + 1)
+    frame, about = read_apart(data, bool(_SPSS.match(data)), options.encoding, report)
     for name, stored in about.readstat_variable_types.items():
         if stored == "float" and frame[name].dtype.kind == "f":
             frame[name] = _as_typed(frame[name].to_numpy())

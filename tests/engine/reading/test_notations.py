@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.numbers import PER_DAY, STOPWATCH, read_numbers, time_text
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.typed_cells import typed_cell
@@ -156,6 +157,13 @@ def test_a_second_file_and_a_typed_cell_keep_the_century():
     like = suggest_columns(reading.table, notations=reading.notations)
     assert table("taken,y\n23-10-32,1\n", like=like)["taken"][0].year == 1932
     assert typed_cell(reading.table["taken"], like[0], [], "1-2-32") == pd.Timestamp("1932-02-01")
+
+
+def test_a_few_dates_among_other_cells_show_their_order():
+    assert column("13/03/2024", "soon", kinds={"v": ColumnKind.DATE})[0] == [
+        dt.datetime(2024, 3, 13),
+        None,
+    ]
 
 
 MARCH = [dt.datetime(2024, 3, day) for day in range(1, 32)]

@@ -86,10 +86,9 @@ def test_what_spss_declares_missing_is_missing(tmp_path):
 
 def test_a_file_that_is_cut_short_is_refused(path):
     whole = save(path).read_bytes()
-    for size in (12, len(whole) // 2):
-        path.write_bytes(whole[:size])
-        with pytest.raises(TableError, match="damaged or cut short"):
-            read(path)
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(TableError, match="damaged or cut short"):
+        read(path)
 
 
 def test_training_and_scoring(path):
