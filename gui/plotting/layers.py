@@ -203,6 +203,15 @@ def class_styles(count: int, colours: theme.Theme) -> tuple[tuple[Shape, str, in
     return tuple(("dot", ink, class_marker(place, count)) for place, ink in enumerate(inks))
 
 
+def class_curve(
+    places: Floats, place: int, count: int, colours: theme.Theme, width: float = 1.8
+) -> list[Layer]:
+    """A line for one of so many classes, with its mark at a few spots that are its own."""
+    style = class_styles(count, colours)[place]
+    spots = ((np.arange(3) + (place + 0.5) / count) / 3 * len(places)).astype(np.intp)
+    return [Strokes(joined(places), style[1], width), Marks(places[spots], (style,), 4.0)]
+
+
 def grid_picture(colours: Floats, limits: tuple[Range, ...]) -> Picture:
     """Each pixel is centred on its place of the grid."""
     edges = (padded(*each, 0.5 / (n - 1)) for each, n in zip(limits, colours.shape, strict=False))

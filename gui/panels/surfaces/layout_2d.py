@@ -20,15 +20,14 @@ from neuropad.gui.panels.surfaces.points import (
 )
 from neuropad.gui.plotting.layers import (
     Layer,
-    Marks,
     Strokes,
     Tags,
-    class_styles,
+    class_curve,
     grid_picture,
     joined,
 )
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.plotting.shading import answer_colours, class_inks, rgb
+from neuropad.gui.plotting.shading import answer_colours, rgb
 
 LANES = 0.3  # the room under a probability axis for the rows of many classes
 UNPAINTED = "No colour: the answer also depends\non directions that are not shown."
@@ -131,15 +130,12 @@ def _curves(surface: Surface, colours: Theme) -> list[Layer]:
     if surface.estimates is None:
         return []
     count, along = len(surface.classes), surface.grid.places
-    inks = class_inks(count, colours) if count > 2 else (colours.text,)
-    curves = surface.estimates.T[-len(inks) :]
-    layers: list[Layer] = [
-        Strokes(joined(np.column_stack([along, curve])), ink, 1.8)
-        for curve, ink in zip(curves, inks, strict=True)
-    ]
-    if count > 2:  # each curve wears its class's mark at its highest
-        peaks = np.column_stack([along[curves.argmax(axis=1)], curves.max(axis=1)])
-        layers.append(Marks(peaks, class_styles(count, colours), 4.5, np.arange(count)))
+    curves = [np.column_stack([along, each]) for each in surface.estimates.T]
+    layers: list[Layer] = [Strokes(joined(curves[-1]), colours.text, 1.8)]
+    if count > 2:
+        layers = [
+            e for k, curve in enumerate(curves) for e in class_curve(curve, k, count, colours)
+        ]
     if count and surface.painted:
         bands = np.repeat(
             answer_colours(surface.painted, surface, colours, 0.3)[:, None], 2, axis=1
