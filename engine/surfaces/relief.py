@@ -27,33 +27,58 @@ def heights_of(estimates: Floats) -> Floats:
 
 
 def relief(surface: Surface) -> Relief:
-    """The grid's nodes beside a boundary are moved onto it, or its valley would be saw-toothed."""
     grid, found = surface.grid, surface.painted
     assert found and found.estimates is not None
-    steps, estimates, slopes = grid.steps.reshape(*grid.shape, 2).copy(), found.estimates, None
-    if found.scores is not None:
-        logs, estimates = np.log(np.maximum(estimates, 1e-16)), estimates.copy()
-        for axis, (step, nodes, shares, _) in zip(
-            surface.axes, crossings(found.scores), strict=True
-        ):
-            if axis.names:  # between two categories is a true step, with nothing halfway
-                continue
-            here, there = tuple(nodes.T), tuple((nodes + step).T)
-            moved = tuple((nodes + np.outer(shares > 0.5, step)).T)
-            steps[moved] = nodes + np.outer(shares, step)
-            raised = np.exp(logs[here] + shares[:, None] * (logs[there] - logs[here]))
-            estimates[moved] = raised / raised.sum(axis=1, keepdims=True)
-        slopes = _slopes(logs, estimates) * (grid.side - 1) / np.ptp(grid.limits, axis=1)
-        slopes = slopes.reshape(-1, 2)
-    estimates = estimates.reshape(grid.side**2, -1)
-    heights, faces = heights_of(estimates), _squares(grid.side, grid.side)
+    faces = _squares(grid.side, grid.side)
+    if found.scores is None:
+        numbers = found.estimates.reshape(-1, 1)
+        return Relief(np.column_stack([grid.places, numbers]), faces, Answers(numbers[:, 0]))
+    logs = np.log(np.maximum(found.estimates, 1e-16))
+    steps, estimates = _snapped(surface, found.estimates, found.scores, logs)
     answers = answers_from(surface.predictor, estimates)
-    if answers.certainty is not None:
-        sure = answers.certainty[faces]
-        along_boundary = sure[:, 0] + sure[:, 2] <= sure[:, 1] + sure[:, 3]
-        faces = np.where(along_boundary[:, None], faces, np.roll(faces, 1, axis=1))
-    vertices = np.column_stack([grid.at(steps.reshape(-1, 2)), heights])
-    return Relief(vertices, faces, answers, slopes)
+    assert answers.certainty is not None
+    sure = answers.certainty[faces]
+    along_boundary = sure[:, 0] + sure[:, 2] <= sure[:, 1] + sure[:, 3]
+    faces = np.where(along_boundary[:, None], faces, np.roll(faces, 1, axis=1))
+    nodes, shown = np.arange(len(steps)), np.ones(len(steps), np.int64)
+    if len(surface.classes) > 2:
+        faces, nodes, shown = _parted(faces, answers.values.astype(np.int64), answers.certainty)
+        estimates, answers = estimates[nodes], answers_from(surface.predictor, estimates[nodes])
+
+    # A cliff may be narrower than a step, but its logs are smooth, and so give its true slope.
+    rises = np.stack([np.gradient(logs, axis=axis) for axis in (0, 1)], axis=-1)
+    rises = rises.reshape(len(steps), -1, 2) * (grid.side - 1) / np.ptp(grid.limits, axis=1)
+    heights, usual = heights_of(estimates), np.einsum("vc,vca->va", estimates, rises[nodes])
+    slopes = heights[:, None] * (rises[nodes, shown] - usual)
+    return Relief(np.column_stack([grid.at(steps[nodes]), heights]), faces, answers, slopes)
+
+
+def _snapped(
+    surface: Surface, estimates: Floats, scores: Floats, logs: Floats
+) -> tuple[Floats, Floats]:
+    """Each node's steps and probabilities, with those beside a boundary moved onto it. Otherwise
+    the valley between two classes would be saw-toothed."""
+    steps, estimates = surface.grid.steps.reshape(*surface.grid.shape, 2).copy(), estimates.copy()
+    for axis, (step, nodes, shares, _) in zip(surface.axes, crossings(scores), strict=True):
+        if axis.names:  # between two categories is a true step, with nothing halfway
+            continue
+        here, there = tuple(nodes.T), tuple((nodes + step).T)
+        moved = tuple((nodes + np.outer(shares > 0.5, step)).T)
+        steps[moved] = nodes + np.outer(shares, step)
+        raised = np.exp(logs[here] + shares[:, None] * (logs[there] - logs[here]))
+        estimates[moved] = raised / raised.sum(axis=1, keepdims=True)
+    return steps.reshape(-1, 2), estimates.reshape(-1, estimates.shape[-1])
+
+
+def _parted(faces: Ints, classes: Ints, certainty: Floats) -> tuple[Ints, Ints, Ints]:
+    """The faces, and each vertex's node and class. The triangles that reach a valley's floor get
+    corners of their own, so that each side is lit by its own slope."""
+    in_valley = certainty[faces].min(axis=1) < 1e-6
+    corners = faces[in_valley][:, [0, 1, 2, 2, 0, 2, 3, 3]].reshape(-1, 4)
+    own = classes[corners[np.arange(len(corners)), certainty[corners].argmax(axis=1)]]
+    new = len(classes) + np.arange(corners.size).reshape(-1, 4)
+    nodes = np.append(np.arange(len(classes)), corners)
+    return np.vstack([faces[~in_valley], new]), nodes, np.append(classes, np.repeat(own, 4))
 
 
 def on_petals(places: Floats) -> Floats:
@@ -73,16 +98,6 @@ def petals(wheel: Wheel, radius: float) -> Relief:
     faces = (_squares(spokes, RINGS) + sectors * turns.size).reshape(-1, 4)
     answers = Answers(np.repeat(sectors.ravel(), turns.size).astype(np.float64), certainty=lead)
     return Relief(on_petals(places), faces, answers)
-
-
-def _slopes(logs: Floats, estimates: Floats) -> Floats:
-    """For each step of the grid. A cliff may be narrower than a step, but its logs are smooth."""
-    rises = np.stack([np.gradient(logs, axis=axis) for axis in (0, 1)], axis=-1)
-    heights = heights_of(estimates)[..., None]
-    # Towards a valley's floor, the slope blends into that of the other side.
-    shown = (estimates / heights) ** 4 if logs.shape[-1] > 2 else np.array([False, True])
-    shares = shown / shown.sum(axis=-1, keepdims=True) - estimates
-    return np.asarray(heights * np.einsum("xyc,xyca->xya", shares, rises))
 
 
 @cache

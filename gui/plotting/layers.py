@@ -50,7 +50,10 @@ class Strokes:
         colour.setAlphaF(self.opacity)
         style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
         width = self.width * theme.current().scale
-        painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap))
+        # Short segments that only just meet look dashed, so thin solid ones overlap a little.
+        overlap = self.width <= 1.5 and self.opacity == 1 and not self.dashed
+        cap = Qt.PenCapStyle.SquareCap if overlap else Qt.PenCapStyle.FlatCap
+        painter.setPen(QPen(colour, width, style, cap))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.drawLines(*lines.drawargs())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -57,19 +57,13 @@ def paint_symbol(
         painter.setPen(QPen(ink, 2, style, Qt.PenCapStyle.FlatCap))
         painter.drawLine(at - across * 2.0, at + across * 2.0)
     elif shape == "cross":
-        # On whole pixels, and over a pale rim that parts it from the mark beneath.
-        reach = max(round(radius), 2)
-        ends = [(QPointF(reach, k * reach), QPointF(-reach, -k * reach)) for k in (1, -1)]
-        for pen in (QPen(panel, 1.4 + 0.3 * reach), QPen(ink, 0.7 + 0.25 * reach)):
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-            painter.setPen(pen)
-            for start, end in ends:
-                painter.drawLine(at + start, at + end)
+        reach = max(round(radius), 2)  # in whole pixels, so that its strokes meet their centres
+        painter.setPen(QPen(ink, 0.7 + 0.22 * reach, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
+        for end in (QPointF(reach, reach), QPointF(reach, -reach)):
+            painter.drawLine(at - end, at + end)
     elif shape in ("crossed dot", "crossed ring"):
         paint_symbol(painter, "grain" if "dot" in shape else "ring", colour, at, radius, marker)
-        painter.setPen(QPen(QColor(theme.current().text), 1))
-        for end in (QPointF(1.5, 1.5), QPointF(1.5, -1.5)):
-            painter.drawLine(at - end * theme.current().scale, at + end * theme.current().scale)
+        paint_symbol(painter, "cross", theme.current().text, at, 0.6 * radius)
     elif shape == "box":
         painter.fillRect(QRectF(at - (across + down) * 1.3, at + (across + down) * 1.3), ink)
     elif shape != "text":

@@ -11,6 +11,7 @@ from neuropad.engine.surfaces.axes import Range
 from neuropad.engine.surfaces.surface import Answers, Surface
 from neuropad.gui.kit.theme import Theme
 
+BRIGHTNESS = np.array([0.3, 0.59, 0.11])
 MAX_LISTED = 12  # classes in the legend; beyond that their colours repeat
 
 
@@ -27,8 +28,13 @@ def named(colour: Floats) -> str:
 @cache
 def class_inks(count: int, colours: Theme) -> tuple[str, ...]:
     """The colours of so many classes, lightened where the panel is dark."""
-    lift = 0.22 * (rgb(colours.panel).mean() < 0.5)
-    others = (named(lift + (1 - lift) * rgb(class_colour(k))) for k in range(2, count))
+    is_dark = rgb(colours.panel).mean() < 0.5
+
+    def lightened(ink: Floats) -> str:
+        lift = max(0.22, 1 - 0.47 / (1 - ink @ BRIGHTNESS)) * is_dark  # the darkest gain most
+        return named(lift + (1 - lift) * ink)
+
+    others = (lightened(rgb(class_colour(k))) for k in range(2, count))
     return (colours.negative, colours.positive, *others)[:count]
 
 

@@ -46,6 +46,7 @@ class Lens:
     width: float
     height: float
     colours: Theme
+    boxed: bool = True  # if not, it holds only a flat, round thing, which needs less room
 
     def seen(self, places: Floats) -> Floats:
         """To the right, downwards and away from the eye."""
@@ -58,6 +59,11 @@ class Lens:
     def pixels(self, seen: Floats) -> Floats:
         """The scale does not depend on the turn, so that the box stays steady in the hand."""
         tilt, px = radians(self.camera.tilt), self.colours.px
+        if not self.boxed:
+            down = max(self.height - px(16), 20) / 2 / (abs(sin(tilt)) + 0.06)
+            across = max(self.width - px(40), 20) / 2
+            scale = np.array([min(across, 1.6 * down), min(down, across * 1.3)]) * self.camera.zoom
+            return np.asarray(seen[..., :2] * scale + np.array([self.width, self.height]) / 2)
         down = max(self.height - px(26), 20) / 2 / (sqrt(2) * abs(sin(tilt)) + TALL * cos(tilt))
         across = max(self.width - px(84), 20) / 2 / sqrt(2)
         scale = np.array([min(across, 1.6 * down), min(down, across)]) * self.camera.zoom
@@ -76,7 +82,7 @@ class Shot(Drawing):
 def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float) -> Shot:
     """Drawn up to `fine` times as large as it is shown, which smooths its edges."""
     surface, look = solid.surface, solid.look
-    lens = Lens(camera, width, height, look.colours)
+    lens = Lens(camera, width, height, look.colours, solid.boxed)
     fine = min(fine, max(sqrt(MAX_PIXELS / (width * height)), 1.0))
     pixels, depths = _skins(solid, lens, fine)
 
@@ -99,8 +105,8 @@ def shoot(solid: Solid, camera: Camera, width: float, height: float, fine: float
         behind[:0] = grid_layers(surface, segments, look, covered[:, 0])
         before[:0] = grid_layers(surface, segments, look, ~covered[:, 0])
     picture = Picture(image_of(pixels), ((0, width), (height, 0)))
-    lines, words = _box(solid.edges, lens)
-    box, labels = (list[Layer]([each] if solid.boxed else []) for each in (lines, words))
+    frame: list[Layer] = list(_box(solid.edges, lens)) if solid.boxed else []
+    box, labels = frame[:1], frame[1:]
     if solid.tags:
         labels.append(Tags(sighted(solid.tags[0])[0], *solid.tags[1:], limits))
     layers, scenery = [*box, *behind, picture, *before, *labels], [*box, picture, *labels]

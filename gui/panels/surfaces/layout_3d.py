@@ -46,7 +46,7 @@ class Solid:
     legend: list[Entry]
     segments: Floats | None = None  # of the bent grid
     tags: tuple[Floats, list[str], tuple[Style, ...]] | None = None
-    boxed: bool = True
+    boxed: bool = True  # a wheel has no axes to draw
 
 
 def solidify(surface: Surface, look: Look) -> Solid:
@@ -92,9 +92,8 @@ def _with_petals(solid: Solid, surface: MapSurface) -> Solid:
     """The wheel as a flower: further out is also higher up."""
     assert surface.wheel
     radius, (rim, names, styles) = surface.grid.limits[0][1], class_tags(surface, solid.look)
-    # A round thing needs no corners, so it can outgrow the box, which is not drawn.
-    across = Edge(Direction(""), (-radius / 1.7, radius / 1.7))
-    up = Edge(Direction(""), (-0.9 * radius**2, 2.3 * radius**2))
+    across = Edge(Direction(""), (-radius, radius))
+    up = Edge(Direction(""), (-2.3 * radius**2, 3.9 * radius**2))
     solid.legend.append(Entry("further out: surer", shape="text"))
     return replace(
         solid,

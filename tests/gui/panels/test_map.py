@@ -204,4 +204,4 @@ def test_ten_classes_are_told_apart_with_deuteranopia(qtbot, monkeypatch, colour
 
 def test_a_cross_is_sharp_in_a_plot_that_starts_between_pixels(qtbot):
     darkness = 1 - stamp(("cross", "#000000"), "#ffffff", 2.6).mean(axis=2)
-    assert (darkness > 0.85).sum() >= 8
+    assert (darkness > 0.9).sum() >= 8

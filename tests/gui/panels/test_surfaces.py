@@ -194,8 +194,9 @@ def test_each_3d_surface_is_where_predict_puts_it(qtbot, window, subtests):
                 heights = found.max(axis=1) if len(panel.surface.classes) > 2 else heights
                 # Nodes that were moved onto a boundary are interpolated, and all others exact.
                 errors = np.abs(skin.vertices[:, 2] - heights.clip(*solid.edges[2].limits))
-                steps = (skin.vertices[:, :2] - panel.surface.grid.places) / np.ptp(cut.limits, 1)
-                assert errors[np.abs(steps).max(axis=1) < 1e-9].max() < 1e-6 and errors.max() < 0.01
+                nodes = panel.surface.grid.places
+                stayed = (skin.vertices[: len(nodes), :2] == nodes).all(axis=1)
+                assert errors[: len(nodes)][stayed].max() < 1e-6 and errors.max() < 0.01
 
 
 def test_3d_is_the_right_way_round_and_turns_zooms_and_resets(qtbot, window):
