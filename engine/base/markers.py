@@ -13,7 +13,6 @@ def _star(points: int, turn: float, *radii: float) -> Floats:
 
 
 _ARM = np.array([(-0.45, -0.45), (-0.45, -1.25), (0.45, -1.25)])
-_BAR = np.array([(-1.35, -0.6), (1.35, -0.6), (1.35, 0.6), (-1.35, 0.6)])
 _QUARTER_TURN = np.array([(0, 1), (-1, 0)])
 
 # Each covers about as much as a circle of radius 1; y runs downwards. Colours that look alike
@@ -27,9 +26,9 @@ OUTLINES: tuple[Floats, ...] = (
     _star(3, 1 / 2, 1.45),
     _star(5, 0, 1.55, 0.72),
     _star(3, 1 / 4, 1.45),
-    _BAR,
+    np.array([(-0.6, -1.35), (0.6, -1.35), (0.6, 1.35), (-0.6, 1.35)]),
     np.array([(-1.1, -1.1), (1.1, -1.1), (0.3, 0), (1.1, 1.1), (-1.1, 1.1), (-0.3, 0)]),
-    _BAR[:, ::-1],
+    _star(3, 3 / 4, 1.45),
 )
 
 

@@ -17,7 +17,7 @@ from neuropad.engine.surfaces.surface import Points, Surface, truth_of, with_ans
 
 LINES, STEPS = 13, 36  # of the input grid: its lines each way, and the pieces of each line
 STRETCH = 1.4  # the most that a wheel is widened by, to use its room
-RIM = 1.17  # the wheel's radius, as a multiple of its farthest row's
+RIM = 1.22  # the wheel's radius, as a multiple of its farthest row's
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def coloured(surface: MapSurface, limits: tuple[Range, ...], side: int) -> MapSu
     """Over these limits, with the answers wherever a place settles them."""
     wheel, paint = surface.wheel, surface.map.paint
     if wheel and len(limits) == 2:  # thin sectors need a finer grid
-        side = max(side, min(6 * wheel.count, 400))
+        side = max(side, min(13 * wheel.count, 400))
     grid = Lattice(limits, side)
     surface = replace(surface, grid=grid)
     if not paint or (wheel and len(limits) == 3):
@@ -118,7 +118,7 @@ def map_limits(drawn: RowMap, places: Floats, bent: BentGrid | None = None) -> t
     regions, exact, margin = drawn.regions, drawn.exact_axes, drawn.space.margin
     lows[exact:], highs[exact:] = np.minimum(lows[exact:], -0.2), np.maximum(highs[exact:], 0.2)
     if isinstance(regions, Wheel):
-        reach = 1.0 if regions.squashed else np.hypot(*places[:, :2].T).max(initial=0.7)
+        reach = 1.0 if regions.squashed else np.hypot(*places[:, :2].T).max(initial=2.5)
         lows[:2], highs[:2] = -RIM * reach / (1 + 2 * margin), RIM * reach / (1 + 2 * margin)
     elif isinstance(regions, Simplex):
         least = 1.0 if regions.squashed else 2.5

@@ -14,6 +14,7 @@ from neuropad.engine.surfaces.axes import Direction
 from neuropad.engine.surfaces.surface import Answers, answers_from
 
 PETAL = 0.8  # the share of a class's sector that its rows can reach
+DOUBT = 14  # how much a wheel enlarges its middle, where the doubtful rows crowd
 CHANCES = (0.5, 0.01, 0.99, 0.1, 0.9, 0.0001, 0.9999)  # marked on an axis, as far as there is room
 # Log odds along axes of one scale, on which three classes lie as the corners of a triangle.
 BASES = {2: np.array([[-1.0], [1.0]]), 3: np.array([[-1, -1], [1, -1], [0, 2]]) / [1, 3**0.5]}
@@ -97,7 +98,7 @@ class Wheel:
         behind[rows, winners] = np.inf
         lead = behind.min(axis=1)
         turns = winners + PETAL / 2 * np.tanh(2 * lean)
-        return self.at(turns, lead if self.squashed else np.log1p(lead))
+        return self.at(turns, lead if self.squashed else np.log1p(DOUBT * lead))
 
     def answers(self, places: Floats) -> Answers:
         x, y = places[..., 0], places[..., 1]
@@ -105,10 +106,11 @@ class Wheel:
         sectors = np.rint(turns)
         # The colour fades out in the gap between two sectors, where no row can lie.
         inside = ((0.5 - np.abs(turns - sectors)) / (0.5 - PETAL / 2)).clip(0, 1)
-        return Answers(sectors % self.count, certainty=self.certainty(radii) * inside**2)
+        tint = np.maximum(self.certainty(radii), 0.08)  # even the hub shows whose sector it is
+        return Answers(sectors % self.count, certainty=tint * inside**2)
 
     def certainty(self, radii: Floats) -> Floats:
-        return radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 9)) / 2)
+        return radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 12)) / DOUBT / 2)
 
 
 Regions = NumberLine | Simplex | Wheel

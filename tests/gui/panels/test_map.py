@@ -36,9 +36,9 @@ def colours_under_the_rows(panel):
 def test_rows_lie_on_the_pixels_of_their_own_answer(qtbot, window, subtests, look):
     theme.preferences().setValue("theme", look)
     theme.apply()
-    for classes in (0, 2, 3, 5, 10, 12):
-        with subtests.test(classes=classes):
-            project = wide(classes, hidden=(12,))
+    for classes, epochs in [*((each, 25) for each in (0, 2, 3, 5, 10, 12)), (10, 0)]:
+        with subtests.test(classes=classes, epochs=epochs):
+            project = wide(classes, hidden=(12,), epochs=epochs)
             panel, table = opened(qtbot, window, project, "surface"), project.data.table
             np.testing.assert_allclose(panel.flat.places, map_frame(project, table)[["x", "y"]])
             seen, expected = colours_under_the_rows(panel), Model(project).predict(table)
