@@ -1,13 +1,21 @@
 """The loss of the weights that a project has now, and how a loss is written."""
 
+from functools import lru_cache
+
 from neuropad.engine.base.formatting import listed, number, shortened
+from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.evaluation.health import hyperparameters_of, sample_of
+from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import is_in_own_units
+from neuropad.engine.network.graph import Network
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.split import Split
+from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.history import History
 
 MOST_ROWS = 20_000
+MOST_WORK, MOST_CELLS = 200_000_000, 1_000_000  # rows times parameters, and times inputs
 SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 
 
@@ -29,15 +37,24 @@ def measured(project: Project) -> History:
 
     if problem(project):
         return History()
-    split, settings = project.split, hyperparameters_of(project)
-    training, validation, test = (
-        sample_of(project, rows, MOST_ROWS)
-        for rows in (split.training, split.validation, split.test)
+    training, validation, test = _samples(
+        project.data, project.split, project.network, project.settings
     )
-    still = settings.changed(optimizer="sgd", rate=0.0, batch=0)
+    still = hyperparameters_of(project).changed(optimizer="sgd", rate=0.0, batch=0)
     trainer = Trainer(project.network, project.weights, still, training, validation, test)
     trainer.advance(epochs=0)
     return trainer.run.history
+
+
+@lru_cache(maxsize=1)  # a drag measures the same rows many times
+def _samples(
+    data: Dataset, split: Split, network: Network, settings: Settings
+) -> list[EncodedRows]:
+    affordable = min(
+        MOST_WORK // max(len(network.parameters), 1), MOST_CELLS // max(len(network.inputs), 1)
+    )
+    blank, most = Project(network=network, data=data, settings=settings), min(affordable, MOST_ROWS)
+    return [sample_of(blank, rows, most) for rows in (split.training, split.validation, split.test)]
 
 
 def loss_text(loss: float, digits: int = 4) -> str:

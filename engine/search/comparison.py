@@ -53,7 +53,8 @@ def compare(project: Project, variants: Variants, report: Report = silent) -> li
 
 def each_method(start: Project, report: Report) -> list[NamedRun]:
     """A rate that suits one method ruins another, so each of the others has its own chosen."""
-    return [_named(_by(start, each, report)) for each in DECLARATIONS["optimizer"].choices]
+    runs = (_by(start, method, report) for method in DECLARATIONS["optimizer"].choices)
+    return [NamedRun(method_name(_hyperparameters(each)), each) for each in runs]
 
 
 def each_rate(start: Project, report: Report) -> list[NamedRun]:
@@ -64,7 +65,7 @@ def each_rate(start: Project, report: Report) -> list[NamedRun]:
     rates = (
         min(float(f"{usual * factor:.3g}"), DECLARATIONS["rate"].high) for factor in RATE_FACTORS
     )
-    return [_named(_with(start, rate=rate)) for rate in dict.fromkeys(rates)]
+    return [NamedRun(f"rate {number(r)}", _with(start, rate=r)) for r in dict.fromkeys(rates)]
 
 
 def each_activation(start: Project, report: Report) -> list[NamedRun]:
@@ -116,10 +117,6 @@ def _chosen(start: Project, report: Report) -> Project:
 
 def _with(start: Project, **changes: object) -> Project:
     return replace(start, run=Run(hyperparameters=_hyperparameters(start).changed(**changes)))
-
-
-def _named(start: Project) -> NamedRun:
-    return NamedRun(method_name(_hyperparameters(start)), start)
 
 
 def _hyperparameters(start: Project) -> Settings:

@@ -2,7 +2,9 @@
 
 from functools import partial
 
+from neuropad.engine.evaluation.health import hyperparameters_of
 from neuropad.engine.search.comparison import COMPARISONS, compare
+from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.gui.docking.workspace import Workspace
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.session.document import Document
@@ -19,4 +21,6 @@ def compare_runs(document: Document, workspace: Workspace, what: str) -> None:
         workspace.reveal("landscape")
     workspace.reveal("loss")
     Pins.of(document).show_comparison(runs)
-    document.said.emit(f"Pinned {len(runs)} runs from the same start. Your own is as it was.")
+    methods = {str(hyperparameters_of(run.project).optimizer) for run in runs}
+    by = f" of {DECLARATIONS['optimizer'].choices[methods.pop()]}" if len(methods) == 1 else ""
+    document.said.emit(f"Pinned {len(runs)} runs{by} from the same start. Your own is as it was.")

@@ -16,7 +16,8 @@ from neuropad.gui.kit.widgets import Choice, button, column, label, take_any_wid
 from neuropad.gui.session.document import Document
 
 FIRST = ("optimizer", "rate", "batch", "decay")
-LABEL_WIDTH = 84  # a longer name wraps, and leaves its field room
+# A longer name wraps, and leaves its field room. The first fields must hold “auto: 0.00035”.
+LABEL_WIDTH, FIRST_LABEL_WIDTH = 72, 56
 Field = QCheckBox | QComboBox | QLineEdit
 
 
@@ -24,7 +25,7 @@ class TrainingPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.fields: dict[str, Field] = {}
-        self._long_titles: list[QWidget] = []
+        self._long_titles: dict[str, QWidget] = {}
         self._shown: tuple[Settings, Settings | None] | None = None
         self._more = QWidget()
         self._more.hide()
@@ -37,8 +38,9 @@ class TrainingPanel(Panel):
         )
 
     def restyle(self, colours: theme.Theme) -> None:
-        for title in self._long_titles:
-            title.setFixedWidth(colours.px(LABEL_WIDTH))
+        for name, title in self._long_titles.items():
+            title.setFixedWidth(colours.px(FIRST_LABEL_WIDTH if name in FIRST else LABEL_WIDTH))
+            title.setMinimumHeight(title.heightForWidth(title.width()))
 
     def refresh(self, project: Project) -> None:
         if self._shown == (project.settings, project.run.hyperparameters):
@@ -86,10 +88,10 @@ class TrainingPanel(Panel):
                 form.addRow(field)
             else:
                 title = label(
-                    declared.label, "muted", wrap=len(declared.label) > 13 and not declared.choices
+                    declared.label, "muted", wrap=len(declared.label) > 9 and not declared.choices
                 )
                 if title.wordWrap():
-                    self._long_titles.append(title)
+                    self._long_titles[name] = title
                 title.setToolTip(rich(declared.help))
                 if declared.choices:  # their words need the whole width
                     form.addRow(column(title, field, spacing=2))

@@ -96,10 +96,13 @@ def _task_of(project: Project) -> object:
 
 
 def _names(pinned: Sequence[Project], present: Project) -> list[str]:
-    """Their shapes, and only as much else as tells them from each other and the present run."""
+    """Only what tells them from each other and from the present run, or else their shapes."""
     shapes, *others = zip(*map(_facts, [*pinned, present]), strict=True)
-    telling = [facts for facts in others if len(set(facts) - {""}) > 1]
-    names = [", ".join(filter(None, each)) for each in zip(shapes, *telling, strict=True)][:-1]
+    telling = [facts for facts in (shapes, *others) if len(set(facts) - {""}) > 1]
+    names = [
+        ", ".join(filter(None, facts)) or shape
+        for shape, *facts in zip(shapes, *telling, strict=True)
+    ][:-1]
     return [
         f"{name} ({names[: place + 1].count(name)})" if name in names[:place] else name
         for place, name in enumerate(names)

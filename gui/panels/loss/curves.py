@@ -25,6 +25,7 @@ from neuropad.gui.session.pins import Pin
 SMALLEST = 1e-16  # a loss of 0 has no place on a log scale
 BAND = 3  # pixels; of the points in each band, only the lowest and highest are drawn
 DASH, GAP = 5.0, 3.0  # pixels
+FARTHEST = 3_000  # pixels; a loss that has run away must not be cut into endless dashes
 ENDS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # of an axis, times a power of ten
 HEADROOM, LOG_HEADROOM = (
     1.25,
@@ -53,7 +54,7 @@ class Dashes(Strokes):
 
     def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
         corners = to_pixels(np.vstack([self.segments[:, 0], self.segments[-1, 1]]))
-        corners[:, 1] = corners[:, 1].clip(-GAP, painter.window().height())
+        corners[:, 1] = corners[:, 1].clip(-FARTHEST, FARTHEST)
         along = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
         starts = np.arange(0, along[-1], DASH + GAP)
         cuts = np.union1d(along, np.minimum([starts, starts + DASH], along[-1]))
@@ -93,9 +94,8 @@ def epoch_limits(last: int) -> Range:
 
 def log_limits(low: float, high: float) -> Range:
     bottom, top = (log10(max(each, SMALLEST)) for each in (low, high))
-    return _roomy(
-        floor(8 * bottom) / 8 if top - bottom < 1 else floor(bottom), floor(8 * top + 1) / 8
-    )
+    steps = 8 if top - bottom < 1 else 2  # to each power of ten
+    return _roomy(floor(steps * bottom) / steps, floor(8 * top + 1) / 8)
 
 
 def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range, Range]:

@@ -69,6 +69,10 @@ class TablePanel(Panel):
         elif project.split is not model.split:
             model.split = project.split
             model.redraw()
+            needed = self.view.fontMetrics().horizontalAdvance("validation") + theme.current().px(
+                16
+            )
+            self.view.setColumnWidth(0, max(self.view.columnWidth(0), needed))
         skipped = f" · {data.skipped:,} skipped" * bool(data.skipped)
         self._counts.setText("" if data.table.empty else project.split.words + skipped)
         self.view.setVisible(not data.table.empty)

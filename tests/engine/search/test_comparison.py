@@ -33,7 +33,7 @@ def test_runs_share_their_start_and_rows_and_one_repeats_the_users_own(project, 
 def test_rates_lie_around_the_present_one_and_a_frozen_weight_stays(project):
     frozen = operations.frozen(project, [project.network.parameters[0]], True)
     runs = compare(frozen, each_rate)
-    assert [each.name for each in runs] == [f"Adam {r}" for r in (0.002, 0.006, 0.02, 0.06, 0.2)]
+    assert [each.name for each in runs] == [f"rate {r}" for r in (0.002, 0.006, 0.02, 0.06, 0.2)]
     assert {each.project.weights[0] for each in runs} == {project.weights[0]}
 
 

@@ -179,7 +179,7 @@ def test_pinned_runs_are_told_apart_and_give_their_scores(qtbot, window, loss):
     score = window.document.project.run.history.test_accuracy[-1]
     assert labels(loss.plot)[0] == f"2-5-3-1: {score:.1%} right" and not loss.pin.isVisible()
     assert pin_another(lambda project: project) == ["2-5-3-1", "2-5-3-1 (2)"]
-    assert pin_another(lambda project: project.with_settings(rate=0.25))[2] == "2-5-3-1, Adam 0.25"
+    assert pin_another(lambda project: project.with_settings(rate=0.25))[2] == "Adam 0.25"
 
 
 def test_early_stopping_keeps_the_true_curve_and_every_panel_speaks_of_the_kept_epoch(
