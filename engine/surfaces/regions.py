@@ -110,7 +110,9 @@ class Wheel:
         return Answers(sectors % self.count, certainty=tint * inside**2)
 
     def certainty(self, radii: Floats) -> Floats:
-        return radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 12)) / DOUBT / 2)
+        return (
+            radii.clip(0, 1) if self.squashed else np.tanh(np.expm1(radii.clip(0, 12)) / DOUBT / 2)
+        )
 
 
 Regions = NumberLine | Simplex | Wheel

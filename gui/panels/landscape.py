@@ -70,6 +70,7 @@ def _draw(
         layers = [Strokes(joined(np.column_stack([along, land.losses])), colours.good, 2)]
         legend = [Entry("loss", colours.good)]
     path = paths[0]
+    layers += [Strokes(joined(each), colours.panel, 4) for each in paths[1:]]  # sets them off
     layers += [
         Strokes(joined(path), colours.text, 1.3),
         Marks(path[:-1], (("speck", colours.text),), 3.0),

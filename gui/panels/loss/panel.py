@@ -34,9 +34,10 @@ from neuropad.gui.session.pins import Pin, Pins
 INTERVAL = 1 / 20  # seconds between two drawings in training
 FLOWS_PER_SECOND = 5
 ROOMY = 260  # pixels of height, below which the timeline's label names the axis
+ROOM_FOR_TITLE = 75  # pixels up the plot, below which the axis has a shorter name
 WIDE = 600  # pixels, from which the legend has room to say what the loss is
 PATIENCE_MS = 300  # before the plot says that the layers are being measured
-LOWEST, COMPARING_HEIGHT = 135, 270  # of its group
+HEIGHTS, PRESENTING_HEIGHTS = (0, 270), (135, 190)  # of its group: as a rule, and to compare
 
 
 class LossPanel(Panel):
@@ -106,7 +107,8 @@ class LossPanel(Panel):
         work, pins = self.document.work, self.pins.runs
         history, epoch = work.run.history, project.run.history.present_epoch
         is_tall = bool(pins) or self._shows_layers
-        self.want_height(LOWEST if theme.is_presenting() else COMPARING_HEIGHT * is_tall)
+        usual, tall = PRESENTING_HEIGHTS if theme.is_presenting() else HEIGHTS
+        self.want_height(tall if is_tall else usual)
         accuracy = self.accuracy.isChecked() and bool(project.data.encoding.classes)
         log = self.log.isChecked() and not accuracy
         shown = (history, epoch, accuracy, log, self._shows_layers, pins, self.area.size())
@@ -164,7 +166,9 @@ class LossPanel(Panel):
             return
         across, up = curves.limits_of(self.curves, accuracy, log)
         meaning = "" if accuracy else loss_name(work)
-        title = "loss (MSE)" if meaning.startswith("mean") else "accuracy" if accuracy else "loss"
+        title = "accuracy" if accuracy else "loss"
+        if meaning.startswith("mean"):
+            title = "loss (MSE)" if self.area.height() > colours.px(ROOM_FOR_TITLE) else "MSE"
         self._name_axes("epoch", title, log)
         self.area.show_limits((across, up))
         layers = curves.curve_layers(self.curves, log, across[1] / max(self.area.width(), 50))

@@ -227,7 +227,7 @@ def test_the_header_the_plot_by_hand_and_the_landscape_give_one_loss(qtbot, wind
     assert panels[0].curves[0].values[-1] == pytest.approx(
         assert_all_say(*project.original_weights)
     )
-    assert panels[0].plot.y_axis.title == "loss (MSE)"
+    assert panels[0].plot.y_axis.title in ("MSE", "loss (MSE)")
     document.edit("Set", lambda p: p.with_weights_at(p.network.parameters, 0.5, original=True))
     assert_all_say(0.5)
 
