@@ -190,7 +190,7 @@ def figures(window: Window) -> Iterator[Row]:
         yield f"Frames a second, training {size(project)}", frame_rates(found), f"{aim}"
     for name, project in (("7,000 rows", customers()), ("digits", digits())):
         found = training(window, project)
-        if window.workspace.panel("surface").surface.slice:
+        if not window.document.view.shows_map(project):
             raise RuntimeError("The map was not shown.")
         measured = f"the map of {name}, {size(project)}"
         yield f"Frames a second, training with {measured}", frame_rates(found), "30"

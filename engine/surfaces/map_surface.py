@@ -54,18 +54,20 @@ class MapSurface(Surface):
         """The classes to be named on a flat map, and where: in their regions, clear of the rows,
         or with no regions and many classes, amid their rows."""
         count, (lows, highs) = len(self.classes), np.array(self.grid.limits)[:2].T
-        named = np.arange(count)
+        if not (self.map.regions and count):
+            named = np.unique(self.truth).astype(np.int64) if count > 3 else np.zeros(0, np.int64)
+            centres = [np.median(self.points.places[self.truth == k, :2], axis=0) for k in named]
+            return named, np.reshape(centres, (-1, 2))
         if self.wheel:
-            return named, self.wheel.at(
-                named.astype(np.float64), np.full(count, 0.95 * highs.min())
-            )
-        if self.map.regions and count == 2:
-            return named, np.array([[lows[0], highs[1]], highs])
-        if self.map.regions and count == 3:
-            return named, np.array([lows, [highs[0], lows[1]], [0, highs[1]]])
-        named = np.unique(self.truth).astype(np.int64) if count > 3 else named[:0]
-        centres = [np.median(self.points.places[self.truth == k, :2], axis=0) for k in named]
-        return named, np.reshape(centres, (-1, 2))
+            radii = np.full(count, 0.95 * np.abs([lows, highs]).max(axis=0).min())
+            places = self.wheel.at(np.arange(count, dtype=np.float64), radii).clip(lows, highs)
+        elif count == 2:
+            places = np.array([[lows[0], highs[1]], highs])
+        else:
+            places = np.array([lows, [highs[0], lows[1]], [0, highs[1]]]).clip(lows, highs)
+        # After a zoom, a class's usual spot may lie in another's region.
+        named = np.flatnonzero(self.map.regions.answers(places).values == np.arange(count))
+        return named, places[named]
 
     def limits_for(self, aspect: float) -> tuple[Range, ...]:
         """In a picture `aspect` times as wide as it is high. A wheel stays nearly round."""

@@ -190,6 +190,14 @@ def test_a_wild_row_does_not_squeeze_the_others_and_a_chosen_row_is_always_there
     np.testing.assert_allclose(chosen.places[chosen.rows == unsampled], expected)
 
 
+@pytest.mark.parametrize("classes", [2, 3, 10])
+def test_a_class_is_named_only_in_its_own_region(classes):
+    rows = map_rows(map_for(wide(classes)))
+    assert list(rows.name_places()[0]) == list(range(classes))
+    named, places = coloured(rows, ((1.0, 3.0), (-3.0, -1.0)), 9).name_places()
+    assert 0 < len(named) < classes and list(rows.map.paint(places).values) == list(named)
+
+
 def test_a_neurons_map_holds_its_values_where_the_rows_are():
     project = wide(3)
     drawn, neurons = map_for(project), project.network.outputs + project.network.layers[2]
