@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+from xlsxwriter.worksheet import Worksheet
 
 from neuropad.engine.base.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE
 from neuropad.engine.cells.columns import ColumnKind
@@ -56,13 +57,19 @@ STYLES: dict[str, dict[str, object]] = {
 }
 
 
+class _Sheet(Worksheet):  # type: ignore[misc]
+    def _prepare_formula(self, formula: str, *_: object) -> str:
+        """XlsxWriter would search each for new functions, which takes a third of the time."""
+        return formula.removeprefix("=")
+
+
 class _Book:
     def __init__(self, file: BytesIO) -> None:
         self.workbook = Workbook(file, {"in_memory": True})
         self.styles = {name: self.workbook.add_format(style) for name, style in STYLES.items()}
 
     def sheet(self, name: str) -> Any:
-        sheet = self.workbook.add_worksheet(name)
+        sheet = self.workbook.add_worksheet(name, _Sheet)
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         return sheet

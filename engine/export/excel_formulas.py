@@ -116,8 +116,7 @@ class Formulas:
         is_date, self.printer.title = column.read_as == ColumnKind.DATE, column.name
         reading = cell_reading(coding, column.read_as, MISSING if is_date else NUMBER)
         value, *flag = self._printed(reading.parts, bound)
-        blanked = replace(value, text=f'IFERROR({value.text},"")')
-        step = self._add(f"{column.name}: {column.read_as}", blanked, "hidden").text
+        step = self.printer.cell_of(reading.value)
         odd = [f'{step}=""', *[f"{step}={UNSEEN}"] * (column.read_as == ColumnKind.CATEGORY)]
         for each in coding.summaries if coding.column.kind is ColumnKind.NUMBER else ():
             margin = FAR * (each.high - each.low)

@@ -22,6 +22,7 @@ class ExcelPrinter(Printer):
         self._keep = keep
         self.parameters: SheetCells = {(0, 0): ("", "heading")}
         self.lookups: SheetCells = {}
+        self._cells: dict[int, str] = {}
         self._rows: dict[str, int] = {}
         self._columns: dict[str, int] = {}
         self._tables: dict[tuple[object, ...], tuple[str, str]] = {}
@@ -89,7 +90,13 @@ class ExcelPrinter(Printer):
     def name(self, text: str, part: Expression) -> str:
         if part.type is not float:
             return self._keep(text, part)
-        return known(self._keep(f'IFERROR({text},"")', part))
+        self._cells[id(part)] = self._keep(f'IFERROR({text},"")', part)
+        return known(self._cells[id(part)])
+
+    def cell_of(self, number: Expression) -> str:
+        """Where a number that was just printed is kept."""
+        self.named(number)
+        return self._cells[id(number)]
 
     def is_short(self, text: str, part: Expression) -> bool:
         return True  # neurons must stay side by side, so what they are given is never set apart

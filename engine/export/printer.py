@@ -52,8 +52,10 @@ class Printer:
         return [self.print(root) for root in roots]
 
     def print(self, part: Expression) -> str:
-        is_shared = id(part) in self._names or self._uses[id(part)] > 1
-        return self.named(part) if is_shared else self._spelled(part)
+        return self.named(part) if self.is_shared(part) else self._spelled(part)
+
+    def is_shared(self, part: Expression) -> bool:
+        return id(part) in self._names or self._uses[id(part)] > 1
 
     def named(self, part: Expression) -> str:
         """As `print`, for a part that will be used more than once."""

@@ -7,8 +7,9 @@ from itertools import count
 from math import isnan
 
 from neuropad.engine.export.printer import Printer, constant
-from neuropad.engine.expressions.tree import Expression, F, Number, Table
+from neuropad.engine.expressions.tree import Call, Expression, F, Number, Table
 
+LONGEST_LINE = 100  # a longer expression is given a name
 LONGEST_INLINE = 40  # characters of a table
 
 
@@ -53,9 +54,9 @@ class PythonPrinter(Printer):
                 F.ARG_MAX: lambda *each: f"np.argmax([{', '.join(map(self.print, each))}], axis=0)",
                 F.TRIM: "trim({0})",
                 F.SQUEEZE: "squeeze({0})",
-                F.LOWER: "each(str.lower, {0})",
-                F.REPLACE: "each(str.replace, {0}, {1}, {2})",
-                F.JOIN: "each(str.__add__, {0}, {1})",
+                F.LOWER: "lower({0})",
+                F.REPLACE: self._replace,
+                F.JOIN: "join({0}, {1})",
                 F.WORD: lambda text, place: f"word({self.print(text)}, {int(constant(place))})",
                 F.NUMBER: "to_number({0})",
                 F.DIGITS: "from_digits({0})",
@@ -66,6 +67,10 @@ class PythonPrinter(Printer):
         """Those of one function, whose names are then free again."""
         lines, self.lines, self._taken = self.lines, [], set()
         return lines
+
+    def print(self, part: Expression) -> str:
+        text = super().print(part)
+        return self.name(text, part) if len(text) > LONGEST_LINE else text
 
     def number(self, number: Number) -> str:
         return "np.nan" if isnan(number.value) else _literal(number.value)
@@ -85,6 +90,14 @@ class PythonPrinter(Printer):
         if isinstance(bottom, Number) and bottom.value:
             return f"{self.operand(top)} / {self.operand(bottom)}"
         return f"np.divide({self.print(top)}, {self.print(bottom)})"  # which never raises
+
+    def _replace(self, text: Expression, *change: Expression) -> str:
+        """A run of changes is one call."""
+        changes = [change]
+        while isinstance(text, Call) and text.function is F.REPLACE and not self.is_shared(text):
+            text, changes = text.arguments[0], [text.arguments[1:], *changes]
+        pairs = ", ".join(repr(tuple(map(constant, each))) for each in changes)
+        return f"replace({self.print(text)}, {pairs})"
 
     def _set(self, table: Table) -> str:
         return self._table(", ".join(map(_literal, table.entries)))

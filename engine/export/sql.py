@@ -29,7 +29,7 @@ def write(project: Project, options: Options) -> bytes:
 
     columns, flags = {}, defaultdict[str, list[str]](list)
     for column, coding in definition.columns.items():
-        cell = cell_of(query, coding.column, column.read_as, project.data.table)
+        cell = cell_of(query, cells[column.name], coding.column, column.read_as, project.data.table)
         reading = cell_reading(coding, column.read_as, NUMBER if NUMBER in cell else MISSING)
         value, *flag = printer.print_all(reading.parts, cell)
         columns[column] = query.let(value, column.read_as)

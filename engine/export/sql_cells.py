@@ -11,12 +11,14 @@ from neuropad.engine.cells.convert import as_dates
 from neuropad.engine.cells.numbers import PER_DAY
 from neuropad.engine.export.cells import NUMBER, TEXT
 from neuropad.engine.export.sql_printer import double
-from neuropad.engine.export.sql_query import Query, identifier
+from neuropad.engine.export.sql_query import Query
 from neuropad.engine.expressions.tree import Variable
 
 
-def cell_of(query: Query, column: Column, kind: str, table: pd.DataFrame) -> dict[Variable, str]:
-    cell, notation = f"t.{identifier(column.name)}", column.notation
+def cell_of(
+    query: Query, cell: str, column: Column, kind: str, table: pd.DataFrame
+) -> dict[Variable, str]:
+    notation = column.notation
     text = f"COALESCE(CAST({cell} AS VARCHAR), '')"
     if kind == ColumnKind.DATE:
         text = _in_iso_style(query, cell, query.let(text, "text"))
@@ -27,7 +29,7 @@ def cell_of(query: Query, column: Column, kind: str, table: pd.DataFrame) -> dic
     is_number = f"COALESCE({cell}, NULL) < '\t0' OR {_in_type_of(cell, '01')} <> '01'"
     is_finite = f"LOWER({text}) NOT LIKE '%n%' AND {text} <> ''"
     number = f"CASE WHEN ({is_number}) AND {is_finite} THEN {double(text)} END"
-    return {TEXT: query.let(text, "text"), NUMBER: query.let(number, "typed")}
+    return {TEXT: text, NUMBER: query.let(number, "typed")}
 
 
 def _in_type_of(cell: str, constant: str) -> str:

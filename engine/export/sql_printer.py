@@ -65,7 +65,7 @@ class SqlPrinter(Printer):
                 F.FIRST_PRESENT: "COALESCE({0}, {1})",
                 F.LOOK_UP: self._look_up,
                 F.ARG_MAX: self._arg_max,
-                F.TRIM: lambda text: f"TRIM({self.print(text)}, {literal(SPACES)})",
+                F.TRIM: lambda text: f"TRIM({self.print(text)}, {self.text(SPACES)})",
                 # Each space is marked, and a marked space that follows another is dropped.
                 F.SQUEEZE: "TRIM(REPLACE(REPLACE(REPLACE({0}, ' ', ' ¶'), '¶ ', ''), '¶', ''))",
                 F.LOWER: "LOWER({0})",
@@ -86,7 +86,8 @@ class SqlPrinter(Printer):
         return double("NULL") if isnan(number.value) else literal(number.value)
 
     def text(self, text: str) -> str:
-        return literal(text)
+        """One that cannot be seen is written once, under a name."""
+        return literal(text) if text.isprintable() else self._let(literal(text), "blank")
 
     def name(self, text: str, part: Expression) -> str:
         return self._let(text, getattr(part, "label", "").replace(" ", "_") or "v")
@@ -107,6 +108,11 @@ class SqlPrinter(Printer):
         return f"{self.operand(top)} / NULLIF({double(self.print(bottom))}, 0)"
 
     def _in_set(self, key: Expression, table: Table) -> str:
+        if key.type is str and len(table.entries) > 5:
+            # DuckDB makes a long IN a join, which it runs even where a CASE would skip it.
+            listed = f"¦{'¦'.join(map(str, table.entries))}¦"
+            rest = f"REPLACE({literal(listed)}, '¦' || {self.operand(key)} || '¦', '')"
+            return f"LENGTH({rest}) < {len(listed)}"
         return f"{self.operand(key)} IN ({', '.join(map(literal, table.entries))})"
 
     def _like(self, text: Expression, pattern: Expression) -> str:
@@ -138,18 +144,17 @@ class SqlPrinter(Printer):
     def _number(self, text: Expression) -> str:
         """SQLite would cast E46 to 0 and 1:30 to 1, and the others would stop the whole query."""
         x = self.named(text)
-        digits = self._trimmed("L", self._trimmed("L", x, "'+-'"), "'0123456789.'")
-        tail = self._let(f"LOWER({digits})", "exponent")
-        size, first = self._trimmed("L", tail, "'e+-'"), self._trimmed("L", x, "'+-.'")
-        is_exponent = (
-            f"{self._trimmed('R', tail, DIGITS)} IN ('e', 'e+', 'e-') "
-            f"AND (LENGTH({size}) IN (1, 2) OR (LENGTH({size}) = 3 AND {size} < '2'))"
-        )
+        tail = self._let(self._trimmed("L", f"SUBSTR({x}, 2)", "'0123456789.'"), "exponent")
+        size, first = self._trimmed("L", tail, "'eE+-'"), self._trimmed("L", x, "'+-.'")
+        marks = self._trimmed("R", tail, DIGITS)
         return (
-            f"CASE WHEN SUBSTR({first}, 1, 1) BETWEEN '0' AND '9' AND LENGTH({x}) < 60\n"
-            f"      AND SUBSTR({x}, 2, 1) NOT IN ('+', '-') AND {x} NOT LIKE '%.%.%'\n"
-            f"      AND ({tail} = '' OR ({is_exponent}))\n"
-            f"      THEN {double(x)} END"
+            f"CASE WHEN LENGTH(REPLACE('0123456789+-.', SUBSTR({x}, 1, 1), '')) = 13\n"
+            f"        OR {x} IN ('+', '-', '.', '+.', '-.') OR {x} LIKE '%.%.%' "
+            f"OR LENGTH({x}) > 60 THEN NULL\n"
+            f"      WHEN {tail} = '' THEN {double(x)}\n"
+            f"      WHEN LOWER({marks}) IN ('e', 'e+', 'e-') AND LOWER({first}) NOT LIKE 'e%'\n"
+            f"        AND (LENGTH({size}) IN (1, 2) OR (LENGTH({size}) = 3 AND {size} < '2'))\n"
+            f"        THEN {double(x)} END"
         )
 
     def _trimmed(self, side: str, text: str, characters: str) -> str:

@@ -37,7 +37,7 @@ _DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")  # with more digits, two code
 def category_place(coding: Coding, text: Expression, typed: Expression) -> Expression:
     """Its place among the column's features, or UNSEEN."""
     notation = coding.column.notation
-    words = [*coding.categories, *notation.missing, *EMPTY_WORDS, *TRUTH_WORDS]
+    words = [*coding.categories, *notation.missing, *sorted(EMPTY_WORDS), *TRUTH_WORDS]
     places = _places(coding, [each for word in words for each in _spellings(word)])
     probe = Variable("spelling", "text")
     tidied = evaluate(_tidied(probe), {probe: np.array(list(places), dtype=object)})
