@@ -80,7 +80,7 @@ class PythonPrinter(Printer):
 
     def name(self, text: str, part: Expression) -> str:
         stem = getattr(part, "label", "").replace(" ", "_") or "step"
-        names = (f"{stem}{n or ''}" for n in count(stem in ("step", "word", "number")))
+        names = (f"{stem}_{n}" for n in count(1))
         name = next(each for each in names if each not in self._taken)
         self._taken.add(name)
         self.lines.append(f"{name} = {text}")
