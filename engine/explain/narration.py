@@ -105,9 +105,10 @@ class Narrator:
                 value = f"({n(raw)} − {self._term(centre)}) ÷ {n(spread)} = {value}"
             lines.append(Line(cells + [value] * scaled))
         if scaled:
+            shift, divisor = self._scaling_words(network.inputs)
             return Page(
                 "The row’s numbers enter the inputs, scaled so that no column swamps the rest.",
-                "value = (number − centre) ÷ spread",
+                f"value = (number − {shift}) ÷ {divisor}",
                 ("input", "in the row", "value"),
                 lines,
             )
@@ -184,9 +185,10 @@ class Narrator:
         named = zip(predictor.targets, estimates[0], strict=True)
         answers = listed(f"{n(estimate)} for “{name}”" for name, estimate in named)
         scaled = any(neuron.id in scales for neuron in self._network.outputs)
+        shift, divisor = self._scaling_words(self._network.outputs)
         return Page(
             f"The network predicts {answers}.",
-            "prediction = value" + " × spread + centre" * scaled,
+            "prediction = value" + f" × {divisor} + {shift}" * scaled,
             ("output", "prediction"),
             lines,
         )
@@ -197,12 +199,14 @@ class Narrator:
         pairs = [(walk.value(each.id), walk.target(each.id)) for each in outputs]
         origins, lines = self._origins(outputs), []
         for each, (value, target) in zip(outputs, pairs, strict=True):
-            miss = [f"{self._term(value - target)}² = {n((value - target) ** 2)}"] * squared
-            lines.append(Line([origins.get(each.id, each.label), n(value), n(target), *miss]))
-        headings = ("output", "value", "target", "miss²")[: 3 + squared]
+            difference = [f"{self._term(value - target)}² = {n((value - target) ** 2)}"] * squared
+            lines.append(Line([origins.get(each.id, each.label), n(value), n(target), *difference]))
+        headings = ("output", "value", "target", "difference²")[: 3 + squared]
         lines.append(Line(["loss", *[""] * (1 + squared), loss], total=True))
         if squared:
-            sentence = f"Each miss is squared, so that it counts either way: the loss is {loss}."
+            sentence = (
+                f"Each difference is squared, so that it counts either way: the loss is {loss}."
+            )
             formula = "Σ (value − target)²"
             if factor := self._scale(1):
                 formula += f" = {factor}{n(sum((value - target) ** 2 for value, target in pairs))}"
@@ -243,16 +247,16 @@ class Narrator:
             return Page(sentence, formula, ("back from", "δ × weight", ""), lines, flows, point)
 
         value, target = walk.value(neuron), walk.target(neuron)
-        miss = f"{n(value)} − {self._term(target)}"
+        difference = f"{n(value)} − {self._term(target)}"
         if (error := self._error(neuron)) is not None:
             formula = f"δ = error × slope, where error = {self._scale(2)}(value − target)"
-            lines = [Line(["error", f"{self._scale(2)}({miss})", n(error)]), sloped, result]
+            lines = [Line(["error", f"{self._scale(2)}({difference})", n(error)]), sloped, result]
         elif walk.settings.loss == "squared":
-            formula = f"δ = {self._scale(2)}value × (miss − Σ miss × value), over all outputs"
-            lines = [Line(["miss", miss, n(value - target)]), result]
+            formula = f"δ = {self._scale(2)}value × (difference − Σ difference × value)"
+            lines = [Line(["difference", difference, n(value - target)]), result]
         else:
             formula = f"δ = {self._scale(1)}(value − target): cross-entropy cancels the slope"
-            lines = [Line(["miss", miss, n(value - target)]), result]
+            lines = [Line(["difference", difference, n(value - target)]), result]
         return Page(sentence, formula, (), lines, {}, point)
 
     def _weights(self, neuron: int) -> Page:
@@ -342,6 +346,16 @@ class Narrator:
             each.id: f"{each.label} ({self._n(raw)}, scaled)"
             for each, raw in zip(scaled, numbers, strict=True)
         }
+
+    def _scaling_words(self, neurons: Sequence[Neuron]) -> tuple[str, str]:
+        """A column is not centred on its mean where no bias could undo that."""
+        project = self._walk.project
+        scales, summaries = project.scaling.by_neuron, project.data.encoding.summaries
+        pairs = [
+            (scales[n.id], summaries[n.feature]) for n in neurons if n.id in scales and n.feature
+        ]
+        is_standard = all(scale == (summary.mean, summary.spread or 1) for scale, summary in pairs)
+        return ("mean", "standard deviation") if is_standard else ("offset", "scale")
 
     def _scale(self, times: float) -> str:
         factor = times * self._walk.factor

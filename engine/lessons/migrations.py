@@ -10,7 +10,8 @@ LOSS_GOAL = re.compile(r"^(training|test)_loss(?= [<=>]+ [\d.e-]+\s*$)")
 
 
 def migrated(script: Script) -> Script:
-    """Format 1 said “blame” for a neuron's delta, and for the stage that works it out.
+    """Format 1 said “blame” for a neuron's delta, and for the stage that works it out,
+    and “thaw” for unfreeze.
 
     Its losses were of the scaled numbers, and the goals that it set for them still are.
     The script keeps its format's number, by which its hidden neurons keep their names.
@@ -37,6 +38,8 @@ def _step(step: Step) -> Step:
 
 
 def _actions(actions: Actions) -> Actions:
+    if actions.press == "Freeze or thaw":
+        actions = replace(actions, press="Freeze or unfreeze")
     if isinstance(stage := actions.controls.get("stage"), str):
         return replace(actions, controls={**actions.controls, "stage": _retitled(stage)})
     return actions

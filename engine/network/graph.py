@@ -172,13 +172,13 @@ class Network:
         """With the given fields of these neurons replaced."""
         chosen = set(ids)
         neurons = tuple(replace(n, **changes) if n.id in chosen else n for n in self.neurons)
-        return replace(self, neurons=neurons)._thawed()
+        return replace(self, neurons=neurons)._without_stale_marks()
 
     def remove(self, ids: Iterable[int] = (), connections: Iterable[Key] = ()) -> "Network":
         gone, old = self.marking(ids), self.connections
         kept = old[~(gone[old.sources] | gone[old.targets] | old.among(connections))]
         neurons = tuple(n for n in self.neurons if not gone[n.id])
-        return replace(self, neurons=neurons, connections=kept)._thawed()
+        return replace(self, neurons=neurons, connections=kept)._without_stale_marks()
 
     def connect(self, pairs: Iterable[Key]) -> "Network":
         """With these connections too. Those that it already has are passed over."""
@@ -207,7 +207,7 @@ class Network:
         flags = np.where(self.parameters.among(keys), frozen, self.is_frozen)
         return replace(self, frozen=self.parameters[flags])
 
-    def _thawed(self) -> "Network":
+    def _without_stale_marks(self) -> "Network":
         """Without frozen marks on parameters that no longer exist."""
         if self.frozen and self.is_frozen.sum() < len(self.frozen):
             return self.freeze(())

@@ -62,7 +62,7 @@ class Commands:
             chosen("&Grow layer", partial(self._resize_selected, 1), "+", "="),
             chosen("&Shrink layer", partial(self._resize_selected, -1), "-"),
             self._separator(),
-            chosen("Free&ze or thaw", self.freeze, "Z", connections=True),
+            chosen("Free&ze or unfreeze", self.freeze, "Z", connections=True),
             chosen("&Mute or unmute", self.mute, "M"),
             self._separator(),
             chosen("F&old or unfold", self.fold, "G"),
@@ -139,7 +139,7 @@ class Commands:
         network, view = self.state.project.network, self.document.view
         chosen = operations.parameters_of(network, view.neurons, view.connections)
         keys, on = network.parameters[chosen], not network.is_frozen[chosen].all()
-        self.state.edit("Freeze" if on else "Thaw", lambda p: operations.frozen(p, keys, on))
+        self.state.edit("Freeze" if on else "Unfreeze", lambda p: operations.frozen(p, keys, on))
 
     def mute(self) -> None:
         ids = self.state.selected
@@ -174,9 +174,9 @@ class Commands:
                 "Rename|Duplicate|Copy|Delete||Grow layer|Shrink layer|Select layer|Fold or unfold"
             )
             names += "|Align in a column|Align in a row" * (len(view.neurons) > 1)
-            names += "||Freeze or thaw|Mute or unmute"
+            names += "||Freeze or unfreeze|Mute or unmute"
         elif view.connections:
-            names = "Delete|Freeze or thaw||Prune weak connections…"
+            names = "Delete|Freeze or unfreeze||Prune weak connections…"
         else:
             at = state.camera.under(pixel)
             for name in PIECES:

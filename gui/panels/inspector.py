@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.base.arrays import Flags
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.editing import operations
@@ -38,7 +39,7 @@ from neuropad.gui.kit.widgets import (
 from neuropad.gui.session.document import Document
 
 ROWS_AT_A_TIME = 10
-STAND_IN = "A step has no slope, so this neuron trains with a stand-in: the sigmoid’s."
+SURROGATE = "A step has no slope, so this neuron trains with the sigmoid’s: a surrogate gradient."
 SCALED = (
     "These weights multiply the scaled inputs. Tick Original units for the table’s own numbers."
 )
@@ -153,7 +154,7 @@ class InspectorPanel(Panel):
         self.curve.setVisible(only is not None)
         if only:
             self.curve.show_curve(only)
-        self.note.setText(STAND_IN)
+        self.note.setText(SURROGATE)
         self.note.setVisible(not all(each.facts.has_slope for each in used))
 
         features = operations.features_for(project, neurons[0].kind) if len(neurons) == 1 else ()
@@ -182,11 +183,14 @@ class InspectorPanel(Panel):
         metrics, px = self.fontMetrics(), theme.current().px
         widest = max((metrics.horizontalAdvance(text) for text, _ in rows), default=0)
         width = min(widest, max(self.width() - px(176), px(56)))
+        spared = "from " if widest > width else ""
+        among = Abbreviator(text.removeprefix(spared) for text, _ in rows)
         for text, keys in rows:
-            short = text.removeprefix("from ") if widest > width else text
-            name = label(
-                metrics.elidedText(short, Qt.TextElideMode.ElideMiddle, width + 2), "muted"
+            short = among.fitted(
+                text.removeprefix(spared),
+                lambda words: metrics.horizontalAdvance(words) <= width + 2,
             )
+            name = label(short, "muted")
             name.setFixedWidth(width + 4)
             name.setToolTip(rich(f"{text}\n{define('bias' if keys[0][0] == BIAS else 'weight')}"))
             slider, line = WeightSlider(self.document, keys, text), QWidget()
@@ -225,7 +229,7 @@ class InspectorPanel(Panel):
 
     def _freeze(self, on: bool) -> None:
         self.document.edit(
-            "Freeze" if on else "Thaw", lambda p: operations.frozen(p, self._keys, on)
+            "Freeze" if on else "Unfreeze", lambda p: operations.frozen(p, self._keys, on)
         )
 
     def _change(self, step: str, field: str, on: bool) -> None:

@@ -99,7 +99,7 @@ def test_a_threshold_neuron_shows_its_step_and_owns_up_to_its_slope(hand, qtbot)
     assert not inspector.note.isVisible()
     choose(hand, inspector.activation, "threshold")
     assert inspector.note.isVisible()
-    assert "stand-in" in inspector.note.text()
+    assert "surrogate gradient" in inspector.note.text()
     qtbot.waitUntil(lambda: inspector.curve.values is not None, timeout=20_000)
     assert set(inspector.curve.values) == {0, 1}
 
