@@ -4,10 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QSizePolicy,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
+from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data.dataset import Dataset
@@ -21,10 +30,11 @@ from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import caption, rich
-from neuropad.gui.kit.widgets import RIGHT, button, column, label
+from neuropad.gui.kit.widgets import RIGHT, button, column, label, make_slim
 from neuropad.gui.session.document import Document
 
-ROWS_SHOWN = 7
+ROWS_SHOWN = 11  # a longer list scrolls, takes any spare height and has a filter
+TEXT_MARGINS = 8
 ROLES = {
     Role.INPUT: "Use as an input",
     Role.TARGET: "Use as the target",
@@ -41,6 +51,7 @@ UNFIT = {
 
 class ColumnList(QTreeWidget):
     listed: Sequence[Column] = ()
+    _abbreviator = Abbreviator(())
 
     def show_columns(self, columns: Sequence[Column]) -> None:
         """The items are kept, since making thousands anew would hold up the window."""
@@ -48,11 +59,22 @@ class ColumnList(QTreeWidget):
             self.model().removeRows(len(columns), len(self.listed) - len(columns))
         places, self.listed = range(len(self.listed), len(columns)), columns
         self.addTopLevelItems([_Item(self, place) for place in places])
+        self._abbreviator = Abbreviator(column.name for column in columns)
         self.viewport().update()
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def short_name(self, column: Column) -> str:
+        measure, room = self.fontMetrics().horizontalAdvance, self.columnWidth(0) - TEXT_MARGINS
+        return self._abbreviator.fitted(column.name, lambda text: measure(text) <= room)
+
+    def name_of(self, item: QTreeWidgetItem) -> str:
+        return self.listed[self.indexOfTopLevelItem(item)].name
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()
-        data.setData(COLUMN, items[0].text(0).encode())
+        data.setData(COLUMN, self.name_of(items[0]).encode())
         return data
 
 
@@ -66,7 +88,9 @@ class _Item(QTreeWidgetItem):
     def data(self, place: int, role: int) -> object:
         shown, colours = self._owner.listed[self._line], theme.current()
         if role == Qt.ItemDataRole.DisplayRole:
-            return _role_word(shown) if place else shown.name
+            return _role_word(shown) if place else self._owner.short_name(shown)
+        if role == Qt.ItemDataRole.AccessibleTextRole and place == 0:
+            return shown.name
         if role == Qt.ItemDataRole.ToolTipRole:
             tip = f"{shown.name} ({shown.kind})\n{shown.reason}".strip()
             return rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
@@ -114,6 +138,12 @@ class DataPanel(Panel):
         self.columns.customContextMenuRequested.connect(self._offer_choices)
         self.columns.itemClicked.connect(self._offer_choices)
         self.columns.itemActivated.connect(self._offer_choices)
+        self.filter = QLineEdit(clearButtonEnabled=True)
+        self.filter.setObjectName("filter columns")
+        self.filter.setAccessibleName("Filter the columns")
+        make_slim(self.filter)
+        self.filter.textChanged.connect(self._filter)
+        self._no_match = label("No column matches.", "small")
         self._menu = QMenu(self, toolTipsVisible=True)
         self._derive = button(
             "+ Derived input…",
@@ -122,9 +152,14 @@ class DataPanel(Panel):
         )
         self._derive.setToolTip(rich(define("derived input")))
         self._derive.setObjectName("derived input")
-        self.setLayout(
-            column(label("Data", "heading"), self.chooser, self.columns, self._derive, spacing=4)
-        )
+        heading, listing = label("Data", "heading"), (self.filter, self._no_match, self.columns)
+        for words in (heading, self._no_match):
+            words.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = column(heading, self.chooser, *listing, self._derive, spacing=4)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMaximumSize)  # only the list grows
+        self.setLayout(layout)
+        self.setTabOrder(self.chooser, self.filter)
+        self.setTabOrder(self.filter, self.columns)
 
     def use_example(self, name: str) -> None:
         own = not self.document.project.data.table.empty and not example_name(self.document.project)
@@ -151,22 +186,39 @@ class DataPanel(Panel):
         if before and before.columns == data.columns:
             return
 
-        # In a list that scrolls, the target would be out of sight at the end.
-        scrolls = len(data.columns) > ROWS_SHOWN
-        listed = sorted(data.columns, key=lambda each: scrolls and each.role is not Role.TARGET)
-        self.columns.show_columns(listed)
-        self.columns.setVisible(bool(data.columns))
-        self.columns.setFixedHeight(
-            max(self.columns.sizeHintForRow(0), 0) * min(len(data.columns), ROWS_SHOWN) + 2
-        )
-        if not (before and before.source is data.source):
+        count = len(data.columns)
+        is_another = not (before and before.source is data.source)
+        if is_another or count <= ROWS_SHOWN:
+            self.filter.clear()
+        self.filter.setVisible(count > ROWS_SHOWN)
+        self.filter.setPlaceholderText(f"Filter {count:,} columns")
+        self._list_columns()
+        self.columns.setVisible(bool(count))
+        line = max(self.columns.sizeHintForRow(0), 0)
+        if line:  # a filter may have left no row to measure
+            self.columns.setMinimumHeight(line * min(count, ROWS_SHOWN) + 2)
+            self.columns.setMaximumHeight(line * count + 2)
+        if is_another:
             self.columns.scrollToTop()
+
+    def _filter(self) -> None:
+        self._list_columns()
+        self.columns.scrollToTop()
+
+    def _list_columns(self) -> None:
+        """Those whose names hold every word of the filter."""
+        columns, words = self.document.project.data.columns, self.filter.text().casefold().split()
+        listed = [each for each in columns if all(word in each.name.casefold() for word in words)]
+        if len(columns) > ROWS_SHOWN:  # the target would be out of sight at the end
+            listed.sort(key=lambda each: each.role is not Role.TARGET)
+        self.columns.show_columns(listed)
+        self._no_match.setVisible(bool(words) and not listed)
 
     def _offer_choices(self) -> None:
         item, project = self.columns.currentItem(), self.document.project
         if item is None or project.data.table.empty:
             return
-        chosen = project.data.encoding[item.text(0)].column
+        chosen = project.data.encoding[self.columns.name_of(item)].column
         self._menu.clear()
 
         def offer(

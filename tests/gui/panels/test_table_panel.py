@@ -191,9 +191,9 @@ def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
 
 
 def test_a_long_list_of_columns_starts_with_the_target(qtbot, window):
-    table = pd.DataFrame([range(9), range(1, 18, 2), [5] * 9], dtype=float).add_prefix("c")
-    panel = opened(qtbot, window, project_on(table, "c8"), "data")
-    assert [panel.columns.topLevelItem(0).text(place) for place in (0, 1)] == ["c8", "target"]
+    table = pd.DataFrame([range(12), range(1, 24, 2), [5] * 12], dtype=float).add_prefix("c")
+    panel = opened(qtbot, window, project_on(table, "c11"), "data")
+    assert [panel.columns.topLevelItem(0).text(place) for place in (0, 1)] == ["c11", "target"]
 
 
 @pytest.mark.parametrize(("line", "count"), [(0, 4), (1, 3), (2, 2)])
