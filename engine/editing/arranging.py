@@ -71,9 +71,9 @@ def folded(project: Project, ids: Collection[int]) -> Project:
             group = next([n.id for n in g] for g in groups if project.network[chosen[0]] in g)
             chosen = group if len(group) > 1 else column
         if len(chosen) > 1:
-            middle = layout.centre(project.positions[each] for each in column)
             together = project.moved(dict.fromkeys(chosen, project.positions[chosen[0]]))
-            project = project.moved(layout.stack(piles_of(together, column), *middle))
+            piles = piles_of(together, column)
+            project = project.moved(layout.restacked(piles, column, project.positions))
     return tidied(project) if was_tidy else project
 
 
@@ -88,8 +88,7 @@ def unfolded(project: Project, ids: Collection[int]) -> Project:
             else:
                 after += layout.by_column(pile) if layout.grid(pile) else [(n,) for n in pile]
         if len(after) > len(before):
-            middle = layout.centre(project.positions[each] for each in column)
-            project = project.moved(layout.stack(after, *middle))
+            project = project.moved(layout.restacked(after, column, project.positions))
     return tidied(project) if was_tidy else project
 
 
@@ -106,7 +105,7 @@ def widened(before: Project, after: Project, x: float) -> Project:
     )
 
 
-def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> dict[int, Point]:
+def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> Positions:
     """Positions for a layer with `new` neurons at its foot, or in its block if it is one."""
     piles = piles_of(project, layer)
     everyone = (*(neuron for pile in piles for neuron in pile), *new)
@@ -114,7 +113,7 @@ def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> di
     limit = layout.TALLEST[new[0].kind]
     if (len(piles) == 1 and layout.grid(piles[0])) or len(piles) <= limit < len(piles + arrivals):
         piles, arrivals = [], [everyone]
-    return layout.stack(piles + arrivals, *layout.centre(project.positions[e] for e in layer))
+    return layout.restacked(piles + arrivals, layer, project.positions)
 
 
 def new_column(project: Project, new: Sequence[Neuron]) -> dict[int, Point]:

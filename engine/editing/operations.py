@@ -209,8 +209,8 @@ def shrunk(project: Project, layer: Sequence[int]) -> Project:
         say[:] = 0
     gone = min(layer, key=lambda each: (0 if network[each].muted else say[each], -each))
     rest = arranging.piles_of(project, set(layer) - {gone})
-    middle = layout.centre(project.positions[each] for each in layer)
-    return project.with_network(network.remove([gone]), layout.stack(rest, *middle))
+    placed = layout.restacked(rest, layer, project.positions)
+    return project.with_network(network.remove([gone]), placed)
 
 
 def weakest(project: Project, share: float) -> Keys:
@@ -242,6 +242,7 @@ def _placed(
         network = network.add(kind, activation, feature=feature)
     new = network.neurons[-len(features) :]
     alike = [layer for layer in columns_on_canvas(project) if network[layer[0]].kind is kind]
+    placed: layout.Positions
     if at:
         placed = layout.stack(layout.usual_piles(new), *at)
     elif alike and (kind is not Kind.HIDDEN or len(new) == 1):

@@ -4,8 +4,8 @@ Neurons of one kind that stand on the very same spot are a fold, and are drawn a
 is only moving: it is saved, undone and animated as any other move is.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from math import ceil, sqrt
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import ceil, floor, sqrt
 
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind, Neuron
@@ -21,6 +21,8 @@ COLUMN_GAP = 200.0
 ROW_GAP = 90.0
 CLOSE_ROW_GAP = 72.0
 ASPECT = 1.2  # the least width of a tidy network, over its height
+SPREAD_FROM = 6 * ROW_GAP
+MOST_SPREAD = 3
 MANY_INPUTS = 12  # past this, each category's inputs fold
 TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
 
@@ -71,14 +73,30 @@ def _heights(column: Sequence[Pile]) -> list[float]:
     ]
 
 
-def stack(column: Sequence[Pile], x: float, middle: float = 0.0) -> dict[int, Point]:
+def stack(
+    column: Sequence[Pile], x: float, middle: float = 0.0, tallest: float = 0.0
+) -> dict[int, Point]:
+    """Beside a much taller column it spreads out, so that its neurons can be drawn larger."""
     heights = _heights(column)
+    if column and tallest > SPREAD_FROM:
+        factor = max(1, min(tallest / sum(heights), MOST_SPREAD))
+        heights = [float(floor(height * factor)) for height in heights]
     top = middle - sum(heights) / 2
     placed: dict[int, Point] = {}
     for pile, height in zip(column, heights, strict=True):
         placed |= {neuron.id: (x, top + height / 2) for neuron in pile}
         top += height
     return placed
+
+
+def restacked(column: Sequence[Pile], old: Collection[int], positions: Positions) -> Positions:
+    """The column in the place of the `old` neurons."""
+    return stack(column, *centre(positions[each] for each in old), _height_without(old, positions))
+
+
+def _height_without(ids: Collection[int], positions: Positions) -> float:
+    ys = [positions[each][1] for each in positions.keys() - ids]
+    return max(ys) - min(ys) + ROW_GAP if ys else 0.0
 
 
 def centre(points: Iterable[Point]) -> Point:
@@ -96,7 +114,7 @@ def side_by_side(columns: Sequence[Sequence[Pile]]) -> dict[int, Point]:
     return {
         neuron_id: point
         for depth, column in enumerate(columns)
-        for neuron_id, point in stack(column, depth * gap).items()
+        for neuron_id, point in stack(column, depth * gap, tallest=height).items()
     }
 
 
@@ -119,5 +137,6 @@ def completed(network: Network, positions: Positions) -> Positions:
         known = [result[neuron.id] for neuron in layer if neuron.id in result]
         x = max((x for x, _ in known), default=x + COLUMN_GAP)
         if len(known) < len(layer):
-            result |= stack(usual_piles(layer), x, centre(known)[1] if known else 0.0)
+            tallest = _height_without([neuron.id for neuron in layer], result)
+            result |= stack(usual_piles(layer), x, centre(known)[1] if known else 0.0, tallest)
     return result

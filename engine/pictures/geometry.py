@@ -1,8 +1,12 @@
 """Curves and distances in the plane, for the canvas, the plots and the exported diagram."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
+
+Number = TypeVar("Number", float, Floats)
 
 
 def along(controls: Floats, shares: Floats) -> Floats:
@@ -19,6 +23,6 @@ def distances(point: Floats, starts: Floats, ends: Floats) -> Floats:
     return np.asarray(np.linalg.norm(offsets - shares.clip(0, 1)[..., None] * runs, axis=-1))
 
 
-def port_offset(place: int, count: int, height: float) -> float:
+def port_offset(place: Number, count: Number, height: Number) -> Number:
     """How far below a fold's middle a neuron's connections meet it. They share its edge evenly."""
-    return ((place + 0.5) / count - 0.5) * (height - 12)
+    return ((place + 0.5) / count - 0.5) * height * 0.8

@@ -49,7 +49,7 @@ def captions(
     """Left to right. Where they are short of room they get shorter, and at last are left out."""
     px, metrics = theme.current().px, font(SIZE)[1]
     middles = [median(diagram.positions[each][0] for each in layer) for layer in layers]
-    xs = [x * camera.zoom + camera.x for x in middles]
+    xs = [x * camera.across + camera.x for x in middles]
     stops = [-inf, *sorted(set(xs)), inf]
     found: list[Caption] = []
     for x, layer in sorted(zip(xs, layers, strict=True)):
@@ -62,7 +62,7 @@ def captions(
         texts = _texts(neurons)
         text = next((t for t in texts if metrics.horizontalAdvance(t) + extra <= room), texts[-1])
         width = metrics.horizontalAdvance(text) + extra
-        rect = QRectF(x - width / 2, px(8), width, px(22))
+        rect = QRectF(x - width / 2, px(5), width, px(22))
         if not found or found[-1].rect.right() < rect.left():
             found.append(Caption(layer, kind, text, rect))
     return found

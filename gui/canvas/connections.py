@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain, starmap
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.pictures.geometry import along
 from neuropad.gui.canvas.diagram import Diagram
-from neuropad.gui.canvas.paint_context import PaintContext, brief, tint
+from neuropad.gui.canvas.paint_context import PaintContext, brief, font, tint
 from neuropad.gui.kit.widgets import LEFT, RIGHT
 
 Many = TypeVar("Many", Keys, Ints)
@@ -23,12 +24,17 @@ Many = TypeVar("Many", Keys, Ints)
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn
 STRONGEST = 600
 RUN = 64  # connections in a row into one layer
-MOST_THICK = 150  # of straight connections; hairlines cost a fraction as much
+FEW = 30  # of more, the dimmed are hairlines
+MOST_BOLD = 120  # of more, the weak ones fade
+MOST_THICK = 150  # hairlines cost a fraction as much
+MOST_BROUGHT_OUT = 300
+DIMMED = 0.25
 MOST_LABELS = 120
 LEVELS = 12
 ZOOM_CONTROLS = 180  # their width; they share the foot with the legend, and come first
 # Where along a connection a number may go. Connections cross halfway, so that comes late.
 TAG_SHARES = np.array([0.32, 0.68, 0.24, 0.76, 0.41, 0.59, 0.5, 0.17, 0.83, 0.11, 0.89])
+FANNED_SHARES = np.array([0.2, 0.27, 0.34, 0.42, 0.5, 0.6])
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,13 @@ def touching(diagram: Diagram, ids: Collection[int]) -> Ints:
     return np.flatnonzero(chosen[diagram.keys[:, 0]] | chosen[diagram.keys[:, 1]])
 
 
+def strongest(strengths: Strengths, places: Ints, most: int) -> Ints:
+    """Of these connections."""
+    if len(places) <= most:
+        return places
+    return places[np.argpartition(-np.abs(strengths.values[places]), most)[:most]]
+
+
 def curve_path(controls: list[list[float]]) -> QPainterPath:
     start, first, second, end = controls
     path = QPainterPath(QPointF(*start))
@@ -94,7 +107,7 @@ def thickness(frame: PaintContext, share: float) -> float:
     return 0.9 + (widest * min(max(frame.zoom, 0.6), 1.5) - 0.9) * share * frame.colours.scale
 
 
-def paint(frame: PaintContext, strengths: Strengths, places: Ints, opacity: float = 1.0) -> None:
+def paint(frame: PaintContext, strengths: Strengths, places: Ints, dimmed: bool = False) -> None:
     """The weak first, so that the strong lie on top. Those that look alike share a pen."""
     network, diagram = frame.diagram.network, frame.diagram
     values = strengths.values[places]
@@ -102,15 +115,19 @@ def paint(frame: PaintContext, strengths: Strengths, places: Ints, opacity: floa
     silent = network.marking(neuron.id for neuron in network.neurons if neuron.muted)
     signs = np.where(silent[diagram.keys[places, 0]], 0, np.sign(values)).astype(np.int64)
     styles = (levels * 3 + signs + 1) * 2 + network.is_frozen[places]
-    crowded = len(places) > MOST_THICK and not diagram.curved
-    thin = np.sort(levels)[-MOST_THICK] if crowded else -1
+    crowded = len(places) > MOST_BOLD
+    thin = np.sort(levels)[-min(MOST_THICK, len(places) // 2)] if crowded else -1
+    opacity = DIMMED if dimmed else 1.0
+    if dimmed and len(places) > FEW:
+        thin = LEVELS
     colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
     controls = _on_screen(frame, places)
     for style in np.unique(styles).tolist():
         level, sign = divmod(style // 2, 3)
         share = level / LEVELS
         # In a crowd the weak fade right back, or they would add up to mud.
-        alpha = opacity * (0.07 + 0.7 * share**2.5 if crowded else min(0.4 + 0.7 * share, 0.9))
+        faded = 0.2 + 0.75 * share if diagram.curved else 0.08 + 0.8 * share**1.6
+        alpha = opacity * (faded if crowded else min(0.4 + 0.7 * share, 0.9))
         pen = QPen(tint(colours[sign], alpha), 0 if level <= thin else thickness(frame, share))
         if style % 2:
             pen.setDashPattern(
@@ -144,42 +161,59 @@ def highlight(frame: PaintContext, places: Ints, colour: str) -> None:
     _stroke(frame, _on_screen(frame, thinned(places)), pen)
 
 
-def paint_labels(frame: PaintContext, strengths: Strengths, places: Ints) -> None:
-    """Numbers on the strongest connections, wherever there is room."""
+def paint_labels(
+    frame: PaintContext, strengths: Strengths, places: Ints, hub: Collection[int] = ()
+) -> None:
+    """Numbers on the strongest connections, wherever there is room.
+
+    Those that meet at the `hub` neurons have them near their far ends, where they fan out.
+    """
     order = places[np.argsort(-np.abs(strengths.values[places]))][:MOST_LABELS]
-    spots = frame.camera.points(along(frame.diagram.controls(order), TAG_SHARES)).tolist()
-    for place, centres in zip(order.tolist(), spots, strict=True):
-        weights = strengths.name == "weight"
-        value = frame.shown_weight(place) if weights else float(strengths.values[place])
-        text = brief(value)
-        if rect := frame.free_rect(text, (QPointF(*centre) for centre in centres), 10):
-            frame.tag(rect, text, frame.sign(value), 10)
+    controls = _on_screen(frame, order)
+    if hub:
+        leaving = frame.diagram.network.marking(hub)[frame.diagram.keys[order, 0]]
+        controls[leaving] = controls[leaving, ::-1]
+    spots = along(controls, FANNED_SHARES if hub else TAG_SHARES).tolist()
+    for place, curve, points in zip(order.tolist(), controls, spots, strict=True):
+        text = brief(value := frame.shown_number(place))
+        first = [beside_start(frame, curve, text, 10)] if hub else []
+        if rect := frame.free_rect(text, chain(first, starmap(QPointF, points)), 10):
+            frame.tag(rect, text, frame.sign(value), 10, square=frame.gradient is not None)
+
+
+def beside_start(frame: PaintContext, curve: Floats, text: str, size: float) -> QPointF:
+    """A tag's place level with the neuron that a curve starts at, so that it is plainly its own."""
+    (x, y), end = curve[0].tolist(), curve[-1, 0]
+    reach = frame.tag_rect(text, QPointF(), size).width() / 2 + frame.colours.px(6)
+    return QPointF(x + reach if end > x else x - reach, y)
 
 
 def paint_legend(frame: PaintContext, strengths: Strengths, drawn: int) -> None:
-    colours, px = frame.colours, frame.colours.px
-    area = QRectF(px(14), frame.area.bottom() - px(38), px(170), px(34))
-    if area.right() + px(ZOOM_CONTROLS) > frame.area.right():
+    """One line, of as many parts as there is room for."""
+    colours, px, measure = frame.colours, frame.colours.px, font(11)[1].horizontalAdvance
+    scaled = frame.view.original_units and frame.project.scaling.by_neuron
+    name = f"scaled {strengths.name}" if scaled else strengths.name
+    low, high = number(-strengths.limit, 2), number(strengths.limit, 2, signed=True)
+    step, gap, end = px(17), px(5), frame.area.right() - px(ZOOM_CONTROLS)
+    area = QRectF(px(12), frame.area.bottom() - px(23), 0, px(18))
+    area.setWidth(sum(map(measure, (name, low, high))) + 5 * step + 4 * gap)
+    if area.right() > end:
         return
     frame.style(None, fill=tint(colours.panel, 0.9))
     frame.painter.drawRoundedRect(area.adjusted(-6, 0, 6, 0), 6, 6)
-    step, y = area.width() / 5, area.top() + px(9)
+    y, scale = area.center().y(), area.adjusted(measure(name) + 2 * gap, 0, 0, 0)
     for place, share in enumerate((-1, -0.5, 0, 0.5, 1)):
         colour = frame.sign(share) if share else colours.muted
         frame.painter.setPen(
             QPen(tint(colour, 0.9), thickness(frame, abs(share)), c=Qt.PenCapStyle.FlatCap)
         )
-        left = area.left() + place * step
-        frame.painter.drawLine(QLineF(left + 2, y, left + step - 2, y))
-    words = area.adjusted(2, px(16), -2, 0)
-    scaled = frame.view.original_units and frame.project.scaling.by_neuron
-    name = f"scaled {strengths.name}" if scaled else strengths.name
-    frame.write(words, number(-strengths.limit, 2), 11, colours.muted, LEFT)
-    frame.write(words, name, 11, colours.muted)
-    frame.write(words, number(strengths.limit, 2, signed=True), 11, colours.muted, RIGHT)
+        left = scale.left() + measure(low) + gap + place * step
+        frame.painter.drawLine(QLineF(left + 1, y, left + step - 1, y))
+    frame.write(area, name, 11, colours.muted, LEFT)
+    frame.write(scale, low, 11, colours.muted, LEFT)
+    frame.write(area, high, 11, colours.muted, RIGHT)
     frame.taken.append(area)
     if drawn < len(strengths.values):
-        beside = QRectF(area.right() + px(16), area.top(), frame.area.width() - px(400), px(17))
-        frame.write(beside, f"Showing the strongest {drawn:,}", 11, colours.muted, LEFT)
-        total = f"of {len(strengths.values):,} connections"
-        frame.write(beside.translated(0, px(16)), total, 11, colours.muted, LEFT)
+        beside = QRectF(area.topRight() + QPointF(px(14), 0), QPointF(end, area.bottom()))
+        words = f"strongest {drawn:,} of {len(strengths.values):,}"
+        frame.write(beside, words, 11, colours.muted, LEFT)

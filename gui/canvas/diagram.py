@@ -1,11 +1,13 @@
 """The shapes of a network on the canvas, and what lies under a point. Nothing here paints."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network import layout
@@ -15,6 +17,44 @@ from neuropad.engine.pictures.geometry import along, distances, port_offset
 
 MOST_CURVED = 300  # more connections than this are drawn straight
 BOWS = (0.0, -30.0, 30.0, -60.0, 60.0, -90.0, 90.0)  # tried in turn
+NO_SLACK = QSizeF(0, 0)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How large a neuron is drawn. With a name or a bias it is a capsule, which holds them too."""
+
+    zoom: float = 1.0
+    # Over its height:
+    name: float = 0.0  # the width for its name
+    bias: float = 0.0  # the width for its bias
+    type: float = 0.0  # the size of their letters
+
+    @property
+    def length(self) -> float:
+        return 1 + self.name + self.bias
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The neurons' shapes, as a camera with these scales across and down shows them."""
+
+    across: float = 1.0
+    down: float = 1.0
+    usual: Shape = Shape()
+    most: float = 1.0  # the zoom that no neuron grows past
+    shapes: Mapping[int, Shape] = field(default_factory=dict)  # by the id of a node
+
+    def of(self, node_id: int) -> Shape:
+        return self.shapes.get(node_id, self.usual)
+
+    @property
+    def neuron(self) -> QSizeF:
+        """Of a new one, on the canvas."""
+        return QSizeF(1 / self.across, 1 / self.down) * layout.NEURON_SIZE * self.usual.zoom
+
+
+PLAIN = Sizes()
 
 
 @dataclass(frozen=True)
@@ -24,6 +64,7 @@ class Node:
     pile: layout.Pile
     rect: QRectF
     cells: tuple[int, int] | None  # of a block
+    shape: Shape
 
     @cached_property
     def ids(self) -> frozenset[int]:
@@ -58,31 +99,45 @@ class Node:
 
 
 class Diagram:
-    def __init__(self, network: Network, positions: layout.Positions) -> None:
+    def __init__(self, network: Network, positions: layout.Positions, sizes: Sizes = PLAIN) -> None:
         self.network, self.positions = network, positions
-        self.nodes: list[Node] = []
-        boxes: list[float] = []
-        ids, levels, sizes = list[int](), list[float](), list[int]()
-        for pile in layout.piles(network.neurons, positions):
-            (x, y), (width, height) = positions[pile[0].id], layout.extent(pile)
-            left, top = x - width / 2, y - height / 2
-            self.nodes.append(Node(pile, QRectF(left, top, width, height), layout.grid(pile)))
-            boxes += (left, top, left + width, top + height)
-            sizes.append(len(pile))
-            for place, neuron in enumerate(pile):
-                ids.append(neuron.id)
-                levels.append(y + port_offset(place, len(pile), height))
-        self.boxes = np.array(boxes).reshape(-1, 4)  # each node's left, top, right and bottom
-        self.bounds = _around(self.boxes)
+        self._piles = piles = layout.piles(network.neurons, positions)
+        self._cells = list(map(layout.grid, piles))
+        self.centres = np.array([positions[pile[0].id] for pile in piles], float).reshape(-1, 2)
+        self.extents = np.array(list(map(layout.extent, piles))).reshape(-1, 2)  # at a zoom of 1
+        self._ids = np.array([neuron.id for pile in piles for neuron in pile], np.int64)
+        self._counts = np.array(list(map(len, piles)), np.int64)
         self._places = np.zeros(network.next_id, np.int64)  # by id, among the nodes
-        self._places[ids] = np.arange(len(sizes)).repeat(sizes)
-        inlets, outlets = np.zeros((2, network.next_id, 2))
-        inlets[ids, 0], outlets[ids, 0] = self.boxes[self._places[ids], ::2].T
-        inlets[ids, 1] = outlets[ids, 1] = levels
-        self.node_of = {neuron.id: node for node in self.nodes for neuron in node.pile}
+        self._places[self._ids] = np.arange(len(piles)).repeat(self._counts)
         self.keys = network.ends[: len(network.connections)]
         self.curved = len(self.keys) <= MOST_CURVED
-        self._inlets, self._outlets = inlets, outlets
+        self._lay_out(sizes)
+
+    def sized(self, sizes: Sizes) -> "Diagram":
+        if sizes == self.sizes:
+            return self
+        twin = copy(self)
+        twin._lay_out(sizes)
+        return twin
+
+    def _lay_out(self, sizes: Sizes) -> None:
+        self.sizes = sizes
+        shapes = [sizes.of(pile[0].id) for pile in self._piles]
+        zooms = np.array([(shape.zoom * shape.length, shape.zoom) for shape in shapes])
+        spans = self.extents * zooms.reshape(-1, 2) / (sizes.across, sizes.down)
+        corners = self.centres - spans / 2
+        self.boxes = np.hstack([corners, corners + spans])  # left, top, right and bottom
+        self.bounds = _around(self.boxes)
+        rects = starmap(QRectF, np.hstack([corners, spans]).tolist())
+        self.nodes = list(map(Node, self._piles, rects, self._cells, shapes))
+        self.node_of = {neuron.id: node for node in self.nodes for neuron in node.pile}
+        ids, counts, places = self._ids, self._counts, self._places[self._ids]
+        within = np.arange(len(ids), dtype=float) - (counts.cumsum() - counts)[places]
+        offsets = port_offset(within, counts[places].astype(float), spans[places, 1])
+        self._inlets, self._outlets = inlets, outlets = np.zeros((2, self.network.next_id, 2))
+        inlets[ids, 0], outlets[ids, 0] = self.boxes[places, ::2].T
+        inlets[ids, 1] = outlets[ids, 1] = self.centres[places, 1] + offsets
+        self._bows: Floats | None = None
 
     def places_of(self, ids: Collection[int]) -> Ints:
         """Where these neurons are among `nodes`."""
@@ -102,23 +157,25 @@ class Diagram:
     def box(self, ids: Collection[int]) -> QRectF:
         return _around(self.boxes[self.places_of(ids)])
 
-    def node_at(self, point: QPointF, slack: float = 0.0) -> Node | None:
+    def node_at(self, point: QPointF, slack: QSizeF = NO_SLACK) -> Node | None:
         near = self._near(point, slack)
-        return min(near, key=lambda n: (n.rect.center() - point).manhattanLength(), default=None)
+        inside = [node for node in near if node.rect.contains(point)] or near
+        return min(inside, key=lambda n: (n.rect.center() - point).manhattanLength(), default=None)
 
-    def _near(self, point: QPointF, slack: float) -> list[Node]:
+    def _near(self, point: QPointF, slack: QSizeF) -> list[Node]:
         """The one drawn on top comes first."""
-        reach = slack + 0.5
-        return self.nodes_in(QRectF(point, point).adjusted(-reach, -reach, reach, reach))[::-1]
+        x, y = slack.width() + 0.5, slack.height() + 0.5
+        return self.nodes_in(QRectF(point, point).adjusted(-x, -y, x, y))[::-1]
 
-    def port_at(self, point: QPointF, slack: float) -> Node | None:
+    def port_at(self, point: QPointF, slack: QSizeF) -> Node | None:
         """The middle of a neuron is never its port, however small it is drawn."""
-        for node in self._near(point, slack):
-            away = point - node.port
-            inside = min(slack, node.rect.width() / 4)
-            if node.kind is not Kind.OUTPUT and -inside <= away.x() <= slack >= abs(away.y()):
-                return node
-        return None
+
+        def is_reached(node: Node) -> bool:
+            away, inside = point - node.port, min(slack.width(), node.rect.width() / 4)
+            return -inside <= away.x() <= slack.width() and abs(away.y()) <= slack.height()
+
+        near = (n for n in self._near(point, slack) if n.kind is not Kind.OUTPUT and is_reached(n))
+        return min(near, key=lambda node: abs(node.port.y() - point.y()), default=None)
 
     def neighbour(self, node: Node, towards: QPointF) -> Node | None:
         """The nearest node in a direction, with a liking for those straight ahead."""
@@ -127,27 +184,26 @@ class Diagram:
         costs = np.where(ahead > 20, ahead + aside * (4 if towards.y() else 0.5), np.inf)
         return self.nodes[costs.argmin()] if np.isfinite(costs.min()) else None
 
-    @property
-    def centres(self) -> Floats:
-        return np.asarray((self.boxes[:, :2] + self.boxes[:, 2:]) / 2)
-
     def controls(self, places: Ints) -> Floats:
         """The four Bézier points of these connections, shape (connections, 4, 2)."""
         starts, ends = self._outlets[self.keys[places, 0]], self._inlets[self.keys[places, 1]]
         if not self.curved:
             return np.linspace(starts, ends, 4, axis=1)
+        if self._bows is None:
+            self._bows = self._find_bows()
         return curves(starts, ends, self._bows[places])
 
     def outlines(self, places: Ints) -> Floats:
         """Points along these connections, shape (connections, points, 2)."""
         return along(self.controls(places), np.linspace(0, 1, 17 if self.curved else 2))
 
-    def connection_at(self, point: QPointF, places: Ints, slack: float) -> int | None:
+    def connection_at(self, point: QPointF, places: Ints, slack: QSizeF) -> int | None:
         if not len(places):
             return None
-        outlines, at = self.outlines(places), np.array([point.x(), point.y()])
+        reach = np.array([slack.width(), slack.height()])
+        outlines, at = self.outlines(places) / reach, np.array([point.x(), point.y()]) / reach
         gaps = distances(at, outlines[:, :-1], outlines[:, 1:]).min(axis=1)
-        return int(places[gaps.argmin()]) if gaps.min() <= slack else None
+        return int(places[gaps.argmin()]) if gaps.min() <= 1 else None
 
     def crossed(self, start: QPointF, end: QPointF) -> Flags:
         """Which connections a straight stroke cuts, whether they are drawn or not."""
@@ -171,16 +227,17 @@ class Diagram:
             ]
         )
 
-    @cached_property
-    def _bows(self) -> Floats:
+    def _find_bows(self) -> Floats:
         """How far each connection bends to pass the neurons in its way, as a skip link must."""
         starts, ends = self._outlets[self.keys[:, 0]], self._inlets[self.keys[:, 1]]
         centres, bows = self.centres, np.zeros(len(starts))
+        spans = self.boxes[:, 2:] - self.boxes[:, :2]
         between = (starts[:, :1] < centres[:, 0]) & (centres[:, 0] < ends[:, :1])
         for place in np.flatnonzero(between.any(axis=1)):
             copies = np.full(len(BOWS), place)
             tries = curves(starts[copies], ends[copies], BOWS)
             points = along(tries, np.linspace(0, 1, 25))[:, :, None] - centres[between[place]]
+            points *= self.extents[between[place]] / spans[between[place]]
             clearance = np.hypot(points[..., 0], points[..., 1]).min(axis=(1, 2))
             bows[place] = BOWS[np.minimum(clearance, layout.NEURON_SIZE / 2 + 8).argmax()]
         return bows

@@ -78,7 +78,7 @@ class Drop(Gesture):
         state, network = self.state, self.state.project.network
         if self._splice >= 0:
             key, new = network.connections[self._splice], network.next_id
-            if state.edit("Splice neuron", lambda p: operations.spliced(self._add(p), key, new)):
+            if state.edit("Insert neuron", lambda p: operations.spliced(self._add(p), key, new)):
                 say_spliced(state)
         elif self._piece:
             add_piece(state, self._piece, self._at)
@@ -100,7 +100,8 @@ class Drop(Gesture):
         except NeuropadError as error:
             self._note, self._refused = str(error), True
             return
-        new = Diagram(result.network.remove(network.by_id), result.positions).nodes
+        sizes = self.state.diagram.sizes
+        new = Diagram(result.network.remove(network.by_id), result.positions, sizes).nodes
         self._ghosts = [(node.kind, node.rect) for node in new]
         if len(new) == 1 and new[0].pile[0].feature:
             self._note = new[0].label

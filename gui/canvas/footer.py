@@ -67,7 +67,7 @@ class Footer:
         self.percent.setFixedWidth(px(50))
         self.controls.adjustSize()
         self.controls.move(
-            area.right() - self.controls.width() - 4, area.bottom() - self.controls.height() - px(6)
+            area.right() - self.controls.width() - 4, area.bottom() - self.controls.height() - px(1)
         )
         beside = self.controls.x() - 12 >= px(400)
         width = (self.controls.x() if beside else area.width()) - 12

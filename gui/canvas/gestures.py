@@ -13,7 +13,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.editing import operations
 from neuropad.engine.editing.arranging import shifted
 from neuropad.engine.network.graph import Key
-from neuropad.engine.network.layout import NEURON_SIZE, Positions
+from neuropad.engine.network.layout import Positions
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.diagram import Node
@@ -21,6 +21,7 @@ from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.paint_context import padded
 from neuropad.gui.canvas.snapping import snapped
 from neuropad.gui.canvas.state import CanvasState
+from neuropad.gui.kit import theme
 
 MOST_PREVIEWED = 200  # connections
 
@@ -30,23 +31,27 @@ def snap(
 ) -> tuple[QPointF, list[QLineF]]:
     if QApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier:
         return point, []
-    others = [node.rect.center() for node in state.diagram.nodes if node.id not in moving]
+    others = [
+        QPointF(*state.project.positions[n.id]) for n in state.diagram.nodes if n.id not in moving
+    ]
     return snapped(point, others, state.slack(8))
 
 
-def neuron_rect(centre: QPointF) -> QRectF:
-    return padded(QRectF(centre, centre), NEURON_SIZE / 2)
+def neuron_rect(state: CanvasState, centre: QPointF) -> QRectF:
+    rect = QRectF(QPointF(), state.diagram.sizes.neuron)
+    rect.moveCenter(centre)
+    return rect
 
 
 def splice_feedback(state: CanvasState, place: int, centre: QPointF) -> Feedback:
     source, target = (
         state.diagram.node_of[end] for end in state.diagram.network.connections[place]
     )
-    half = QPointF(NEURON_SIZE / 2, 0)
+    half = QPointF(state.diagram.sizes.neuron.width() / 2, 0)
     return Feedback(
         wires=[QLineF(source.port, centre - half), QLineF(centre + half, target.inlet)],
         doomed=np.array([place]),
-        note=f"Splice in between {source.label} and {target.label}",
+        note=f"Insert between {source.label} and {target.label}",
         note_at=centre,
     )
 
@@ -74,7 +79,7 @@ class Gesture:
 class Pan(Gesture):
     def move(self, point: QPointF) -> None:
         camera = self.state.camera
-        self.state.look_through(camera.panned((point - self.start) * camera.zoom))
+        self.state.look_through(camera.bringing(self.start, camera.point(point)))
 
 
 class Band(Gesture):
@@ -117,7 +122,8 @@ class Move(Gesture):
         self._splice: Key | None = None
 
     def move(self, point: QPointF) -> None:
-        state, origin, network = self.state, self._held.rect.center(), self.state.project.network
+        state, network = self.state, self.state.project.network
+        origin = QPointF(*state.project.positions[self._held.id])
         centre, guides = snap(state, origin + point - self.start, self._ids)
         by = (centre.x() - origin.x(), centre.y() - origin.y())
         self._positions = shifted(state.project.positions, self._ids, by)
@@ -139,7 +145,7 @@ class Move(Gesture):
                 else project
             )
 
-        if self.state.edit("Splice neuron" if self._splice else "Move", moved) and self._splice:
+        if self.state.edit("Insert neuron" if self._splice else "Move", moved) and self._splice:
             say_spliced(self.state)
 
 
@@ -161,7 +167,8 @@ class Wire(Gesture):
         state = self.state
         node, layer = state.diagram.node_at(point, state.slack(6)), self._layer_at(point)
         self.targets, self._new = (), None
-        if (point - self.start).manhattanLength() < state.slack(24):
+        dragged = state.camera.point(point) - state.camera.point(self.start)
+        if dragged.manhattanLength() < theme.current().px(24):
             state.show(replace(self._plain, wires=self._wires([point])))
         elif node:
             self.aim(self._partners if node.ids <= self._partners else node.ids, point)
@@ -169,7 +176,7 @@ class Wire(Gesture):
             self.aim(layer, point, whole=True)
         elif QRectF(state.widget.rect()).contains(state.camera.point(point)):
             self._new, guides = snap(state, point)
-            rect = neuron_rect(self._new)
+            rect = neuron_rect(state, self._new)
             state.show(
                 replace(
                     self._plain,

@@ -32,8 +32,11 @@ class Keyboard:
         self.mouse.drop_if_stale()
         key, shift = event.key(), bool(event.modifiers() & Modifier.ShiftModifier)
         wire = self.mouse.gesture if isinstance(self.mouse.gesture, Wire) else None
-        if key == Key.Key_Escape:
-            self.mouse.begin(None) if self.mouse.gesture else self.state.select()
+        view = self.state.document.view
+        if key == Key.Key_Escape and self.mouse.gesture:
+            self.mouse.begin(None)
+        elif key == Key.Key_Escape and (view.neurons or view.connections):
+            self.state.select()
         elif key in DIRECTIONS and event.modifiers() & Modifier.AltModifier:
             self._nudge(DIRECTIONS[key] * NUDGE)
         elif key in DIRECTIONS:

@@ -1,10 +1,9 @@
 """Painting neurons and folds, each with its live picture, its bias and its name."""
 
-from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
 from neuropad.engine.base.arrays import Ints
@@ -12,93 +11,56 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layout import CELL
 from neuropad.engine.network.neuron import Kind
-from neuropad.gui.canvas.diagram import Diagram, Node
-from neuropad.gui.canvas.paint_context import PaintContext, brief, font, padded, tint
+from neuropad.gui.canvas import names
+from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.paint_context import PaintContext, blend, brief, font, padded, tint
 from neuropad.gui.canvas.thumbnails import NeuronPictures
-from neuropad.gui.kit import theme
-from neuropad.gui.kit.widgets import LEFT, RIGHT
+from neuropad.gui.kit.widgets import RIGHT
 
-ROUNDNESS = {Kind.INPUT: 0.11, Kind.HIDDEN: 0.5, Kind.OUTPUT: 0.26}  # radius over width
-LONGEST_LABEL = 170
-DIMMED = 0.7
+ROUNDNESS = {Kind.INPUT: 0.11, Kind.HIDDEN: 0.5, Kind.OUTPUT: 0.26}  # radius over height
+DIMMED = 0.62
 MOST_DETAILED = 500  # in view at once
 
 
 def outline(painter: QPainter, kind: Kind, rect: QRectF) -> None:
-    radius = ROUNDNESS[kind] * rect.width()
+    radius = ROUNDNESS[kind] * min(rect.width(), rect.height())
     painter.drawRoundedRect(rect, radius, radius)
 
 
-def side_label(diagram: Diagram, node: Node) -> str:
-    """What is written left of an input or right of an output. A lone output's name is above it."""
-    first = node.pile[0]
-    if node.cells or node.kind is Kind.HIDDEN:
-        return ""
-    if node.kind is Kind.INPUT:
-        return node.label
-    if len(diagram.network.layers[-1]) == 1:
-        return ""
-    return (
-        first.feature.detail
-        if not first.name and first.feature and first.feature.detail
-        else first.label
-    )
-
-
-def label_margins(diagram: Diagram, width: float) -> tuple[float, float]:
-    """The pixels that names need to the left and to the right of the neurons."""
-    px, metrics = theme.current().px, font(_label_size(diagram), bold=True)[1]
-
-    def margin(kind: Kind) -> float:
-        nodes = [node for node in diagram.nodes if node.kind is kind][:100]
-        needs = (
-            metrics.horizontalAdvance(side_label(diagram, n))
-            or metrics.horizontalAdvance(n.label) / 2 - px(20)
-            for n in nodes
-        )
-        return max(min(max(needs, default=0), px(LONGEST_LABEL), width / 4) + px(22), px(50))
-
-    return margin(Kind.INPUT), margin(Kind.OUTPUT)
-
-
-def _label_size(diagram: Diagram) -> float:
-    return 13 if len(diagram.nodes) <= 24 else 11
-
-
-def paint(
-    frame: PaintContext,
-    pictures: NeuronPictures,
-    bright: Collection[int] | None,
-    hovered: Node | None,
-) -> None:
-    """Neurons outside `bright`, if it is given, are dimmed."""
-    camera, seen = frame.camera, padded(frame.area, LONGEST_LABEL)
+def paint(frame: PaintContext, pictures: NeuronPictures, hovered: Node | None) -> None:
+    camera, seen = frame.camera, padded(frame.area, names.LONGEST)
     area = QRectF(camera.under(seen.topLeft()), camera.under(seen.bottomRight()))
     if len(places := frame.diagram.places_in(area)) > MOST_DETAILED:
-        _paint_crowd(frame, places, bright)
+        _paint_crowd(frame, places)
         return
     placed = [(node, camera.rect(node.rect)) for node in frame.diagram.nodes_in(area)]
     for node, rect in placed:
-        _paint_body(frame, node, rect, pictures)
-        faded = all(neuron.muted for neuron in node.pile)
-        if faded or (bright is not None and node.ids.isdisjoint(bright)):
+        if node.shape.length > 1:
+            _paint_capsule(frame, node, rect)
+        _paint_body(frame, node, _face(node, rect), pictures)
+        if frame.is_dimmed(node) or all(neuron.muted for neuron in node.pile):
             frame.style(None, fill=tint(frame.colours.panel, DIMMED))
-            _shape(frame, node, padded(rect, 1.5))
+            _shape(frame, node, padded(rect, 1))
         _paint_rings(frame, node, rect)
-        if node.kind is not Kind.OUTPUT and (rect.height() >= 16 or node is hovered):
-            _paint_port(
-                frame, frame.camera.point(node.port), hovered is not None and hovered.id == node.id
-            )
+        if node.kind is not Kind.OUTPUT and (rect.height() >= 14 or node is hovered):
+            _paint_port(frame, node, rect, hovered is not None and hovered.id == node.id)
         frame.taken.append(rect)
     for node, rect in placed:
+        frame.painter.setOpacity(names.DIMMED if frame.is_dimmed(node) else 1)
         _paint_bias(frame, node, rect)
-        _paint_name(frame, node, rect, pictures)
-        _paint_state(frame, node, rect, pictures)
+        _paint_state(frame, node, _face(node, rect), pictures)
+    frame.painter.setOpacity(1)
+    names.paint(frame, placed)
 
 
-def _paint_crowd(frame: PaintContext, places: Ints, bright: Collection[int] | None) -> None:
+def _face(node: Node, rect: QRectF) -> QRectF:
+    """Where the picture goes: all of a neuron, or the left end of its capsule."""
+    return QRectF(rect.left(), rect.top(), rect.width() / node.shape.length, rect.height())
+
+
+def _paint_crowd(frame: PaintContext, places: Ints) -> None:
     """So many that each is a speck, and is drawn as a plain box."""
-    diagram, colours = frame.diagram, frame.colours
+    diagram, colours, bright = frame.diagram, frame.colours, frame.bright
     muted = [neuron.id for neuron in diagram.network.neurons if neuron.muted]
     inks = np.full(len(diagram.nodes), 0 if bright is None else 1)
     marked = (bright or (), muted, frame.view.neurons, frame.feedback.aimed)
@@ -115,11 +77,59 @@ def _paint_crowd(frame: PaintContext, places: Ints, bright: Collection[int] | No
     frame.painter.restore()
 
 
+def _zoom(frame: PaintContext, node: Node) -> float:
+    """Of this node, which may have had room to grow."""
+    return node.shape.zoom * frame.camera.down / frame.diagram.sizes.down
+
+
 def _shape(frame: PaintContext, node: Node, rect: QRectF) -> None:
     if node.cells:
-        frame.painter.drawRoundedRect(rect, 8 * frame.camera.zoom, 8 * frame.camera.zoom)
+        radius = 8 * _zoom(frame, node)
+        frame.painter.drawRoundedRect(rect, radius, radius)
     else:
         outline(frame.painter, node.kind, rect)
+
+
+def _paint_capsule(frame: PaintContext, node: Node, rect: QRectF) -> None:
+    """Tinted by the sign of the number that it holds."""
+    colours, shape, side = frame.colours, node.shape, rect.height()
+    text, colour = _capsule_number(frame, node) or ("", colours.muted)
+    frame.style(blend(colour, colours.panel, 0.7), 1, blend(colour, colours.panel, 0.1))
+    _shape(frame, node, rect)
+    if text:
+        size, margin = shape.type * side / colours.scale, shape.type * side / 2
+        room = rect.adjusted(side * (1 + shape.name), 0, -margin, 0)
+        size *= min(1, (room.width() + 1) / font(size)[1].horizontalAdvance(text))
+        frame.write(room.adjusted(-side, 0, 0, 0), text, size, align=RIGHT)
+
+
+def _capsule_number(frame: PaintContext, node: Node) -> tuple[str, str] | None:
+    """Its text and colour: the bias or, while a row is followed, what the neuron makes of it."""
+    if not node.shape.bias:
+        return None
+    if spotlight := frame.view.spotlight:
+        if (value := spotlight.values.get(node.id)) is None:
+            return None
+        if _shows_delta(frame, node):
+            return f"δ {number(value, 2)}", frame.colours.selection
+        return f"= {number(value, 2)}", frame.sign(value)
+    return _bias(frame, node)
+
+
+def _bias(frame: PaintContext, node: Node) -> tuple[str, str] | None:
+    network, key = frame.diagram.network, (BIAS, node.id)
+    if node.is_fold or (place := network.index.get(key)) is None:
+        return None
+    value = frame.shown_number(place)
+    return brief(value), frame.colours.muted if key in network.frozen else frame.sign(value)
+
+
+def _shows_delta(frame: PaintContext, node: Node) -> bool:
+    """On the way back, only the neurons that feed the one in hand still show their values."""
+    spotlight = frame.view.spotlight
+    return bool(
+        spotlight and spotlight.backward and (node.id, spotlight.neuron) not in spotlight.flows
+    )
 
 
 def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
@@ -133,7 +143,7 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
     if node.is_fold:  # a stack
         for depth in (2, 1):
             frame.style(colours.muted, 1, colours.field)
-            shift = depth * max(4 * frame.camera.zoom, 1.5)
+            shift = depth * max(0.07 * rect.height(), 1.2)
             _shape(frame, node, rect.translated(-shift, -shift))
     spotlight = frame.view.spotlight
     value = spotlight.values.get(first.id) if spotlight and not node.is_fold else None
@@ -143,36 +153,32 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
     if image is not None:
         paint_picture(frame, image, node.kind, rect)
     fill = tint(frame.sign(value), 0.4 * min(abs(value), 1)) if value else None
-    # On the way back, only the neurons that feed the one in hand still show their values.
-    blamed = (
-        spotlight and spotlight.backward and (first.id, spotlight.neuron) not in spotlight.flows
-    )
-    if blamed and value is not None:
+    is_delta = value is not None and _shows_delta(frame, node)
+    if is_delta:
         fill = tint(colours.selection, 0.16)
     if node.kind is not Kind.HIDDEN and not first.feature:
         frame.dashed(colours.muted, width)
     else:
         frame.style(colours.text, width, fill)
     _shape(frame, node, rect)
-    size = max(9, min(13 * frame.zoom, 20))
-    if value is not None and rect.width() >= 20:
+    zoom = _zoom(frame, node) / colours.scale
+    size = max(9, min(15 * zoom, 13), min(13 * zoom, 20))
+    if value is not None and rect.width() >= 20 and not node.shape.bias:
         text = number(value, 3 if rect.width() > 44 and abs(value) >= 0.1 else 2)
-        snug = size * (rect.width() - 12) / font(size, True)[1].horizontalAdvance(text)
+        snug = size * (0.8 * rect.width()) / font(size, True)[1].horizontalAdvance(text)
         if snug < 8 and abs(value) < 0.001:  # too long to read, and the table has it in full
             text, snug = "≈0", size
         frame.write(padded(rect, 12), text, max(min(size, snug), 7), bold=True)
-        if blamed and frame.zoom >= 0.75:
-            frame.write(rect.translated(0, 0.25 * rect.height()), "δ", 9, colours.selection)
-    elif node.is_fold and rect.width() >= 15:
+        if is_delta and zoom >= 0.65:
+            frame.write(rect.translated(0, 0.29 * rect.height()), "δ", 10, colours.selection)
+    elif node.is_fold and rect.width() >= 14:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
-    elif image is None and node.kind is Kind.HIDDEN and not first.name and rect.width() >= 26:
-        frame.write(rect, first.label, size - 1, colours.muted)
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def _paint_cells(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     assert node.cells
-    step, spotlight = CELL * frame.camera.zoom, frame.view.spotlight
+    step, spotlight = CELL * _zoom(frame, node), frame.view.spotlight
     if step < 3:
         return
     cell = QRectF(rect.left() + 0.32 * step, rect.top() + 0.32 * step, 0.86 * step, 0.86 * step)
@@ -244,78 +250,30 @@ def _paint_rings(frame: PaintContext, node: Node, rect: QRectF) -> None:
         _shape(frame, node, rect)
 
 
-def _paint_port(frame: PaintContext, centre: QPointF, hovered: bool) -> None:
+def _paint_port(frame: PaintContext, node: Node, rect: QRectF, hovered: bool) -> None:
     colours = frame.colours
-    radius = (6 if hovered else max(2, min(4.2 * frame.zoom + 0.6, 4.6))) * colours.scale
+    radius = 6 * colours.scale if hovered else max(2.2, min(0.09 * rect.height(), colours.px(4.6)))
     frame.style(colours.text, 1.1, colours.accent if hovered else colours.panel)
-    frame.painter.drawEllipse(centre, radius, radius)
+    frame.painter.drawEllipse(frame.camera.point(node.port), radius, radius)
 
 
 def _paint_bias(frame: PaintContext, node: Node, rect: QRectF) -> None:
-    network, colours = frame.diagram.network, frame.colours
-    place = network.index.get((BIAS, node.id))
-    if place is None or node.is_fold:
+    """Under the neuron, unless it is a capsule."""
+    if node.shape.length > 1 or not (held := _bias(frame, node)):
         return
-    if frame.zoom < 0.38:  # no room for a number: a bar that grows from the middle
-        bias = float(frame.project.weights[place])
-        half, y = rect.width() / 2 * min(0.15 + abs(bias) / 2, 1), rect.bottom() + 3
-        frame.style(frame.sign(bias), 2)
+    colours, zoom = frame.colours, _zoom(frame, node) / frame.colours.scale
+    if zoom < 0.38:  # no room for a number: a bar that grows from the middle
+        place = frame.diagram.network.index[BIAS, node.id]
+        bias = (frame.project.weights if frame.gradient is None else frame.gradient)[place]
+        half, y = rect.width() / 2 * min(0.15 + abs(float(bias)) / 2, 1), rect.bottom() + 3
+        frame.style(held[1], 2)
         frame.painter.drawLine(QLineF(rect.center().x() - half, y, rect.center().x() + half, y))
-        return
-    bias, size = frame.shown_weight(place), max(9, min(10.5 * frame.zoom + 1, 14))
-    text = brief(bias)
-    tag = frame.tag_rect(text, rect.center(), size)
-    tag.moveTop(rect.bottom() + max(0.0, min(6 * frame.zoom - 2, 3)))
-    frozen = (BIAS, node.id) in network.frozen
-    frame.tag(tag, text, colours.muted if frozen else frame.sign(bias), size, solid=frozen)
-
-
-def _paint_name(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
-    colours, first, px = frame.colours, node.pile[0], frame.colours.px
-    size = min(_label_size(frame.diagram), 68 * frame.zoom) + max(4 * (frame.zoom - 1), 0)
-    if node.cells:
-        above = QRectF(rect.center().x() - px(60), rect.bottom() + 2, px(120), px(18))
-        frame.write(above, node.label, 12, bold=True)
-        frame.taken.append(above)
-        return
-    if size < 7:
-        return
-    colour = colours.text if first.feature or first.name else colours.muted
-    longest = min(px(LONGEST_LABEL), frame.area.width() / 4) * max(frame.zoom, 1)
-    if text := side_label(frame.diagram, node):
-        width = min(font(size, True)[1].horizontalAdvance(text) + 1, longest)
-        gap = px(10 if frame.zoom > 0.5 or node.is_fold else 8)
-        left = rect.left() - gap - width if node.kind is Kind.INPUT else rect.right() + gap
-        beside = QRectF(left, rect.center().y() - px(8), width, px(16))
-        frame.write(beside, text, size, colour, RIGHT if node.kind is Kind.INPUT else LEFT, True)
-        frame.taken.append(beside)
-    elif node.kind is Kind.OUTPUT:
-        width = min(font(size, True)[1].horizontalAdvance(first.label) + 1, longest)
-        above = QRectF(
-            rect.center().x() - width / 2, rect.top() - px(size + 6), width, px(size + 4)
-        )
-        frame.style(None, fill=tint(colours.panel, 0.8))
-        frame.painter.drawRoundedRect(above.adjusted(-2, 1, 2, -1), 4, 4)
-        frame.write(above, first.label, size, colour, bold=True)
-        frame.taken.append(above)
-    elif first.name:  # on its rim, because the bias of the neuron above takes the gap
-        name = font(10)[1].elidedText(first.name, Qt.TextElideMode.ElideRight, px(110))
-        frame.tag(
-            frame.tag_rect(name, QPointF(rect.center().x(), rect.top() + 2), 10),
-            name,
-            colours.text,
-            10,
-        )
-    elif not node.is_fold and _wants_label(frame, node, rect, pictures):
-        rim = frame.tag_rect(first.label, QPointF(rect.center().x(), rect.top()), 9)
-        frame.tag(rim, first.label, colours.line, 9)
-
-
-def _wants_label(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> bool:
-    """Whether a value or a picture has taken its place, and there is room for it on the rim."""
-    if spotlight := frame.view.spotlight:
-        return node.id in spotlight.values and rect.width() >= 26
-    return node.id in pictures.images and rect.width() >= 38
+    else:
+        (text, colour), size = held, max(9, min(10.5 * zoom + 2, 14))
+        tag = frame.tag_rect(text, rect.center(), size)
+        tag.moveTop(rect.bottom() + max(0.0, min(6 * zoom - 2, 3)))
+        frozen, square = colour == colours.muted, frame.gradient is not None
+        frame.tag(tag, text, colour, size, frozen, square)
 
 
 def _paint_state(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from heapq import nlargest
+from itertools import starmap
 from math import ceil, log2
 
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPen
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.pictures.geometry import along
-from neuropad.gui.canvas.connections import TAG_SHARES, curve_path
+from neuropad.gui.canvas.connections import FANNED_SHARES, TAG_SHARES, beside_start, curve_path
 from neuropad.gui.canvas.diagram import curves
 from neuropad.gui.canvas.neurons import outline
 from neuropad.gui.canvas.paint_context import Align, PaintContext, font, padded, tint
@@ -67,22 +68,37 @@ def paint_flows(frame: PaintContext, progress: float) -> None:
     controls = frame.camera.points(
         frame.diagram.controls(np.array([p for p, _ in known], np.int64))
     )
+    # A weight's gradient stays with its weight. Values and errors travel.
+    are_gradients = spotlight.backward and all(
+        key[1] == spotlight.neuron for key in spotlight.flows
+    )
     roomy = frame.zoom >= 0.55
-    size = 11 if roomy else 9
+    size = 11 if roomy else 10
     colour = frame.colours.selection if spotlight.backward else frame.colours.text
     for curve, (_, value) in zip(controls, known, strict=True):
-        curve = curve[::-1] if spotlight.backward else curve
+        curve = curve[::-1] if spotlight.backward and not are_gradients else curve
         text = number(value, 3 if roomy else 2)
-        if roomy:
+        if are_gradients:
+            text = f"{'gradient' if roomy else 'grad'} {text}"
+        else:
             text = f"← {text}" if spotlight.backward else f"{text} →"
-        for share in 1 - TAG_SHARES:
-            resting, now = along(curve, np.array([share, share * progress])).tolist()
-            if rect := frame.free_rect(text, [QPointF(*resting)], size):
+        shares = 1 - TAG_SHARES if roomy else FANNED_SHARES
+        resting = list(starmap(QPointF, along(curve, shares).tolist()))
+        now = list(starmap(QPointF, along(curve, shares * progress).tolist()))
+        if not roomy:
+            resting.insert(0, beside_start(frame, curve, text, size))
+            now.insert(0, resting[0])
+        for end, at in zip(resting, now, strict=True):
+            if not (rect := frame.free_rect(text, [end], size)):
+                continue
+            if are_gradients:
+                frame.tag(rect, text, frame.sign(value), size, square=True)
+            else:
                 frame.taken.append(QRectF(rect))
-                rect.moveCenter(QPointF(*now))
+                rect.moveCenter(at)
                 frame.tag(rect, text, colour, size, solid=True)
                 frame.taken.pop()
-                break
+            break
 
 
 def paint_feedback(frame: PaintContext) -> None:
@@ -109,7 +125,8 @@ def paint_feedback(frame: PaintContext) -> None:
         painter.drawPolyline([camera.point(point) for point in feedback.stroke])
     frame.dashed(colours.selection, 1.5, tint(colours.selection, 0.1))
     for kind, rect in feedback.ghosts:
-        outline(painter, kind if rect.width() == rect.height() else Kind.INPUT, camera.rect(rect))
+        ghost = camera.rect(rect)
+        outline(painter, kind if abs(ghost.width() - ghost.height()) < 1 else Kind.INPUT, ghost)
     if feedback.note and feedback.note_at is not None:
         _paint_note(frame, feedback.note, camera.point(feedback.note_at), feedback.refused)
 
@@ -157,7 +174,7 @@ def paint_tooltip(
 
 def _beside(frame: PaintContext, about: QRectF, width: float, height: float) -> QRectF:
     """A box to the right of `about` or else to its left, within the view and above its foot."""
-    area, gap = frame.area.adjusted(4, 4, -4, -frame.colours.px(38)), frame.colours.px(14)
+    area, gap = frame.area.adjusted(4, 4, -4, -frame.colours.px(28)), frame.colours.px(14)
     left = about.right() + gap
     if left + width > area.right():
         left = max(about.left() - gap - width, area.left())

@@ -1,17 +1,19 @@
 """One painting of the canvas: what all its painters share, and the tags that they all write."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from math import ceil
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
+from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
 from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.camera import Camera
-from neuropad.gui.canvas.diagram import Diagram
+from neuropad.gui.canvas.diagram import Diagram, Node
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.kit import theme
 from neuropad.gui.session.view_state import ViewState
@@ -30,6 +32,29 @@ def _font(pixels: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
 
 def font(size: float, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
     return _font(theme.current().px(size), bold)
+
+
+@lru_cache(maxsize=2048)
+def _elided(text: str, pixels: int, bold: bool, width: int) -> str:
+    line = " ".join(text.split())
+    return _font(pixels, bold)[1].elidedText(line, Qt.TextElideMode.ElideMiddle, width)
+
+
+@cache
+def _unclipped(align: Align) -> int:
+    return align.value | Qt.TextFlag.TextDontClip.value
+
+
+@lru_cache(maxsize=256)
+def _pen(colour: str, width: float) -> QPen:
+    return QPen(QColor(colour), width)
+
+
+@cache
+def blend(colour: str, ground: str, share: float) -> str:
+    """Opaque, which is quicker to paint than a tint and hides what lies under it."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(ground[1:]), strict=True)
+    return "#" + bytes(round(under + (over - under) * share) for over, under in pairs).hex()
 
 
 def tint(colour: str, alpha: float) -> QColor:
@@ -60,6 +85,8 @@ class PaintContext:
     camera: Camera
     feedback: Feedback
     taken: list[QRectF] = field(default_factory=list)  # what a tag must not cover
+    gradient: Floats | None = None  # of each parameter, if it is shown in place of its value
+    bright: Set[int] | None = None  # if given, the other neurons are dimmed
 
     @property
     def zoom(self) -> float:
@@ -79,10 +106,20 @@ class PaintContext:
         original = self.view.original_units and not self.view.spotlight
         return float((self.project.original_weights if original else self.project.weights)[place])
 
+    def shown_number(self, place: int) -> float:
+        """What is written on a connection or under a neuron."""
+        return self.shown_weight(place) if self.gradient is None else float(self.gradient[place])
+
+    def is_dimmed(self, node: Node) -> bool:
+        return self.bright is not None and node.ids.isdisjoint(self.bright)
+
     def style(
         self, line: str | QColor | None, width: float = 1, fill: str | QColor | None = None
     ) -> None:
-        self.painter.setPen(QPen(QColor(line), width) if line else Qt.PenStyle.NoPen)
+        if isinstance(line, str):
+            self.painter.setPen(_pen(line, width))
+        else:
+            self.painter.setPen(QPen(line, width) if line else Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
 
     def dashed(self, line: str | QColor, width: float = 1, fill: QColor | None = None) -> None:
@@ -99,13 +136,11 @@ class PaintContext:
         bold: bool = False,
     ) -> None:
         """One line, shortened in the middle if it does not fit."""
-        face, metrics = font(size, bold)
-        self.painter.setFont(face)
-        self.painter.setPen(QColor(colour or self.colours.text))
-        line = metrics.elidedText(
-            " ".join(text.split()), Qt.TextElideMode.ElideMiddle, rect.width() + 1
-        )
-        self.painter.drawText(rect, align | Qt.TextFlag.TextDontClip, line)
+        pixels = self.colours.px(size)
+        self.painter.setFont(_font(pixels, bold)[0])
+        self.painter.setPen(_pen(colour or self.colours.text, 1))
+        line = _elided(text, pixels, bold, ceil(rect.width()) + 1)
+        self.painter.drawText(rect, _unclipped(align), line)
 
     def tag_rect(self, text: str, centre: QPointF, size: float = 10.5) -> QRectF:
         width = font(size)[1].horizontalAdvance(text) + self.colours.px(size)
@@ -114,10 +149,18 @@ class PaintContext:
         return rect
 
     def tag(
-        self, rect: QRectF, text: str, colour: str, size: float = 10.5, solid: bool = False
+        self,
+        rect: QRectF,
+        text: str,
+        colour: str,
+        size: float = 10.5,
+        solid: bool = False,
+        square: bool = False,
     ) -> None:
+        """Only a gradient's is square."""
         self.style(colour, 1, colour if solid else self.colours.panel)
-        self.painter.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2)
+        radius = 1 if square else rect.height() / 2
+        self.painter.drawRoundedRect(rect, radius, radius)
         self.write(rect, text, size, self.colours.panel if solid else "")
         self.taken.append(rect)
 

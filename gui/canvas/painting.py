@@ -1,7 +1,7 @@
 """The whole picture: what is painted over what, and what the pointer and the user's options add."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from textwrap import wrap
 
@@ -16,13 +16,15 @@ from neuropad.engine.network.naming import connection_name
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import Problem
 from neuropad.engine.settings.glossary import define
-from neuropad.gui.canvas import captions, connections, neurons, overlays
+from neuropad.gui.canvas import captions, connections, names, neurons, overlays
 from neuropad.gui.canvas.connections import Strengths
-from neuropad.gui.canvas.diagram import Node
+from neuropad.gui.canvas.diagram import Diagram, Node
 from neuropad.gui.canvas.paint_context import PaintContext, padded
 from neuropad.gui.canvas.thumbnails import NeuronPictures
 
 TOOLTIP_LETTERS = 36
+SPECK = 8  # pixels
+MOST_IN_HUB = 200  # a larger selection brings nothing out
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,31 @@ class Hover:
     neuron: int | None = None
     connection: Key | None = None
     port: bool = False  # the neuron's dot, which a tooltip would cover
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """Some neurons, their connections, and the neurons at the other ends of those."""
+
+    network: Network
+    hub: Set[int]
+    places: Ints
+    ids: Set[int]
+
+    @classmethod
+    def of(cls, diagram: Diagram, hub: Set[int]) -> "Neighbourhood":
+        places, reached = connections.touching(diagram, hub), diagram.network.marking(hub)
+        reached[diagram.keys[places]] = True
+        return cls(diagram.network, hub, places, set(np.flatnonzero(reached).tolist()))
+
+
+def _has_room_for_numbers(frame: PaintContext, near: Neighbourhood) -> bool:
+    """Around one neuron that is standing still, and is more than a speck."""
+    diagram = frame.diagram
+    first, *others = diagram.nodes_of(near.hub)
+    is_still = diagram.positions is frame.project.positions
+    is_large = frame.camera.rect(first.rect).height() >= SPECK
+    return is_still and is_large and not others and not first.cells
 
 
 @dataclass
@@ -45,6 +72,7 @@ class Scene:
     progress: float = 1.0  # of the spotlight's travelling numbers
     problem: Problem | None = None
     _known: tuple[Network, Floats, Strengths] | None = None
+    _near: Neighbourhood | None = None
 
     def paint(self, frame: PaintContext, layers: list[list[int]]) -> Ints:
         """Returns the places of the connections that were drawn."""
@@ -54,16 +82,19 @@ class Scene:
         if not diagram.nodes and not frame.feedback.ghosts:
             overlays.paint_invitation(frame)
         hovered = diagram.node_of.get(self.hover.neuron or 0)
+        frame.gradient = self._gradient(frame) if self.gradients else None
         strengths = self._strengths(frame)
-        drawn = strengths.worth_drawing
-        focus = self._paint_connections(frame, strengths, drawn, hovered)
+        drawn, near = strengths.worth_drawing, self._neighbourhood(frame, hovered)
+        focus = self._paint_connections(frame, strengths, drawn, near)
 
-        bright = None
         if frame.feedback.lit is not None:
-            bright = {*frame.feedback.lit, *frame.feedback.aimed, *frame.feedback.sources}
+            frame.bright = {*frame.feedback.lit, *frame.feedback.aimed, *frame.feedback.sources}
         elif spotlight and spotlight.neuron is not None:
-            bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
-        neurons.paint(frame, self.pictures, bright, hovered)
+            frame.bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
+        elif near:
+            frame.bright = near.ids | frame.view.neurons
+        neurons.paint(frame, self.pictures, hovered)
+        names.paint_sought(frame)
         shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
         captions.paint(frame, shown, self.pointer)
         if self.problem:
@@ -72,12 +103,24 @@ class Scene:
             connections.paint_legend(frame, strengths, len(drawn))
         if spotlight:
             overlays.paint_flows(frame, self.progress)
-        if self.labels:
+        if near and (self.labels or _has_room_for_numbers(frame, near)):
+            connections.paint_labels(frame, strengths, focus, near.hub)
+        elif self.labels:
             connections.paint_labels(frame, strengths, focus)
         overlays.paint_feedback(frame)
         if self.dwelling:
             self._paint_tooltip(frame, hovered)
-        return drawn
+        return np.union1d(drawn, focus) if near and len(drawn) < len(diagram.keys) else drawn
+
+    def _neighbourhood(self, frame: PaintContext, hovered: Node | None) -> Neighbourhood | None:
+        """Of the neuron under the pointer, or else of the selection, unless more is going on."""
+        hub, near = hovered.ids if hovered else frame.view.neurons, self._near
+        busy = frame.view.spotlight or frame.feedback.lit is not None or frame.feedback.ghosts
+        if busy or not 0 < len(hub) <= MOST_IN_HUB:
+            return None
+        if not near or near.network is not frame.diagram.network or near.hub != hub:
+            near = self._near = Neighbourhood.of(frame.diagram, hub)
+        return near if len(near.places) else None
 
     def _gradient(self, frame: PaintContext) -> Floats | None:
         known = self.pictures.gradient
@@ -89,16 +132,16 @@ class Scene:
         network, known = frame.diagram.network, self._known
         name, numbers = "weight", frame.project.weights
         least = 1.0 if frame.diagram.curved else 0.1  # big layers have small weights
-        if self.gradients and (gradient := self._gradient(frame)) is not None:
-            name, numbers, least = "gradient", gradient, 1e-9
+        if frame.gradient is not None:
+            name, numbers, least = "gradient", frame.gradient, 1e-9
         if not known or known[0] is not network or known[1] is not numbers:
             known = self._known = (network, numbers, Strengths.of(name, network, numbers, least))
         return known[2]
 
     def _paint_connections(
-        self, frame: PaintContext, strengths: Strengths, drawn: Ints, hovered: Node | None
+        self, frame: PaintContext, strengths: Strengths, drawn: Ints, near: Neighbourhood | None
     ) -> Ints:
-        """Returns those that stand out: all, or the spotlit, or those of the hovered neuron."""
+        """Returns those that stand out: all, or the spotlit, or those of a neighbourhood."""
         network, spotlight = frame.diagram.network, frame.view.spotlight
 
         def places(keys: Iterable[Key]) -> Ints:
@@ -108,10 +151,10 @@ class Scene:
         focus = drawn
         if spotlight and spotlight.neuron is not None:
             focus = places(spotlight.flows)
-        elif hovered and self.dwelling and not hovered.cells:
-            focus = connections.touching(frame.diagram, hovered.ids)[: connections.MOST_DRAWN]
+        elif near:
+            focus = connections.strongest(strengths, near.places, connections.MOST_BROUGHT_OUT)
         if focus is not drawn:
-            connections.paint(frame, strengths, drawn, opacity=0.22)
+            connections.paint(frame, strengths, np.setdiff1d(drawn, focus), dimmed=True)
         if frame.view.connections:
             connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
         if self.hover.connection:
@@ -130,6 +173,9 @@ class Scene:
                 else self.pictures.images.get(hovered.id)
             )
             about = frame.camera.rect(hovered.rect)
+            if frame.bright and hovered.kind is not Kind.HIDDEN:  # clear of its connections
+                reach = frame.camera.rect(frame.diagram.box(frame.bright))
+                about = QRectF(reach.left(), about.top(), reach.width(), about.height())
             overlays.paint_tooltip(
                 frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
             )
@@ -164,6 +210,8 @@ class Scene:
                 "no bias" if place is None else f"bias {number(frame.shown_weight(place), 3, True)}"
             )
             lines.append(f"{first.activation.label} · {bias}")
+            if place is not None and frame.gradient is not None:
+                lines.append(f"bias’s gradient {number(frame.shown_number(place), 3, True)}")
         if ailment := self.pictures.ailments.get(first.id):
             lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", TOOLTIP_LETTERS)
         if first.id not in network.live and not first.muted:

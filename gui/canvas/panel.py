@@ -44,7 +44,7 @@ GESTURES = {  # what to do: how, for Help
     "Connect": "Drag from a neuron’s dot to a neuron, or to a layer’s caption",
     "Connect many": "Select them, then drag from one’s dot; or drag from a caption’s dot",
     "Add a connected neuron": "Drag from a dot to empty canvas",
-    "Splice a neuron in": "Drop a hidden neuron on a connection",
+    "Insert a neuron into a connection": "Drop a hidden neuron on it",
     "Cut connections": "Ctrl+drag across them",
     "Select several": "Drag a box, Shift+click, or click a layer’s caption",
     "Move without snapping": "Hold Alt while dragging, or press Alt+arrows",
@@ -54,7 +54,7 @@ GESTURES = {  # what to do: how, for Help
     "Go from neuron to neuron": "Arrows; with Shift they add to the selection",
     "Connect by keyboard": "Enter, arrows, then Enter (Shift+Enter for the whole layer)",
     "Go through a neuron’s connections": "[ and ]",
-    "Cancel, or select nothing": "Esc",
+    "Cancel, select nothing, or restore an enlarged panel": "Esc",
 }
 
 
@@ -118,6 +118,7 @@ class CanvasPanel(Panel):
         wants_gradient = scene.gradients or (scene.dwelling and scene.hover.connection is not None)
         scene.pictures.follow(project, view, large if scene.dwelling else None, wants_gradient)
         self._describe(project)
+        self.want_height(self.state.comfortable_height)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,29 +1,29 @@
 """The canvas's own state: its diagram, its camera and the glide from one picture to the next."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QSizeF, QVariantAnimation
 from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.network.graph import Key
-from neuropad.engine.network.layout import COLUMN_GAP, ROW_GAP, Positions
+from neuropad.engine.network.layout import Positions
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project
+from neuropad.gui.canvas import fitting, names
 from neuropad.gui.canvas.camera import Camera
 from neuropad.gui.canvas.captions import Caption, captions
-from neuropad.gui.canvas.diagram import Diagram, Node
+from neuropad.gui.canvas.diagram import Diagram, Node, Sizes
 from neuropad.gui.canvas.feedback import Feedback
-from neuropad.gui.canvas.neurons import label_margins
 from neuropad.gui.kit import theme
 from neuropad.gui.session.document import Document
 
 GLIDE_MS = 260
 MOST_GLIDING = 600  # neurons
-TOP, FOOT = 46, 46  # the room kept for the captions and the legend
-BLOCK_LABEL = 12
-BLANK = QRectF(-0.5 * COLUMN_GAP, -2.5 * ROW_GAP, 3 * COLUMN_GAP, 5 * ROW_GAP)
+TOP, FOOT = 32, 27  # the room kept for the captions and the legend
+BLOCK_LABEL = 18
 
 
 class CanvasState:
@@ -65,13 +65,15 @@ class CanvasState:
             self._glide.stop()
         else:
             self._start_glide()
-        self._diagram, self._held = Diagram(project.network, project.positions), None
+        self._diagram, self._held = Diagram(project.network, project.positions, old.sizes), None
         self.layers = columns_on_canvas(project)
         if project.network is not old.network:
             self.drawn = self.drawn[:0]
         if opened or rebuilt or not project.network.neurons:
             self.fit(glide=False)
-        elif not placed_by_hand:
+            return
+        self._diagram = self._diagram.sized(fitting.resized(self._diagram, self.layers))
+        if not placed_by_hand:
             self._keep_in_view(old)
 
     def picture(self) -> tuple[Diagram, Camera]:
@@ -80,29 +82,34 @@ class CanvasState:
         if self._held or self._glide.state() != QVariantAnimation.State.Running:
             return self._held or diagram, self.camera
         (before, camera), share = self._from, self._glide.currentValue()
-        if before is not diagram.positions and len(before) <= MOST_GLIDING:
+        camera = camera.towards(self.camera, share)
+        if len(before) > MOST_GLIDING:
+            return diagram, camera
+        # The neurons stay round while the two scales change.
+        sizes = replace(diagram.sizes, across=diagram.sizes.down * camera.across / camera.down)
+        if before is not diagram.positions:
             between = {}
             for each, (x, y) in diagram.positions.items():
                 old_x, old_y = before.get(each, (x, y))
                 between[each] = (old_x + (x - old_x) * share, old_y + (y - old_y) * share)
-            diagram = Diagram(diagram.network, between)
-        return diagram, camera.towards(self.camera, share)
+            return Diagram(diagram.network, between, sizes), camera
+        return diagram.sized(sizes), camera
 
     def hold(self, positions: Positions | None) -> None:
         """Show neurons where a drag has them, without telling the document yet."""
         diagram = self.diagram
-        self._held = (
-            Diagram(diagram.network, {**diagram.positions, **positions}) if positions else None
-        )
+        self._held = None
+        if positions:
+            self._held = Diagram(diagram.network, {**diagram.positions, **positions}, diagram.sizes)
         self.widget.update()
 
     def show(self, feedback: Feedback) -> None:
         self.feedback = feedback
         self.widget.update()
 
-    def slack(self, pixels: float) -> float:
-        """So many pixels as a length on the canvas."""
-        return theme.current().px(pixels) / self.camera.zoom
+    def slack(self, pixels: float) -> QSizeF:
+        """So many pixels across and down, as lengths on the canvas."""
+        return QSizeF(1 / self.camera.across, 1 / self.camera.down) * theme.current().px(pixels)
 
     def layer_of(self, neuron_id: int) -> list[int]:
         self.catch_up()
@@ -148,14 +155,15 @@ class CanvasState:
     def fit(self, glide: bool = True) -> None:
         if glide:
             self._glide_on()
-        self.camera, self.fitted = self._whole(), True
+        (self.camera, sizes), self.fitted = self._whole(), True
+        self._diagram = self._diagram.sized(sizes)
         self.widget.update()
 
     def _keep_in_view(self, old: Diagram) -> None:
         """After an edit the picture stays still, unless that would hide what has changed."""
         diagram, before = self._diagram, self.camera
-        room, shown = self._room().adjusted(-12, -12, 12, 4), before.rect(self._extent())
-        dwindled = len(diagram.nodes) < len(old.nodes) and before.zoom < 0.6 * self._whole().zoom
+        room, shown = self._room().adjusted(-12, -2, 12, 2), before.rect(diagram.bounds)
+        dwindled = len(diagram.nodes) < len(old.nodes) and before.down < 0.6 * self._whole()[0].down
         if not room.intersects(shown) or (self.fitted and (dwindled or not room.contains(shown))):
             self.fit()
             if self.pinned is not None:
@@ -170,16 +178,16 @@ class CanvasState:
             self._glide_on()
             self.camera, self.fitted = self.camera.panned(room.center() - rect.center()), False
 
-    def _extent(self) -> QRectF:
-        """With the biases that hang below the lowest neurons."""
-        return self._diagram.bounds.adjusted(0, 0, 0, 20) if self._diagram.nodes else BLANK
+    @property
+    def comfortable_height(self) -> int:
+        return round(fitting.comfortable_height(self.diagram)) + TOP + FOOT
 
-    def _whole(self) -> Camera:
-        return Camera.framing(self._extent(), self._room(), 1.15 * theme.current().scale)
+    def _whole(self) -> tuple[Camera, Sizes]:
+        return fitting.fitted(self._diagram, self.layers, self._room())
 
     def _room(self) -> QRectF:
         colours, whole = theme.current(), QRectF(self.widget.rect())
-        left, right = label_margins(self._diagram, whole.width())
+        left, right = names.margins(self._diagram, whole.width())
         foot = FOOT + BLOCK_LABEL * any(node.cells for node in self._diagram.nodes)
         room = whole.adjusted(left, colours.px(TOP), -right, -colours.px(foot))
         return room if min(room.width(), room.height()) > 40 else whole

@@ -32,7 +32,10 @@ class Panel(QWidget):
         """Take on a theme. Called before the first `refresh`, and again when the theme changes."""
 
     def want_height(self, height: int) -> None:
-        """Under the canvas, its group borrows that much room for as long as it is in front."""
+        """Under the canvas, its group borrows that much room for as long as it is in front.
+
+        The canvas itself gets it only in presentation mode, where the groups under it give way.
+        """
         if height != self.wanted_height:
             self.wanted_height = height
             self.room_wanted.emit()

@@ -40,7 +40,7 @@ class TabGroup(QFrame):
             self.tabs.addTab(place.title)
         self.tabs.currentChanged.connect(self.show_current)
         self.tabs.tabBarDoubleClicked.connect(self.enlarged)
-        self.enlarge = button("", self.enlarged.emit, "flat", "Enlarge this panel, or put it back")
+        self.enlarge = button("", self.enlarged.emit, "flat")
         self._is_enlarged: bool | None = None
         self.show_enlarged(False)
         self.enlarge.setAccessibleName("Enlarge panel")
@@ -72,6 +72,9 @@ class TabGroup(QFrame):
     def show_enlarged(self, is_enlarged: bool) -> None:
         if is_enlarged != self._is_enlarged:
             self._is_enlarged, icon = is_enlarged, "shrink" if is_enlarged else "enlarge"
+            self.enlarge.setToolTip(
+                "Restore this panel (Esc)" if is_enlarged else "Enlarge this panel"
+            )
             self.enlarge.setIcon(QIcon(str(FOLDER / "icons" / f"{icon}.svg")))
 
     def take_focus(self) -> None:

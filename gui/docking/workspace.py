@@ -22,6 +22,8 @@ ROOMY = "step through"  # while it is in front, other groups may have to give wa
 SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the group beside it
 STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
 SECONDARY = {SIDEBAR, "beside", "lower"}  # and when presenting in one, these give way
+UNDER_CANVAS = {"below", "beside"}  # when presenting, these give way to a tall network
+CANVAS_SHARE = 0.62
 
 
 @dataclass(frozen=True)
@@ -197,7 +199,10 @@ class Workspace(QWidget):
         ]
         sidebar = QFrame()
         sidebar.setProperty("look", "panel")
-        sidebar.setLayout(column(scroller(column(*sections, None, spacing=9, margin=9))))
+        layout = column(*sections, spacing=9, margin=9)
+        layout.addStretch(0)
+        layout.setStretchFactor(self.panel("data"), 1)  # until its list shows every column
+        sidebar.setLayout(column(scroller(layout)))
         return sidebar
 
     @property
@@ -208,6 +213,12 @@ class Workspace(QWidget):
     def _is_low(self) -> bool:
         return self.height() < theme.current().px(STACKED_FROM_HEIGHT)
 
+    @property
+    def _is_canvas_short(self) -> bool:
+        """Whether its network is too tall for its usual share of the height."""
+        wanted = self.panel("network").wanted_height
+        return theme.current().px(wanted) > CANVAS_SHARE * self.height()
+
     def _giving_way(self) -> set[str]:
         groups: set[str] = set()
         if self._is_low and self._is_stepping:
@@ -216,10 +227,12 @@ class Workspace(QWidget):
             groups = SECONDARY
         elif self._is_stepping and self.width() < theme.current().px(SHARED_FROM_WIDTH):
             groups = {"beside"}
+        if theme.is_presenting() and self._is_canvas_short and not self._is_stepping:
+            groups = groups | UNDER_CANVAS
         if (
             groups != self._crowding and "lesson" not in self.offered
         ):  # a lesson wants all its groups
-            is_by_hand = groups is SECONDARY and self._groups["beside"].front == "by hand"
+            is_by_hand = self._groups["beside"].front == "by hand" and not self._is_stepping
             self._kept = {"beside"} if is_by_hand else set()
         self._crowding = groups
         return groups - self._kept
@@ -227,7 +240,7 @@ class Workspace(QWidget):
     def _lend_height(self, shown: set[str]) -> None:
         middle = self._middle
         sideways = self._is_stepping and self._is_low and "beside" not in shown
-        fronts = [self._groups[name].front for name in shown & {"below", "beside"}]
+        fronts = [self._groups[name].front for name in shown & UNDER_CANVAS]
         height = max(
             (self._panels[n].wanted_height for n in fronts if n in self._panels), default=0
         )
@@ -248,6 +261,12 @@ class Workspace(QWidget):
         """What the user chooses during a loan still holds after it."""
         if self._lent and self._middle.orientation() == Qt.Orientation.Vertical:
             self._lent = self._middle.saveState()
+
+    def restore_enlarged(self) -> bool:
+        """Whether there was an enlarged group to put back."""
+        if group := self._enlarged:
+            self._enlarge(group)
+        return group is not None
 
     def _enlarge(self, group: TabGroup) -> None:
         if group is not self._groups["lesson"]:

@@ -15,6 +15,7 @@ from neuropad.gui.docking.panel import Panel
 from neuropad.gui.docking.workspace import Workspace
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
+from neuropad.gui.kit.focus_ring import FocusRing
 from neuropad.gui.kit.widgets import column
 from neuropad.gui.session.autosave import Autosave
 from neuropad.gui.session.document import Document
@@ -60,6 +61,7 @@ class Window(QMainWindow):
         central.setLayout(layout)
         self.setCentralWidget(central)
         fill_menus(self)
+        self.focus_ring = FocusRing(self)
 
         self.header.scores_wanted.connect(partial(self.workspace.reveal, "results"))
         document.refused.connect(self.notice.say)
@@ -127,6 +129,10 @@ class Window(QMainWindow):
         if event.type() == QEvent.Type.WindowUnblocked and QApplication.activeWindow():
             self.activateWindow()
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (event.key() == Qt.Key.Key_Escape and self.workspace.restore_enlarged()):
+            super().keyPressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -133,7 +133,7 @@ def test_a_neuron_is_spliced_in_from_the_palette_or_from_the_canvas(unwired):
     unwired.drag(unwired.at(8), unwired.on((1, 5)))
     assert set(unwired.network.connections) == {(1, 8), (8, 5)}
     unwired.drag(unwired.port(7), unwired.at(11))
-    assert "Splice" in unwired.drop("hidden neuron", unwired.on((7, 11))).note
+    assert "Insert between" in unwired.drop("hidden neuron", unwired.on((7, 11))).note
     assert set(unwired.network.connections) == {(1, 8), (8, 5), (7, 12), (12, 11)}
 
 

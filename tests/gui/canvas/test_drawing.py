@@ -14,30 +14,11 @@ from neuropad.engine.editing import operations
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
-from neuropad.gui.canvas.paint_context import PaintContext, brief
+from neuropad.gui.canvas.paint_context import brief
 from neuropad.gui.session.view_state import Spotlight
 from support.canvas import hand_on
 from support.projects import project_on
 from support.windows import caught_up
-
-
-@pytest.fixture
-def written(monkeypatch):
-    """Repaints a canvas, and gives each text on it with its box."""
-    found, write = [], PaintContext.write
-
-    def noting(frame, rect, text, *rest, **more):
-        found.append((text, QRectF(rect)))
-        write(frame, rect, text, *rest, **more)
-
-    def read(hand):
-        hand.look()
-        found.clear()
-        hand.canvas.repaint()
-        return list(found)
-
-    monkeypatch.setattr(PaintContext, "write", noting)
-    return read
 
 
 def texts(pairs):
@@ -101,7 +82,9 @@ def test_dead_and_saturated_neurons_are_marked(window, written, qtbot):
 @pytest.mark.parametrize(("backward", "text"), [(False, "0.75 →"), (True, "← 0.75")])
 def test_a_spotlights_numbers_travel_the_right_way(window, written, backward, text):
     hand = hand_on(window, one_weight(0.5))
-    hand.document.look(spotlight=Spotlight({1: 1.5}, 2, {(1, 2): 0.75}, backward))
+    hand.document.look(
+        spotlight=Spotlight({1: 1.5}, 1 if backward else 2, {(1, 2): 0.75}, backward)
+    )
     assert dict(written(hand))["1.5"].contains(hand.at(1))
     travel, xs = hand.canvas.travel, []
     travel.pause()
@@ -147,7 +130,7 @@ def test_big_layers_open_as_blocks_and_the_view_says_what_it_leaves_out(window, 
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 65))).add_prefix("c")
     hand = hand_on(window, project_on(table, "c64", (128, 64)))
     assert_tidy(hand)
-    assert {"64 inputs", "128 neurons", "of 16,448 connections"} <= set(texts(written(hand)))
+    assert {"64 inputs", "128 neurons", "strongest 464 of 16,448"} <= set(texts(written(hand)))
     assert np.abs(hand.document.project.weights[:16_448]).argmax() in hand.state.drawn
 
 
@@ -171,3 +154,23 @@ def test_the_canvas_renders_to_svg_and_pdf(window, qtbot, tmp_path):
     assert "petal width" in drawing
     assert drawing.count("<image") >= 11
     assert (tmp_path / "network.pdf").read_bytes().count(b"/Subtype /Image") >= 11
+
+
+def test_gradient_mode_shows_the_gradients_of_biases_too(window, written, qtbot):
+    hand = hand_on(window, one_weight(0.5).with_weights({(0, 2): 0.77}))
+    assert "+0.77" in texts(written(hand))
+    hand.keys("D")
+    pictures = hand.canvas.scene.pictures
+    qtbot.waitUntil(lambda: pictures.gradient is not None, timeout=20_000)
+    shown = texts(written(hand))
+    assert brief(pictures.gradient[1][1]) in shown
+    assert "+0.77" not in shown
+
+
+def test_a_weights_gradient_is_named_and_stays_where_an_error_would_travel(window, written):
+    hand = hand_on(window, one_weight(0.5))
+    hand.document.look(spotlight=Spotlight({1: 1.5}, 2, {(1, 2): 0.75}, backward=True))
+    first = dict(written(hand))
+    hand.canvas.travel.setCurrentTime(hand.canvas.travel.duration())
+    assert dict(written(hand))["gradient 0.75"] == first["gradient 0.75"]
+    assert "← 0.75" not in first

@@ -194,8 +194,8 @@ def test_a_crowd_of_neurons_still_shows_the_selection(window):
     hand.state.select([300])
     hand.look()
     image, colours = hand.canvas.grab().toImage(), theme.current()
-    seen = [image.pixelColor(hand.at(each) - QPointF(1, 1).toPoint()) for each in (300, 301)]
-    assert seen == [QColor(colours.selection), QColor(colours.muted)]
+    seen = [image.pixelColor(hand.at(each) - QPointF(1, 1).toPoint()) for each in (300, 301, 324)]
+    assert seen == [QColor(each) for each in (colours.selection, colours.line, colours.muted)]
 
 
 def test_a_dialog_that_was_never_needed_cannot_show_itself_later(window):
