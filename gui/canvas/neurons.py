@@ -75,6 +75,7 @@ def _paint_crowd(frame: PaintContext, places: Ints) -> None:
         frame.style(None, fill=colour)
         frame.painter.drawRects([QRectF(*box) for box in corners.reshape(-1, 4).tolist()])
     frame.painter.restore()
+    frame.taken.append(frame.area)  # a tag anywhere would cover some
 
 
 def _zoom(frame: PaintContext, node: Node) -> float:

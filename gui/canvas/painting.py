@@ -23,7 +23,6 @@ from neuropad.gui.canvas.paint_context import PaintContext, padded
 from neuropad.gui.canvas.thumbnails import NeuronPictures
 
 TOOLTIP_LETTERS = 36
-SPECK = 8  # pixels
 MOST_IN_HUB = 200  # a larger selection brings nothing out
 
 
@@ -52,13 +51,12 @@ class Neighbourhood:
         return cls(diagram.network, hub, places, set(np.flatnonzero(reached).tolist()))
 
 
-def _has_room_for_numbers(frame: PaintContext, near: Neighbourhood) -> bool:
-    """Around one neuron that is standing still, and is more than a speck."""
+def _is_one_at_rest(frame: PaintContext, near: Neighbourhood) -> bool:
+    """Whether the hub is one neuron or category, which is not being moved."""
     diagram = frame.diagram
     first, *others = diagram.nodes_of(near.hub)
     is_still = diagram.positions is frame.project.positions
-    is_large = frame.camera.rect(first.rect).height() >= SPECK
-    return is_still and is_large and not others and not first.cells
+    return is_still and not others and not first.cells
 
 
 @dataclass
@@ -103,7 +101,7 @@ class Scene:
             connections.paint_legend(frame, strengths, len(drawn))
         if spotlight:
             overlays.paint_flows(frame, self.progress)
-        if near and (self.labels or _has_room_for_numbers(frame, near)):
+        if near and (self.labels or _is_one_at_rest(frame, near)):
             connections.paint_labels(frame, strengths, focus, near.hub)
         elif self.labels:
             connections.paint_labels(frame, strengths, focus)
