@@ -86,6 +86,11 @@ class Model:
         """The loss and accuracy curves, by epoch."""
         return history_frame(self.project)
 
+    @property
+    def kept_epoch(self) -> int:
+        """The epoch of `history` whose weights it has: the last, unless it stopped early."""
+        return self.project.run.history.present_epoch
+
     def scores(self) -> dict[str, object]:
         """The scores on the test rows beside two baselines, with a verdict in plain words."""
         return judge(self.project).figures()

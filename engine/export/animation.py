@@ -15,7 +15,6 @@ from neuropad.engine.pictures.render import pixels
 from neuropad.engine.pictures.shapes import Picture, Text, one_line
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
-from neuropad.engine.surfaces.surface import survey
 
 WIDTH, HEIGHT, SIDE = 1040, 600, 380
 HEADER, SURFACE = 56, 350
@@ -53,8 +52,8 @@ def write(project: Project, options: Options) -> bytes:
         ]
         left, top = WIDTH - SIDE - 12, HEADER
         if grid:
-            surface = survey(replace(project.predictor, weights=weights), grid)
-            shapes += surface_chart(surface, SIDE, SURFACE, options.rows).placed(left, top)
+            then = replace(project.predictor, weights=weights)
+            shapes += surface_chart(then, grid, SIDE, SURFACE, options.rows).placed(left, top)
             top += SURFACE
         shapes += loss_chart(history, SIDE, HEIGHT - top - 8, epoch).placed(left, top)
         frames.append(pixels(Picture(WIDTH, HEIGHT, shapes)))

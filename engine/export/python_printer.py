@@ -95,7 +95,8 @@ class PythonPrinter(Printer):
         """A run of changes is one call."""
         changes = [change]
         while isinstance(text, Call) and text.function is F.REPLACE and not self.is_shared(text):
-            text, changes = text.arguments[0], [text.arguments[1:], *changes]
+            changes.insert(0, text.arguments[1:])
+            text = text.arguments[0]
         pairs = ", ".join(repr(tuple(map(constant, each))) for each in changes)
         return f"replace({self.print(text)}, {pairs})"
 

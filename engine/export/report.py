@@ -25,7 +25,6 @@ from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.surfaces.axes import Dimension
-from neuropad.engine.surfaces.surface import survey
 
 MOST_NAMED = 6  # categories of a column
 USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "split", "seed")
@@ -88,7 +87,7 @@ def _surface(project: Project, with_rows: bool) -> tuple[str, bool]:
     if not (grid := surface_grid(project)):
         return "", False
     file = BytesIO()
-    pixels(surface_chart(survey(project.predictor, grid), 420, 360, with_rows), 2).save(file, "PNG")
+    pixels(surface_chart(project.predictor, grid, 420, 360, with_rows), 2).save(file, "PNG")
     return b64encode(file.getvalue()).decode(), bool(grid.slice.held)
 
 

@@ -52,12 +52,12 @@ class Trace:
 
 def outputs(network: Network, weights: Floats, inputs: Floats) -> Floats:
     """(rows, bound outputs)."""
-    return _seen(network, weights, inputs, plan_of(network).wiring.outputs)
+    return slot_values(network, weights, inputs, plan_of(network).wiring.outputs)
 
 
 def values(network: Network, weights: Floats, inputs: Floats) -> Floats:
     """(rows, neurons), in the order of `Network.neurons`, strays included."""
-    return _seen(network, weights, inputs, plan_of(network).slots)
+    return slot_values(network, weights, inputs, plan_of(network).slots)
 
 
 def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Settings) -> Trace:
@@ -124,7 +124,7 @@ def _totals(network: Network, weights: Floats, examples: EncodedRows, settings: 
     )
 
 
-def _seen(network: Network, weights: Floats, inputs: Floats, slots: Ints) -> Floats:
+def slot_values(network: Network, weights: Floats, inputs: Floats, slots: Ints) -> Floats:
     seen = np.empty((len(inputs), len(slots)))
     _run(network, weights, input_rows(network, inputs), False, slots, seen[None], np.empty(0))
     return seen

@@ -34,12 +34,13 @@ from neuropad.engine.pictures.shapes import (
     one_line,
 )
 from neuropad.engine.pictures.ticks import round_ticks, spaced, tick_text
+from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Direction, Range, padded
 from neuropad.engine.surfaces.map_surface import MapSurface, coloured, map_rows
 from neuropad.engine.surfaces.row_map import RowMap
 from neuropad.engine.surfaces.slices import Grid, affordable_side, slice_of
-from neuropad.engine.surfaces.surface import Surface
+from neuropad.engine.surfaces.surface import Surface, survey
 from neuropad.engine.training.history import History
 
 CURVES = {"training": INK, "validation": VIOLET, "test": GREEN}
@@ -163,11 +164,17 @@ def surface_grid(project: Project) -> Grid | None:
     return Grid(cut.limits, affordable_side(project.network, len(cut.axes), 120), cut)
 
 
-def surface_chart(surface: Surface, width: float, height: float, with_rows: bool) -> Picture:
+def surface_chart(
+    predictor: Predictor, grid: Grid, width: float, height: float, with_rows: bool
+) -> Picture:
     """For pictures made of pixels. A slice that has to hold columns gives way to the map."""
-    if not surface.painted or (surface.slice and surface.slice.held):
-        rows = map_rows(RowMap(surface.predictor, surface.space))
+    assert grid.slice
+    surface: Surface
+    if grid.slice.held:
+        rows = map_rows(RowMap(predictor, grid.slice.space))
         surface = coloured(rows, rows.limits_for(width / height), 240)
+    else:
+        surface = survey(predictor, grid)
     classes, found = surface.classes, surface.painted
     assert found
     keys = [

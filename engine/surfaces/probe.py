@@ -88,13 +88,13 @@ class Probe:
 
     def see(self, predictor: Predictor, features: Floats, ids: Sequence[int] = ()) -> Seen:
         """From values of the network's input features, with a predictor of this network."""
-        from neuropad.engine.kernels.evaluate import _seen  # loads Numba
+        from neuropad.engine.kernels.evaluate import slot_values  # loads Numba
 
         network, outputs = self._summing, self._outputs
         slots = plan_of(network).slots[[self._places[each] for each in (*ids, *outputs)]]
         with np.errstate(over="ignore", invalid="ignore"):
             inputs = predictor.scaling.scaled(network.inputs, features)
-            values = _seen(network, predictor.weights, inputs, slots)
+            values = slot_values(network, predictor.weights, inputs, slots)
         if not -FARTHEST < values.min(initial=0) <= values.max(initial=0) < FARTHEST:
             values = np.nan_to_num(values).clip(-FARTHEST, FARTHEST)
         scores = np.zeros((len(values), len(predictor.encoding.outputs)))

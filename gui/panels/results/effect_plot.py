@@ -7,6 +7,7 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number, percent
+from neuropad.engine.base.markers import class_marker
 from neuropad.engine.explain.importance import Effect, effect
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, space_of
@@ -38,6 +39,7 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
     together = 2 < len(classes) <= MOST_CLASSES
     inks = dict(enumerate(class_inks(len(classes), colours)))
     inks = inks if together else {answer: inks.get(answer, colours.positive)}
+    markers = {place: class_marker(place, len(classes)) if together else 0 for place in inks}
 
     def turned(column: T, answers: T) -> tuple[T, T]:
         return (answers, column) if labels else (column, answers)
@@ -56,10 +58,16 @@ def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> F
         line = points(found.mean[:, place])
         if not labels:
             layers.append(Strokes(joined(line), ink, 2.4 if place == answer else 1.3))
-        if len(line) <= FEW_VALUES:
-            layers.append(Marks(line, (("dot", ink),), 4.5))
+        if together or len(line) <= FEW_VALUES:
+            step = 1 if labels else len(line) // FEW_VALUES + 1
+            layers.append(Marks(line[::step], (("dot", ink, markers[place]),), 4.5))
     legend = [
-        Entry(classes[place] if together else "average over rows", ink, "dot" if labels else "line")
+        Entry(
+            classes[place] if together else "average over rows",
+            ink,
+            "dot" if labels or together else "line",
+            marker=markers[place],
+        )
         for place, ink in inks.items()
     ]
     title = f"Probability of {classes[answer]}" if classes else project.predictor.targets[answer]

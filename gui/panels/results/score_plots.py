@@ -10,9 +10,9 @@ from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.engine.surfaces.axes import MAX_POINTS, Range
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.figure import Figure, span, whole_percent
-from neuropad.gui.plotting.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, class_curve, class_styles, joined
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.plotting.shading import MAX_LISTED, class_inks
+from neuropad.gui.plotting.shading import MAX_LISTED
 
 CURVE_POINTS = 300
 
@@ -24,10 +24,12 @@ def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
         return Figure(message="An ROC curve needs rows of two classes, and these are all of one.")
     layers: list[Layer] = [_diagonal((0, 1), colours)]
     if len(judgement.classes) > 2:
-        legend, inks = [], class_inks(len(judgement.classes), colours)
+        count = len(judgement.classes)
+        legend, styles = [], class_styles(count, colours)
         for place, roc in list(scores.rocs.items())[:MAX_LISTED]:
-            layers.append(Strokes(joined(_corners(roc)), inks[place], 1.5))
-            legend.append(Entry(judgement.classes[place], inks[place]))
+            shape, ink, marker = styles[place]
+            layers += class_curve(_corners(roc), place, count, colours, 1.5)
+            legend.append(Entry(judgement.classes[place], ink, shape, marker=marker))
         axes = ("False positive rate, class against rest", "Recall")
         return Figure(axes, layers=layers, legend=legend, wordings=(whole_percent, whole_percent))
 

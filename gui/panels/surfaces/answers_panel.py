@@ -67,8 +67,15 @@ class Request:
         return sides[not self.training] if drawn.regions else self.side(project, drawn.count, sides)
 
     def look(self, project: Project, coarse: bool = False) -> Look:
-        judged = not project.is_fresh
-        return Look(self.colours, self.row, self.selected, coarse=coarse, judged=judged)
+        judged, validating = not project.is_fresh, bool(len(project.split.validation))
+        return Look(
+            self.colours,
+            self.row,
+            self.selected,
+            coarse=coarse,
+            judged=judged,
+            validating=validating,
+        )
 
     def survey(
         self, project: Project, cut: Slice, limits: tuple[Range, ...], sides: tuple[int, int]
@@ -155,7 +162,9 @@ class AnswersPanel(Panel):
         if not self.surface:
             return ""
         point = self._pointed()
-        return self.describe_place(x, y) if point is None else describe_point(self.surface, point)
+        if point is None:
+            return self.describe_place(x, y)
+        return describe_point(self.surface, point, self.document.project.split)
 
     def pick_row(self, point: int | None) -> None:
         """Choose a point's row in every panel, or with None let go of it."""

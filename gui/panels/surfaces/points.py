@@ -7,6 +7,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.formatting import number, percent, shortened
 from neuropad.engine.base.markers import class_marker
+from neuropad.engine.project.split import Split
 from neuropad.engine.surfaces.axes import FEW_ROWS, place_of
 from neuropad.engine.surfaces.map_surface import MapSurface
 from neuropad.engine.surfaces.surface import Surface
@@ -38,6 +39,7 @@ class Look:
     coarse: bool = False
     size: float = 1.0  # of the points, as a share of the usual
     judged: bool = True  # weights drawn at random make mistakes that are not worth marking
+    validating: bool = False  # some of the rows that are no test rows are validation rows
 
 
 def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> list[Layer]:
@@ -105,7 +107,9 @@ def point_legend(surface: Surface, look: Look) -> list[Entry]:
     ink = colours.neutral if _is_heat(surface) else colours.positive
     ink = colours.muted if surface.classes else ink
     if len(surface.truth) and not surface.classes:
-        entries.append(Entry("training", ink, training))
+        entries.append(
+            Entry("training or validation" if look.validating else "training", ink, training)
+        )
     if surface.points.is_test.any():
         entries.append(Entry("test row" if surface.classes else "test", ink, test))
     if surface.answers is not None and len(surface.truth):
@@ -125,12 +129,15 @@ def point_legend(surface: Surface, look: Look) -> list[Entry]:
     return entries
 
 
-def describe_point(surface: Surface, point: int) -> str:
+def describe_point(surface: Surface, point: int, split: Split) -> str:
     def said(value: float) -> str:
         return surface.classes[int(value)] if surface.classes else number(value, 4)
 
     points, row = surface.points, int(surface.points.rows[point])
-    lines = [f"Row {row + 1:,} ({'test' if points.is_test[point] else 'training'})"]
+    use = (
+        "test" if points.is_test[point] else "validation" if row in split.validation else "training"
+    )
+    lines = [f"Row {row + 1:,} ({use})"]
     if isinstance(surface, MapSurface):
         cells = [(each, place_of(each, cell)) for each, cell in surface.cells(row, MOST_CELLS)]
     else:

@@ -26,6 +26,7 @@ def test_validation_rows_are_counted_apart(model, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "206 for training, 68 for validation and 68 for the test" in page
     assert f"The rings mark epoch {best.idxmin()}," in page
+    assert model.kept_epoch == best.idxmin() < best.index[-1]
 
 
 def test_the_chart_rings_the_kept_epoch_once_it_is_reached(model):

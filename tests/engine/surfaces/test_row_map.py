@@ -20,7 +20,6 @@ from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.map_surface import coloured, map_rows
 from neuropad.engine.surfaces.neuron_maps import CELLS, neuron_maps
 from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, map_frame
-from neuropad.engine.surfaces.surface import survey
 from support.projects import after
 from support.surfaces import CASES, case, clouds, drawn_on, wide
 
@@ -212,8 +211,10 @@ def test_a_neurons_map_holds_its_values_where_the_rows_are():
 
 def test_an_exported_picture_of_a_wide_table_is_the_map():
     project = wide(10)
-    surface, classes = survey(project.predictor, surface_grid(project)), project.predictor.classes
-    chart, bare = (surface_chart(surface, 420, 360, with_rows) for with_rows in (True, False))
+    grid, classes = surface_grid(project), project.predictor.classes
+    chart, bare = (
+        surface_chart(project.predictor, grid, 420, 360, with_rows) for with_rows in (True, False)
+    )
     assert set(classes) <= {each.words for each in bare.shapes if isinstance(each, Text)}
     assert len(bare.shapes) < 60  # no row
     ground, *marks = chart.shapes[:401]
