@@ -63,7 +63,7 @@ _CLOCK = re.compile(
 _STOPWATCH = re.compile(r"(?:([0-9]{1,3}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]+)?)")
 _POWERS = {
     **dict.fromkeys(("k", "K", "thousand"), 3),
-    **dict.fromkeys(("m", "M", "mn", "MM", "Mio", "Mio.", "million"), 6),
+    **dict.fromkeys(("m", "M", "mn", "Mio", "Mio.", "million"), 6),
     **dict.fromkeys(("B", "bn", "Bn", "Mrd", "Mrd.", "billion"), 9),
     **dict.fromkeys(("T", "tn", "trillion"), 12),
 }

@@ -53,7 +53,11 @@ def are_levels(numbers: Sequence[WrittenNumber], cells: int) -> bool:
         return False
     if all(number.limit for number in numbers):
         return True
-    if is_varied(len(numbers), cells) or not all(number.digits.isdigit() for number in numbers):
+    if not all(number.digits.isdigit() for number in numbers):
         return False
-    plain = sorted(int(number.digits) for number in numbers if not number.is_marked)
-    return all(second - first == 1 for first, second in pairwise(plain))
+    plain = sorted(float(number.digits) for number in numbers if not number.is_marked)
+    large = [abs(each.value("")) for each in numbers if each.multiple and not each.is_money]
+    if plain and large and min(large) > 100_000 * max(plain[-1], 10):  # house 12B among 1 to 90
+        return True
+    is_scale = all(second - first == 1 for first, second in pairwise(plain))
+    return is_scale and not is_varied(len(numbers), cells)

@@ -83,14 +83,14 @@ def aligned_to_tabs(lines: Sequence[str], top: int) -> tuple[list[str], tuple[No
         if len(row) > 1 and row[0] == "#":  # a comment, or numpy.savetxt's header
             row[:2] = [f"# {row[1]}"]
     usual = _usual_width([len(split(line)) for line in body])
-    prose = _prose(lines, rows, usual, top)
+    prose = {*range(_preface(lines[:top], rows, usual)), *_prose(lines, rows, usual, top)}
     for at in prose:
-        rows[at] = [" ".join(rows[at])]
+        rows[at] = [" ".join(rows[at]).lstrip('"')]
     lines, notes = _without_remarks(lines, rows, usual)
     widths = np.array(
         [len(row) * (not RULE.fullmatch(line)) for row, line in zip(rows, lines, strict=True)]
     )
-    widths[prose] = 0
+    widths[list(prose)] = 0
     full = np.flatnonzero(widths == usual)
     if not len(full):
         return list(map("\t".join, rows)), notes
@@ -116,6 +116,21 @@ def aligned_to_tabs(lines: Sequence[str], top: int) -> tuple[list[str], tuple[No
             "quotation marks around text with spaces."
         )
     return list(map("\t".join, rows)), notes
+
+
+def _preface(lines: Sequence[str], rows: Sequence[list[str]], usual: int) -> int:
+    """How many lines of free text stand above the block that holds the names and the data."""
+    fits = [len(row) == usual and any(map(is_value, row)) for row in rows[: len(lines)]]
+    start = next((at for at in range(len(fits) - 4) if all(fits[at : at + 5])), 0)
+    has_names = False
+    while start:
+        line, row = lines[start - 1], rows[start - 1]
+        is_prose = len(row) != usual and len(_PHRASES.findall(line)) == 1
+        if (is_prose and not RULE.fullmatch(line)) or (has_names and not row):
+            break
+        has_names |= bool(row) and not any(map(is_value, row)) and not RULE.fullmatch(line)
+        start -= 1
+    return start if has_names and 4 * sum(fits[:start]) < len(_content(lines[:start])) else 0
 
 
 def _prose(lines: Sequence[str], rows: Sequence[list[str]], usual: int, top: int) -> list[int]:

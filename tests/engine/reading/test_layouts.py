@@ -38,6 +38,21 @@ def test_sentences_units_flags_and_remarks_around_aligned_columns():
     assert "“Provisional”" in notes(text)
 
 
+def test_a_long_preface_in_which_some_lines_have_a_word_for_each_column():
+    preface = (
+        "Our study\n\nData:  6 rows in all\n\nSpread  0.88\nModel:  a line from 0\nSee below\n"
+    )
+    rows = "".join(f"  {n}.5   {n}\n" for n in range(6))
+    found = table(f"{preface}for all the rows\n  y     x\n{rows}")
+    assert found.to_dict("list") == {"y": [n + 0.5 for n in range(6)], "x": list(range(6))}
+
+
+@pytest.mark.parametrize("under", ["\n", "--------\n", "cm    kg\n\n"])
+def test_names_apart_from_their_aligned_rows(under):
+    rows = "".join(f"{n}.5   {n}\n" for n in range(6))
+    assert list(table(f"Our study so far\n\ny     x\n{under}{rows}")) == ["y", "x"]
+
+
 def test_a_header_that_is_the_last_of_the_comments():
     rows = "2000\t10\t50\n2001\t11.5\t61.5\n2002\t9\t40\n"
     text = f";Logger 4\n;Version=1.05\n;year\ttemp\train\n{rows};Received 3 record(s)\n"

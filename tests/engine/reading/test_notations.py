@@ -56,6 +56,7 @@ def test_a_marked_number_is_a_number_that_its_notation_reads_again(cells, values
         ["3*", "4*", "5*"],
         ["14K", "18K", "24K"],
         ["1", "2", "3", ">3"],
+        [*map(str, range(1, 90, 3)), "12B"],
         ["720p", "1080p"],
         ["001", "002", "010"],
     ],

@@ -374,6 +374,7 @@ def test_ragged_rows(before):
         (b"\x1f\x8bcut\0\0\0\0", "damaged"),
         (b"a b c\n1 2 3\n10 20\n4 5 6\n", "Line 3 has 2 values"),
         (b"name age\nAl Bo Cy 30\nDi 40\nEd 20\n", "Line 2 has 4 values"),
+        (b"name age\nAl Bo Cy 30\n" + b"Di 40\n" * 6, "Line 2 has 4 values"),
         (b"city,size\nOslo,1,234\nRome,2,345\n", "Line 2 has 3 cells"),
         (b",".join([b"1"] * 2001), "2,001 columns"),
     ],
