@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from neuropad.engine.reading import Reading, ReadOptions
+from neuropad.engine.reading.limits import MAX_ROWS
 from neuropad.engine.reading.separators import ONE_COLUMN, SPACES
 from neuropad.gui.kit.text import rich
 
@@ -73,7 +74,7 @@ class OptionsForm(QWidget):
         self._form.addRow("Sheet", self.sheet)
         self._form.setRowVisible(self.sheet, False)
 
-        self.header = QSpinBox(maximum=9999, value=1, prefix="Row ")
+        self.header = QSpinBox(maximum=MAX_ROWS, value=1, prefix="Row ")
         self.header.setSpecialValueText("None")
         self.header.setKeyboardTracking(False)
         self.header.setAccessibleName("Header")
