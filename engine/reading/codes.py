@@ -8,6 +8,7 @@ from neuropad.engine.cells.numbers import WrittenNumber
 from neuropad.engine.cells.text import name_words
 
 PADDED = re.compile(r"0[0-9]{2,}")
+_WITH_ROOM = re.compile(r"00+[1-9][0-9]{2,}")  # a few codes would not be counted from 00414
 _TOO_LONG = re.compile(r"[0-9]{16,}")  # as a number it would lose digits
 _LIST = re.compile(r"[1-9][0-9]?(, ?[1-9][0-9]?)*")
 _CODE_NAME = re.compile(
@@ -32,7 +33,8 @@ def code_among(name: str, texts: Sequence[str], cells: int, file_pads: bool) -> 
     if long := next(filter(_TOO_LONG.fullmatch, texts), None):
         return long
     is_named = any(map(_CODE_NAME.fullmatch, name_words(name)))
-    has_levels = len(texts) <= 10 and cells >= 2 * len(texts)
+    has_room = all(map(_WITH_ROOM.fullmatch, texts))
+    has_levels = len(texts) <= 10 and cells >= 2 * len(texts) and not has_room
     is_long = any(len(text.lstrip("0")) >= 5 for text in texts)
     if is_named or (not file_pads and (has_levels or is_long)):
         return next(filter(PADDED.fullmatch, texts), None)

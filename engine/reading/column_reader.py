@@ -90,6 +90,8 @@ class ColumnReader:
         """Which of its different texts would be gaps among numbers."""
         texts = self.source.texts if isinstance(self.source, Cells) else []
         markers = _GAPS | {marker.lower() for marker in self.markers}
+        if markers.isdisjoint(map(str.lower, texts)):
+            return np.zeros(len(texts), dtype=bool)
         return np.fromiter(map(markers.__contains__, map(str.lower, texts)), bool, len(texts))
 
     @cached_property

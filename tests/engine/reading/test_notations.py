@@ -78,6 +78,7 @@ def test_a_first_row_of_limits_is_data_but_a_header_of_them_is_not():
 def test_zeros_in_front_make_a_code_only_with_other_evidence():
     cells = [f"{n:05}" for n in range(414, 514)]
     assert column(*cells, name="CO2")[0] == list(range(414, 514))
+    assert column(*cells[:3] * 9, name="CO2")[0] == [414, 415, 416] * 9
     assert column(*cells, name="StoreCode")[0] == cells
     assert column("01234", "98765", "10115", name="place")[0] == ["01234", "98765", "10115"]
     assert table("a,b\n" + "0000,043.4\n0004,043.5\n" * 9)["a"].tolist() == [0, 4] * 9
