@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.project.project import Project
 
@@ -18,7 +21,8 @@ def with_role(project: Project, name: str, role: Role, also: bool = False) -> li
             columns[old.name] = replace(old, role=Role.IGNORED, reason=f"It was the {role}")
     kind = columns[name].kind
     if role is Role.TARGET and not also and kind is ColumnKind.NUMBER:
-        kind = suggest_columns(project.data.table[[name]], [name])[0].kind
+        numbers = as_numbers(project.data.table[name], columns[name])  # they may be held as text
+        kind = suggest_columns(pd.DataFrame({name: numbers}), [name])[0].kind
     columns[name] = replace(columns[name], kind=kind, role=role, reason="")
     return list(columns.values())
 

@@ -18,7 +18,8 @@ from neuropad.engine.base.errors import FileError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import unique_names
-from neuropad.engine.cells.numbers import written_number
+from neuropad.engine.cells.notation import Notation
+from neuropad.engine.cells.numbers import marked_number
 from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
@@ -171,8 +172,8 @@ def _write_workbook(
         sheet.set_column(place, place, min(max(len(name) + 5, longest + 2, 12), 40))
         write_text(sheet, 0, place, name, headings[place >= own])
     # A workbook's cells know their own types. In a text file, number columns become numbers.
-    decimals = {
-        place: reading.notations[str(name)].decimal
+    notations = {
+        place: reading.notations[str(name)]
         for place, (name, dtype) in enumerate(reading.table.dtypes.items())
         if dtype.kind in "if" and not reading.sheets
     }
@@ -185,8 +186,8 @@ def _write_workbook(
                 row += 1
                 for place in range(len(columns)):
                     cell, pattern = cells[place], cells[len(columns) + place]
-                    if place in decimals:
-                        cell, pattern = _number_or_text(cell, decimals[place])
+                    if place in notations:
+                        cell, pattern = _number_or_text(cell, notations[place])
                     if type(cell) in _TIME_PATTERNS:
                         pattern = pattern or _TIME_PATTERNS[type(cell)]
                         sheet.write_datetime(row, place, cell, look(pattern))
@@ -205,10 +206,10 @@ def _write_workbook(
             raise error.args[0] from None
 
 
-def _number_or_text(cell: str, decimal: str) -> tuple[float | str, str]:
-    """The value, and the pattern that shows it with its unit."""
-    number = written_number(text := cell.strip())
-    if number is None or re.match(r"0[0-9]|[0-9]{16}", number.digits):
+def _number_or_text(cell: str, notation: Notation) -> tuple[float | str, str]:
+    """The value, and the pattern that shows it with its unit. A mark such as < or M stays."""
+    number, decimal = marked_number(text := cell.strip(), notation.unit), notation.decimal
+    if number is None or number.is_marked or re.match(r"0[0-9]|[0-9]{16}", number.digits):
         return cell, ""
     value = number.value(decimal)
     if not np.isfinite(value):

@@ -239,3 +239,9 @@ def test_a_sheet_shows_predictions_to_a_sensible_number_of_places(size, pattern)
 def test_a_sheet_shows_predictions_in_the_targets_unit(written, pattern):
     project = project_on("x,y\n" + "".join(f"{n},{written.format(n)}\n" for n in (1, 9, 34)), "y")
     assert answer_formats(project.predictor) == [pattern]
+
+
+def test_a_number_with_a_mark_is_kept_as_it_was_written(score):
+    text = "sales,y\n$1.2m,1\n$850k,2\n$3.4m,4\n$900,3\n"
+    scored = score(text, project_on(text, "y"), "out.xlsx")
+    assert read(scored.path).verbatim()["sales"].tolist() == ["$1.2m", "$850k", "$3.4m", 900]
