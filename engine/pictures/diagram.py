@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.colours import INK, MUTED, NEGATIVE, PAPER, POSITIVE
 from neuropad.engine.base.errors import NetworkError
@@ -23,6 +24,7 @@ MOST_CONNECTIONS = 3_000  # of more, the strongest are drawn
 MOST_NUMBERED = 12  # so few connections have their weights written on them
 THICKEST = 6.0
 MARGIN = 28.0
+LONGEST_NAME = 34  # letters
 FAINT = "#aab0bc"  # a neuron that has no say in the answers
 
 
@@ -45,7 +47,8 @@ def diagram(
     boxes = [node.box for node in nodes]
     spread = max(np.ptp([b.x for b in boxes]) / 900, np.ptp([b.y for b in boxes]) / 640, 1)
     zoom = min(float(spread), 2.2)  # words keep their size a little when a large one is shrunk
-    upper = [shape for node in nodes for shape in _neuron(project, node, weights, zoom)]
+    among = Abbreviator(_name(node.pile) for node in nodes)
+    upper = [shape for node in nodes for shape in _neuron(project, node, weights, zoom, among)]
 
     spans = [_span(shape) for shape in upper if not isinstance(shape, Line)]
     left, right = min(s[0] for s in spans), max(s[1] for s in spans)
@@ -75,7 +78,16 @@ def _node(project: Project, pile: layout.Pile) -> _Node:
     )
 
 
-def _neuron(project: Project, node: _Node, weights: Floats, zoom: float) -> Iterator[Shape]:
+def _name(pile: layout.Pile) -> str:
+    if len(pile) == 1:
+        return pile[0].label
+    columns = {each.feature.column if each.feature else each.label for each in pile}
+    return columns.pop() if len(columns) == 1 else counted(len(columns), "column")
+
+
+def _neuron(
+    project: Project, node: _Node, weights: Floats, zoom: float, among: Abbreviator
+) -> Iterator[Shape]:
     box, first, count = node.box, node.pile[0], len(node.pile)
     yield box
     activations = {"muted" if each.muted else each.activation.label for each in node.pile}
@@ -94,9 +106,8 @@ def _neuron(project: Project, node: _Node, weights: Floats, zoom: float) -> Iter
         yield Text(box.x, y, words, size, box.edge if is_name else MUTED, bold=is_name)
 
     if first.kind is not Kind.HIDDEN:
-        columns = {each.feature.column if each.feature else each.label for each in node.pile}
-        name = columns.pop() if len(columns) == 1 else counted(len(columns), "column")
-        words, gap = one_line(first.label if count == 1 else name), box.width / 2 + 10
+        name = among.fitted(_name(node.pile), lambda text: len(text) <= LONGEST_NAME)
+        words, gap = one_line(name, LONGEST_NAME), box.width / 2 + 10
         if first.kind is Kind.INPUT:
             yield Text(box.x - gap, box.y, words, 14 * zoom, box.edge, "end")
         else:
