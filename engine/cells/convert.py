@@ -23,7 +23,7 @@ from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
 
 TRUTH = "true or false"  # the unit of a column of bools
-_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
@@ -197,7 +197,7 @@ def _cell_numbers(cells: list[object], column: Column) -> Floats:
         if not isinstance(cell, str) and isinstance(cell, Real | Decimal):
             numbers[at] = as_float(cell)  # 1.234 is no text to be read with a decimal comma
     for at in np.flatnonzero(np.isnan(numbers)).tolist():
-        numbers[at] = _TRUTH_VALUES.get(texts[at].lower(), np.nan)
+        numbers[at] = TRUTH_VALUES.get(texts[at].lower(), np.nan)
     return numbers
 
 

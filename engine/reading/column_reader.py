@@ -12,7 +12,7 @@ from neuropad.engine.base.arrays import Flags, Floats
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells import dates as date_text
 from neuropad.engine.cells.columns import Column, ColumnKind
-from neuropad.engine.cells.convert import marked, text_array
+from neuropad.engine.cells.convert import TRUTH_VALUES, marked, text_array
 from neuropad.engine.cells.forms import forms_of, offsets_of
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import (
@@ -35,6 +35,7 @@ from neuropad.engine.reading.conventions import (
     shown_decimal,
 )
 from neuropad.engine.reading.grid import Cells, Numbers
+from neuropad.engine.reading.offsets import in_zone, zone_shown
 from neuropad.engine.reading.options import Note, ReadOptions
 from neuropad.engine.reading.spellings import respellings
 from neuropad.engine.reading.units import settle_unit, unit_remarks
@@ -162,6 +163,9 @@ class ColumnReader:
             else settle_decimal(self._written, habits, trained)
         )
         numbers = cells.numbers(decimal, unit)
+        if self.kind is ColumnKind.NUMBER:  # other programs save ones and zeros as TRUE and FALSE
+            for at in np.flatnonzero(np.isnan(numbers)).tolist():
+                numbers[at] = TRUTH_VALUES.get(cells.texts[at].lower(), np.nan)
         unread = np.isnan(numbers) & ~self._gaps
         if not self._accepts(cells, unread, "number"):
             return False
@@ -295,12 +299,16 @@ class ColumnReader:
             )
         if years:
             self._note(f"has two-digit years, read as {first_year} to {first_year + 99}")
-        self.values = self._unswapped(cells, dates)[cells.codes]
+        dates, zone = self._unswapped(cells, dates), self.trained.notation.time_zone
+        if zone:
+            dates = in_zone(zone, cells.texts, dates)
+        self.values = dates[cells.codes]
         markers = self._spelled(cells, self._gaps)
         self.notation = Notation(
             markers,
             day_first=day_first if open_dates else self.declared.day_first,
             first_year=first_year,
+            time_zone=zone or zone_shown(cells.texts, dates),
             order_guessed=is_guess,
             offsets=offsets_of(self._dates),
         )

@@ -136,6 +136,8 @@ def _cells(series: pd.Series) -> Cells:
     stored = np.full(len(found), np.nan)
     if not isinstance(series.dtype, pd.StringDtype):
         stored[:] = [_stored_number(cell) for cell in found]
+        # Times in several zones have no dtype, and are read as a file would write them.
+        found = [str(cell) if getattr(cell, "tzinfo", None) else cell for cell in found]
     return Cells(list(map(well_formed, cell_texts(found))), codes, stored)
 
 

@@ -143,7 +143,8 @@ def test_every_spelling_of_yes_and_no_gives_the_same_answers(trained):
 
 def test_bools_are_ones_and_zeros():
     model = neuropad.train({"x": [1, 0] * 10, "y": [1.5, 2.5] * 10}, "y", hidden=[])
-    assert model.predict({"x": [True, False]}).tolist() == [1.5, 2.5]
+    for rows in ({"x": [True, False]}, {"x": ["true", "false"]}, io.StringIO("x\nTRUE\nFALSE\n")):
+        assert model.predict(rows).tolist() == [1.5, 2.5]
 
 
 EVERY_TYPE = pd.DataFrame(
@@ -206,6 +207,24 @@ def test_the_same_instants_in_another_zone_get_the_same_answers(zone):
         rows = pd.DataFrame({"When": instants.tz_convert(other)})
         for given in (rows, neuropad.read_table(rows), rows.to_dict("records")):
             assert model.predict(given).tolist() == expected
+
+
+@pytest.mark.parametrize("start", ["2024-01-01", "2024-10-20"], ids=["winter", "clocks change"])
+def test_times_that_are_written_with_offsets_are_instants_too(start):
+    when = pd.date_range(start, periods=600, freq="h", tz="America/New_York")
+
+    def forms(zone):
+        table = pd.DataFrame({"when": when.tz_convert(zone), "hour": when.hour})
+        yield table
+        yield table.assign(when=[dt.datetime.fromisoformat(str(t)) for t in table["when"]])
+        yield table.assign(when=table["when"].dt.strftime("%Y-%m-%dT%H:%M:%S%z"))
+        yield io.StringIO(table.to_csv(index=False).replace("+00:00", "Z"))
+        yield neuropad.read_table(io.StringIO(table.to_csv(index=False)))
+
+    for table in forms("America/New_York"):
+        model = neuropad.train(table, "hour", hidden=[], decay=0)
+        for rows in (*forms("UTC"), *forms("Asia/Kolkata")):
+            assert model.predict(rows) == pytest.approx(when.hour, abs=0.01)
 
 
 def test_times_with_no_zone_are_on_the_training_tables_clocks():

@@ -181,8 +181,15 @@ def test_a_database_shows_a_files_offsets_in_its_own_zone(tmp_path):
     np.testing.assert_allclose(found[ANSWER], right, atol=1e-9)
 
 
+def test_a_files_summer_and_winter_offsets_name_its_zone(tmp_path):
+    right = hourly(tmp_path, MOMENTS.tz_convert("Europe/Paris").astype(str))
+    found = consumers.by_sqlite(tmp_path / "model.sql", pd.DataFrame({"at": MOMENTS.astype(str)}))
+    np.testing.assert_allclose(found[ANSWER], right, atol=1e-9)
+
+
 def test_offsets_that_name_no_zone_give_another_clock_no_answer(tmp_path):
-    written = MOMENTS.tz_convert("Europe/Paris").astype(str)
+    zones = ("Europe/Paris", "Asia/Tokyo")
+    written = pd.Index([str(at.tz_convert(zones[n % 2])) for n, at in enumerate(MOMENTS)])
     right = hourly(tmp_path, written)
     rows = pd.DataFrame({"at": [*written, "2023-06-01 10:00:00+00"]})
     found = consumers.by_sqlite(tmp_path / "model.sql", rows)[ANSWER]
