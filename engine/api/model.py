@@ -14,6 +14,7 @@ from neuropad.engine.api.tables import Table, new_rows, training_table, warn
 from neuropad.engine.base.errors import FileError, NetworkError, SettingError
 from neuropad.engine.base.formatting import layer_sizes
 from neuropad.engine.cells.convert import TRUTH
+from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.evaluation.cross_validation import cross_validate
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.explain.importance import permutation_importance
@@ -71,7 +72,7 @@ class Model:
 
     def map(self, table: Table) -> pd.DataFrame:
         """Each row's `x` and `y` on the map of the network, and `shown`, the answer there."""
-        places = map_frame(self.project, self._checked_rows(table))
+        places = map_frame(self.project, self._checked_rows(table).table)
         if self._predictor.classes:
             places["shown"] = self._as_given(places["shown"])
         return _indexed_like(table, places)
@@ -133,16 +134,17 @@ class Model:
         predictor.require_columns(reading.table)
         return reading
 
-    def _checked_rows(self, table: Table) -> pd.DataFrame:
+    def _checked_rows(self, table: Table) -> TableValues:
         """For results that have no `warning` column."""
-        reading = self._read(table)
-        flags = self._predictor.warnings(reading.table, written_cells(reading), reading.notations)
-        self._warn(reading, odd_rows(flags))
-        return reading.table
+        predictor, reading = self._predictor, self._read(table)
+        values = predictor.read(reading.table)
+        odd = predictor.oddities(values, written_cells(reading), reading.notations)
+        self._warn(reading, values, odd_rows(odd))
+        return values
 
-    def _warn(self, reading: Reading, first: str = "") -> None:
+    def _warn(self, reading: Reading, values: TableValues | None = None, first: str = "") -> None:
         """One warning for a call, however much there is to say."""
-        doubts = [str(note) for note in notes_for(self._predictor, reading) if note.doubt]
+        doubts = [str(note) for note in notes_for(self._predictor, reading, values) if note.doubt]
         if text := " ".join(filter(None, [first, *doubts])):
             warn(text)
 

@@ -21,7 +21,7 @@ from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.cells.time_zones import on_clocks_of
 from neuropad.engine.reading import Reading, ReadOptions, Source, read
-from neuropad.engine.reading.frames import kind_of, read_frame
+from neuropad.engine.reading.frames import kind_of, read_frame, read_new_rows
 
 _PACKAGE = "neuropad."
 
@@ -105,26 +105,27 @@ def training_table(table: Table) -> GivenTable:
 
 def new_rows(table: Table, like: Sequence[Column], used: Sequence[str]) -> Reading:
     """A table whose `used` columns are named and read as those of `like` were."""
-    options = ReadOptions(like=tuple(like))
     if is_file(table):
-        return read(table, options)
+        return read(table, ReadOptions(like=tuple(like)))
     frame = as_frame(table)
     if not isinstance(table, pd.DataFrame) and frame.columns.equals(pd.RangeIndex(frame.shape[1])):
         frame = _named_by_place(frame, like)
     own = tidy_names(frame)
     names = match_names(own, (column.name for column in like))
-    if set(used) <= set(names.values()):  # otherwise the error lists all that it has
-        frame = frame.set_axis(own, axis=1)[[name for name in names if names[name] in used]]
-    reading = read_frame(frame, options)
+    frame = frame.set_axis([names.get(name, name) for name in own], axis=1).reset_index(drop=True)
+    if set(used) < set(frame.columns):  # if any is missing, the error lists all that it has
+        frame = frame[list(used)]
+    reading = read_new_rows(frame, like)
     trained = {column.name: column.notation for column in like}
     dates = {
         name: _as_trained(reading.table[name], column.notation, trained[name])
         for column in _as_read(table)
-        if (name := names.get(column.name, "")) in reading.table
+        if column.kind is ColumnKind.DATE
+        and (name := names.get(column.name, "")) in reading.table
         and reading.table[name].dtype.kind == "M"
         and not reading.notations[name].time_zone
     }
-    return replace(reading, table=reading.table.assign(**dates))
+    return replace(reading, table=reading.table.assign(**dates)) if dates else reading
 
 
 def warn(text: str) -> None:

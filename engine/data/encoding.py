@@ -14,7 +14,7 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data.definitions import define, number_features
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.expressions.evaluate import evaluate
+from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
 from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
 
 MAX_CATEGORIES = 50  # per column; the rest are pooled
@@ -137,23 +137,34 @@ class Encoding:
 
     def values(self, table: pd.DataFrame, features: Sequence[Feature], fill: bool = True) -> Floats:
         """The features in real units, shape (rows, features). Without `fill`, gaps are NaN."""
-        result = np.empty((len(table), len(features)), order="F")
-        columns = _Columns(table, self._by_name)
-        for place, feature in enumerate(features):
-            coding = self[feature.column]
-            definitions = coding.filled if fill else coding.definitions
-            result[:, place] = evaluate(definitions[feature], columns)
+        return TableValues(self, table).features(features, fill)
+
+
+class TableValues:
+    """A tidy table as an encoding reads it. Each column is read once, when it is first needed."""
+
+    def __init__(self, encoding: Encoding, table: pd.DataFrame) -> None:
+        self.encoding, self.table = encoding, table
+        self._columns: dict[Variable, Floats] = {}
+
+    def column(self, variable: Variable) -> Floats:
+        if variable not in self._columns:
+            coding = self.encoding[variable.name]
+            self._columns[variable] = coding.read(self.table, variable.read_as)
+        return self._columns[variable]
+
+    def features(
+        self, features: Sequence[Feature], fill: bool = True, rows: slice = slice(None)
+    ) -> Floats:
+        result = np.empty((len(range(len(self.table))[rows]), len(features)), order="F")
+        codings = (self.encoding[feature.column] for feature in features)
+        definitions = (
+            (coding.filled if fill else coding.definitions)[feature]
+            for coding, feature in zip(codings, features, strict=True)
+        )
+        for place, values in enumerate(evaluate_each(definitions, lambda v: self.column(v)[rows])):
+            result[:, place] = values
         return result
-
-
-class _Columns(dict[Variable, Floats]):
-    """A table's variables, each read when it is first needed."""
-
-    def __init__(self, table: pd.DataFrame, codings: Mapping[str, Coding]) -> None:
-        self._table, self._codings = table, codings
-
-    def __missing__(self, column: Variable) -> Floats:
-        return self.setdefault(column, self._codings[column.name].read(self._table, column.read_as))
 
 
 def fit_coding(

@@ -90,7 +90,7 @@ def answer(
         headline,
         "".join(f"{sentence}. " for sentence in sentences).strip(),
         f"Push to {subject}" if classes else f"Push on {subject}",
-        predictor.warnings(table)[0],
+        predictor.warning(table),
         _neuron_values(project, table),
         project.weights,
     )

@@ -18,7 +18,7 @@ from neuropad.engine.export.excel_printer import ExcelPrinter, SheetCells, known
 from neuropad.engine.expressions.evaluate import evaluate_parts
 from neuropad.engine.expressions.tree import MISSING, Expression, Variable
 from neuropad.engine.network.activation import Activation
-from neuropad.engine.project.predictor import FAR
+from neuropad.engine.project.oddities import FAR, usual_range
 
 ROW = "\0"  # stands for the number of the row that a formula is in
 MOST_LEADING = 3  # two classes: the answer and both probabilities
@@ -119,8 +119,8 @@ class Formulas:
         step = self.printer.cell_of(reading.value)
         odd = [f'{step}=""', *[f"{step}={UNSEEN}"] * (column.read_as == ColumnKind.CATEGORY)]
         for each in coding.summaries if coding.column.kind is ColumnKind.NUMBER else ():
-            margin = FAR * (each.high - each.low)
-            odd += [f"{step}<{each.low - margin!r}", f"{step}>{each.high + margin!r}"]
+            low, high = usual_range(each)
+            odd += [f"{step}<{low!r}", f"{step}>{high!r}"]
         self.unusual[column.name] = f"AND({self._in_use}=1,OR({','.join(odd)}))"
         return [replace(value, text=known(step)), *flag]
 

@@ -1,7 +1,7 @@
 """The engine's own reading of an expression, on NumPy arrays. A missing number is NaN."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -34,19 +34,31 @@ def evaluate(expression: Expression, variables: Values) -> np.ndarray:
 
 def evaluate_parts(roots: Sequence[Expression], variables: Values) -> dict[int, np.ndarray]:
     """The value of every part, by its `id`. One that uses no variable has no axis."""
+    return _values(walk(roots), variables.__getitem__)
+
+
+def evaluate_each(
+    roots: Iterable[Expression], value_of: Callable[[Variable], np.ndarray]
+) -> Iterator[np.ndarray]:
+    """One at a time, so that their steps need not be in memory together."""
+    return (_values(root.parts, value_of)[id(root)] for root in roots)
+
+
+@np.errstate(all="ignore")
+def _values(
+    parts: Iterable[Expression], value_of: Callable[[Variable], np.ndarray]
+) -> dict[int, Any]:
     found: dict[int, Any] = {}
-    with np.errstate(all="ignore"):
-        for part in walk(roots):
-            if isinstance(part, Call):
-                value = _FUNCTIONS[part.function](*(found[id(each)] for each in part.arguments))
-            elif isinstance(part, Variable):
-                value = variables[part]
-            elif isinstance(part, Table):
-                value = part
-            else:
-                assert isinstance(part, Number | Text)
-                value = np.array(part.value, object if isinstance(part, Text) else np.float64)
-            found[id(part)] = value
+    for part in parts:
+        if isinstance(part, Call):
+            value = _FUNCTIONS[part.function](*[found[id(each)] for each in part.arguments])
+        elif isinstance(part, Variable):
+            value = value_of(part)
+        elif isinstance(part, Number | Text):
+            value = np.array(part.value, object if isinstance(part, Text) else np.float64)
+        else:
+            value = part  # a table
+        found[id(part)] = value
     return found
 
 
@@ -106,7 +118,7 @@ _FUNCTIONS: Mapping[Function, Callable[..., Any]] = {
     F.IS_MISSING: np.isnan,
     F.IN_SET: lambda keys, table: _places(keys, table) >= 0,
     F.LIKE: _each(fnmatchcase, bool),
-    F.INDICATOR: lambda truth: truth.astype(np.float64),
+    F.INDICATOR: lambda truth: np.asarray(truth, np.float64),
     F.CHOOSE: np.where,
     F.FIRST_PRESENT: _first_present,
     F.LOOK_UP: _look_up,

@@ -85,6 +85,10 @@ class Expression:
         """`float`, `str` or `bool`."""
         raise NotImplementedError
 
+    @cached_property
+    def parts(self) -> list["Expression"]:
+        return walk([self])
+
     def __add__(self, other: "Operand") -> "Call":
         return call(F.ADD, self, other)
 

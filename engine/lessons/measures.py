@@ -192,7 +192,7 @@ MEASURES: Mapping[str, Measure] = {
     "activation": _activation,
     "loss": lambda s, f: s.walk(f).trace.loss,
     "prediction": _prediction,
-    "warning": lambda s, f: s.project.predictor.warnings(s.walk(f).cells)[0],
+    "warning": lambda s, f: s.project.predictor.warning(s.walk(f).cells),
     "uses": lambda s, f: f.of in s.project.predictor.columns,
     "importance": lambda s, f: s.importances.get(f.of),
     "what_if": _what_if,

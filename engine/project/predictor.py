@@ -1,28 +1,24 @@
 """From raw rows to answers in real units. Every view, score and export starts here."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import TableError
-from neuropad.engine.cells.columns import ColumnKind
-from neuropad.engine.cells.convert import is_written
 from neuropad.engine.cells.notation import Notations
-from neuropad.engine.cells.text import quoted, span
-from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.cells.text import quoted
+from neuropad.engine.data.encoding import Encoding, TableValues
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_parts
 from neuropad.engine.expressions.tree import Expression, Variable
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.answers import Answer, Answering, value_of
+from neuropad.engine.project.oddities import Oddity, oddities
 
 CHUNK_CELLS = 2_000_000  # rows are encoded in pieces, so that memory stays bounded
-FAR = 0.25  # a value is unusual once it is this share of the training range beyond that range
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +91,20 @@ class Predictor:
                 f"columns are {quoted(table.columns, most=8)}. Add or rename what is missing."
             )
 
-    def estimates(self, table: pd.DataFrame) -> Floats:
+    def read(self, table: pd.DataFrame) -> TableValues:
+        """For `estimates` and `warnings` to share."""
+        self.require_columns(table)
+        return TableValues(self.encoding, table)
+
+    def estimates(self, table: pd.DataFrame | TableValues) -> Floats:
         """`run`, on the rows of a tidy table."""
+        values = self.read(table) if isinstance(table, pd.DataFrame) else table
         trimmed = self.trimmed
         features = trimmed.network.input_features
+        size = max(CHUNK_CELLS // max(len(features), 8), 1)
+        chunks = (slice(first, first + size) for first in range(0, len(values.table) or 1, size))
         with np.errstate(over="ignore", invalid="ignore"):
-            found = np.concatenate(
-                [trimmed.run(self.encoding.values(rows, features)) for rows in self._chunks(table)]
-            )
+            found = np.concatenate([trimmed.run(values.features(features, rows=c)) for c in chunks])
         if not np.isfinite(found).all():
             row = np.argmin(np.isfinite(found).all(axis=1)) + 1
             raise TableError(f"Row {row} makes the network's sums overflow. Check its values.")
@@ -129,66 +131,31 @@ class Predictor:
         notations: Notations | None = None,
     ) -> pd.DataFrame:
         """What scoring adds to a table: predictions, probabilities and `warning`."""
-        estimates = _by_place(self.estimates(table))
+        values = self.read(table)
+        estimates = _by_place(self.estimates(values))
         named = {each.name: evaluate(each.definition, estimates) for each in self.answer_columns}
-        return pd.DataFrame(
-            {**named, "warning": self.warnings(table, written, notations)}, index=table.index
-        )
+        flags = np.full(len(table), "", dtype=object)
+        for rows, words in self.oddities(values, written, notations):
+            flags[rows] = np.where(flags[rows] == "", words, flags[rows] + f"; {words}")
+        return pd.DataFrame({**named, "warning": pd.array(flags, "str")}, index=table.index)
 
-    def warnings(
+    def warning(self, row: pd.DataFrame) -> str:
+        """What `answers` says of a table of one row."""
+        return "; ".join(words for _, words in self.oddities(self.read(row)))
+
+    def oddities(
         self,
-        table: pd.DataFrame,
+        values: TableValues,
         written: pd.DataFrame | None = None,
         notations: Notations | None = None,
-    ) -> list[str]:
-        """For each row, how it is unlike the training rows; "" where it is not.
+    ) -> list[Oddity]:
+        """How rows are unlike the training rows.
 
         `written` has the cells as a file held them, which tells an unreadable one from a gap, and
         `notations` has that file's own markers for a gap.
         """
-        found = [""] * len(table)
-        for rows, words in self._oddities(
-            table, table if written is None else written, notations or {}
-        ):
-            for row in np.flatnonzero(rows).tolist():
-                found[row] += f"; {words}" if found[row] else words
-        return found
-
-    def _oddities(
-        self, table: pd.DataFrame, written: pd.DataFrame, notations: Notations
-    ) -> Iterator[tuple[Flags, str]]:
-        used = defaultdict(list)
-        for feature in self.trimmed.network.input_features:
-            used[feature.column].append(feature)
-        for name, features in used.items():
-            coding = self.encoding[name]
-            column = coding.column
-            if column.kind is ColumnKind.CATEGORY:
-                unseen, empty = coding.codes(table) < 0, table[name].isna().to_numpy()
-                yield unseen & empty, f"No value for {name}"
-                yield unseen & ~empty, f"Unseen category in {name}"
-                continue
-            values = self.encoding.values(table, features, fill=False)
-            gaps, unread = np.isnan(values[:, 0]), np.zeros(len(table), dtype=bool)
-            if name in written and gaps.any():
-                markers = column.notation.missing + notations.get(name, column.notation).missing
-                unread[gaps] = is_written(written[name][gaps], markers, column.notation.decimal)
-                yield unread, f"Unreadable value in {name}"
-            if not self.encoding.summaries[features[0]].has_gaps:
-                yield gaps & ~unread, f"No value for {name}"
-            for feature, cells in zip(features, values.T, strict=True):
-                low, high = (s := self.encoding.summaries[feature]).low, s.high
-                margin = FAR * (high - low)
-                yield (
-                    (cells < low - margin) | (cells > high + margin),
-                    f"Far outside the training range of {feature.label} ({span(low, high)})",
-                )
-
-    def _chunks(self, table: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        self.require_columns(table)
-        size = max(CHUNK_CELLS // max(len(self.network.inputs), 8), 1)
-        for first in range(0, max(len(table), 1), size):
-            yield table.iloc[first : first + size]
+        cells = values.table if written is None else written
+        return list(oddities(values, self.trimmed.network.input_features, cells, notations or {}))
 
 
 def _by_place(estimates: Floats) -> dict[Variable, Floats]:

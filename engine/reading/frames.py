@@ -91,6 +91,36 @@ def read_frame(
     )
 
 
+def read_new_rows(frame: pd.DataFrame, like: Sequence[Column]) -> Reading:
+    """As `read_frame`, but columns that the model takes as they are need no looking at.
+
+    `frame` has a RangeIndex, and the model's names for its columns.
+    """
+    trained = {column.name: column for column in like}
+    unread = [
+        name
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        if name not in trained or not _is_as_trained(dtype, trained[name])
+    ]
+    if not unread:
+        return Reading(frame, {}, (), ReadOptions(), (), lambda: frame, list)
+    reading = read_frame(frame[unread], ReadOptions(like=tuple(like)))
+
+    def whole(part: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([frame.drop(columns=unread), part], axis=1)
+
+    return replace(reading, table=whole(reading.table), verbatim=lambda: whole(reading.verbatim()))
+
+
+def _is_as_trained(dtype: object, column: Column) -> bool:
+    if column.kind is ColumnKind.NUMBER:
+        return isinstance(dtype, np.dtype) and dtype in (np.float64, np.int64)
+    was_words = column.kind is ColumnKind.CATEGORY and not (
+        column.notation.decimal or column.notation.unit
+    )
+    return was_words and isinstance(dtype, pd.StringDtype) and dtype.na_value is not pd.NA
+
+
 def kind_of(series: pd.Series) -> ColumnKind:
     """What a column of a tidy table holds."""
     if series.dtype.kind == "M":

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import ColumnKind
-from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.cells.text import quoted
+from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.expressions.tree import Variable
+from neuropad.engine.project.oddities import Oddity
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.reading import Note, Reading
 from neuropad.engine.reading.sentinels import find_sentinels
@@ -23,39 +26,39 @@ def written_cells(reading: Reading) -> pd.DataFrame:
     return reading.verbatim().set_axis(reading.table.columns, axis=1)
 
 
-def odd_rows(warnings: Sequence[str]) -> str:
+def odd_rows(oddities: Sequence[Oddity]) -> str:
     """A count of the rows that have a warning, with the commonest; "" if none has."""
-    flagged = Counter(filter(None, warnings))
-    if not flagged:
+    if not oddities:
         return ""
-    causes = Counter[str]()
-    for warning, count in flagged.items():
-        causes.update(dict.fromkeys(warning.split("; "), count))
+    flagged = reduce(np.logical_or, (rows for rows, _ in oddities))
+    causes, total = Counter({words: int(rows.sum()) for rows, words in oddities}), flagged.sum()
     commonest = [
         f"{cause}: {counted(count, 'row')}." for cause, count in causes.most_common(MOST_CAUSES)
     ]
     return (
-        f"{flagged.total():,} of {counted(len(warnings), 'row')} "
-        f"{'is' if flagged.total() == 1 else 'are'} unlike the training rows, so the answers "
+        f"{total:,} of {counted(len(flagged), 'row')} "
+        f"{'is' if total == 1 else 'are'} unlike the training rows, so the answers "
         f"may be wrong. {' '.join(commonest)} answers() marks each such row."
     )
 
 
-def notes_for(predictor: Predictor, reading: Reading) -> list[Note]:
+def notes_for(
+    predictor: Predictor, reading: Reading, values: TableValues | None = None
+) -> list[Note]:
     """What was done to columns that the model does not use changes no answer, and is left out."""
     used = predictor.columns
     notes = [n for n in reading.notes if not n.column or (n.doubt and n.column in used)]
-    return [*notes, *_unknown_markers(predictor, reading)]
+    return [*notes, *_unknown_markers(predictor, values or predictor.read(reading.table))]
 
 
-def _unknown_markers(predictor: Predictor, reading: Reading) -> Iterator[Note]:
+def _unknown_markers(predictor: Predictor, values: TableValues) -> Iterator[Note]:
     """Numbers such as -999, which the training table did not hold or did not say were gaps."""
     columns = {}
     for name in predictor.columns:
         column = predictor.encoding[name].column
         known = predictor.encoding.summaries.get(Feature(FeatureKind.NUMBER, name))
         if column.kind is ColumnKind.NUMBER and known:
-            numbers = as_numbers(reading.table[name], column)
+            numbers = values.column(Variable(name))
             if (numbers < known.low).any():
                 columns[name] = np.append([known.low, known.high], numbers)
     for marker, names in find_sentinels(columns).items():

@@ -7,6 +7,7 @@ from math import isnan
 
 import numpy as np
 
+from neuropad.engine.cells.convert import TRUTH_VALUES
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import PER_DAY, read_numbers
 from neuropad.engine.expressions.evaluate import evaluate
@@ -34,7 +35,6 @@ USUAL_TIMES = (
     *("1", "11:11", "11:11:11", "11:11 am", "11:11 pm", "11:11:11 am", "11:11:11 pm"),
     *("1h", "1m", "1h 1m", "1h 1m 1s", "1 min"),
 )
-TRUTHS = {"true": 1.0, "false": 0.0}  # a database may hold a column of 0 and 1 as booleans
 ODD_SPACES = {"\xa0": " ", "\u202f": " "}
 _AMOUNT = re.compile(r"[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?(?:[eE][-+]?[0-9]+)?")
 _PART_OF_A_TIME = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
@@ -48,7 +48,7 @@ def is_plain(notation: Notation) -> bool:
 
 def written_number(notation: Notation, text: Expression) -> Expression:
     if is_plain(notation):
-        return first_present(call(F.NUMBER, text), look_up(call(F.LOWER, text), TRUTHS))
+        return first_present(call(F.NUMBER, text), look_up(call(F.LOWER, text), TRUTH_VALUES))
     spaced = replaced(text, ODD_SPACES)
     if notation.unit in PER_DAY:
         return first_present(call(F.NUMBER, text), _time(notation, spaced))
@@ -84,7 +84,7 @@ def _value(notation: Notation, text: str) -> float:
 
 def _amount(notation: Notation, text: Expression) -> Expression:
     """A number between signs and words, such as ($1,200.50) or 1.38M."""
-    factors, constants, affixes = {"1": 1.0}, dict(TRUTHS), set[str]()
+    factors, constants, affixes = {"1": 1.0}, dict(TRUTH_VALUES), set[str]()
     for form in _forms(notation):
         if found := _AMOUNT.search(form):
             before, after = form[: found.start()], form[found.end() :]
