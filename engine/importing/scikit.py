@@ -19,6 +19,7 @@ from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.network import layout
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.layered import layered
+from neuropad.engine.network.naming import numbered
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
 
@@ -87,7 +88,7 @@ def from_sklearn(
 
     sizes = [len(biases) for biases in mlp.intercepts_[:-1]]
     drawn = outputs[1:] if len(classes) == 2 else outputs
-    network = layered(inputs, sizes, drawn, ACTIVATIONS[mlp.activation])
+    network = numbered(layered(inputs, sizes, drawn, ACTIVATIONS[mlp.activation]))
     first = mlp.coefs_[0] / scale[:, None]
     parts = [first, *mlp.coefs_[1:], mlp.intercepts_[0] - centre @ first, *mlp.intercepts_[1:]]
     original = np.concatenate([np.ravel(part) for part in parts]).tolist()

@@ -108,7 +108,7 @@ def _adopted(
     """With the ensemble as its network, and a run that shows how that ensemble learned."""
     from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-    network, data = merged.network, project.data
+    network, data = project.named(merged.network), project.data
     winner = replace(project, network=network, positions=layout.tidy(network))
     training = examples(winner, sampled(data.training_rows, MOST_ROWS))
     test = examples(winner, data.test_rows) if len(data.test_rows) else None

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pandas as pd
+from sklearn.neural_network import MLPClassifier
 
 import neuropad
 from neuropad.engine.editing import copying, operations
@@ -45,3 +46,12 @@ def test_a_released_project_keeps_its_names_through_an_edit():
     assert had
     assert kept == had
     assert new not in had
+
+
+def test_searched_and_imported_networks_count_from_h1():
+    table = example("xor").data.table
+    searched = neuropad.train(table, table.columns[-1], auto=True, hidden=[3])
+    rows, classes = table.iloc[:, :2], table.iloc[:, -1]
+    imported = neuropad.from_sklearn(MLPClassifier((3,), solver="lbfgs", tol=1).fit(rows, classes))
+    for model in (searched, imported):
+        assert [each.label for each in model.project.network.hidden] == ["h1", "h2", "h3"]
