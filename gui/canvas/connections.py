@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, starmap
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.pictures.geometry import along
+from neuropad.gui.canvas.cached_layer import CachedLayer
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.paint_context import PaintContext, brief, font, tint
 from neuropad.gui.kit.widgets import LEFT, RIGHT
@@ -107,7 +109,13 @@ def thickness(frame: PaintContext, share: float) -> float:
     return 0.9 + (widest * min(max(frame.zoom, 0.6), 1.5) - 0.9) * share * frame.colours.scale
 
 
-def paint(frame: PaintContext, strengths: Strengths, places: Ints, dimmed: bool = False) -> None:
+def paint(
+    frame: PaintContext,
+    strengths: Strengths,
+    places: Ints,
+    dimmed: bool = False,
+    hairlines: CachedLayer | None = None,
+) -> None:
     """The weak first, so that the strong lie on top. Those that look alike share a pen."""
     network, diagram = frame.diagram.network, frame.diagram
     values = strengths.values[places]
@@ -122,6 +130,7 @@ def paint(frame: PaintContext, strengths: Strengths, places: Ints, dimmed: bool 
         thin = LEVELS
     colours = (frame.colours.negative, frame.colours.muted, frame.colours.positive)
     controls = _on_screen(frame, places)
+    hair, bold = list[tuple[Floats, QPen]](), list[tuple[Floats, QPen]]()
     for style in np.unique(styles).tolist():
         level, sign = divmod(style // 2, 3)
         share = level / LEVELS
@@ -133,7 +142,17 @@ def paint(frame: PaintContext, strengths: Strengths, places: Ints, dimmed: bool 
             pen.setDashPattern(
                 [max(5 / max(pen.widthF(), 1), 1.5), max(3 / max(pen.widthF(), 1), 0.7)]
             )
-        _stroke(frame, controls[styles == style], pen)
+        (hair if level <= thin else bold).append((controls[styles == style], pen))
+
+    def stroke(strokes: list[tuple[Floats, QPen]], frame: PaintContext) -> None:
+        for each in strokes:
+            _stroke(frame, *each)
+
+    if hairlines and hair:
+        hairlines.paint(frame, None, partial(stroke, hair))
+    else:
+        stroke(hair, frame)
+    stroke(bold, frame)
 
 
 def _on_screen(frame: PaintContext, places: Ints) -> Floats:

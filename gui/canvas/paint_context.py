@@ -84,6 +84,7 @@ class PaintContext:
     diagram: Diagram
     camera: Camera
     feedback: Feedback
+    is_training: bool = False
     taken: list[QRectF] = field(default_factory=list)  # what a tag must not cover
     gradient: Floats | None = None  # of each parameter, if it is shown in place of its value
     bright: Set[int] | None = None  # if given, the other neurons are dimmed

@@ -17,6 +17,7 @@ from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import Problem
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.canvas import captions, connections, names, neurons, overlays
+from neuropad.gui.canvas.cached_layer import CachedLayer
 from neuropad.gui.canvas.connections import Strengths
 from neuropad.gui.canvas.diagram import Diagram, Node
 from neuropad.gui.canvas.paint_context import PaintContext, padded
@@ -71,10 +72,18 @@ class Scene:
     problem: Problem | None = None
     _known: tuple[Network, Floats, Strengths] | None = None
     _near: Neighbourhood | None = None
+    _hairlines: CachedLayer = field(default_factory=CachedLayer)
+    _neurons: CachedLayer = field(default_factory=CachedLayer)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether another painting would show more, though nothing else has changed."""
+        return self._neurons.is_behind or self._hairlines.is_behind
 
     def paint(self, frame: PaintContext, layers: list[list[int]]) -> Ints:
         """Returns the places of the connections that were drawn."""
         diagram, spotlight = frame.diagram, frame.view.spotlight
+        self._hairlines.is_behind = False  # this frame may have none
         if frame.on_screen:
             overlays.paint_dots(frame)
         if not diagram.nodes and not frame.feedback.ghosts:
@@ -91,10 +100,14 @@ class Scene:
             frame.bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
         elif near:
             frame.bright = near.ids | frame.view.neurons
-        neurons.paint(frame, self.pictures, hovered)
-        names.paint_sought(frame)
-        shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
-        captions.paint(frame, shown, self.pointer)
+
+        def paint_neurons(frame: PaintContext) -> None:
+            neurons.paint(frame, self.pictures, hovered)
+            names.paint_sought(frame)
+            shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
+            captions.paint(frame, shown, self.pointer)
+
+        self._neurons.paint(frame, (self.hover, self.pointer), paint_neurons)
         if self.problem:
             overlays.paint_problem(frame, self.problem.neurons)
         elif len(drawn):
@@ -157,7 +170,8 @@ class Scene:
             connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
         if self.hover.connection:
             connections.highlight(frame, places([self.hover.connection]), frame.colours.muted)
-        connections.paint(frame, strengths, focus)
+        hairlines = self._hairlines if focus is drawn else None
+        connections.paint(frame, strengths, focus, hairlines=hairlines)
         connections.highlight(frame, frame.feedback.doomed, frame.colours.danger)
         return focus
 

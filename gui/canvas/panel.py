@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
+from neuropad.gui.canvas.cached_layer import LIFETIME_MS
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.drops import Drop
 from neuropad.gui.canvas.footer import Footer
@@ -77,6 +78,8 @@ class CanvasPanel(Panel):
         self._spotlight: Spotlight | None = None
         self._checked: tuple[object, ...] = (None, None)  # what `scene.problem` was found for
         self._dwell = QTimer(self, singleShot=True, interval=DWELL_MS)
+        self._catch_up_later = QTimer(self, singleShot=True, interval=LIFETIME_MS)
+        self._catch_up_later.timeout.connect(self.update)
         self._dwell.timeout.connect(self._show_tooltip)
         self.travel = QVariantAnimation(self, duration=TRAVEL_MS, startValue=0.0, endValue=1.0)
         self.travel.valueChanged.connect(self._move_flows)
@@ -137,9 +140,12 @@ class CanvasPanel(Panel):
                 diagram,
                 camera,
                 state.feedback,
+                document.training,
             )
             state.drawn = self.scene.paint(frame, state.layers)
         self.footer.show_zoom()
+        if self.scene.is_behind:
+            self._catch_up_later.start()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPaintEngine, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.markers import class_marker
@@ -75,7 +75,7 @@ class Marks:
         if not len(self.places):
             return
         density, colours = painter.device().devicePixelRatioF(), theme.current()
-        if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
+        if _is_vector(painter):
             # SVG would squeeze the whole atlas of stamps into each mark.
             kinds = np.broadcast_to(self.kinds, len(self.places))
             for (x, y), kind in zip(to_pixels(self.places).clip(-FAR, FAR), kinds, strict=True):
@@ -142,27 +142,21 @@ class Tags:
     within: tuple[Range, ...]  # the view's limits, inside which they are kept
 
     def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
-        colours, metrics = theme.current(), painter.fontMetrics()
-        corners, taken = to_pixels(np.array(self.within).T), list[QRectF]()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for at, name, style in zip(to_pixels(self.places), self.names, self.styles, strict=True):
-            cut = Qt.TextElideMode.ElideMiddle
-            text = metrics.elidedText(" ".join(name.split()), cut, colours.px(84))
-            size = np.array([metrics.horizontalAdvance(text) + colours.px(22), colours.px(16)])
-            corner = np.minimum(at - size / 2, corners.max(axis=0) - size - 3)
-            plate = QRectF(*np.rint(np.maximum(corner, corners.min(axis=0) + 3)), *size)
-            if any(map(plate.intersects, taken)):
-                continue
-            taken.append(plate)
-            shape, colour, *marker = style
-            painter.setPen(QPen(QColor(colours.line), 1))
-            painter.setBrush(QColor(colours.panel))
-            painter.drawRoundedRect(plate, size[1] / 2, size[1] / 2)
-            middle = QPointF(plate.left() + colours.px(9), plate.center().y())
-            paint_symbol(painter, shape, colour, middle, 4 * colours.scale, *marker)
-            painter.setPen(QColor(colours.text))
-            painter.drawText(middle + QPointF(colours.px(7), metrics.capHeight() / 2), text)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        colours, font, taken = theme.current(), painter.font().toString(), list[QRectF]()
+        (left, top), (right, bottom) = np.sort(to_pixels(np.array(self.within).T), axis=0).tolist()
+        density, places = painter.device().devicePixelRatioF(), to_pixels(self.places).tolist()
+        for (x, y), name, style in zip(places, self.names, self.styles, strict=True):
+            plate = _plate(name, style, font, density, colours)
+            width, height = plate.deviceIndependentSize().toTuple()
+            x = max(min(x - width / 2, right - width - 2), left + 2)
+            y = max(min(y - height / 2, bottom - height - 2), top + 2)
+            box = QRectF(round(x), round(y), width, height)
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
+                if _is_vector(painter):
+                    _paint_plate(painter, box, name, style)
+                else:
+                    painter.drawPixmap(box.topLeft(), plate)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +173,45 @@ class Faded:
 
 
 Layer = Picture | Strokes | Marks | Lettering | Tags | Faded
+
+
+def _is_vector(painter: QPainter) -> bool:
+    return painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf)
+
+
+@lru_cache(maxsize=128)
+def _plate(name: str, style: Style, font: str, density: float, colours: theme.Theme) -> QPixmap:
+    face = QFont()
+    face.fromString(font)
+    width = QFontMetrics(face).horizontalAdvance(_shortened(name, QFontMetrics(face)))
+    box = QRectF(0, 0, width + colours.px(22) + 2, colours.px(16) + 2)
+    plate = QPixmap((box.size() * density).toSize())
+    plate.setDevicePixelRatio(density)
+    plate.fill(Qt.GlobalColor.transparent)
+    with QPainter(plate) as painter:
+        painter.setFont(face)
+        _paint_plate(painter, box, name, style)
+    return plate
+
+
+def _shortened(name: str, metrics: QFontMetrics) -> str:
+    longest = theme.current().px(84)
+    return metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideMiddle, longest)
+
+
+def _paint_plate(painter: QPainter, box: QRectF, name: str, style: Style) -> None:
+    colours, metrics, plate = theme.current(), painter.fontMetrics(), box.adjusted(1, 1, -1, -1)
+    shape, colour, *marker = style
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(colours.line), 1))
+    painter.setBrush(QColor(colours.panel))
+    painter.drawRoundedRect(plate, plate.height() / 2, plate.height() / 2)
+    middle = QPointF(plate.left() + colours.px(9), plate.center().y())
+    paint_symbol(painter, shape, colour, middle, 4 * colours.scale, *marker)
+    painter.setPen(QColor(colours.text))
+    start = middle + QPointF(colours.px(7), metrics.capHeight() / 2)
+    painter.drawText(start, _shortened(name, metrics))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
 @lru_cache(maxsize=16)
