@@ -136,3 +136,12 @@ def _has_path(network: Network) -> bool:
 
 def _unmuted(project: Project) -> Project:
     return project.with_network(project.network.change(project.network.by_id, muted=False))
+
+
+def map_problem(project: Project) -> str | None:
+    """Why there is no map: it needs a network that gives a whole answer."""
+    if found := network_problem(project):
+        return found.message
+    if len(project.data.encoding.classes) == 1:
+        return "There is only one class, so there is nothing to tell apart."
+    return None

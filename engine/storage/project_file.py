@@ -21,7 +21,6 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.migrations import migrated
-from neuropad.engine.storage.old_curves import with_present_curves
 from neuropad.engine.storage.stored_network import StoredNetwork
 from neuropad.engine.storage.validation import check_project
 from neuropad.engine.training.run import Run
@@ -165,7 +164,11 @@ def _read(file: str | Path | BinaryIO) -> Project:
         provenance=stored.provenance,
     )
     check_project(project)
-    return with_present_curves(project) if stored.version == 1 else project
+    if stored.version > 1:
+        return project
+    from neuropad.engine.storage.old_curves import with_present_curves  # start-up can skip it
+
+    return with_present_curves(project)
 
 
 def _unpacked(archive: ZipFile) -> _Stored:

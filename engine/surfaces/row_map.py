@@ -13,7 +13,7 @@ import pandas as pd
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.project.predictor import CHUNK_CELLS, Predictor
-from neuropad.engine.project.problems import network_problem
+from neuropad.engine.project.problems import map_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Direction, Space, space_of
 from neuropad.engine.surfaces.probe import Probe, Sample, Seen, downstream, probe_of
@@ -36,15 +36,6 @@ class Viewpoint:
     layer: int | None = None  # its place in `Probe.layers`
     neurons: tuple[int, ...] = ()  # these are the axes, whatever the layer
     target: int = 0  # which of several number targets
-
-
-def map_problem(project: Project) -> str | None:
-    """Why there is no map: it needs a network that gives a whole answer."""
-    if found := network_problem(project):
-        return found.message
-    if len(project.data.encoding.classes) == 1:
-        return "There is only one class, so there is nothing to tell apart."
-    return None
 
 
 def map_frame(project: Project, table: pd.DataFrame) -> pd.DataFrame:

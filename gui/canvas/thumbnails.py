@@ -13,8 +13,6 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
-from neuropad.engine.surfaces.neuron_maps import neuron_maps
-from neuropad.engine.surfaces.row_map import Viewpoint, map_of
 from neuropad.engine.surfaces.slices import (
     Grid,
     Slice,
@@ -40,6 +38,7 @@ from neuropad.gui.session.view_state import ViewState
 SMALL, LARGE = 36, 120  # pixels along a picture's side
 MAX_PIXELS = 60_000  # in all the small pictures together
 MAX_PICTURES = 1_000
+SLICES_PER_SECOND, MAPS_PER_SECOND = 30, 6  # in training; a map costs far more
 
 
 Images = Mapping[int, QImage]
@@ -54,7 +53,7 @@ class NeuronPictures(QObject):
         self.large: tuple[int, QImage] | None = None
         self.ailments: Mapping[int, str] = {}  # "dead" or "saturated"
         self.gradient: tuple[Network, Floats] | None = None  # ordered as that network's parameters
-        self._drawer = Refresher(self, partial(self._keep, "images"), 30)
+        self._drawer = Refresher(self, partial(self._keep, "images"), SLICES_PER_SECOND)
         self._enlarger = Refresher(self, partial(self._keep, "large"), 30)
         self._doctor = Refresher(self, self._keep_ailments, 2)
         self._tracer = Refresher(self, partial(self._keep, "gradient"), 30)
@@ -81,6 +80,7 @@ class NeuronPictures(QObject):
         count = len(network.neurons)
         shown = network.neurons if count <= MAX_PICTURES else ()
         side = min(SMALL, int((MAX_PIXELS / max(count, 1)) ** 0.5))
+        self._drawer.per_second = MAPS_PER_SECOND if mapped else SLICES_PER_SECOND
         self._drawer.refresh(project, choices, partial(draw, shown, side))
         self._doctor.refresh(project, None, partial(health.ailments, project))
         if large is not None and large in network.by_id:
@@ -119,6 +119,10 @@ def over_slice(
 
 def over_map(project: Project, neurons: Sequence[Neuron], colours: theme.Theme) -> Images:
     """Each neuron's output for the rows in each part of the map. It fades where there are none."""
+    # Start-up can skip these.
+    from neuropad.engine.surfaces.neuron_maps import neuron_maps
+    from neuropad.engine.surfaces.row_map import Viewpoint, map_of
+
     drawn = map_of(project.predictor, space_of(project.data), Viewpoint(), 2)
     return _images(project, neurons, *neuron_maps(drawn, neurons), colours)
 

@@ -54,7 +54,7 @@ class Refresher(Latest):
         failed: Callable[[NeuropadError], object] | None = None,
     ) -> None:
         super().__init__(parent, deliver, failed)
-        self._interval = 1 / per_second
+        self.per_second = per_second
         self._facts: object = None
         self._weights: object = None
         self._job: Job[object] = lambda _: None
@@ -83,7 +83,7 @@ class Refresher(Latest):
         facts = (*map(Same, parts), project.cutoff, choices)
         if facts == self._facts and project.weights is self._weights:
             return
-        wait = self._started + max(self._interval, self._cost / SHARE) - monotonic()
+        wait = self._started + max(1 / self.per_second, self._cost / SHARE) - monotonic()
         if facts != self._facts:
             self.cancel()
         urgent = facts != self._facts or not paced

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 
 from neuropad.engine.network.graph import Key
+from neuropad.engine.project.problems import map_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.surfaces.row_map import map_problem
 from neuropad.engine.surfaces.slices import is_wide
 
 

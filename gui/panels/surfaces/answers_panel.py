@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
+from neuropad.engine.project.problems import map_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, space_of
 from neuropad.engine.surfaces.map_surface import MapSurface
-from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, map_of, map_problem
+from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, map_of
 from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, is_wide, slice_of
 from neuropad.engine.surfaces.surface import Surface, first_layer, survey
 from neuropad.gui.docking.panel import Panel
