@@ -64,6 +64,7 @@ def peak_bytes(read: Callable[[], object]) -> int:
 
 
 def main(rows: int) -> None:
+    pd.set_option("mode.string_storage", "python")  # tracemalloc cannot see Arrow's memory
     print(f"{f'{rows:,} rows':32}{'Neuropad':>8}{'pandas':>9}{'time':>8}{'memory':>8}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
