@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -131,6 +132,16 @@ def test_a_nudge_says_why_a_threshold_disagrees():
     project = on("number").built((2,), Activation.THRESHOLD)
     told = Narrator(Walkthrough(project, 0)).nudged(project.network.parameters[0])
     assert "corner or step" in told
+
+
+def test_a_nudge_is_told_as_a_step_each_way():
+    project = on("number").built((2,), Activation.TANH)
+    told = Narrator(Walkthrough(project, 0)).nudged(project.network.parameters[0])
+    down, up, across = (
+        typed_number(re.search(pattern, told)[1])
+        for pattern in (r"(\S+) lower,", r"(\S+) higher,", r"÷ (\S+) is")
+    )
+    assert 0 < down == up == across / 2
 
 
 def test_softmax_shares_out_the_sums_even_when_they_are_huge():
