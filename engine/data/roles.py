@@ -13,13 +13,12 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers, distinct
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import cell_text, name_words, quoted
+from neuropad.engine.data.identifiers import ID_WORDS, SERIAL_WORDS, last_word
 
 FEWEST_FILLED = 10
 _SAMPLE_ROWS = 4000
 
 # Words that end a column's name.
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "identifier"}
-_SERIAL_WORDS = {"index", "idx", "no", "nr", "num", "number", "#", "row", "rownames", "serial"}
 _CODE_WORDS = {"zip", "zipcode", "postcode", "code", "plz"}
 _CLASS_WORDS = {"class", "label", "category", "species", "type", "digit", "cluster", "variety"}
 _AXIS_WORDS = {"x", "y", "t", "n", "age", "time", "year", "month", "week", "day", "hour", "step"}
@@ -80,16 +79,12 @@ def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> st
     if names and names[0].lower() == "y":
         return names[0]
     named = (
-        name for words in _TARGET_WORDS for name in reversed(names) if _last_word(name) in words
+        name for words in _TARGET_WORDS for name in reversed(names) if last_word(name) in words
     )
     return next(named, names[-1] if names else str(table.columns[-1]))
 
 
 _KINDS = {"i": ColumnKind.NUMBER, "f": ColumnKind.NUMBER, "M": ColumnKind.DATE}
-
-
-def _last_word(name: str) -> str:
-    return "".join(name_words(name)[-1:])
 
 
 def _as_target(column: Column, cells: pd.Series, task: str | None) -> Column:
@@ -120,7 +115,7 @@ def _are_classes(name: str, cells: pd.Series) -> bool:
     if not 2 < len(values) <= min(50, len(known) / 2) or (values % 1).any():
         return False
     are_codes = len(values) <= 10 and values[0] == 0 and values[-1] == len(values) - 1
-    return _last_word(name) in _CLASS_WORDS or (name.lower() == "target" and are_codes)
+    return last_word(name) in _CLASS_WORDS or (name.lower() == "target" and are_codes)
 
 
 def _as_input(column: Column, cells: pd.Series, others: int) -> Column:
@@ -148,17 +143,17 @@ def _as_input(column: Column, cells: pd.Series, others: int) -> Column:
     if others and not (numbers[:1000] % 1).any():
         if _is_identifier(column.name, numbers, others):
             return _left_out(column, "It is an identifier: it only tells the rows apart.")
-        if _last_word(column.name) in _ID_WORDS | _CODE_WORDS:
+        if last_word(column.name) in ID_WORDS | _CODE_WORDS:
             return _as_text_input(replace(column, kind=ColumnKind.CATEGORY), _tally(cells), gaps)
     return replace(column, reason=f"Numbers.{filling}")
 
 
 def _is_identifier(name: str, numbers: Floats, others: int) -> bool:
-    word = _last_word(name)
-    if word in _ID_WORDS:
+    word = last_word(name)
+    if word in ID_WORDS:
         return len(pd.unique(numbers)) > 0.75 * len(numbers)
     counts_up = numbers[1] - numbers[0] == 1 and bool((np.diff(numbers) == 1).all())
-    if word in _SERIAL_WORDS or name.startswith("Unnamed: "):
+    if word in SERIAL_WORDS or name.startswith("Unnamed: "):
         return counts_up or (len(numbers) >= 50 and len(pd.unique(numbers)) == len(numbers))
     is_axis = bool(_AXIS_WORDS & {each.rstrip("s0123456789") for each in name_words(name)})
     return counts_up and numbers[0] in (0, 1) and len(numbers) >= 30 and others > 1 and not is_axis
@@ -168,7 +163,7 @@ def _as_text_input(column: Column, counts: dict[object, int], gaps: int) -> Colu
     filled = sum(counts.values())
     some = [str(text) for text, _ in zip(counts, range(200), strict=False)]
     is_prose = sum(len(text.split()) for text in some) >= 4 * len(some)
-    is_named = _last_word(column.name) in _ID_WORDS | {"name"}
+    is_named = last_word(column.name) in ID_WORDS | {"name"}
     is_unique = len(counts) == filled and (filled >= 10 or is_named or is_prose)
     if is_unique or (filled >= 20 and len(counts) > filled / 2):
         what = "free text" if is_prose else "an identifier"
