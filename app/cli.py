@@ -154,7 +154,7 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     from neuropad.engine.api.tables import read_table
     from neuropad.engine.api.train import train as train_model
     from neuropad.engine.base.atomic import require_folder, require_other_file
-    from neuropad.engine.storage.project_file import is_project_file
+    from neuropad.engine.storage import is_project_file
 
     reading = _take_reading(options)
     if not is_project_file(source):

@@ -24,7 +24,7 @@ from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Reading
 from neuropad.engine.scoring.doubts import notes_for, odd_rows, written_cells
-from neuropad.engine.storage import project_file
+from neuropad.engine.storage import SUFFIX, is_project_file, project_file
 from neuropad.engine.surfaces.row_map import map_frame
 
 
@@ -173,9 +173,9 @@ def _indexed_like(table: Table, results: pd.DataFrame) -> pd.DataFrame:
 
 
 def require_project_name(path: str | Path) -> None:
-    if not project_file.is_project_file(path):
+    if not is_project_file(path):
         raise FileError(
-            f"A project's name ends in {project_file.SUFFIX}, and “{path}” does not. "
+            f"A project's name ends in {SUFFIX}, and “{path}” does not. "
             "For other formats, export the model."
         )
 

@@ -29,7 +29,7 @@ from neuropad.engine.project.train import trained
 from neuropad.engine.reading.frames import are_codes
 from neuropad.engine.search.search import search
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.storage import project_file
+from neuropad.engine.storage import is_project_file, project_file
 
 Names = str | Sequence[str]
 MOST_LISTED = 30
@@ -73,7 +73,7 @@ def train(
     shaped = hidden is not None or activation is not None or skip
     if network and (shaped or auto):
         raise SettingError("A drawn network takes no hidden, activation, skip or auto.")
-    if isinstance(table, str | Path) and project_file.is_project_file(table):
+    if isinstance(table, str | Path) and is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
         if network or any(map(_listed, (target, task, ignore, derive, row_weights))):

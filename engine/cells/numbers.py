@@ -29,13 +29,11 @@ UNITS = (
     r"|[kMGT]B|dB|k?cal|kJ|m[AV]|mAh|Nm|[mµμ]?g/(?:d?[lL]|m[3³]|km)|mmol/[lL]|sq\.? ?ft|ha|pcs"
     r"|years?|yrs?|months?|weeks?|days?|hours?|minutes?|seconds?|miles?|units?|(?<![0-9])[AVWJKNCFt]"
 )
-_NUMBER = re.compile(
-    rf"""(?P<before>[-+( ]*)(?P<money>{_MONEY})?(?P<between>[-+( ]*)
+# Patterns that list money or units are slow to compile, so `re` does that when they are first used.
+_NUMBER = rf"""(?x)(?P<before>[-+( ]*)(?P<money>{_MONEY})?(?P<between>[-+( ]*)
     (?P<digits>[0-9](?:[0-9.,' ]*[0-9])?\.?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?(?:[.,]-)?
-    (?P<after>[-) ]*)(?P<unit>{_MONEY}|{UNITS.replace(" ", "[ ]")})?(?P<last>[-) ]*)""",
-    re.VERBOSE,
-)
-_ACCOUNTING_ZERO = re.compile(rf"({_MONEY}) *-|- +({_MONEY})")
+    (?P<after>[-) ]*)(?P<unit>{_MONEY}|{UNITS.replace(" ", "[ ]")})?(?P<last>[-) ]*)"""
+_ACCOUNTING_ZERO = rf"({_MONEY}) *-|- +({_MONEY})"
 _WITH_DECIMAL = {
     mark: re.compile(
         rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+"
@@ -68,15 +66,12 @@ _POWERS = {
     **dict.fromkeys(("T", "tn", "trillion"), 12),
 }
 FLAG_LETTERS = "bcdefnprsuz"  # Eurostat's, such as p for provisional
-_MARKED = re.compile(
-    rf"""(?P<limit>[<>]=?|[≤≥~≈])?[ ]?
+_MARKED = rf"""(?x)(?P<limit>[<>]=?|[≤≥~≈])?[ ]?
     (?P<number>[^0-9]{{0,6}}+(?>[0-9.,'’ ]*[0-9])(?:[eE][-+]?[0-9]+)?)
     (?P<multiple>[ ]?(?:{"|".join(map(re.escape, _POWERS))}))?
     (?P<unit>\)?(?:[ ]?(?:{_MONEY}|{UNITS.replace(" ", "[ ]")}))?)(?P<or_more>\+)?
     (?P<flag>[ ]?(?:[*\#†‡]{{1,3}}|\([a-zA-Z]\)|\[[a-z]\])
-    |(?<=[0-9 %])[ ]?[eprPR]|[ ][{FLAG_LETTERS}]{{1,3}})?""",
-    re.VERBOSE,
-)
+    |(?<=[0-9 %])[ ]?[eprPR]|[ ][{FLAG_LETTERS}]{{1,3}})?"""
 _DAY_AFTER_TIME = re.compile(r" [0-9]{1,2} [^\W\d]{3,9}$")  # timetables: "01:10 22 Mar"
 
 
@@ -116,9 +111,9 @@ def written_number(text: str) -> WrittenNumber | None:
     if not text.isascii():
         text = "".join(map(_plain_character, text)).translate(_LOOKALIKES)
     text = text.removeprefix("'")  # a spreadsheet's mark for "keep as text"
-    found = _NUMBER.fullmatch(text)
+    found = re.fullmatch(_NUMBER, text)
     if found is None:
-        zero = _ACCOUNTING_ZERO.fullmatch(text)
+        zero = re.fullmatch(_ACCOUNTING_ZERO, text)
         return WrittenNumber("0", "", False, zero[1] or zero[2], "") if zero else None
     before, money, between, digits, exponent, after, unit, last = found.groups("")
     signs = f"{before}{between}|{after}{last}".replace(" ", "")
@@ -139,7 +134,7 @@ def marked_number(text: str, unit: str = "") -> WrittenNumber | None:
     plain = written_number(text)
     if (plain and unit != ABBREVIATED) or len(text) > 60:
         return plain
-    found = _MARKED.fullmatch(" ".join(text.split()))
+    found = re.fullmatch(_MARKED, " ".join(text.split()))
     if found is None:
         return plain
     limit, bare, multiple, own_unit, or_more, flag = found.groups("")

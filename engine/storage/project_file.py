@@ -25,7 +25,6 @@ from neuropad.engine.storage.stored_network import StoredNetwork
 from neuropad.engine.storage.validation import check_project
 from neuropad.engine.training.run import Run
 
-SUFFIX = ".neuropad"
 VERSION = 2
 DOCUMENT = "project.json"
 MAX_BYTES = 8 * 2**30  # unpacked
@@ -74,10 +73,6 @@ class _Stored(_Header):
     encoding: Encoding
     is_test: Flags
     table: list[_StoredColumn] = field(default_factory=list)
-
-
-def is_project_file(path: str | Path) -> bool:
-    return Path(path).suffix.lower() == SUFFIX
 
 
 def save(project: Project, path: str | Path | BinaryIO) -> None:

@@ -8,13 +8,12 @@ from pathlib import Path
 from time import monotonic
 from uuid import uuid4
 
-from platformdirs import user_state_path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.project.project import Project
-from neuropad.engine.storage import project_file
+from neuropad.engine.storage import SUFFIX
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.session.document import Document
 
@@ -24,6 +23,8 @@ REST = 20  # a large project waits this many times as long as its last copy took
 
 
 def folder() -> Path:
+    from platformdirs import user_state_path  # start-up can skip it
+
     return user_state_path("neuropad") / "autosave"
 
 
@@ -71,7 +72,7 @@ class Copy:
 def orphans() -> Iterator[Copy]:
     """The copies that were left by windows which never closed."""
     stems = {path.name.partition(".")[0] for path in folder().glob("[!.]*")}
-    paths = (folder() / f"{stem}{project_file.SUFFIX}" for stem in sorted(stems))
+    paths = (folder() / f"{stem}{SUFFIX}" for stem in sorted(stems))
     for copy in filter(None, map(Copy.claim, paths)):
         if copy.path.exists():
             yield copy
@@ -116,6 +117,8 @@ class Autosave(QObject):
             self._timer.start()
 
     def _save(self) -> None:
+        from neuropad.engine.storage import project_file  # loaded once the window is up
+
         project, origin, stamp = self._document.work, self._document.path, self._document.stamp
         if self._writer.busy:
             self._schedule()
@@ -136,7 +139,7 @@ class Autosave(QObject):
         if not self._copy:
             with suppress(OSError):
                 folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._copy = Copy.claim(folder() / f"{uuid4().hex}{project_file.SUFFIX}")
+            self._copy = Copy.claim(folder() / f"{uuid4().hex}{SUFFIX}")
         if not self._copy:
             self._failed(NeuropadError(f"Could not write in “{folder()}”."))
         return self._copy

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from neuropad.engine.base.atomic import file_stamp, is_read_only
 from neuropad.engine.project.project import Project
-from neuropad.engine.storage import project_file
+from neuropad.engine.storage import SUFFIX, is_project_file
 from neuropad.gui.dialogs import commands
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.kit import theme
@@ -17,12 +17,12 @@ from neuropad.gui.kit.widgets import message_box
 from neuropad.gui.session.document import Document
 
 RECENT_FILES = 8
-PROJECTS = f"Neuropad projects (*{project_file.SUFFIX})"
-ANYTHING = f"Projects and tables (*{project_file.SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
+PROJECTS = f"Neuropad projects (*{SUFFIX})"
+ANYTHING = f"Projects and tables (*{SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
 
 
 def holds_a_model(path: Path) -> bool:
-    return project_file.is_project_file(path) or path.suffix.lower() == ".json"
+    return is_project_file(path) or path.suffix.lower() == ".json"
 
 
 def recent_files() -> list[Path]:
@@ -54,7 +54,7 @@ class Files:
 
     def open(self, path: Path) -> None:
         """A project or exported model takes the open one's place; a table is brought into it."""
-        is_project = project_file.is_project_file(path)
+        is_project = is_project_file(path)
         if not holds_a_model(path):
             commands.import_file(self._document, self._window, path)
         elif self.may_discard():
@@ -81,7 +81,7 @@ class Files:
         return self._save_to(path)
 
     def save_as(self) -> bool:
-        named = Path(self._document.title + project_file.SUFFIX)
+        named = Path(self._document.title + SUFFIX)
         return self._save_as(self._document.path.absolute() if self._document.path else named)
 
     def may_discard(self) -> bool:
@@ -99,8 +99,8 @@ class Files:
 
     def _save_as(self, suggestion: Path) -> bool:
         path = ask_to_save(self._window, "Save the project", PROJECTS, str(suggestion))
-        if path and not project_file.is_project_file(path):  # a name with a dot, such as "rate 0.1"
-            path = path.with_name(path.name + project_file.SUFFIX)
+        if path and not is_project_file(path):  # a name with a dot, such as "rate 0.1"
+            path = path.with_name(path.name + SUFFIX)
             if path.exists():
                 self._document.refused.emit(f"“{path.name}” exists. Choose it by its full name.")
                 return False
@@ -119,6 +119,8 @@ class Files:
         return box.clickedButton() not in (cancel, None) and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
+        from neuropad.engine.storage import project_file  # loaded once the window is up
+
         document = self._document
         project = document.settle() if document.training else document.work
 

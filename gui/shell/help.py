@@ -1,6 +1,7 @@
 """The list of shortcuts, read off the menus, and the About box."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
@@ -47,8 +48,6 @@ def _title(action: QAction) -> str:
 
 
 def show_about(window: QMainWindow) -> None:
-    from importlib.metadata import version  # start-up can skip it
-
     tell(
         window,
         f"Neuropad {version('neuropad')}\n\n"

@@ -13,8 +13,8 @@ from neuropad.engine.project.builtin import FIRST, example
 from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import started
 from neuropad.gui.kit import theme
+from neuropad.gui.shell.error_reporter import ErrorReporter
 from neuropad.gui.shell.files import holds_a_model
-from neuropad.gui.shell.recovery import ErrorReporter, offer_back
 from neuropad.gui.shell.window import Window
 from neuropad.resources import FOLDER
 
@@ -38,6 +38,9 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     window.welcome.setVisible(not path and not example_name)
 
     def begin() -> None:
+        # With it comes all that a save needs, which an upgrade cannot then take away.
+        from neuropad.gui.shell.recovery import offer_back
+
         _collect_garbage_here(app)
         started.set()
         window.document.said.emit("")  # the status line looks again at whether the engine is ready

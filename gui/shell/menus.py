@@ -17,7 +17,6 @@ from neuropad.gui.kit.text import caption, rich
 from neuropad.gui.kit.widgets import finish_typing
 from neuropad.gui.shell.files import recent_files
 from neuropad.gui.shell.header import randomise, rewind
-from neuropad.gui.shell.help import show_about, show_shortcuts
 
 if TYPE_CHECKING:
     from neuropad.gui.shell.window import Window
@@ -220,5 +219,17 @@ def _learn(menu: QMenu, window: "Window") -> None:
 
 
 def _help(menu: QMenu, window: "Window") -> None:
-    _add(menu, "&Keyboard and mouse", partial(show_shortcuts, window), "F1")
-    _add(menu, "&About Neuropad", partial(show_about, window))
+    _add(menu, "&Keyboard and mouse", partial(_show_shortcuts, window), "F1")
+    _add(menu, "&About Neuropad", partial(_show_about, window))
+
+
+def _show_shortcuts(window: "Window") -> None:
+    from neuropad.gui.shell.help import show_shortcuts  # start-up can skip it
+
+    show_shortcuts(window)
+
+
+def _show_about(window: "Window") -> None:
+    from neuropad.gui.shell.help import show_about
+
+    show_about(window)

@@ -14,7 +14,7 @@ require_display()
 from neuropad.gui.canvas.panel import CanvasPanel
 
 def tell(*_):
-    slow = {"numba", "pyqtgraph", "importlib.metadata"} & sys.modules.keys()
+    slow = {"numba", "pyqtgraph", "importlib.metadata", "platformdirs"} & sys.modules.keys()
     print(sorted(slow), builtins.__import__ is plain_import, flush=True)
     os._exit(0)
 

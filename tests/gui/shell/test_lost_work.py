@@ -18,8 +18,9 @@ from neuropad.engine.storage.project_file import load, save
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.session import autosave
 from neuropad.gui.shell import files
+from neuropad.gui.shell.error_reporter import ErrorReporter
 from neuropad.gui.shell.files import recent_files
-from neuropad.gui.shell.recovery import ErrorReporter, offer_back
+from neuropad.gui.shell.recovery import offer_back
 from neuropad.gui.shell.window import Window
 from support.projects import assert_same
 from support.windows import train
