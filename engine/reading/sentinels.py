@@ -15,6 +15,11 @@ _ROUND = re.compile(r"-[1-9]00+")
 _LEAST_COLUMNS = 3  # for a round number, which in one column may well be a real fee or loss
 
 
+def may_be_sentinel(number: float) -> bool:
+    text = cell_text(number)
+    return any(pattern.fullmatch(text) for pattern in (_NINES, _ONE_NINE, _ROUND))
+
+
 def find_sentinels(columns: Mapping[str, Floats]) -> dict[str, list[str]]:
     """Each marker, and the columns where it is one.
 
