@@ -16,6 +16,7 @@ from neuropad.engine.expressions.tree import (
 )
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling, unscaled
+from neuropad.engine.project.ranges import Ranges, Side
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Answering:
     classes: tuple[Feature, ...]  # empty when the targets are numbers
     scaling: Scaling
     cutoff: float
+    ranges: Ranges | None = None
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -63,7 +65,8 @@ class Answering:
     def answers(self, estimates: Sequence[Expression]) -> list[Answer]:
         pairs = list(zip(self.features, estimates, strict=True))
         if not self.classes:
-            return [Answer(f"predicted {f.column}", estimate, f) for f, estimate in pairs]
+            predicted = [Answer(f"predicted {f.column}", estimate, f) for f, estimate in pairs]
+            return predicted + self.bounds(estimates)
         names = {float(place): feature.detail for place, feature in enumerate(self.classes)}
         return [
             Answer(
@@ -71,6 +74,21 @@ class Answering:
             ),
             *(Answer(f"probability {f.detail}", estimate, f) for f, estimate in pairs),
         ]
+
+    def bounds(self, estimates: Sequence[Expression]) -> list[Answer]:
+        """The low and the high end of each target's range. They also read input neurons."""
+        if not self.ranges:
+            return []
+        ends = []
+        for feature, estimate in zip(self.features, estimates, strict=True):
+            name, own = feature.column, self.ranges[feature.column]
+            low = estimate - _reach(self.ranges, own.below, estimate, f"low {name}")
+            high = estimate + _reach(self.ranges, own.above, estimate, f"high {name}")
+            if own.floor is not None:
+                floor = Number(own.floor, (f"low {name}", "floor"))
+                low = call(F.MAX, low, choose(estimate < floor, estimate, floor))
+            ends += [Answer(f"low {name}", low, feature), Answer(f"high {name}", high, feature)]
+        return ends
 
     @cached_property
     def _by_feature(self) -> dict[Feature, Neuron]:
@@ -85,6 +103,15 @@ class Answering:
         return unscaled(value, Number(centre, (whose, "centre")), Number(scale, (whose, "scale")))
 
 
-def value_of(output: int) -> Variable:
-    """The variable for the output neuron that has this id."""
-    return Variable(str(output), "output")
+def _reach(ranges: Ranges, side: Side, estimate: Expression, whose: str) -> Expression:
+    """How far that end of the range lies from the estimate."""
+    total: Expression = Number(side.base)
+    for ramp in side.ramps:
+        value = estimate if ramp.neuron is None else value_of(ramp.neuron)
+        total += ramp.slope * choose(value < ramp.high, call(F.MAX, value, ramp.low), ramp.high)
+    return Number(ranges.multiple(side), (whose, "spreads away")) * call(F.EXP, total)
+
+
+def value_of(neuron: int) -> Variable:
+    """The variable for the input or output neuron that has this id."""
+    return Variable(str(neuron), "neuron")

@@ -1,5 +1,6 @@
 """From raw rows to answers in real units. Every view, score and export starts here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,12 +12,14 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.notation import Notations
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.encoding import Encoding, TableValues
-from neuropad.engine.expressions.evaluate import evaluate, evaluate_parts
-from neuropad.engine.expressions.tree import Expression, Variable
+from neuropad.engine.expressions.evaluate import evaluate, evaluate_each, evaluate_parts
+from neuropad.engine.expressions.tree import Expression, Variable, variables
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.answers import Answer, Answering, value_of
 from neuropad.engine.project.oddities import Oddity, oddities
+from neuropad.engine.project.ranges import Ranges
 
 CHUNK_CELLS = 2_000_000  # rows are encoded in pieces, so that memory stays bounded
 
@@ -30,6 +33,7 @@ class Predictor:
     encoding: Encoding
     scaling: Scaling
     cutoff: float = 0.5
+    ranges: Ranges | None = None  # `conformal.ranged` adds them
 
     @cached_property
     def trimmed(self) -> "Predictor":
@@ -53,7 +57,7 @@ class Predictor:
     @cached_property
     def answering(self) -> Answering:
         classes = self.encoding.outputs if self.classes else ()
-        return Answering(self.network.outputs, classes, self.scaling, self.cutoff)
+        return Answering(self.network.outputs, classes, self.scaling, self.cutoff, self.ranges)
 
     @property
     def positive(self) -> int:
@@ -110,6 +114,30 @@ class Predictor:
             raise TableError(f"Row {row} makes the network's sums overflow. Check its values.")
         return found
 
+    def bounds(self, values: TableValues, estimates: Floats) -> tuple[Floats, Floats] | None:
+        """The low and the high ends of the ranges around these rows' `estimates`, if it has any."""
+        if not self.ranges:
+            return None
+        answers = self.answering.bounds(self._estimates)
+        ends = np.column_stack(self._worked_out(answers, values, estimates))
+        return ends[:, ::2], ends[:, 1::2]
+
+    def input_values(self, values: TableValues, neurons: Sequence[Neuron]) -> Floats:
+        """What these input neurons hold, shape (rows, neurons)."""
+        features = [neuron.feature for neuron in neurons if neuron.feature]
+        return self.scaling.scaled(neurons, values.features(features))
+
+    def _worked_out(
+        self, answers: Sequence[Answer], values: TableValues, estimates: Floats
+    ) -> list[np.ndarray]:
+        definitions = [each.definition for each in answers]
+        needed = set(variables(*definitions))
+        read = [neuron for neuron in self.network.inputs if value_of(neuron.id) in needed]
+        given = _by_place(estimates)
+        for neuron, cells in zip(read, self.input_values(values, read).T, strict=True):
+            given[value_of(neuron.id)] = cells
+        return list(evaluate_each(definitions, given.__getitem__))
+
     @cached_property
     def _estimates(self) -> list[Expression]:
         """Variables for the columns of `estimates`."""
@@ -130,10 +158,10 @@ class Predictor:
         written: pd.DataFrame | None = None,
         notations: Notations | None = None,
     ) -> pd.DataFrame:
-        """What scoring adds to a table: predictions, probabilities and `warning`."""
+        """What scoring adds to a table: predictions, ranges or probabilities, and `warning`."""
         values = self.read(table)
-        estimates = _by_place(self.estimates(values))
-        named = {each.name: evaluate(each.definition, estimates) for each in self.answer_columns}
+        found = self._worked_out(self.answer_columns, values, self.estimates(values))
+        named = dict(zip(self.answer_names, found, strict=True))
         flags = np.full(len(table), "", dtype=object)
         for rows, words in self.oddities(values, written, notations):
             flags[rows] = np.where(flags[rows] == "", words, flags[rows] + f"; {words}")

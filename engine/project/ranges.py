@@ -1,0 +1,53 @@
+"""How far the truth may lie from a predicted number. `conformal.py` learns it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+USUAL_LEVEL = 0.9
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """Adds `slope` times a value, held between `low` and `high`, to the log of the spread."""
+
+    neuron: int | None  # the input whose value it reads, or None for the prediction
+    low: float
+    high: float
+    slope: float
+
+
+@dataclass(frozen=True)
+class Side:
+    """One end of a range lies a multiple of the spread, exp(base + ramps), from the prediction."""
+
+    base: float
+    ramps: tuple[Ramp, ...]
+    multiples: tuple[float, ...]  # for each of `Ranges.levels`
+
+
+@dataclass(frozen=True)
+class TargetRange:
+    target: str
+    below: Side
+    above: Side
+    floor: float | None = None  # for a target that is never negative
+
+
+@dataclass(frozen=True)
+class Ranges:
+    targets: tuple[TargetRange, ...]
+    levels: tuple[float, ...]  # rising, as far as the rows can vouch for
+    rows: int  # how many rows' errors it was learned from
+    level: float = USUAL_LEVEL  # the share of new rows that a range should hold
+
+    def __getitem__(self, target: str) -> TargetRange:
+        return next(each for each in self.targets if each.target == target)
+
+    def multiple(self, side: Side) -> float:
+        return float(np.interp(self.level, self.levels, side.multiples))
+
+    @property
+    def name(self) -> str:
+        """“90% range”."""
+        return f"{100 * self.level:.4g}% range"

@@ -1,0 +1,59 @@
+"""Where a model is less sure: a small model of the size of its errors."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats
+from neuropad.engine.project.ranges import Ramp
+
+MOST_RAMPS = 8  # so that the formula stays short enough to read, and to fit a spreadsheet's cell
+KNOTS = (0.01, 0.25, 0.5, 0.75, 0.99)  # quantiles of a value, between which ramps rise
+STEPS = 8  # of Fisher scoring
+WILD = 6.0  # an error of more spreads than this counts as this many
+
+
+def fit_spread(
+    sizes: Floats, values: Mapping[int | None, Floats], independent: float
+) -> tuple[float, tuple[Ramp, ...], Floats]:
+    """A gamma regression of the errors' `sizes` on ramps of the `values`, by forward selection.
+
+    The rows are worth so many `independent` ones. Returns the base, the ramps and the spreads.
+    """
+    usual = float(sizes.mean()) if sizes.any() else 1.0
+    sizes = np.maximum(sizes / usual, 1e-3)
+    spans = [(key, *span) for key, cells in values.items() for span in _spans(cells)]
+    offered = np.array([values[key].clip(low, high) for key, low, high in spans], ndmin=2)
+    design, slopes, chosen = np.ones((len(sizes), 1)), np.zeros(1), list[int]()
+    # Among many ramps one fits by luck, so each must beat the best that luck would give.
+    hurdle = (4 + 2 * np.log(len(spans) + 1)) / independent
+    while spans and len(chosen) < MOST_RAMPS:
+        basis = np.linalg.qr(design)[0]
+        news = offered - offered @ basis @ basis.T
+        left = _surprises(sizes, design @ slopes)
+        lengths = np.square(news).sum(axis=1)
+        is_new = lengths > 0.02 * offered.var(axis=1) * len(sizes)
+        gains = np.divide(np.square(news @ left), lengths, np.zeros(len(spans)), where=is_new)
+        if gains.max() <= hurdle * (left @ left):
+            break
+        chosen.append(int(gains.argmax()))
+        design = np.column_stack([design, offered[chosen[-1]]])
+        slopes, solver = np.append(slopes, 0), np.linalg.pinv(design)
+        for _ in range(STEPS):
+            slopes += solver @ _surprises(sizes, design @ slopes)
+    ramps = tuple(
+        Ramp(*spans[k], float(slope)) for k, slope in zip(chosen, slopes[1:], strict=True)
+    )
+    return float(slopes[0] + np.log(usual)), ramps, usual * np.exp(design @ slopes)
+
+
+def _surprises(sizes: Floats, logs: Floats) -> Floats:
+    return np.asarray(np.minimum(sizes * np.exp(-logs), WILD) - 1)
+
+
+def _spans(cells: Floats) -> list[tuple[float, float]]:
+    """The whole of a value's usual span, each half and each quarter."""
+    knots = np.quantile(cells, KNOTS, method="nearest").tolist()
+    spans = [*pairwise(knots[::4]), *pairwise(knots[::2]), *pairwise(knots)]
+    return [(low, high) for low, high in dict.fromkeys(spans) if low < high]
