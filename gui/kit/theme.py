@@ -104,14 +104,19 @@ def preferences() -> QSettings:
 
 def apply(presenting: bool = False) -> None:
     """Dress the application in the user's choice of theme, or else the system's."""
+    if choose(presenting):
+        style_widgets()
+
+
+def choose(presenting: bool = False) -> bool:
+    """Set the font and the colours. True if the widgets must now be styled."""
     global _current
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
+    app = _application()
     system = DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
     chosen = {"light": LIGHT, "dark": DARK}.get(str(preferences().value("theme")), system)
     theme = replace(chosen, scale=PRESENTATION_SCALE if presenting else 1.0)
     if theme == _current and app.styleSheet():
-        return
+        return False
     _current = theme
 
     _load_fonts()
@@ -122,11 +127,21 @@ def apply(presenting: bool = False) -> None:
     font.setPixelSize(theme.px(TEXT_PIXELS))
     app.setFont(font)
     app.setPalette(_palette(theme))
-    sizes = {f"px{size}": f"{theme.px(size)}px" for size in range(1, 41)}
+    return True
+
+
+def style_widgets() -> None:
+    sizes = {f"px{size}": f"{_current.px(size)}px" for size in range(1, 41)}
     stylesheet = Template((FOLDER / "style.qss").read_text("utf-8"))
-    app.setStyleSheet(
-        stylesheet.substitute(asdict(theme) | sizes, icons=(FOLDER / "icons").as_posix())
+    _application().setStyleSheet(
+        stylesheet.substitute(asdict(_current) | sizes, icons=(FOLDER / "icons").as_posix())
     )
+
+
+def _application() -> QApplication:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    return app
 
 
 @cache

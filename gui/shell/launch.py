@@ -26,7 +26,7 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     app = QApplication(["neuropad"])
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(FOLDER / "icons" / "neuropad.svg")))
-    theme.apply()
+    theme.choose()
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.is_presenting()))
     sys.excepthook = ErrorReporter()
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
@@ -35,6 +35,7 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
 
     started.clear()
     window = Window(project)
+    theme.style_widgets()  # only now, since a styled widget is styled again at each new parent
     window.welcome.setVisible(not path and not example_name)
 
     def begin() -> None:
