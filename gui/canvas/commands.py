@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neuropad.engine.editing import arranging, copying, operations
+from neuropad.engine.editing import arranging, operations
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import connect_layers
 from neuropad.engine.project.project import Project
@@ -83,6 +83,8 @@ class Commands:
         self.gradients.setCheckable(True)
 
     def copy(self) -> None:
+        from neuropad.engine.editing import copying  # start-up can skip it
+
         data = QMimeData()
         data.setData(NEURONS, copying.copied(self.state.project, self.state.selected))
         QApplication.clipboard().setMimeData(data)
@@ -94,11 +96,15 @@ class Commands:
     def paste(self, data: QMimeData | None) -> bool:
         if data is None or not data.hasFormat(NEURONS):
             return False
+        from neuropad.engine.editing import copying  # start-up can skip it
+
         clip = bytes(data.data(NEURONS).data())
         self.state.edit("Paste", partial(copying.pasted, clip=clip), slow=len(clip) > QUICK_CLIP)
         return True
 
     def duplicate(self) -> None:
+        from neuropad.engine.editing import copying  # start-up can skip it
+
         self.state.edit("Duplicate", lambda p: copying.duplicated(p, self.state.selected))
 
     def delete(self) -> None:
