@@ -12,10 +12,13 @@ from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import well_formed
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
+from neuropad.engine.cells.convert import as_categories, as_numbers
 from neuropad.engine.data import formula, split
 from neuropad.engine.data.encoding import Coding, Encoding, fit_coding
+from neuropad.engine.data.split import Fold, SplitRule, subject_codes, time_values
 from neuropad.engine.settings.declarations import Settings
+
+FOLD_STREAM = 100  # keeps the folds independent of the test and validation rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +31,28 @@ class Dataset:
     name: str = ""
     source: object = field(default_factory=object)  # the same for as long as it is the same table
     sampled: tuple[float, int] | None = None  # the noise and the seed of a made-up table
+    rule: SplitRule = field(default_factory=SplitRule)
 
     @classmethod
     def of(
-        cls, table: pd.DataFrame, columns: Sequence[Column], settings: Settings, name: str = ""
+        cls,
+        table: pd.DataFrame,
+        columns: Sequence[Column],
+        settings: Settings,
+        name: str = "",
+        rule: SplitRule | None = None,
     ) -> "Dataset":
-        """Split a tidy table and fit its encoding."""
+        """Split a tidy table, at random unless there is a `rule`, and fit its encoding."""
         check_roles(columns)
-        return cls(table, _unfitted(columns), name=well_formed(name)).split_again(settings)
+        whole = cls(table, _unfitted(columns), name=well_formed(name), rule=rule or SplitRule())
+        return whole.split_again(settings)
 
     def split_again(self, settings: Settings) -> "Dataset":
         if self.table.empty:
             return self
+        if settings.split == "time" and self.rule.kind != "time":
+            dated = next((c.name for c in self.columns if c.kind is ColumnKind.DATE), "")
+            return replace(self, rule=SplitRule("time", time=dated)).split_again(settings)
         rows, share = np.flatnonzero(self.usable), settings.holdout
         if share is None:
             share = split.USUAL_HOLDOUT if len(rows) >= split.FEWEST_TO_SPLIT else 0
@@ -119,22 +132,65 @@ class Dataset:
         """A number for each row that only its exact copies share."""
         return pd.util.hash_pandas_object(self.table, index=False).to_numpy().view(np.int64)
 
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each row that only the rows of its subject share."""
+        return subject_codes(self.table[self.rule.group])
+
+    @cached_property
+    def times(self) -> Floats:
+        """Each row's time, as a number that is greater for a later one."""
+        if not self.rule.time:
+            return np.arange(len(self.table), dtype=np.float64)
+        column = next(column for column in self.columns if column.name == self.rule.time)
+        return time_values(self.table[column.name], column)
+
     def set_aside(self, rows: Ints, share: float, settings: Settings, stream: int = 0) -> Flags:
-        """Which of `rows` to set aside: the latest, or a stratified random share."""
+        """Which of `rows` to set aside: the latest, whole groups, or a stratified random share."""
         if share == 0 or not len(rows):
             return np.zeros(len(rows), dtype=bool)
-        if settings.split == "time":
-            dated = next((c for c in self.columns if c.kind is ColumnKind.DATE), None)
-            if dated is None:
-                return split.latest(rows, share)
-            dates = as_dates(self.table[dated.name], dated)
-            return split.latest(dates.to_numpy().view(np.int64)[rows], share)
-        groups = np.zeros(len(rows), dtype=np.int64)
+        if self.rule.kind == "time":
+            return split.latest(self.times[rows], share)
+        random = np.random.default_rng([settings.seed, stream])
+        if self.rule.kind == "group":
+            return split.whole_groups(self.groups[rows], self._strata(rows), share, random)
+        return split.stratified(self._strata(rows), self.contents[rows], share, random)
+
+    def parts(self, rows: Ints, count: int, seed: int) -> Ints:
+        """Each row's part of at most `count`: whole groups, or stretches of time."""
+        if self.rule.kind == "time":
+            return split.stretches(self.times[rows], count)
+        units = self.groups[rows] if self.rule.kind == "group" else split.cases(self.contents[rows])
+        random = np.random.default_rng([seed, FOLD_STREAM])
+        return split.dealt(units, self._strata(rows), count, random)
+
+    def folds(self, rows: Ints, count: int, seed: int) -> list[Fold]:
+        """At most `count` folds, as places in `rows`.
+
+        Over time each learns only from its past, and the latest comes first.
+        """
+        in_time = self.rule.kind == "time"
+        parts = self.parts(rows, count + in_time, seed)
+        folds = (
+            Fold(
+                np.flatnonzero(parts < part if in_time else parts != part),
+                np.flatnonzero(parts == part),
+            )
+            for part in (range(count, 0, -1) if in_time else range(count))
+        )
+        return [fold for fold in folds if len(fold.training) and len(fold.validation)]
+
+    def _strata(self, rows: Ints) -> Ints:
         for column in self.encoding.targets:
             if column.kind is ColumnKind.CATEGORY:
-                groups[:] = as_categories(self.table[column.name], column).codes[rows]
-        random = np.random.default_rng([settings.seed, stream])
-        return split.stratified(groups, self.contents[rows], share, random)
+                return as_categories(self.table[column.name], column).codes[rows].astype(np.int64)
+        return np.zeros(len(rows), dtype=np.int64)
+
+    def learning_from(self, rows: Ints) -> "Dataset":
+        """With these as the only training rows, and the encoding fitted to them."""
+        is_test = np.ones(len(self.table), dtype=bool)
+        is_test[rows] = False
+        return replace(self, is_test=is_test)._fitted()
 
     def with_columns(self, columns: Sequence[Column]) -> "Dataset":
         """With other kinds, roles or derived columns, and the same test rows."""

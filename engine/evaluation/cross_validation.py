@@ -6,26 +6,20 @@ from functools import partial
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.base.errors import SettingError, TableError, TrainingError
+from neuropad.engine.base.errors import SettingError, TableError
 from neuropad.engine.base.parallel import on_all_cores
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
-from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.split import Fold as Fold
 from neuropad.engine.evaluation.baselines import guesses, linear_model
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.verdict import MOST_TRAINING_ROWS, Judgement
+from neuropad.engine.project.folds import folds_of as folds_of
+from neuropad.engine.project.folds import trained_on
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.train import trained
 
 MOST_FOLDS = 100
-FOLD_STREAM = 100  # keeps the folds independent of the test and validation rows
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    training: Ints  # rows of the table
-    validation: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +38,6 @@ class CrossValidation:
 
     def figures(self) -> dict[str, object]:
         return {**self.judgement.figures(), "folds": self.scores}
-
-
-def folds_of(project: Project, count: int) -> list[Fold]:
-    """Stratified parts of the training rows. In time order, each learns only from its past."""
-    data, in_time = project.data, project.settings.split == "time"
-    parts, rest = [], data.training_rows
-    for left in range(count + in_time, 1, -1):
-        taken = data.set_aside(rest, 1 / left, project.settings, FOLD_STREAM + left)
-        parts.append(Fold(rest[~taken], rest[taken]))
-        rest = rest[~taken]
-    if not in_time:
-        checked = [*(part.validation for part in parts), rest]
-        parts = [Fold(np.setdiff1d(data.training_rows, rows, True), rows) for rows in checked]
-    return [part for part in parts if len(part.training) and len(part.validation)]
 
 
 def cross_validate(project: Project, folds: int = 5, report: Report = silent) -> CrossValidation:
@@ -93,14 +73,7 @@ def cross_validate(project: Project, folds: int = 5, report: Report = silent) ->
 
 def _try(project: Project, fold: Fold, report: Report) -> tuple[Floats, Floats, Floats, Floats]:
     """The estimates of the network and the baselines, and the network's on rows that it saw."""
-    data = project.data
-    hidden = np.ones(len(data.table), dtype=bool)
-    hidden[fold.training] = False
-    refitted = Dataset(data.table, is_test=hidden).with_columns(data.columns)
-    fresh = project.randomised() if project.network.frozen else project.reset()
-    done = trained(fresh.with_data(refitted), report)
-    if done.run.divergence:
-        raise TrainingError(done.run.divergence)
+    data, done = project.data, trained_on(project, fold, report)
     checked = data.table.iloc[fold.validation]
     return (
         done.predictor.estimates(checked),
