@@ -7,6 +7,7 @@ import pandas as pd
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, Scores
 from neuropad.engine.project.predictor import Predictor
 
@@ -34,5 +35,14 @@ class LabelledRows:
         weights = self.data.row_weights[self.rows]
         if not predictor.classes:
             return NumberScores(self.truth(predictor), estimates, weights)
-        labels, decided = self.data.labels[self.rows], predictor.decide(estimates)
-        return ClassScores(labels, decided, estimates, weights, predictor.positive)
+        return class_scores(predictor, self.data.labels[self.rows], estimates, weights)
+
+
+def class_scores(
+    predictor: Predictor, labels: Ints, probabilities: Floats, weights: Floats
+) -> ClassScores:
+    """At the predictor's cut-off, and by its costs if it has any."""
+    facts = (labels, predictor.decide(probabilities), probabilities, weights, predictor.positive)
+    if predictor.costs:
+        return CostScores(*facts, costs=predictor.costs, classes=predictor.classes)
+    return ClassScores(*facts)

@@ -1,6 +1,6 @@
 """How close some answers came to the truth. Each row counts by its weight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 
@@ -55,8 +55,12 @@ class ClassScores:
         return counts.astype(np.float64).reshape(size, size)
 
     @property
-    def score(self) -> float:
+    def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
+
+    @property
+    def score(self) -> float:
+        return self.accuracy
 
     @property
     def precision(self) -> list[float | None]:
@@ -102,15 +106,15 @@ class ClassScores:
         return max(centre - reach, 0) / (1 + pull), min((centre + reach) / (1 + pull), 1)
 
     def on(self, rows: Flags) -> "ClassScores":
-        actual, predicted, weights = self.actual[rows], self.predicted[rows], self.weights[rows]
-        return ClassScores(actual, predicted, self.probabilities[rows], weights, self.positive)
+        names = ("actual", "predicted", "probabilities", "weights")
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def written(self, score: float | None) -> str:
         return percent(score)
 
     def figures(self) -> dict[str, object]:
         return {
-            "accuracy": self.score,
+            "accuracy": self.accuracy,
             "auc": self.auc,
             "precision": self.precision,
             "recall": self.recall,

@@ -89,7 +89,7 @@ def _accuracy(scores: Scores) -> Value:
     """A number is right if it rounds to its target, such as 0 or 1."""
     if isinstance(scores, NumberScores):
         return float(np.average((abs(scores.residuals) < 0.5).all(axis=1), weights=scores.weights))
-    return scores.score
+    return scores.accuracy
 
 
 def _scaled_loss(scene: Scene, rows: Ints) -> Value:

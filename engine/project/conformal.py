@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.project.predictor import Predictor
@@ -22,6 +23,16 @@ MOST_ROWS = 5_000
 def ranged(project: Project, report: Report = silent) -> Predictor:
     """The project's predictor, with `ranges` if it can have them. Not for the UI thread."""
     return replace(project.predictor, ranges=_ranges(project))
+
+
+def require_ranges(project: Project) -> Predictor:
+    """As `ranged`, but says why if there are no ranges at the project's level."""
+    predictor = ranged(project)
+    if predictor.classes:
+        raise NetworkError("This model predicts classes, so it has probabilities and no ranges.")
+    if not predictor.ranges:
+        raise NetworkError("This model has no ranges.")
+    return predictor
 
 
 @lru_cache(1)
@@ -51,4 +62,4 @@ def _ranges(project: Project) -> Ranges | None:
         least = data.encoding.summaries[feature].low
         sides = Side(base, ramps, tuple(below)), Side(base, ramps, tuple(above))
         targets.append(TargetRange(feature.column, *sides, least / 2 if least >= 0 else None))
-    return Ranges(tuple(targets), tuple(levels.tolist()), len(table))
+    return Ranges(tuple(targets), tuple(levels.tolist()), len(table), ())

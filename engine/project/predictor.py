@@ -18,6 +18,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.answers import Answer, Answering, value_of
+from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.oddities import Oddity, oddities
 from neuropad.engine.project.ranges import Ranges
 
@@ -33,6 +34,7 @@ class Predictor:
     encoding: Encoding
     scaling: Scaling
     cutoff: float = 0.5
+    costs: Costs | None = None  # by which its answers are judged
     ranges: Ranges | None = None  # `conformal.ranged` adds them
 
     @cached_property

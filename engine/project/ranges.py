@@ -1,10 +1,22 @@
 """How far the truth may lie from a predicted number. `conformal.py` learns it."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
-USUAL_LEVEL = 0.9
+from neuropad.engine.base.errors import SettingError
+
+USUAL_LEVEL, HIGHEST_LEVEL = 0.9, 0.999
+
+
+def checked_level(level: object) -> float:
+    if not (isinstance(level, Real) and 0 < float(level) <= HIGHEST_LEVEL):
+        raise SettingError(
+            f"A range’s level is a share above 0 and up to {HIGHEST_LEVEL}, such as "
+            f"{USUAL_LEVEL}, not {level!r}."
+        )
+    return float(level)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Ranges:
     targets: tuple[TargetRange, ...]
     levels: tuple[float, ...]  # rising, as far as the rows can vouch for
     rows: int  # how many rows' errors it was learned from
+    probes: tuple[float, ...]  # the network's answers to made-up rows, which tell if it has changed
     level: float = USUAL_LEVEL  # the share of new rows that a range should hold
 
     def __getitem__(self, target: str) -> TargetRange:

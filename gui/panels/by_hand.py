@@ -159,7 +159,7 @@ def _error(project: Project, report: Report) -> tuple[str, str]:
         misses = 1 - scores.probabilities[range(len(rows)), scores.actual]
         miss = misses @ scores.weights / scores.weights.sum()
         return (
-            f"{percent(scores.score)} right · average miss {number(miss, 2)}",
+            f"{percent(scores.accuracy)} right · average miss {number(miss, 2)}",
             f"{where} {define('accuracy')}\nA row’s miss is how far the probability of its "
             "own class falls short of 1.",
         )
