@@ -25,6 +25,9 @@ class Costs:
                 raise SettingError(
                     f"The cost of {name} is a number above 0 and up to {DEAREST:.0e}, not {cost!r}."
                 )
+        # NumPy's numbers pass, and JSON could not hold them.
+        object.__setattr__(self, "miss", float(self.miss))
+        object.__setattr__(self, "false_alarm", float(self.false_alarm))
 
     def fits(self, classes: tuple[str, ...]) -> bool:
         return len(classes) == 2 and self.positive in classes

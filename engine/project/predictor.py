@@ -124,6 +124,12 @@ class Predictor:
         ends = np.column_stack(self._worked_out(answers, values, estimates))
         return ends[:, ::2], ends[:, 1::2]
 
+    def bounds_frame(self, values: TableValues) -> pd.DataFrame:
+        """The same, as the columns that `answers` has for them."""
+        ends = self.answering.bounds(self._estimates)
+        found = self._worked_out(ends, values, self.estimates(values))
+        return pd.DataFrame({end.name: cells for end, cells in zip(ends, found, strict=True)})
+
     def input_values(self, values: TableValues, neurons: Sequence[Neuron]) -> Floats:
         """What these input neurons hold, shape (rows, neurons)."""
         features = [neuron.feature for neuron in neurons if neuron.feature]
