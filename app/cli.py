@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from neuropad.engine.base.errors import NeuropadError, SettingError
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.terminal import progress, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from neuropad.engine.api.model import Model
 
 
 class FilePath(click.Path):
@@ -44,10 +47,22 @@ READING = {
         "--kind", "kinds", multiple=True, metavar="COLUMN=KIND", help="number, category or date."
     ),
 }
+ANSWERING = {
+    "miss": click.option("--miss", type=float, help="What a miss costs; sets the cut-off."),
+    "false_alarm": click.option("--false-alarm", type=float, help="What a false alarm costs."),
+    "positive": click.option("--positive", help="The class that can be missed, if not the second."),
+    "level": click.option("--level", type=float, help="The share that ranges hold, if not 0.9."),
+}
 
 
 def reading_options(command: Command) -> Command:
     for option in reversed(READING.values()):
+        command = option(command)
+    return command
+
+
+def answer_options(command: Command) -> Command:
+    for option in reversed(ANSWERING.values()):
         command = option(command)
     return command
 
@@ -70,6 +85,20 @@ def _take_reading(options: dict[str, Any]) -> dict[str, Any]:
     if "kinds" in reading:
         reading["kinds"] = dict(each.rpartition("=")[::2] for each in reading["kinds"])
     return reading
+
+
+def _take_answering(options: dict[str, Any]) -> Callable[["Model"], "Model"]:
+    """What gives a model the costs and the level that were asked for."""
+    costs = _given({name: options.pop(name) for name in ANSWERING})
+    level = costs.pop("level", None)
+    if costs and not {"miss", "false_alarm"} <= costs.keys():
+        raise SettingError("Give both costs, such as --miss 5 --false-alarm 1.")
+
+    def change(model: "Model") -> "Model":
+        model = model.with_costs(**costs) if costs else model
+        return model if level is None else model.with_level(level)
+
+    return change
 
 
 class Commands(click.Group):
@@ -145,6 +174,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @click.option("--skip", is_flag=True, help="Also connect the inputs straight to the outputs.")
 @click.option("--auto", is_flag=True, help="Search for a good network by cross-validation.")
 @as_json
+@answer_options
 @setting_options
 @reading_options
 def train(source: Path, output: Path, hidden: str | None, as_json: bool, **options: Any) -> None:
@@ -156,7 +186,7 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     from neuropad.engine.base.atomic import require_folder, require_other_file
     from neuropad.engine.storage import is_project_file
 
-    reading = _take_reading(options)
+    reading, answering = _take_reading(options), _take_answering(options)
     if not is_project_file(source):
         require_other_file(output, source)
     require_project_name(output)
@@ -164,6 +194,7 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     with progress("Reading") as report:
         table = source if is_project_file(source) else read_table(source, **reading)
         model = train_model(table, hidden=_sizes(hidden), report=report, **_given(options))
+        model = answering(model)
         found = describe_training(model.project, report)
         model.save(output)
     if as_json:
@@ -185,6 +216,7 @@ def _sizes(hidden: str | None) -> list[int] | None:
 @click.argument("model", type=FILE)
 @click.argument("table", type=FILE)
 @click.option("-o", "--output", type=FILE, required=True, help="A .csv, .tsv or .xlsx to write.")
+@answer_options
 @reading_options
 def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
     """Write TABLE again with MODEL's predictions beside its rows."""
@@ -194,7 +226,8 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
 
     reading = read_options(**_take_reading(options))
     with progress("Reading") as report:
-        scored = score_file(load(model).project, table, output, reading, report)
+        project = _take_answering(options)(load(model)).project
+        scored = score_file(project, table, output, reading, report)
     say("\n".join(scored.headlines() + scored.details()))
 
 
@@ -206,6 +239,7 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
 @click.option("--table", metavar="NAME", help="The table that a .sql reads, if not “data”.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="A column that a .sql passes on.")
 @click.option("--spark", is_flag=True, help="Write a .sql in Spark's dialect.")
+@answer_options
 def export(model: Path, file: Path, **options: Any) -> None:
     """Write MODEL in the format that FILE's extension names."""
     from neuropad.engine.api.model import load
@@ -213,7 +247,7 @@ def export(model: Path, file: Path, **options: Any) -> None:
 
     require_other_file(file, model)
     with progress("Writing") as report:
-        load(model).export(file, report=report, **options)
+        _take_answering(options)(load(model)).export(file, report=report, **options)
     say(f"Wrote {file}")
 
 

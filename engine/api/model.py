@@ -14,14 +14,18 @@ from neuropad.engine.api.tables import Table, new_rows, training_table, warn
 from neuropad.engine.base.errors import FileError, NetworkError, SettingError
 from neuropad.engine.base.formatting import layer_sizes
 from neuropad.engine.cells.convert import TRUTH
+from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.evaluation.cross_validation import cross_validate
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.explain.importance import permutation_importance
+from neuropad.engine.project.conformal import ranged, require_ranges
+from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.frames import history_frame, weights_frame
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.ranges import checked_level
 from neuropad.engine.reading import Reading
 from neuropad.engine.scoring.doubts import notes_for, odd_rows, written_cells
 from neuropad.engine.storage import SUFFIX, is_project_file, project_file
@@ -60,9 +64,18 @@ class Model:
         estimates = predictor.estimates(self._checked_rows(table))
         return _indexed_like(table, pd.DataFrame(estimates, columns=self._labels))
 
+    def ranges(self, table: Table, level: float | None = None) -> pd.DataFrame:
+        """`low` and `high` for each target, which hold the truth for that share of new rows.
+
+        The level is 0.9, unless the model was given another.
+        """
+        project = self.project if level is None else self.with_level(level).project
+        predictor, values = require_ranges(project), self._checked_rows(table)
+        return _indexed_like(table, predictor.bounds_frame(values))
+
     def answers(self, table: Table) -> pd.DataFrame:
-        """The columns that `neuropad predict` adds: predictions, probabilities and a warning."""
-        predictor, reading = self._predictor, self._read(table)
+        """What `neuropad predict` adds: predictions, ranges or probabilities, and a warning."""
+        reading, predictor = self._read(table), ranged(self.project)
         answers = predictor.answers(reading.table, written_cells(reading), reading.notations)
         if predictor.classes:
             name = predictor.answer_names[0]
@@ -109,6 +122,23 @@ class Model:
         if len(self.project.predictor.classes) != 2 or not 0 <= cutoff <= 1:
             raise SettingError("A cut-off is a number from 0 to 1, for a model of two classes.")
         return Model(replace(self.project, cutoff=float(cutoff)))
+
+    def with_costs(self, miss: float, false_alarm: float, positive: object = None) -> "Model":
+        """A model with the cheapest cut-off, which is judged by cost.
+
+        A miss is a row of the `positive` class, by default the second, that is given the other.
+        """
+        predictor = self._predictor
+        if len(classes := predictor.classes) != 2:
+            raise SettingError("Costs are for a model of two classes, and this is not one.")
+        name = classes[predictor.positive] if positive is None else str(positive)
+        if name not in classes:
+            raise SettingError(f"There is no class “{name}”. The classes are {quoted(classes)}.")
+        return Model(self.project.with_costs(Costs(miss, false_alarm, name)))
+
+    def with_level(self, level: float) -> "Model":
+        """A model whose ranges, in answers and exports, hold this share of new rows."""
+        return Model(replace(self.project, level=checked_level(level)))
 
     def with_weights(self, path: str | Path) -> "Model":
         """This network with the weights of an exported .json, .csv or .npz."""

@@ -18,8 +18,10 @@ from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
+from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
+from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
 from neuropad.engine.training.auto_settings import choose_layers, settings_by_size
@@ -44,6 +46,9 @@ class Project:
     draw: int = 0  # how often the starting weights were randomised
     provenance: Provenance = field(default_factory=Provenance)
     names_by_id: bool = False  # of new hidden neurons, while a lesson of format 1 counts on it
+    costs: Costs | None = None  # they set the cut-off, and judge any other
+    level: float = USUAL_LEVEL  # the share of new rows that a range should hold
+    exported_ranges: Ranges | None = None  # of a model that came with no rows to learn them from
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -53,7 +58,9 @@ class Project:
 
     @cached_property
     def predictor(self) -> Predictor:
-        return Predictor(self.network, self.weights, self.data.encoding, self.scaling, self.cutoff)
+        encoding = self.data.encoding
+        costs = self.costs if self.costs and self.costs.fits(encoding.classes) else None
+        return Predictor(self.network, self.weights, encoding, self.scaling, self.cutoff, costs)
 
     @cached_property
     def original_weights(self) -> Floats:
@@ -129,7 +136,7 @@ class Project:
             return self.with_data(data.unseen_by(self.data))._pretrained()
         blank = self._forgotten()
         if self.network.neurons and not self.provenance.is_drawn and data.encoding.targets:
-            return replace(blank, data=data, cutoff=0.5).built()
+            return replace(blank, data=data, cutoff=0.5, costs=None).built()
         return blank.with_data(data)
 
     def with_columns(self, columns: Sequence[Column]) -> "Project":
@@ -145,7 +152,7 @@ class Project:
         if data.task == self.data.task:
             return changed
         # The old curve measured another task, so a new run starts from what was learned.
-        begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5)
+        begun = replace(changed, run=Run(), start=changed.weights, cutoff=0.5, costs=None)
         begun = begun if self.is_fresh else begun._starting_from(changed.weights)
         return begun._pretrained() if self.has_learned else begun
 
@@ -158,6 +165,8 @@ class Project:
         changed = self._become(
             label, settings=settings, run=replace(self.run, hyperparameters=None)
         )
+        if "balance" in names and changed.predictor.costs:
+            changed = changed.with_costs(changed.costs)
         if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
             # Training starts again, or rows that it has seen could become test rows.
             changed = changed.rewound()
@@ -166,6 +175,13 @@ class Project:
         return (
             changed._with_frozen(changed.reset()) if START_SETTINGS.intersection(names) else changed
         )
+
+    def with_costs(self, costs: Costs | None) -> "Project":
+        """With the cut-off that these costs call for, or with none the usual one."""
+        if costs is None:
+            return replace(self, costs=None, cutoff=0.5)
+        cutoff = costs.cutoff(self.data, self.predictor.positive, self.settings.balance)
+        return replace(self, costs=costs, cutoff=cutoff)
 
     def with_weights(self, values: Mapping[Key, float], original: bool = False) -> "Project":
         """With these parameters set by hand, in the table's own units if `original`."""

@@ -17,8 +17,10 @@ from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.provenance import Provenance
+from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges, checked_level
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.migrations import migrated
 from neuropad.engine.storage.stored_network import StoredNetwork
@@ -73,6 +75,9 @@ class _Stored(_Header):
     encoding: Encoding
     is_test: Flags
     table: list[_StoredColumn] = field(default_factory=list)
+    costs: Costs | None = None
+    level: float = USUAL_LEVEL
+    exported_ranges: Ranges | None = None
 
 
 def save(project: Project, path: str | Path | BinaryIO) -> None:
@@ -122,6 +127,9 @@ def _write(project: Project, file: BinaryIO) -> None:
         start=project.start,
         run=project.run,
         cutoff=project.cutoff,
+        costs=project.costs,
+        level=project.level,
+        exported_ranges=project.exported_ranges,
         draw=project.draw,
         provenance=project.provenance,
         table_name=data.name,
@@ -155,6 +163,9 @@ def _read(file: str | Path | BinaryIO) -> Project:
         start=stored.start,
         run=stored.run,
         cutoff=stored.cutoff,
+        costs=stored.costs,
+        level=checked_level(stored.level),
+        exported_ranges=stored.exported_ranges,
         draw=stored.draw,
         provenance=stored.provenance,
     )
