@@ -80,7 +80,7 @@ class Refresher(Latest):
     ) -> None:
         """The same for a job that reports its progress, and so can be dropped when outdated."""
         parts = (project.network, project.data, project.settings)
-        facts = (*map(Same, parts), project.cutoff, choices)
+        facts = (*map(Same, parts), project.cutoff, project.costs, project.level, choices)
         if facts == self._facts and project.weights is self._weights:
             return
         wait = self._started + max(1 / self.per_second, self._cost / SHARE) - monotonic()
