@@ -24,12 +24,13 @@ _linear: WeakKeyDictionary[object, dict[object, Predictor]] = WeakKeyDictionary(
 
 
 def guesses(project: Project, rows: int) -> Floats:
-    """Estimates for so many rows that always name the commonest class, or the average."""
+    """Estimates for so many rows that always name the commonest or cheapest class, or the average."""
     data, predictor = project.data, project.predictor
     weights = data.row_weights[data.training_rows]
     if predictor.classes:
-        commonest = np.bincount(data.labels[data.training_rows], weights).argmax()
-        guess = np.eye(len(predictor.classes))[commonest]
+        totals = np.bincount(data.labels[data.training_rows], weights, len(predictor.classes))
+        stakes = predictor.costs.by_class(predictor.classes) if predictor.costs else 1
+        guess = np.eye(len(predictor.classes))[np.argmax(totals * stakes)]
     else:
         guess = np.average(LabelledRows(data, data.training_rows).truth(predictor), 0, weights)
     return np.tile(guess, (rows, 1))

@@ -1,6 +1,6 @@
 """How good a network is on rows that it never saw, beside two baselines, in figures and words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from neuropad.engine.base.arrays import Flags, Ints
@@ -8,6 +8,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.baselines import guesses, linear_model
+from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import ClassScores, Scores, advantage
 from neuropad.engine.evaluation.pitfalls import repeated_test_rows
@@ -93,7 +94,8 @@ class Judgement:
         if self.is_overfitting:
             learned = test.written(self.training.score)
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
-        return f"{sentence}.{self._leakage}"
+        priced = f" {test.words}" if isinstance(test, CostScores) else ""
+        return f"{sentence}.{priced}{self._leakage}"
 
     @property
     def _leakage(self) -> str:
@@ -116,7 +118,7 @@ class Judgement:
         return list(self.rows[(scores.actual == real) & (scores.predicted == said)].tolist())
 
     def decided_by(self, predictor: Predictor) -> "Judgement":
-        """The same probabilities at that predictor's cut-off."""
+        """The same probabilities at that predictor's cut-off, which has the same costs."""
         parts = {
             name: replace(scores, predicted=predictor.decide(scores.probabilities))
             for name in ("training", "validation", "test", "linear")
@@ -128,16 +130,18 @@ class Judgement:
         """Plain values for JSON. A figure that has no meaning on these rows is None."""
         names = ("test", "guess", "linear", "training", "validation")
         parts = {name: getattr(self, name) for name in names}
+        costs = self.training.costs if isinstance(self.training, CostScores) else None
         judged = self.test and self.test.score is not None
         return {
             "verdict": self.verdict,
-            "measure": "accuracy" if self.classes else "r2",
+            "measure": "cost_saved" if costs else "accuracy" if self.classes else "r2",
             "score": self.test.score if self.test else None,
             "likely": list(self.test.likely) if self.test and judged else None,
             "test_rows": self.test_rows,
             "overfitting": self.is_overfitting,
             "classes": list(self.classes),
             "cutoff": self.cutoff if len(self.classes) == 2 else None,
+            "costs": costs and asdict(costs),
             **{name: scores and scores.figures() for name, scores in parts.items()},
         }
 

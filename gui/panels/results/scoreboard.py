@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QSizePolicy, QTableView, QWidget
 
 from neuropad.engine.base.formatting import decimal, number, percent
+from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.metrics import ClassScores, Scores
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.engine.settings.glossary import define
@@ -24,7 +25,8 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
 
     def figures(scores: Scores) -> list[str]:
         if isinstance(scores, ClassScores):
-            return [percent(scores.score), decimal(scores.auc)]
+            cost = [number(scores.cost)] if isinstance(scores, CostScores) else []
+            return [*cost, percent(scores.accuracy), decimal(scores.auc)]
         return [decimal(scores.r2[target]), number(scores.rmse[target]), number(scores.mae[target])]
 
     scored = {
@@ -35,8 +37,9 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
         "On validation rows": judgement.validation,
     }
     rows = f"On {judgement.rows_name}s" if judgement.test else ""
+    cost = ["Cost"] if isinstance(judgement.training, CostScores) else []
     return [
-        [rows, *(["Accuracy", "AUC"] if judgement.classes else ["R²", "RMSE", "MAE"])],
+        [rows, *([*cost, "Accuracy", "AUC"] if judgement.classes else ["R²", "RMSE", "MAE"])],
         *([name, *figures(scores)] for name, scores in scored.items() if scores),
     ]
 
