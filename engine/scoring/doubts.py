@@ -16,7 +16,7 @@ from neuropad.engine.expressions.tree import Variable
 from neuropad.engine.project.oddities import Oddity
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.reading import Note, Reading
-from neuropad.engine.reading.sentinels import find_sentinels
+from neuropad.engine.reading.sentinels import find_sentinels, may_be_sentinel
 
 MOST_CAUSES = 3
 
@@ -59,7 +59,8 @@ def _unknown_markers(predictor: Predictor, values: TableValues) -> Iterator[Note
         known = predictor.encoding.summaries.get(Feature(FeatureKind.NUMBER, name))
         if column.kind is ColumnKind.NUMBER and known:
             numbers = values.column(Variable(name))
-            if (numbers < known.low).any():
+            lowest = np.fmin.reduce(numbers, initial=known.low)
+            if lowest < known.low and may_be_sentinel(lowest):
                 columns[name] = np.append([known.low, known.high], numbers)
     for marker, names in find_sentinels(columns).items():
         if holders := [name for name in names if float(marker) in columns[name]]:
