@@ -6,27 +6,39 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers, distinct
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import cell_text, name_words, quoted
-from neuropad.engine.data.identifiers import ID_WORDS, SERIAL_WORDS, last_word
+from neuropad.engine.data.identifiers import (
+    ID_WORDS,
+    TIME_WORDS,
+    are_codes,
+    are_identifiers,
+    is_named_as_code,
+    last_word,
+)
 
 FEWEST_FILLED = 10
+FEWEST_TEXTS = 50
 _SAMPLE_ROWS = 4000
 
 # Words that end a column's name.
-_CODE_WORDS = {"zip", "zipcode", "postcode", "code", "plz"}
 _CLASS_WORDS = {"class", "label", "category", "species", "type", "digit", "cluster", "variety"}
-_AXIS_WORDS = {"x", "y", "t", "n", "age", "time", "year", "month", "week", "day", "hour", "step"}
+# Names of answers, the surest first.
 _TARGET_WORDS = (
-    {"target", "label", "class", "outcome", "response"},
-    {"result", "diagnosis", "species", "survived", "churn", "default", "fraud", "profit"},
-    {"price", "sales", "revenue", "value", "quality", "score", "count"},
+    {"target", "label", "outcome", "response"},
+    {"result", "diagnosis", "survived", "churn", "churned", "attrition", "fraud", "profit"},
+    {"price", "sales", "revenue"},
+    {"class", "species", "default", "salary", "wage", "rent"},
+    {"value", "quality", "score", "count", "y"},
 )
+# These are as often an input's name, such as a ticket's class, unless they close the table.
+_CLOSING_WORDS = {"class", "species", "default", "y"}
+_WHEN_AND_WHERE = TIME_WORDS - {"time"} | {"lat", "latitude", "lon", "lng", "long", "longitude"}
+_LEADING_COLUMNS = 3
 
 
 def suggest_columns(
@@ -44,7 +56,7 @@ def suggest_columns(
         raise TableError(f"There is no column {quoted(unknown)}. Choose among {names}.")
     notations, columns = notations or {}, []
     others = len(table.columns) - len(targets) - 1
-    for name, cells in zip(map(str, table.columns), (s for _, s in table.items()), strict=True):
+    for place, (name, cells) in enumerate((str(n), each) for n, each in table.items()):
         notation = notations.get(name, Notation())
         column = Column(
             name,
@@ -60,12 +72,12 @@ def suggest_columns(
         elif len(table) <= 2 and cells.notna().any():
             columns.append(replace(column, reason="With so few rows, every column is used."))
         else:
-            columns.append(_as_input(column, cells, others))
+            columns.append(_as_input(column, cells, others, place < _LEADING_COLUMNS))
     return tuple(columns)
 
 
 def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> str:
-    """A column that is named like an answer, or else the last that could be one."""
+    """A column that is named like an answer, or else the last that is no code, time or place."""
 
     def could_be(column: Column) -> bool:
         is_number = column.kind is ColumnKind.NUMBER
@@ -76,12 +88,33 @@ def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> st
     names = [
         column.name for column in suggest_columns(sample, notations=notations) if could_be(column)
     ]
-    if names and names[0].lower() == "y":
-        return names[0]
-    named = (
-        name for words in _TARGET_WORDS for name in reversed(names) if last_word(name) in words
-    )
-    return next(named, names[-1] if names else str(table.columns[-1]))
+    if not names:
+        return str(table.columns[-1])
+
+    def doubt(name: str) -> tuple[int, bool]:
+        if (rank := _name_rank(name, names)) is not None:
+            return rank, name not in (names[0], names[-1])
+        is_code = is_named_as_code(name) and sample[name].nunique() > 2
+        return len(_TARGET_WORDS), is_code or last_word(name) in _WHEN_AND_WHERE
+
+    return min(reversed(names), key=doubt)
+
+
+def _name_rank(name: str, names: Sequence[str]) -> int | None:
+    """How surely it is an answer's name, as a place in `_TARGET_WORDS`."""
+    word, words = last_word(name), name_words(name)
+    if words == ["y"] and name == names[0]:
+        return 0
+    if word in _CLOSING_WORDS and name != names[-1] and len(words) > 1:
+        return None  # a building's class is a code
+    if word in _CLOSING_WORDS and name == names[-1] and len(words) == 1:
+        is_coordinate = word == "y" and "x" in map(str.lower, names)
+        return len(_TARGET_WORDS) - 1 if is_coordinate else 1
+    rank = next((place for place, each in enumerate(_TARGET_WORDS) if word in each), None)
+    # As in “saleprice” or “price per room”. Of several, none stands out.
+    if rank is None and "price" in name.lower() and sum("price" in n.lower() for n in names) == 1:
+        return len(_TARGET_WORDS) - 2
+    return rank
 
 
 _KINDS = {"i": ColumnKind.NUMBER, "f": ColumnKind.NUMBER, "M": ColumnKind.DATE}
@@ -114,11 +147,11 @@ def _are_classes(name: str, cells: pd.Series) -> bool:
         return len(known) > 2 or values.tolist() == [0, 1]
     if not 2 < len(values) <= min(50, len(known) / 2) or (values % 1).any():
         return False
-    are_codes = len(values) <= 10 and values[0] == 0 and values[-1] == len(values) - 1
-    return last_word(name) in _CLASS_WORDS or (name.lower() == "target" and are_codes)
+    count_from_0 = len(values) <= 10 and values[0] == 0 and values[-1] == len(values) - 1
+    return last_word(name) in _CLASS_WORDS or (name.lower() == "target" and count_from_0)
 
 
-def _as_input(column: Column, cells: pd.Series, others: int) -> Column:
+def _as_input(column: Column, cells: pd.Series, others: int, is_leading: bool) -> Column:
     """`others` is how many more columns could be inputs."""
     is_text = column.kind is ColumnKind.CATEGORY
     known = cells if is_text else cells.dropna()
@@ -138,44 +171,33 @@ def _as_input(column: Column, cells: pd.Series, others: int) -> Column:
         return _as_text_input(column, counts, gaps)
     filling = f" {counted(gaps, 'gap')} will be filled with the average." if gaps else ""
     if column.kind is ColumnKind.DATE:
-        return replace(column, reason=f"Dates, used as parts such as month and weekday.{filling}")
+        return replace(column, reason=f"Dates.{filling}")
     numbers = known.to_numpy()
     if others and not (numbers[:1000] % 1).any():
-        if _is_identifier(column.name, numbers, others):
+        if are_identifiers(column.name, numbers, others, is_leading):
             return _left_out(column, "It is an identifier: it only tells the rows apart.")
-        if last_word(column.name) in ID_WORDS | _CODE_WORDS:
+        if are_codes(column.name, numbers):
             return _as_text_input(replace(column, kind=ColumnKind.CATEGORY), _tally(cells), gaps)
     return replace(column, reason=f"Numbers.{filling}")
-
-
-def _is_identifier(name: str, numbers: Floats, others: int) -> bool:
-    word = last_word(name)
-    if word in ID_WORDS:
-        return len(pd.unique(numbers)) > 0.75 * len(numbers)
-    counts_up = numbers[1] - numbers[0] == 1 and bool((np.diff(numbers) == 1).all())
-    if word in SERIAL_WORDS or name.startswith("Unnamed: "):
-        return counts_up or (len(numbers) >= 50 and len(pd.unique(numbers)) == len(numbers))
-    is_axis = bool(_AXIS_WORDS & {each.rstrip("s0123456789") for each in name_words(name)})
-    return counts_up and numbers[0] in (0, 1) and len(numbers) >= 30 and others > 1 and not is_axis
 
 
 def _as_text_input(column: Column, counts: dict[object, int], gaps: int) -> Column:
     filled = sum(counts.values())
     some = [str(text) for text, _ in zip(counts, range(200), strict=False)]
-    is_prose = sum(len(text.split()) for text in some) >= 4 * len(some)
+    length = sum(len(text.split()) for text in some) / len(some)  # in words
     is_named = last_word(column.name) in ID_WORDS | {"name"}
-    is_unique = len(counts) == filled and (filled >= 10 or is_named or is_prose)
+    is_prose = length >= (5 if is_named else 3)
+    if is_prose and filled >= FEWEST_TEXTS and len(counts) > filled / 2:
+        return replace(column, reason="Short text.")
+    is_unique = len(counts) == filled and (filled >= 10 or is_named or length >= 4)
     if is_unique or (filled >= 20 and len(counts) > filled / 2):
-        what = "free text" if is_prose else "an identifier"
+        what = "free text, with too few rows to learn words from" if is_prose else "an identifier"
         how = "every value is different" if is_unique else "most values are different"
         return _left_out(column, f"It looks like {what}: {how}.")
-    if len(counts) > 100 and sum(map(len, some)) > 60 * len(some):
-        return _left_out(column, "It looks like free text: long, and mostly different.")
-    if np.sort(np.fromiter(counts.values(), np.int64))[-50:].sum() < 0.1 * filled:
-        return _left_out(column, f"It has {len(counts):,} different values, each of them rare.")
-    pooled = " Any rare ones are pooled." if len(counts) > 10 else ""
+    if is_named_as_code(column.name) and len(counts) > max(filled / 4, 50):
+        return _left_out(column, "It looks like an identifier: few rows share each value.")
     empty = " An empty cell is one more." if gaps else ""
-    return replace(column, reason=f"{len(counts):,} categories.{empty}{pooled}")
+    return replace(column, reason=f"{len(counts):,} categories.{empty}")
 
 
 def _tally(cells: pd.Series) -> dict[object, int]:

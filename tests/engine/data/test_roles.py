@@ -12,6 +12,7 @@ from neuropad.engine.reading.frames import read_frame
 from support.shared import shared_table
 
 ROWS = 200
+SCATTERED = np.random.default_rng(0).permutation(3 * ROWS)[:ROWS]
 
 
 def random(seed):
@@ -30,7 +31,15 @@ def suggested(name, cells, target="out", task=None):
         ("CustomerID", np.arange(ROWS)[::-1] * 7, "identifier"),
         ("record", np.arange(ROWS) + 1, "identifier"),
         ("ref", [f"A{n}" for n in range(ROWS)], "identifier"),
-        ("comment", [f"this is remark number {n}" for n in range(ROWS)], "free text"),
+        ("comment", [f"remark number {n}" if n < 30 else None for n in range(ROWS)], "free text"),
+        ("Name", [f"Smith{n}, Mrs. Ann Mary" for n in range(ROWS)], "identifier"),
+        ("PID", 526_301_100 + SCATTERED * 1013, "identifier"),
+        ("caseid", SCATTERED, "identifier"),
+        ("Parcel Number", 4_100_000 + 977 * SCATTERED[np.arange(ROWS) % 150], "identifier"),
+        ("parcelid", 4_100_000 + 977 * (np.arange(ROWS) % 80), "identifier"),
+        ("plot", 526_301_100 + SCATTERED, "identifier"),  # close together, yet never equal
+        ("pupil", np.sort(SCATTERED), "identifier"),
+        ("konto", np.random.default_rng(1).integers(10**9, 10**10, ROWS), "identifier"),
         ("k", [5] * ROWS, "constant: always “5”"),
         ("gone", [np.nan] * ROWS, "empty"),
     ],
@@ -47,6 +56,13 @@ def test_left_out(name, cells, words):
         ("x", np.arange(ROWS), "number"),
         ("built", np.arange(ROWS) + 1800, "number"),
         ("paid", np.arange(ROWS)[::-1] * 7, "number"),
+        ("amountpaid", SCATTERED * 1013, "number"),
+        ("people", np.exp(12 + random(0)).round(), "number"),
+        ("gross", 50_000 + (100 * random(0)).round(), "number"),
+        ("price index", SCATTERED, "number"),
+        ("timestamp", 1_700_000_000 + np.sort(SCATTERED), "number"),
+        ("comment", [f"this is remark number {n}" for n in range(ROWS)], "category"),
+        ("Parcel Number", 4_100_000 + 977 * (np.arange(ROWS) % 20), "category"),
         ("pipe ID", random(0), "number"),
         ("store_id", np.arange(ROWS) % 5, "category"),
         ("ticked", ["x", None] * (ROWS // 2), "category"),
@@ -100,6 +116,31 @@ def test_tiny_tables_get_inputs():
 def test_likely_target():
     assert likely_target(read_text("a,Outcome,b\n1,2,3\n4,5,6\n7,8,0\n").table) == "Outcome"
     assert likely_target(read_text("a,b,k\n1,2,3\n4,5,3\n7,8,3\n").table) == "b"
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [
+        ("area,price,MS.SubClass,Sale.Condition", "price"),
+        ("airline,class,price,days", "price"),
+        ("price,size,class", "class"),
+        ("Survived,Class,age", "Survived"),
+        ("price,landValue,rooms", "price"),
+        ("saleprice,rooms,age", "saleprice"),
+        ("carat,price,x,y", "price"),
+        ("age,default,loan,y", "y"),
+        ("rooms,rent,zipcode", "rent"),
+        ("depth,catch,townid,year,longitude", "catch"),
+    ],
+)
+def test_a_code_is_not_taken_for_the_target(names, target):
+    table = pd.DataFrame({name: np.arange(ROWS) % 7 for name in names.split(",")})
+    assert likely_target(table) == target
+
+
+def test_hundreds_of_stores_are_an_input():
+    table = pd.DataFrame({"store": [f"S{n % 900}" for n in range(4500)], "out": np.arange(4500)})
+    assert suggest_columns(table, ["out"])[0].role is Role.INPUT
 
 
 def warned(**columns):
