@@ -12,6 +12,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.cells.columns import Column
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Key, Network, reach
@@ -31,6 +32,15 @@ from neuropad.engine.training.run import Run
 SPLIT_SETTINGS = {"holdout", "split", "seed"}
 START_SETTINGS = {"start", "start_range"}
 NETWORK_MARK = "Network"  # on the curves, where the wiring or a neuron was changed
+_LEARNED = ("network", "data", "weights")  # a score holds for as long as these are left alone
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """A project before and after it learned from its test rows too."""
+
+    before: "Project"
+    after: "Project"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +59,7 @@ class Project:
     costs: Costs | None = None  # they set the cut-off, and judge any other
     level: float = USUAL_LEVEL  # the share of new rows that a range should hold
     exported_ranges: Ranges | None = None  # of a model that came with no rows to learn them from
+    refit: Refit | None = None
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -76,6 +87,25 @@ class Project:
                 self.data, chosen or settings_by_size(self.settings, self.network, rows)
             )
         return Split.of(self.data, Settings() if chosen else self.settings)
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether it has learned from its test rows too, and has not been changed since."""
+        refit = self.refit
+        return bool(refit and all(getattr(self, n) is getattr(refit.after, n) for n in _LEARNED))
+
+    @property
+    def tested(self) -> "Project":
+        """As it was when its test rows were still unseen. Scores are taken from this."""
+        return self._before_refit if self.is_refitted else self
+
+    @cached_property
+    def _before_refit(self) -> "Project":
+        assert self.refit
+        before = self.refit.before
+        parts = {name: getattr(before, name) for name in (*_LEARNED, "start", "run", "provenance")}
+        places = {n: self.positions.get(n, place) for n, place in before.positions.items()}
+        return replace(self, **parts, positions=places, refit=None)
 
     @property
     def is_fresh(self) -> bool:
@@ -125,9 +155,15 @@ class Project:
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
 
-    def with_table(self, table: pd.DataFrame, columns: Sequence[Column], name: str) -> "Project":
+    def with_table(
+        self,
+        table: pd.DataFrame,
+        columns: Sequence[Column],
+        name: str,
+        rule: SplitRule | None = None,
+    ) -> "Project":
         """On another table. A network that the user drew is kept, as far as it fits."""
-        data = Dataset.of(table, columns, self.settings, name)
+        data = Dataset.of(table, columns, self.settings, name, rule)
         fits = set(data.encoding.inputs) & set(self.network.input_features)
         same_targets = data.task == self.data.task
         if fits and (self.provenance.is_drawn or same_targets) and not self.is_fresh:
@@ -141,6 +177,8 @@ class Project:
 
     def with_columns(self, columns: Sequence[Column]) -> "Project":
         """With other kinds, roles or derived inputs."""
+        if self.is_refitted:
+            return self.tested.with_columns(columns)
         data = self.data.with_columns(columns)
         if data.task != self.data.task and not self.has_learned:
             data = data.split_again(self.settings)
@@ -161,6 +199,8 @@ class Project:
         names = [n for n in changes if getattr(settings, n) != getattr(self.settings, n)]
         if not names:
             return self
+        if self.is_refitted:
+            return self.tested.with_settings(**changes)
         label = DECLARATIONS[names[0]].label
         changed = self._become(
             label, settings=settings, run=replace(self.run, hyperparameters=None)
@@ -168,10 +208,7 @@ class Project:
         if "balance" in names and changed.predictor.costs:
             changed = changed.with_costs(changed.costs)
         if SPLIT_SETTINGS.intersection(names) and not self.data.table.empty:
-            # Training starts again, or rows that it has seen could become test rows.
-            changed = changed.rewound()
-            changed = changed._forgotten() if changed.provenance.is_pretrained else changed
-            changed = changed.with_data(self.data.split_again(settings))
+            changed = changed.with_split(self.data.rule)
         return (
             changed._with_frozen(changed.reset()) if START_SETTINGS.intersection(names) else changed
         )
@@ -182,6 +219,12 @@ class Project:
             return replace(self, costs=None, cutoff=0.5)
         cutoff = costs.cutoff(self.data, self.predictor.positive, self.settings.balance)
         return replace(self, costs=costs, cutoff=cutoff)
+
+    def with_split(self, rule: SplitRule) -> "Project":
+        """Training starts again, or rows that it has seen could become test rows."""
+        back = self.rewound()
+        back = back._forgotten() if back.provenance.is_pretrained else back
+        return back.with_data(replace(self.data, rule=rule).split_again(self.settings))
 
     def with_weights(self, values: Mapping[Key, float], original: bool = False) -> "Project":
         """With these parameters set by hand, in the table's own units if `original`."""
@@ -211,6 +254,8 @@ class Project:
 
     def rewound(self) -> "Project":
         """Back at the starting weights. Frozen ones stay as they are."""
+        if self.is_refitted:
+            return self.tested.rewound()
         back = replace(self, weights=self.start, run=Run())
         return self._with_frozen(
             back.reset() if back.is_fresh and back.provenance.is_pretrained else back
@@ -218,14 +263,19 @@ class Project:
 
     def randomised(self) -> "Project":
         """Untrained, with other starting weights. Frozen ones stay as they are."""
-        return self._with_frozen(replace(self, draw=self.draw + 1).reset())
+        return self.tested._with_frozen(replace(self.tested, draw=self.draw + 1).reset())
 
     def reset(self) -> "Project":
         """Untrained, with the starting weights and the test rows that the seed gives."""
         data = self.data.split_again(self.settings) if self.provenance.is_pretrained else self.data
-        start = starting_weights(self.network, self.settings, self.draw)
-        untrained = replace(self, data=data, weights=start, start=start, run=Run())
-        return replace(untrained, provenance=self.provenance.reset())
+        network, positions = self.network, self.positions
+        if data.encoding is not self.data.encoding:  # other training rows have other categories
+            network = binding.adapted(network, self.data.encoding, data.encoding)
+            positions = layout.completed(network, positions)
+        start = starting_weights(network, self.settings, self.draw)
+        untrained = replace(self, network=network, positions=positions, data=data, refit=None)
+        provenance = self.provenance.reset()
+        return replace(untrained, weights=start, start=start, run=Run(), provenance=provenance)
 
     def _starting_from(self, weights: Floats) -> "Project":
         given = self.provenance.given()
@@ -246,6 +296,10 @@ class Project:
         values = self.weights[frozen]
         learned = bool((values != self.start[frozen]).any())
         kept = replace(untrained, data=self.data)
+        if kept.network.parameters != self.network.parameters:  # for another split's categories
+            start = starting_weights(self.network, kept.settings, kept.draw)
+            kept = replace(kept, weights=start, start=start)
+        kept = replace(kept, network=self.network, positions=self.positions)
         kept = kept.with_weights_at(self.network.parameters[frozen], values)
         return kept._pretrained() if self.provenance.is_pretrained or learned else kept
 

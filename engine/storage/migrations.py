@@ -28,6 +28,10 @@ def _from_version_1(document: Document) -> None:
         "is_pretrained": document.pop("pretrained"),
     }
     document["run"]["hyperparameters"] = document["run"].pop("recipe")
+    if document["settings"].pop("split") == "time":
+        columns = (coding["column"] for coding in document["encoding"]["codings"])
+        dated = next((column["name"] for column in columns if column["kind"] == "date"), "")
+        document["rule"] = {"kind": "time", "time": dated}
     for coding in document["encoding"]["codings"]:
         column = coding["column"]
         names = {"missing", "decimal", "day_first", "unit", "encoding"} & column.keys()

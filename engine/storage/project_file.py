@@ -3,7 +3,7 @@
 import io
 import os
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -17,8 +17,9 @@ from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.data.split import SplitRule
 from neuropad.engine.project.costs import Costs
-from neuropad.engine.project.project import Project
+from neuropad.engine.project.project import Project, Refit
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges, checked_level
 from neuropad.engine.settings.declarations import Settings
@@ -78,6 +79,8 @@ class _Stored(_Header):
     costs: Costs | None = None
     level: float = USUAL_LEVEL
     exported_ranges: Ranges | None = None
+    rule: SplitRule = field(default_factory=SplitRule)
+    tested: "_Stored | None" = None  # before it learned from its test rows too; it has no table
 
 
 def save(project: Project, path: str | Path | BinaryIO) -> None:
@@ -115,9 +118,9 @@ def _write_and_check(project: Project, file: BinaryIO) -> None:
         ) from error
 
 
-def _write(project: Project, file: BinaryIO) -> None:
+def _without_table(project: Project) -> _Stored:
     data = project.data
-    stored = _Stored(
+    return _Stored(
         format="neuropad",
         version=VERSION,
         network=StoredNetwork.of(project.network),
@@ -135,8 +138,14 @@ def _write(project: Project, file: BinaryIO) -> None:
         table_name=data.name,
         encoding=data.encoding,
         is_test=data.is_test,
-        table=[_stored(name, data.table[name]) for name in data.table.columns],
+        rule=data.rule,
+        tested=_without_table(project.tested) if project.is_refitted else None,
     )
+
+
+def _write(project: Project, file: BinaryIO) -> None:
+    table = project.data.table
+    stored = replace(_without_table(project), table=[_stored(n, table[n]) for n in table.columns])
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(value: Any) -> object:
@@ -154,10 +163,19 @@ def _read(file: str | Path | BinaryIO) -> Project:
     with ZipFile(file) as archive:
         stored = _unpacked(archive)
     table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
+    project = _project(stored, Dataset(table, name=stored.table_name))
+    if stored.version > 1:
+        return project
+    from neuropad.engine.storage.old_curves import with_present_curves  # start-up can skip it
+
+    return with_present_curves(project)
+
+
+def _project(stored: _Stored, data: Dataset) -> Project:
     project = Project(
         network=stored.network.network(),
         positions=stored.positions,
-        data=Dataset(table, stored.encoding, stored.is_test, stored.table_name),
+        data=replace(data, encoding=stored.encoding, is_test=stored.is_test, rule=stored.rule),
         settings=stored.settings,
         weights=stored.weights,
         start=stored.start,
@@ -170,11 +188,9 @@ def _read(file: str | Path | BinaryIO) -> Project:
         provenance=stored.provenance,
     )
     check_project(project)
-    if stored.version > 1:
+    if stored.tested is None:
         return project
-    from neuropad.engine.storage.old_curves import with_present_curves  # start-up can skip it
-
-    return with_present_curves(project)
+    return replace(project, refit=Refit(_project(stored.tested, data), project))
 
 
 def _unpacked(archive: ZipFile) -> _Stored:

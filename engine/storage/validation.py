@@ -59,6 +59,7 @@ def _check_data(data: Dataset) -> None:
     _require(len(set(names)) == len(names), "two columns share a name")
     stored = {column.name for column in data.columns if column.kind is not ColumnKind.FORMULA}
     _require(data.table.columns.empty or stored == set(data.table.columns), "a column is missing")
+    _require({data.rule.group, data.rule.time} <= stored | {""}, "the split's column is missing")
     check_roles(data.columns)
     for coding in data.encoding.codings:
         _check_coding(coding)

@@ -185,6 +185,8 @@ class Document(QObject):
 
     def train(self, epochs: int | None = None) -> None:
         """Train until paused or stopped, or for so many epochs."""
+        if self.project.is_refitted:  # so that its test rows can go on judging it
+            self.edit("Set the test rows aside", lambda project: project.tested)
         if epochs and self._job and self._job.epochs:  # quick presses of Step all count
             epochs += self._job.project.run.epoch + self._job.epochs - self.project.run.epoch
         self._work_on(self._job_on(self.settle(), epochs))
