@@ -23,7 +23,7 @@ class CostScores(ClassScores):
     @cached_property
     def stakes(self) -> Floats:
         """What a wrong answer would cost, for each row."""
-        return self.costs.by_class(self.classes).take(self.actual)
+        return np.asarray(self.costs.by_class(self.classes)[self.actual])
 
     @property
     def misses(self) -> Floats:

@@ -19,13 +19,17 @@ from neuropad.engine.cells.text import MISSING
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.export.steps import Operand, plain_input, steps_of
+from neuropad.engine.expressions.tree import Variable
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.answers import value_of
+from neuropad.engine.project.costs import Costs
+from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.ranges import Ranges
 from neuropad.engine.project.state import State, state_of, training_words
 
 FORMAT, VERSION = "neuropad-model", 2
@@ -161,13 +165,23 @@ class Description(Struct, dict=True):
     ]
     answer_formulas: Annotated[
         tuple[Operand, ...],
-        Meta(description="Each of the answers, from the output neurons' values."),
+        Meta(description="Each of the answers, from the values of output and input neurons."),
     ] = ()
+    ranges: Annotated[
+        Ranges | None, Meta(description="For other levels. The answer formulas do not need it.")
+    ] = None
+    costs: Annotated[Costs | None, Meta(description="Of a miss and of a false alarm.")] = None
+    balanced: Annotated[bool, Meta(description="Whether all classes counted alike.")] = False
 
     @cached_property
     def ids(self) -> dict[str, int]:
         """Each input's and neuron's id, by its name."""
         return {n.name: n.id for n in self.inputs} | {n.name: n.id for n in self.neurons}
+
+    @property
+    def input_variables(self) -> list[Variable]:
+        """What stands for each of `inputs` in the answers."""
+        return [value_of(each.id) for each in self.inputs]
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -211,9 +225,13 @@ def neuron_names(network: Network) -> dict[int, str]:
     return dict(zip(network.by_id, labels, strict=True))
 
 
+def exported_predictor(project: Project) -> Predictor:
+    return project.predictor.trimmed
+
+
 def describe(project: Project) -> Description:
     require_none(network_problem(project))
-    predictor = project.predictor.trimmed
+    predictor = exported_predictor(project)
     network, encoding, classes = predictor.network, predictor.encoding, predictor.classes
     names = neuron_names(project.network)
     weights = dict(zip(network.parameters, predictor.weights.tolist(), strict=True))
@@ -254,12 +272,13 @@ def describe(project: Project) -> Description:
     layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
     used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}
     sizes = layer_sizes(network.layers)
-    outputs = {value_of(neuron.id): names[neuron.id] for neuron in network.outputs}
+    held = f" Low and high are the ends of a {predictor.ranges.name}." if predictor.ranges else ""
+    read = {value_of(n.id): names[n.id] for n in network.inputs + network.outputs}
     answers = predictor.answering.answers(predictor.answering.estimates)
     return Description(
         format="neuropad-model",
         version=VERSION,
-        about=f"A network of {sizes} neurons, made with Neuropad. {training_words(project)}",
+        about=f"A network of {sizes} neurons, made with Neuropad. {training_words(project)}{held}",
         state=state_of(project),
         classes=classes,
         positive=classes[predictor.positive] if len(classes) == 2 else None,
@@ -273,7 +292,10 @@ def describe(project: Project) -> Description:
         ),
         columns=tuple(_source(each) for each in encoding.codings if each.column.name in used),
         empty_words=tuple(sorted(MISSING)),
-        answer_formulas=tuple(steps_of(each.definition, outputs) for each in answers),
+        answer_formulas=tuple(steps_of(each.definition, read) for each in answers),
+        ranges=predictor.ranges,
+        costs=predictor.costs,
+        balanced=project.settings.balance,
     )
 
 

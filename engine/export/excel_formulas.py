@@ -74,6 +74,7 @@ class Formulas:
         for layer in model.layers():
             self._add_layer(layer)
         ends = dict(zip(definition.outputs, self._layers[-1].values(), strict=True))
+        ends |= dict(zip(model.input_variables, self._layers[0].values(), strict=True))
         self.printer.title = "class"
         answers = self._printed([each.definition for each in definition.answers], ends)
         self.columns = [

@@ -16,7 +16,7 @@ from neuropad.engine.export.definition import SUM, define
 from neuropad.engine.export.description import Layer
 from neuropad.engine.export.formats import Options
 from neuropad.engine.export.onnx_printer import DOUBLE, STRING, Graph, OnnxPrinter
-from neuropad.engine.expressions.tree import MISSING, F, call
+from neuropad.engine.expressions.tree import MISSING, F, call, variables
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 
@@ -43,7 +43,12 @@ def write(project: Project, options: Options) -> bytes:
     for layer in model.layers():
         values.append(_layer(node, printer, layer, values))
     ends = {each: node.column(values[-1], place) for place, each in enumerate(definition.outputs)}
-    answers = printer.print_all([each.definition for each in definition.answers], ends)
+    roots = [each.definition for each in definition.answers]
+    read = set(variables(*roots))
+    ends |= {
+        v: node.column(values[0], at) for at, v in enumerate(model.input_variables) if v in read
+    }
+    answers = printer.print_all(roots, ends)
     is_unreadable = flags and node("Less", 0.0, node("Sum", *flags))
     for answer, value in zip(definition.answers, answers, strict=True):
         if is_unreadable:

@@ -32,7 +32,8 @@ def write(project: Project, options: Options) -> bytes:
     inputs = printer.print_all(definition.inputs, columns)
     input_steps = printer.take_lines()
     outputs = {each: f"outputs[:, {place}]" for place, each in enumerate(definition.outputs)}
-    answers = printer.print_all([each.definition for each in definition.answers], outputs)
+    seen = {each: f"inputs[:, {place}]" for place, each in enumerate(model.input_variables)}
+    answers = printer.print_all([each.definition for each in definition.answers], seen | outputs)
     answer_steps = printer.take_lines()
     activations = {
         each.value: printer.print_all([each.facts.formula(SUM)], {SUM: "sums"})[0]

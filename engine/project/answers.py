@@ -12,11 +12,12 @@ from neuropad.engine.expressions.tree import (
     Variable,
     call,
     choose,
+    labelled,
     look_up,
 )
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling, unscaled
-from neuropad.engine.project.ranges import Ranges, Side
+from neuropad.engine.project.ranges import Ranges, TargetRange
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,12 @@ class Answering:
         ends = []
         for feature, estimate in zip(self.features, estimates, strict=True):
             name, own = feature.column, self.ranges[feature.column]
-            low = estimate - _reach(self.ranges, own.below, estimate, f"low {name}")
-            high = estimate + _reach(self.ranges, own.above, estimate, f"high {name}")
+            spread = _spread(own, estimate)
+            below = Number(self.ranges.at_level(own.below), (name, "spreads below"))
+            above = Number(self.ranges.at_level(own.above), (name, "spreads above"))
+            low, high = estimate - below * spread, estimate + above * spread
             if own.floor is not None:
-                floor = Number(own.floor, (f"low {name}", "floor"))
+                floor = Number(own.floor, (name, "floor of the range"))
                 low = call(F.MAX, low, choose(estimate < floor, estimate, floor))
             ends += [Answer(f"low {name}", low, feature), Answer(f"high {name}", high, feature)]
         return ends
@@ -103,13 +106,13 @@ class Answering:
         return unscaled(value, Number(centre, (whose, "centre")), Number(scale, (whose, "scale")))
 
 
-def _reach(ranges: Ranges, side: Side, estimate: Expression, whose: str) -> Expression:
-    """How far that end of the range lies from the estimate."""
-    total: Expression = Number(side.base)
-    for ramp in side.ramps:
+def _spread(own: TargetRange, estimate: Expression) -> Expression:
+    """How large an error is usual for a row like this."""
+    total: Expression = Number(own.base)
+    for ramp in own.ramps:
         value = estimate if ramp.neuron is None else value_of(ramp.neuron)
         total += ramp.slope * choose(value < ramp.high, call(F.MAX, value, ramp.low), ramp.high)
-    return Number(ranges.multiple(side), (whose, "spreads away")) * call(F.EXP, total)
+    return labelled(f"spread of {own.target}", call(F.EXP, total))
 
 
 def value_of(neuron: int) -> Variable:

@@ -1,65 +1,169 @@
-"""Conformal ranges, from the errors on rows that did not train the weights."""
+"""Conformal ranges: how many spreads away the truth lay, on rows that did not train the weights."""
 
 from dataclasses import replace
-from functools import lru_cache
+from threading import Lock
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.progress import Report, silent
-from neuropad.engine.base.sampling import sampled
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.split import stretches
+from neuropad.engine.project.held_out import HeldOut, can_be_repeated, held_out
 from neuropad.engine.project.predictor import Predictor
-from neuropad.engine.project.problems import problem
+from neuropad.engine.project.problems import network_problem, problem, require_none
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.ranges import Ranges, Side, TargetRange
+from neuropad.engine.project.ranges import HIGHEST_LEVEL, USUAL_LEVEL, Ranges, TargetRange
 from neuropad.engine.project.spread import fit_spread
+from neuropad.engine.training.run import Run
 
-LEVELS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
-FEWEST_ROWS = 19  # a 90% range leaves one row in twenty beyond each end
-MOST_ROWS = 5_000
+LEVELS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, HIGHEST_LEVEL)
+# Of the rows that a range misses, the share that lie above it. They are mostly among the dearest,
+# so with an even share a weak model's range would fail a fifth of the dearest quarter, or more.
+ABOVE = 0.4
+STRETCHES = 20  # of time, within which errors are alike
+
+_known: WeakKeyDictionary[Run, tuple[tuple[object, ...], Ranges | None]] = WeakKeyDictionary()
+_turn = Lock()  # several panels ask at once, and one answer serves them all
 
 
 def ranged(project: Project, report: Report = silent) -> Predictor:
-    """The project's predictor, with `ranges` if it can have them. Not for the UI thread."""
-    return replace(project.predictor, ranges=_ranges(project))
+    """The project's predictor, with `ranges` if it can have them. Not for the UI thread.
+
+    They are worked out from the weights as they stand, so they cannot go stale.
+    """
+    predictor = project.predictor
+    if predictor.classes or project.is_fresh or network_problem(project):
+        return predictor
+    while not _turn.acquire(timeout=0.05):
+        report(0, "")
+    try:
+        parts = (project.network, project.weights, project.data)
+        known = _known.get(project.run)
+        if not known or any(a is not b for a, b in zip(parts, known[0], strict=True)):
+            known = _known[project.run] = parts, _exported(project) or _learned(project, report)
+    finally:
+        _turn.release()
+    if not (ranges := known[1]):
+        return predictor
+    return replace(predictor, ranges=replace(ranges, level=min(project.level, ranges.levels[-1])))
 
 
 def require_ranges(project: Project) -> Predictor:
-    """As `ranged`, but says why if there are no ranges at the project's level."""
+    """As `ranged`, but says why if there are none at the project's level."""
+    require_none(network_problem(project))
     predictor = ranged(project)
-    if predictor.classes:
-        raise NetworkError("This model predicts classes, so it has probabilities and no ranges.")
     if not predictor.ranges:
-        raise NetworkError("This model has no ranges.")
+        raise NetworkError(why_no_ranges(project))
+    if predictor.ranges.level < project.level:
+        raise NetworkError(
+            f"A level of {project.level:g} takes the errors on at least "
+            f"{_rows_for(project.level):,} unseen rows, and there are {predictor.ranges.rows:,}. "
+            f"Ask for {predictor.ranges.level:g} or less, or train on more rows."
+        )
     return predictor
 
 
-@lru_cache(1)
-def _ranges(project: Project) -> Ranges | None:
-    data, predictor = project.data, project.predictor.trimmed
-    if problem(project) or predictor.classes or len(data.test_rows) < FEWEST_ROWS:
-        return None
-    table, network = data.table.iloc[sampled(data.test_rows, MOST_ROWS)], predictor.network
-    estimates = predictor.estimates(table)
-    errors = data.encoding.values(table, network.output_features) - estimates
-    seen = predictor.scaling.scaled(
-        network.inputs, data.encoding.values(table, network.input_features)
-    )
-    inputs: dict[int | None, Floats] = dict(
-        zip((n.id for n in network.inputs), seen.T, strict=True)
-    )
-    levels = np.array([each for each in LEVELS if (1 + each) / 2 <= len(table) / (len(table) + 1)])
-    targets = []
-    for feature, estimate, error in zip(
-        network.output_features, estimates.T, errors.T, strict=True
-    ):
-        base, ramps, spreads = fit_spread(np.abs(error), {None: estimate, **inputs}, len(table))
-        below, above = (
-            np.quantile(sign * error / spreads, (1 + levels) / 2, method="weibull").clip(0).tolist()
-            for sign in (-1, 1)
+def why_no_ranges(project: Project) -> str:
+    fewest = _rows_for(USUAL_LEVEL)
+    if project.predictor.classes:
+        return "This model predicts classes, so it has probabilities and no ranges."
+    if project.is_fresh:
+        return "There are no ranges until the network is trained."
+    if project.data.table.empty:
+        return "There are no ranges: this model has no rows, and brought none that fit its weights."
+    if len(project.data.training_rows) >= fewest and not can_be_repeated(project):
+        return (
+            f"There are no ranges: they take {fewest} test rows, or a network that was trained "
+            "here from start to end."
         )
-        least = data.encoding.summaries[feature].low
-        sides = Side(base, ramps, tuple(below)), Side(base, ramps, tuple(above))
-        targets.append(TargetRange(feature.column, *sides, least / 2 if least >= 0 else None))
-    return Ranges(tuple(targets), tuple(levels.tolist()), len(table), ())
+    return f"There are no ranges: they take the errors on at least {fewest} unseen rows."
+
+
+def _rows_for(level: float) -> int:
+    """So many errors leave room beyond the largest for the share that may lie above a range."""
+    return int(np.ceil(round(1 / (ABOVE * (1 - level)), 6))) - 1
+
+
+def _exported(project: Project) -> Ranges | None:
+    """Those that came with the model, for as long as it is the same model."""
+    ranges, predictor = project.exported_ranges, project.predictor.trimmed
+    if not ranges or tuple(each.target for each in ranges.targets) != predictor.targets:
+        return None
+    known = {None, *(neuron.id for neuron in predictor.network.inputs)}
+    fits = all(ramp.neuron in known for each in ranges.targets for ramp in each.ramps)
+    probes = _probes(predictor)
+    is_same = len(probes) == len(ranges.probes) and np.allclose(probes, ranges.probes, 1e-9, 0)
+    return ranges if fits and is_same else None
+
+
+def _probes(predictor: Predictor) -> tuple[float, ...]:
+    inputs = predictor.network.inputs
+    made_up = np.sin(np.arange(1.0, 3 * len(inputs) + 1)).reshape(3, -1)
+    return tuple(predictor.run(predictor.scaling.unscaled(inputs, made_up)).ravel().tolist())
+
+
+def _learned(project: Project, report: Report) -> Ranges | None:
+    tested = project
+    if problem(tested) or tested.data.usable.sum() < _rows_for(USUAL_LEVEL):
+        return None
+    found, predictor = held_out(tested, report), project.predictor.trimmed
+    levels = np.array([each for each in LEVELS if _rows_for(each) <= len(found.rows)])
+    if USUAL_LEVEL not in levels:
+        return None
+    neurons = predictor.network.inputs
+    seen = predictor.input_values(predictor.read(tested.data.table.iloc[found.rows]), neurons)
+    inputs = dict(zip((neuron.id for neuron in neurons), seen.T, strict=True))
+    clusters = _clusters(tested.data, found.rows)
+    targets = tuple(
+        _target_range(predictor, place, found, inputs, clusters, levels)
+        for place in range(len(predictor.targets))
+    )
+    return Ranges(targets, tuple(levels.tolist()), len(found.rows), _probes(predictor))
+
+
+def _target_range(
+    predictor: Predictor,
+    place: int,
+    found: HeldOut,
+    inputs: dict[int, Floats],
+    clusters: Ints,
+    levels: Floats,
+) -> TargetRange:
+    feature, errors = predictor.answering.features[place], found.errors[:, place]
+    sizes = np.abs(errors)
+    base, ramps, spreads = fit_spread(
+        sizes, found.estimates[:, place], inputs, _independent(sizes, clusters)
+    )
+    scores = errors / spreads
+    independent = _independent(scores, clusters)
+    below = _multiples(-scores, (1 - ABOVE) * (1 - levels), independent)
+    above = _multiples(scores, ABOVE * (1 - levels), independent)
+    least = min(
+        predictor.encoding.summaries[feature].low, (found.estimates + found.errors)[:, place].min()
+    )
+    return TargetRange(feature.column, base, ramps, below, above, least / 2 if least >= 0 else None)
+
+
+def _multiples(scores: Floats, beyond: Floats, independent: float) -> tuple[float, ...]:
+    """The scores that new rows pass only that often. With fewer rows they lie further out."""
+    allowance = np.minimum(1 / independent - 1 / len(scores), beyond / 2)
+    ends = np.quantile(scores, 1 - beyond + allowance, method="weibull")
+    return tuple(ends.clip(0).tolist())
+
+
+def _clusters(data: Dataset, rows: Ints) -> Ints:
+    """A number that rows share if their errors are likely to be alike."""
+    if data.rule.kind == "time":
+        return stretches(data.times[rows], STRETCHES)
+    return data.groups[rows] if data.rule.kind == "group" else np.arange(len(rows))
+
+
+def _independent(values: Floats, clusters: Ints) -> float:
+    """How many independent rows these are worth: their count over the design effect."""
+    centred = values - values.mean()
+    together = float(np.square(np.bincount(clusters, centred)).sum())
+    alone = float(centred @ centred)
+    return len(values) * alone / together if together > alone else len(values)

@@ -30,35 +30,37 @@ class Ramp:
 
 
 @dataclass(frozen=True)
-class Side:
-    """One end of a range lies a multiple of the spread, exp(base + ramps), from the prediction."""
+class TargetRange:
+    """Each end lies some multiple of the spread, exp(base + ramps), from the prediction."""
 
+    target: str
     base: float
     ramps: tuple[Ramp, ...]
-    multiples: tuple[float, ...]  # for each of `Ranges.levels`
-
-
-@dataclass(frozen=True)
-class TargetRange:
-    target: str
-    below: Side
-    above: Side
+    below: tuple[float, ...]  # the multiple for each of `Ranges.levels`
+    above: tuple[float, ...]
     floor: float | None = None  # for a target that is never negative
 
 
 @dataclass(frozen=True)
 class Ranges:
+    """What a model knows of its own errors. It holds none of the rows."""
+
     targets: tuple[TargetRange, ...]
     levels: tuple[float, ...]  # rising, as far as the rows can vouch for
     rows: int  # how many rows' errors it was learned from
     probes: tuple[float, ...]  # the network's answers to made-up rows, which tell if it has changed
     level: float = USUAL_LEVEL  # the share of new rows that a range should hold
 
+    def __post_init__(self) -> None:
+        sizes = {len(side) for each in self.targets for side in (each.below, each.above)}
+        if not self.levels or sizes != {len(self.levels)}:
+            raise ValueError("a range does not have a multiple for each level")
+
     def __getitem__(self, target: str) -> TargetRange:
         return next(each for each in self.targets if each.target == target)
 
-    def multiple(self, side: Side) -> float:
-        return float(np.interp(self.level, self.levels, side.multiples))
+    def at_level(self, multiples: tuple[float, ...]) -> float:
+        return float(np.interp(self.level, self.levels, multiples))
 
     @property
     def name(self) -> str:

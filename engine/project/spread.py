@@ -11,23 +11,31 @@ from neuropad.engine.project.ranges import Ramp
 MOST_RAMPS = 8  # so that the formula stays short enough to read, and to fit a spreadsheet's cell
 KNOTS = (0.01, 0.25, 0.5, 0.75, 0.99)  # quantiles of a value, between which ramps rise
 STEPS = 8  # of Fisher scoring
+HURDLE = 6.0  # the chi-squared that a ramp of the estimate must pass
 WILD = 6.0  # an error of more spreads than this counts as this many
 
 
 def fit_spread(
-    sizes: Floats, values: Mapping[int | None, Floats], independent: float
+    sizes: Floats, estimates: Floats, inputs: Mapping[int, Floats], independent: float
 ) -> tuple[float, tuple[Ramp, ...], Floats]:
-    """A gamma regression of the errors' `sizes` on ramps of the `values`, by forward selection.
+    """A gamma regression of the errors' `sizes` on ramps of the estimates and of the inputs.
 
-    The rows are worth so many `independent` ones. Returns the base, the ramps and the spreads.
+    Ramps are added one by one while they clearly help. The rows are worth so many `independent`
+    ones. Returns the base, the ramps and the spreads.
     """
     usual = float(sizes.mean()) if sizes.any() else 1.0
     sizes = np.maximum(sizes / usual, 1e-3)
+    values: dict[int | None, Floats] = {None: estimates} | dict(inputs)
     spans = [(key, *span) for key, cells in values.items() for span in _spans(cells)]
     offered = np.array([values[key].clip(low, high) for key, low, high in spans], ndmin=2)
     design, slopes, chosen = np.ones((len(sizes), 1)), np.zeros(1), list[int]()
     # Among many ramps one fits by luck, so each must beat the best that luck would give.
-    hurdle = (4 + 2 * np.log(len(spans) + 1)) / independent
+    hurdles = np.array(
+        [
+            HURDLE / len(sizes) if key is None else (4 + 2 * np.log(len(spans))) / independent
+            for key, _, _ in spans
+        ]
+    )
     while spans and len(chosen) < MOST_RAMPS:
         basis = np.linalg.qr(design)[0]
         news = offered - offered @ basis @ basis.T
@@ -35,7 +43,8 @@ def fit_spread(
         lengths = np.square(news).sum(axis=1)
         is_new = lengths > 0.02 * offered.var(axis=1) * len(sizes)
         gains = np.divide(np.square(news @ left), lengths, np.zeros(len(spans)), where=is_new)
-        if gains.max() <= hurdle * (left @ left):
+        gains[gains <= hurdles * (left @ left)] = 0
+        if not gains.any():
             break
         chosen.append(int(gains.argmax()))
         design = np.column_stack([design, offered[chosen[-1]]])

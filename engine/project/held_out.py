@@ -1,0 +1,97 @@
+"""Predictions for rows that did not train the weights: the test rows and, if few, the folds."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
+
+import numpy as np
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.errors import TrainingError
+from neuropad.engine.base.parallel import on_all_cores
+from neuropad.engine.base.progress import Report
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.data.split import Fold
+from neuropad.engine.project.folds import folds_of, trained_on
+from neuropad.engine.project.project import Project
+from neuropad.engine.training.run import Reason
+
+FOLDS = 5
+PAST_FOLDS = 2  # over time; the earlier ones learn from too little to be like the model
+ENOUGH_ROWS = 1_000  # with so many, a 90% range is true to within two points
+SCARCE_ROWS = 100  # with fewer test rows, the folds are trained however long they take
+MOST_ROWS = 5_000
+MOST_WORK = 2e10  # rows times parameters times epochs, over all the folds
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    rows: Ints  # of the table
+    estimates: Floats  # (rows, targets)
+    errors: Floats  # the truth less the estimate
+
+    @classmethod
+    def of(cls, project: Project, rows: Ints) -> "HeldOut":
+        table = project.data.table.iloc[rows]
+        estimates = project.predictor.estimates(table)
+        truth = project.data.encoding.values(table, project.network.output_features)
+        return cls(rows, estimates, truth - estimates)
+
+    @classmethod
+    def joined(cls, parts: list["HeldOut"]) -> "HeldOut":
+        return cls(
+            np.concatenate([each.rows for each in parts]),
+            np.concatenate([each.estimates for each in parts]),
+            np.concatenate([each.errors for each in parts]),
+        )
+
+
+def held_out(project: Project, report: Report) -> HeldOut:
+    test = HeldOut.of(project, sampled(project.data.test_rows, MOST_ROWS))
+    if not (folds := _folds(project)):
+        return test
+    settings = project.run.hyperparameters or project.settings
+    if project.run.stop and project.run.stop.reason is Reason.EPOCH_LIMIT:
+        settings = settings.changed(epochs=project.run.epoch)
+    jobs = [partial(_try, replace(project, settings=settings), fold) for fold in folds]
+    try:
+        crossed = HeldOut.joined(on_all_cores(jobs, report, "Measuring how far off it can be"))
+    except TrainingError:
+        return test
+    # Subjects and seasons differ by nature. Among rows that are alike, the networks must.
+    if project.data.rule.kind == "random" and _differ(test, crossed):
+        return test
+    return HeldOut.joined([test, crossed])
+
+
+def can_be_repeated(project: Project) -> bool:
+    """Whether training afresh on a fold gives a network like this one."""
+    run, provenance = project.run, project.provenance
+    is_own = not (provenance.is_given or provenance.is_pretrained)
+    return bool(run.epoch and run.stop and not run.divergence and is_own)
+
+
+def _folds(project: Project) -> list[Fold]:
+    """As many as it takes. Rows of a few subjects, or of one season, are never enough."""
+    data, kind = project.data, project.data.rule.kind
+    units = len(np.unique(data.groups[data.test_rows]) if kind == "group" else data.test_rows)
+    if not can_be_repeated(project) or (units >= ENOUGH_ROWS and kind != "time"):
+        return []
+    rows = len(data.training_rows)
+    wanted = {"time": PAST_FOLDS, "group": FOLDS}.get(kind, ceil(FOLDS * 2 * ENOUGH_ROWS / rows))
+    work = rows * len(project.weights) * project.run.epoch
+    affordable = int(MOST_WORK / work) if len(data.test_rows) >= SCARCE_ROWS else FOLDS
+    return folds_of(project, FOLDS)[: min(wanted, affordable)]
+
+
+def _try(project: Project, fold: Fold, report: Report) -> HeldOut:
+    return HeldOut.of(trained_on(project, fold, report), sampled(fold.validation, MOST_ROWS // 2))
+
+
+def _differ(test: HeldOut, crossed: HeldOut) -> bool:
+    """Whether their errors differ in size beyond chance, as an ensemble's do from one network's."""
+    if len(test.rows) < SCARCE_ROWS:
+        return False
+    ours, theirs = np.abs(test.errors), np.abs(crossed.errors)
+    chance = np.sqrt(theirs.var(axis=0) * (1 / len(ours) + 1 / len(theirs)))
+    return bool((np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) > 3 * chance).any())
