@@ -5,7 +5,7 @@ from functools import cache
 
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.export.cells.dates import date_parts
-from neuropad.engine.export.description import Description, describe
+from neuropad.engine.export.description import Description, describe, exported_predictor
 from neuropad.engine.expressions.tree import (
     Call,
     Expression,
@@ -33,7 +33,7 @@ class Definition:
 
 
 def define(project: Project) -> Definition:
-    model, predictor = describe(project), project.predictor.trimmed
+    model, predictor = describe(project), exported_predictor(project)
     encoding, answering = predictor.encoding, predictor.answering
     inputs = []
     for neuron in model.inputs:

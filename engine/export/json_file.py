@@ -31,6 +31,7 @@ from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.provenance import Provenance
+from neuropad.engine.project.ranges import USUAL_LEVEL, checked_level
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.project_file import DAMAGE
 from neuropad.engine.storage.validation import MAX_ID, check_project
@@ -125,10 +126,15 @@ def project_of(model: Description, name: str = "") -> Project:
         positions={n.id: n.position for n in model.inputs}
         | {n.id: n.position for n in model.neurons},
         data=Dataset(encoding=Encoding(tuple(map(_coding, model.columns))), name=name),
-        settings=Settings(scaling=any(scale != UNSCALED for scale in scales.values())),
+        settings=Settings(
+            scaling=any(scale != UNSCALED for scale in scales.values()), balance=model.balanced
+        ),
         weights=weights,
         start=weights,
         cutoff=model.cutoff,
+        costs=model.costs,
+        level=checked_level(model.ranges.level) if model.ranges else USUAL_LEVEL,
+        exported_ranges=model.ranges,
         provenance=drawn if model.state == "untrained" else drawn.given().pretrained(),
     )
     check_project(project)
