@@ -27,3 +27,4 @@ class Column:
     role: Role = Role.INPUT
     reason: str = ""  # why Neuropad chose this role, in plain words
     notation: Notation = field(default_factory=Notation)
+    plain: bool = False  # whether the user turned its treatment off

@@ -1,7 +1,7 @@
 """How raw cells become features, as learned from the training rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +12,13 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data.definitions import define, number_features
+from neuropad.engine.data.definitions import WORDS, define, number_features, spaced_words
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
 from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
 
-MAX_CATEGORIES = 50  # per column; the rest are pooled
+MAX_CATEGORIES = 50
 MAX_CLASSES = 200
 LARGEST = 1e150  # beyond this a square overflows
 
@@ -40,11 +41,39 @@ class Coding:
 
     column: Column
     summaries: tuple[Summary, ...] = ()
-    rare: tuple[str, ...] = ()  # the categories that share the RARE feature
+    rare: tuple[str, ...] = ()  # the categories with no flag of their own
+    treatment: Treatment = field(default_factory=Treatment)
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
         return tuple(summary.feature for summary in self.summaries)
+
+    @cached_property
+    def inputs(self) -> tuple[Feature, ...]:
+        """What a network with hidden neurons usually reads: a number's curve, and no ramps."""
+        if self.column.role is not Role.INPUT:
+            return ()
+        treated = {f.untreated for f in self.features if f.kind is FeatureKind.CURVE}
+        return tuple(
+            f for f in self.features if f.kind is not FeatureKind.RAMP and f not in treated
+        )
+
+    @cached_property
+    def linear_inputs(self) -> tuple[Feature, ...]:
+        """What a regression reads: numbers as they are, and effects only in place of flags."""
+        is_flagged = not self.rare or Feature(FeatureKind.RARE, self.column.name) in self.features
+        return tuple(
+            f.untreated for f in self.inputs if not (is_flagged and f.kind is FeatureKind.EFFECT)
+        )
+
+    @cached_property
+    def ramps(self) -> tuple[Feature, ...]:
+        """Its number in straight pieces, for a network that has to bend sharply."""
+        return tuple(f for f in self.features if f.kind is FeatureKind.RAMP)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(f.detail for f in self.features if f.kind is FeatureKind.WORD)
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
@@ -54,7 +83,7 @@ class Coding:
     @cached_property
     def definitions(self) -> Mapping[Feature, Expression]:
         """Missing at a gap."""
-        return {feature: define(feature, self.features) for feature in self.features}
+        return define(self.column, self.features, self.treatment)
 
     @cached_property
     def filled(self) -> Mapping[Feature, Expression]:
@@ -74,8 +103,13 @@ class Coding:
         """Its column as a variable of the definitions."""
         column = self.column
         if kind == ColumnKind.CATEGORY:
-            # The rare feature comes last, as the rare categories do.
-            return np.minimum(self.codes(table), len(self.features) - 1, dtype=np.float64)
+            # The rare feature comes last, as the rare categories do. Effects tell those apart.
+            places = self.categories if self.treatment.effects else self.features
+            return np.minimum(self.codes(table), len(places) - 1, dtype=np.float64)
+        if kind == WORDS:
+            found, text = as_categories(table[column.name], column), Variable("cell", WORDS)
+            texts = {text: found.categories.to_numpy(object)}
+            return evaluate(spaced_words(text, self.words), texts)[found.codes]
         if kind == ColumnKind.DATE:
             dates = as_dates(table[column.name], column).to_numpy("datetime64[h]")
             return np.where(np.isnat(dates), np.nan, dates.view(np.int64))
@@ -108,8 +142,21 @@ class Encoding:
 
     @cached_property
     def inputs(self) -> tuple[Feature, ...]:
+        """What a network with hidden neurons usually reads."""
+        return tuple(feature for coding in self.codings for feature in coding.inputs)
+
+    @cached_property
+    def linear_inputs(self) -> tuple[Feature, ...]:
+        """What a network with no hidden neuron usually reads, so that it is a plain regression."""
+        return tuple(feature for coding in self.codings for feature in coding.linear_inputs)
+
+    @cached_property
+    def offered(self) -> tuple[Feature, ...]:
         """Everything that an input neuron can be bound to."""
         return tuple(f for c in self.codings if c.column.role is Role.INPUT for f in c.features)
+
+    def inputs_for(self, has_hidden: bool) -> tuple[Feature, ...]:
+        return self.inputs if has_hidden else self.linear_inputs
 
     @cached_property
     def targets(self) -> tuple[Column, ...]:
@@ -176,7 +223,7 @@ def fit_coding(
     if column.kind is ColumnKind.CATEGORY:
         return _fit_categories(as_categories(table[column.name], column), column, rows)
     features = number_features(column)
-    definitions = [define(feature, features) for feature in features]
+    definitions = list(define(column, features, Treatment()).values())
     read = {}
     for each in variables(*definitions):
         source = (

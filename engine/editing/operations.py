@@ -76,7 +76,10 @@ def rebound(project: Project, neuron_id: int, feature: Feature) -> Project:
 def features_for(project: Project, kind: Kind) -> Sequence[Feature]:
     """What a neuron of this kind can stand for."""
     encoding = project.data.encoding
-    return {Kind.INPUT: encoding.inputs, Kind.OUTPUT: encoding.outputs}.get(kind, ())
+    return {
+        Kind.INPUT: encoding.inputs_for(binding.has_hidden(project.network)),
+        Kind.OUTPUT: encoding.outputs,
+    }.get(kind, ())
 
 
 def activations_for(project: Project, ids: Collection[int]) -> list[Activation]:

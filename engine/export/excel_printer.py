@@ -15,6 +15,8 @@ from neuropad.engine.expressions.tree import LONGEST_WORDS, Expression, F, Numbe
 SheetCells = dict[tuple[int, int], tuple[object, str]]
 """The value and the style at each (row, column)."""
 
+DEEPEST = "SUBSTITUTE(" * 30  # Excel nests at most 64 functions
+
 
 class ExcelPrinter(Printer):
     def __init__(self, keep: Callable[[str, Expression], str]) -> None:
@@ -39,6 +41,7 @@ class ExcelPrinter(Printer):
                 F.COS: "COS({0})",
                 F.TAN: "TAN({0})",
                 F.TANH: "TANH({0})",
+                F.ASINH: "ASINH({0})",
                 F.SIGMOID: "(1/(1+EXP(-MAX({0},-700))))",
                 F.EXP: "EXP({0})",
                 F.LOG: "LN({0})",
@@ -47,6 +50,7 @@ class ExcelPrinter(Printer):
                 F.ABS: "ABS({0})",
                 F.FLOOR: "INT({0})",
                 F.MAX: "MAX({0},{1})",
+                F.CLIP: "MIN(MAX({0},{1}),{2})",
                 F.FINITE: self.named,  # a sheet has no infinity
                 F.LESS: "IFERROR({0}<{1},FALSE)",
                 F.AT_MOST: "IFERROR({0}<={1},FALSE)",
@@ -56,6 +60,7 @@ class ExcelPrinter(Printer):
                 F.IS_MISSING: "ISERROR({0})",
                 F.IN_SET: self._in_set,
                 F.LIKE: self._like,
+                F.CONTAINS: "ISNUMBER(FIND({1},{0}))",
                 F.INDICATOR: "IF({0},1,0)",
                 F.CHOOSE: "IF({0},{1},{2})",
                 F.FIRST_PRESENT: "IFERROR({0},{1})",
@@ -71,6 +76,10 @@ class ExcelPrinter(Printer):
                 F.DIGITS: self._digits,
             }
         )
+
+    def print(self, part: Expression) -> str:
+        text = super().print(part)
+        return self.name(text, part) if text.startswith(DEEPEST) else text
 
     def number(self, number: Number) -> str:
         if number.name is None:
@@ -89,12 +98,13 @@ class ExcelPrinter(Printer):
 
     def name(self, text: str, part: Expression) -> str:
         if part.type is not float:
-            return self._keep(text, part)
+            self._cells[id(part)] = self._keep(text, part)
+            return self._cells[id(part)]
         self._cells[id(part)] = self._keep(f'IFERROR({text},"")', part)
         return known(self._cells[id(part)])
 
     def cell_of(self, number: Expression) -> str:
-        """Where a number that was just printed is kept."""
+        """Where a value that was just printed is kept."""
         self.named(number)
         return self._cells[id(number)]
 

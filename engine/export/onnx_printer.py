@@ -83,11 +83,14 @@ class OnnxPrinter(Printer):
                 F.SIGMOID: of(
                     lambda x: node("Div", 1.0, node("Add", 1.0, node("Exp", node("Neg", x))))
                 ),
+                F.ASINH: of(self._asinh),
+                F.CLIP: of(self._clip),
                 F.LOG10: of(lambda x: node("Div", node("Log", x), node("Log", 10.0))),
                 F.FLOOR: of(self._floor),
                 F.FINITE: of(lambda x: self._missing_with(x, x)),
                 F.IN_SET: lambda key, table: node("Less", np.int64(-1), self._place(key, table)),
                 F.LIKE: self._like,
+                F.CONTAINS: self._contains,
                 F.INDICATOR: of(lambda truth: node("Cast", truth, to=DOUBLE)),
                 F.FIRST_PRESENT: of(lambda a, b: node("Where", node("IsNaN", a), b, a)),
                 F.LOOK_UP: self._look_up,
@@ -123,7 +126,20 @@ class OnnxPrinter(Printer):
             value = self._node("Add", value, self._node("Mul", other, 0.0))
         return value
 
-    # Older runtimes have no cosine and no floor in float64.
+    def _clip(self, x: str, low: str, high: str) -> str:
+        """ONNX's own Clip need not keep NaN."""
+        node = self._node
+        return node(
+            "Where", node("Less", x, low), low, node("Where", node("Less", high, x), high, x)
+        )
+
+    # Older runtimes have no cosine, no asinh and no floor in float64.
+
+    def _asinh(self, x: str) -> str:
+        node = self._node
+        size = node("Abs", x)
+        value = node("Log", node("Add", size, node("Sqrt", node("Add", node("Mul", x, x), 1.0))))
+        return node("Where", node("Less", x, 0.0), node("Neg", value), value)
 
     def _cosine(self, x: str) -> str:
         node = self._node
@@ -161,6 +177,10 @@ class OnnxPrinter(Printer):
     def _like(self, text: Expression, pattern: Expression) -> str:
         regular = re.escape(constant(pattern)).replace(r"\?", ".").replace(r"\*", ".*")
         return self._node("RegexFullMatch", self.named(text), pattern=f"(?s){regular}")
+
+    def _contains(self, text: Expression, part: Expression) -> str:
+        pattern = f"(?s).*{re.escape(constant(part))}.*"
+        return self._node("RegexFullMatch", self.named(text), pattern=pattern)
 
     def _value_if(self, pattern: str, text: str) -> str:
         node = self._node

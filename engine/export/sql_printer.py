@@ -41,6 +41,8 @@ class SqlPrinter(Printer):
                 F.COS: "COS({0})",
                 F.TAN: "TAN({0})",
                 F.TANH: "TANH({0})",
+                F.ASINH: "CASE WHEN ABS({0}) > 1e8 THEN SIGN({0}) * (LN(ABS({0})) + LN(2e0)) "
+                "ELSE SIGN({0}) * LN(ABS({0}) + SQRT({0} * {0} + 1)) END",
                 F.SIGMOID: "CASE WHEN {0} > 300 THEN 1e0 WHEN {0} < -300 THEN 0e0 "
                 "ELSE 1 / (1 + EXP(-{0})) END",
                 F.EXP: "CASE WHEN {0} < -700 THEN 0e0 WHEN {0} < 709.78 THEN EXP({0}) END",
@@ -50,6 +52,7 @@ class SqlPrinter(Printer):
                 F.ABS: "ABS({0})",
                 F.FLOOR: "FLOOR({0})",
                 F.MAX: "CASE WHEN {0} > {1} THEN {0} ELSE {1} END",  # SQLite has no GREATEST
+                F.CLIP: "CASE WHEN {0} < {1} THEN {1} WHEN {0} > {2} THEN {2} ELSE {0} END",
                 F.FINITE: "CASE WHEN ABS({0}) < 1.797e308 THEN {0} END",
                 F.LESS: "{0} < {1}",
                 F.AT_MOST: "{0} <= {1}",
@@ -59,6 +62,7 @@ class SqlPrinter(Printer):
                 F.IS_MISSING: "{0} IS NULL",
                 F.IN_SET: self._in_set,
                 F.LIKE: self._like,
+                F.CONTAINS: "(REPLACE({0}, {1}, '') <> {0})",
                 # PostgreSQL would take 1e0 for a decimal of any length, which is slow.
                 F.INDICATOR: double("CASE WHEN {0} THEN 1 ELSE 0 END"),
                 F.CHOOSE: "CASE WHEN {0} THEN {1} ELSE {2} END",

@@ -6,9 +6,20 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from neuropad.engine.data.definitions import spaced_words
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.expressions.tree import Call, Expression, F, Number, Table, Text, Variable
+from neuropad.engine.expressions.tree import (
+    Call,
+    Expression,
+    F,
+    Number,
+    Table,
+    Text,
+    Variable,
+    look_up,
+    rewritten,
+)
 
 
 class Step(Struct):
@@ -27,20 +38,46 @@ Operand = float | str | Step
 class PlainInput(NamedTuple):
     categories: tuple[str, ...] = ()
     part: str = ""
+    limits: tuple[float, float] | None = None
 
 
 def plain_input(definition: Expression, coding: Coding) -> PlainInput | None:
-    """Its short form, if it is just a cell, a flag for some categories or a part of a date."""
+    """Its short form, if it is just a held cell, a flag for categories or a part of a date."""
     name = coding.column.name
     match definition:
         case Variable(column, "number") if column == name:
             return PlainInput()
+        case Call(F.CLIP, (Variable(column, "number"), Number(low), Number(high))) if (
+            column == name
+        ):
+            return PlainInput(limits=(low, high))
         case Call(F.DATE_PART, (Variable(column), Text(part))) if column == name:
             return PlainInput(part=part)
-        case Call(F.INDICATOR, (Call(F.EQUAL, (Variable(_, "category"), Number(place))),)):
+        case Call(
+            F.INDICATOR,
+            (
+                Call(F.EQUAL, (Variable(_, "category"), Number(place)))
+                | Call(F.AT_MOST, (Number(place), Variable(_, "category"))),
+            ),
+        ):
             own = coding.features[int(place)]
             return PlainInput(coding.rare if own.kind is FeatureKind.RARE else (own.detail,))
     return None
+
+
+def input_steps(definition: Expression, coding: Coding) -> Operand:
+    """A category is looked up by its name, and a text is parted into words in plain steps."""
+
+    def spelled_out(part: Expression) -> Expression:
+        match part:
+            case Call(F.LOOK_UP, (Variable(_, "category") as cell, Table(entries), otherwise)):
+                named = dict(zip(coding.categories, entries.values(), strict=True))
+                return look_up(cell, named, otherwise)
+            case Variable(_, "text"):
+                return spaced_words(part, coding.words)
+        return part
+
+    return steps_of(rewritten([definition], spelled_out)[0])
 
 
 def steps_of(root: Expression, names: Mapping[Variable, str] | None = None) -> Operand:

@@ -24,6 +24,7 @@ class Function(StrEnum):
     COS = "cos"
     TAN = "tan"
     TANH = "tanh"
+    ASINH = "asinh"
     SIGMOID = "sigmoid"
     EXP = "exp"
     LOG = "log"  # natural
@@ -32,6 +33,7 @@ class Function(StrEnum):
     ABS = "abs"
     FLOOR = "floor"
     MAX = "max"  # of two numbers that are not missing
+    CLIP = "clip"  # (number, a constant lowest, a constant highest)
     FINITE = "finite"  # missing in place of infinity
 
     LESS = "<"
@@ -42,6 +44,7 @@ class Function(StrEnum):
     IS_MISSING = "is_missing"
     IN_SET = "in_set"  # (value, table)
     LIKE = "like"  # (text, pattern), in which ? is any character and * is any run of them
+    CONTAINS = "contains"  # (text, a constant)
 
     INDICATOR = "indicator"  # 1 if a truth holds, else 0
     CHOOSE = "choose"  # (truth, if so, if not)
@@ -73,7 +76,7 @@ DATE_PARTS = {
     "weekday": "day_of_week",
     "hour": "hour",
 }
-_TRUTHS = {F.LESS, F.AT_MOST, F.EQUAL, F.AND, F.OR, F.IS_MISSING, F.IN_SET, F.LIKE}
+_TRUTHS = {F.LESS, F.AT_MOST, F.EQUAL, F.AND, F.OR, F.IS_MISSING, F.IN_SET, F.LIKE, F.CONTAINS}
 _TEXTS = {F.TRIM, F.SQUEEZE, F.LOWER, F.REPLACE, F.JOIN, F.WORD}
 
 

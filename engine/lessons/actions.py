@@ -91,9 +91,11 @@ def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
     task = "regression" if actions.regression else None
     targets = actions.targets or (table.columns[-1],)
     _require_columns(table.columns, targets)
-    # The lesson's author has chosen the columns, so even a constant one is an input.
+    # The lesson's author has chosen the columns, so even a constant one is an input, as it is.
     columns = [
-        column if column.name in targets else replace(column, role=Role.INPUT, reason="")
+        column
+        if column.name in targets
+        else replace(column, role=Role.INPUT, reason="", plain=True)
         for column in suggest_columns(table, targets, task, reading.notations if reading else None)
     ]
     return Project(data=Dataset.of(table, columns, settings, _title(name)), settings=settings)

@@ -17,16 +17,21 @@ from neuropad.engine.network.neuron import Kind, Neuron
 def unused(network: Network, encoding: Encoding, kind: Kind) -> list[Feature]:
     """What new input or output neurons would be bound to, in turn."""
     if kind is Kind.INPUT:
-        offered, taken = encoding.inputs, set(network.input_features)
+        offered = encoding.inputs_for(has_hidden(network))
+        taken = {feature.untreated for feature in network.input_features}
     else:
         offered = tuple(dict.fromkeys(encoding.usual_outputs + encoding.outputs))
         taken = set(network.output_features)
-    return [feature for feature in offered if feature not in taken]
+    return [feature for feature in offered if feature.untreated not in taken]
+
+
+def has_hidden(network: Network) -> bool:
+    return len(network.neurons) > len(network.inputs) + len(network.outputs)
 
 
 def settled(network: Network, encoding: Encoding) -> Network:
     """With only bindings that the table offers, and outputs that follow the target."""
-    inputs, outputs = set(encoding.inputs), set(encoding.outputs)
+    inputs, outputs = set(encoding.offered), set(encoding.outputs)
     for neuron in network.inputs + network.outputs:
         offered = inputs if neuron.kind is Kind.INPUT else outputs
         if neuron.feature not in offered:
@@ -55,15 +60,40 @@ def adapted(network: Network, old: Encoding, new: Encoding) -> Network:
     Neurons that lost their feature take up the new ones, and any left over go. New features
     that still have no neuron get one, wired as its siblings are.
     """
-    before = set(old.inputs)
-    arrivals = [f for f in unused(network, new, Kind.INPUT) if f not in before]
-    network = _rebound(network, Kind.INPUT, new.inputs, arrivals)
+    before, usual = (each.inputs_for(has_hidden(network)) for each in (old, new))
+    network = _following(network, before, usual, new)
+    known = {feature.untreated for feature in before}
+    arrivals = [f for f in unused(network, new, Kind.INPUT) if f.untreated not in known]
+    network = _rebound(network, Kind.INPUT, new.offered, arrivals)
     if new.targets and new.outputs != old.outputs:
         kept = set(network.output_features).intersection(new.outputs)
         enough = len(new.classes) == 2 and kept
         arrivals = [] if enough else [f for f in new.usual_outputs if f not in kept]
         network = _rebound(network, Kind.OUTPUT, new.outputs, arrivals)
     return settled(network, new)
+
+
+def suited(network: Network, earlier: Network, encoding: Encoding) -> Network:
+    """With its numbers treated if it has just gained hidden neurons, or plain if it lost them."""
+    before, usual = (encoding.inputs_for(has_hidden(each)) for each in (earlier, network))
+    return _following(network, before, usual, encoding)
+
+
+def _following(
+    network: Network, before: Sequence[Feature], usual: Sequence[Feature], encoding: Encoding
+) -> Network:
+    """A neuron that read a number in the usual way, treated or not, goes on doing so."""
+    was_usual, now = set(before), {feature.untreated: feature for feature in usual}
+
+    def followed(neuron: Neuron) -> Neuron:
+        old = neuron.feature if neuron.kind is Kind.INPUT else None
+        if old is None or (old not in was_usual and old in encoding.summaries):
+            return neuron
+        new = now.get(old.untreated, old)
+        return neuron if new == old else replace(neuron, feature=new)
+
+    neurons = tuple(map(followed, network.neurons))
+    return network if neurons == network.neurons else replace(network, neurons=neurons)
 
 
 def add_alike(network: Network, kind: Kind, features: Sequence[Feature]) -> Network:

@@ -7,7 +7,9 @@ own reader, but never another value: a cell that they cannot read is flagged.
 from dataclasses import dataclass
 
 from neuropad.engine.cells.columns import ColumnKind
+from neuropad.engine.cells.text import MISSING as EMPTY_WORDS
 from neuropad.engine.cells.text import MISSING_NUMBER
+from neuropad.engine.data.definitions import WORDS, spaced_words
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.export.cells.categories import category_place, lower_cases
 from neuropad.engine.export.cells.dates import date_hours
@@ -45,6 +47,10 @@ def cell_reading(coding: Coding, kind: str, typed: Expression = NUMBER) -> CellR
     notation, text = coding.column.notation, labelled("trimmed", call(F.TRIM, TEXT))
     if kind == ColumnKind.CATEGORY:
         return CellReading(category_place(coding, text, typed))
+    if kind == WORDS:
+        empty = sorted(EMPTY_WORDS.union(*map(lower_cases, notation.missing)))
+        said = choose(in_set(call(F.LOWER, text), empty), "", text)
+        return CellReading(spaced_words(said, coding.words))
     gaps = sorted(MISSING_NUMBER.union(*map(lower_cases, notation.missing)))
 
     def is_gap() -> Expression:  # made anew for each use, so that SQL tests it only where it must

@@ -1,0 +1,322 @@
+"""Learning from the training rows how each column reaches the network."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.sampling import sampled
+from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.cells.convert import as_categories, as_numbers
+from neuropad.engine.data.curves import fit_curve
+from neuropad.engine.data.definitions import TREND, WORDS, define, number_of, without_wild
+from neuropad.engine.data.effects import EffectRows
+from neuropad.engine.data.encoding import (
+    LARGEST,
+    MAX_CLASSES,
+    Coding,
+    Encoding,
+    Summary,
+    fit_coding,
+)
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.seasons import cycles_of
+from neuropad.engine.data.telling import TELLING, evidence, standard
+from neuropad.engine.data.treatment import Treatment
+from neuropad.engine.data.words import is_text, telling_words
+from neuropad.engine.expressions.evaluate import evaluate
+from neuropad.engine.expressions.tree import DATE_PARTS, Variable, variables
+
+FEWEST_ROWS = 50  # fewer say too little about a column's shape, so numbers stay as they are
+FEWEST_GAPS = 5
+MAX_CATEGORIES = 50  # with a flag each
+FEWEST_FOR_EFFECTS = 12  # categories
+COMMON = 0.03  # of the rows: among many categories, one that holds so many keeps its flag
+MOST_WITH_EFFECTS = 5_000  # categories; rarer ones count as unseen
+MOST_EFFECTS = 8  # for each category: one for each target, or for each of the commonest classes
+MOST_OTHERS = 40  # number columns that effects allow for
+FEWEST_RAMPS, MOST_RAMPS, MOST_RAMPS_IN_ALL = 4, 16, 256
+SAMPLE_ROWS = 10_000
+
+
+def fit_encoding(
+    table: pd.DataFrame, columns: Sequence[Column], rows: Ints, kept: Mapping[str, Coding]
+) -> Encoding:
+    """From the training `rows`. The `kept` codings still hold, unless a target has changed."""
+    if any(column.role is Role.TARGET and column.name not in kept for column in columns):
+        kept = {}
+    return Encoding(tuple(kept.get(c.name) or fit_coding(table, c, columns, rows) for c in columns))
+
+
+def shaped_like(earlier: Encoding, new: Encoding, table: pd.DataFrame, rows: Ints) -> Encoding:
+    """`new`, with the inputs and the bends that weights learned on `earlier` count on."""
+    before = {coding.column.name: coding for coding in earlier.codings}
+    fitting = Fitting(table, new.columns, rows)
+
+    def shaped(coding: Coding) -> Coding:
+        column, old = coding.column, before.get(coding.column.name)
+        if old is None or old is coding or column.role is not Role.INPUT or not old.features:
+            return coding
+        was = replace(old.column, reason=column.reason, notation=column.notation)
+        return fitting.coding(column, old) if was == column else coding
+
+    codings = list(map(shaped, new.codings))
+    is_same = all(mine is theirs for mine, theirs in zip(codings, new.codings, strict=True))
+    return new if is_same else fitting.with_effects(codings)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    table: pd.DataFrame
+    columns: Sequence[Column]
+    rows: Ints
+
+    def coding(self, column: Column, like: Coding | None = None) -> Coding:
+        """One column's features, or those of `like` measured again. Effects are added later."""
+        if column.role not in (Role.INPUT, Role.TARGET):
+            return Coding(column)
+        if column.kind is ColumnKind.CATEGORY:
+            return self._categories(column, like)
+        if column.kind is ColumnKind.FORMULA:
+            return self._measured(column, [Feature(FeatureKind.FORMULA, column.name)])
+        if column.kind is ColumnKind.DATE:
+            return self._dates(column, like)
+        return self._numbers(column, like)
+
+    def with_effects(self, codings: Sequence[Coding]) -> Encoding:
+        """The effects of all the columns that have them are fitted together."""
+        having = [coding for coding in codings if coding.treatment.effects]
+        if not having:
+            return Encoding(tuple(codings))
+        given, done = self.effect_rows(codings), {}
+        for coding, effects in zip(
+            having, given.fit(np.arange(len(self.rows))).values(), strict=True
+        ):
+            name = coding.column.name
+            summaries = [each for each in coding.summaries if each.feature.is_flag]
+            for answer, own in zip(self.answers, effects.T, strict=False):
+                feature = Feature(FeatureKind.EFFECT, name, answer)
+                summaries.append(_summarise(feature, own[given.codes[name]]))
+            treatment = Treatment(effects=tuple(map(tuple, effects[:-1].T.tolist())))
+            done[name] = replace(coding, summaries=tuple(summaries), treatment=treatment)
+        return Encoding(tuple(done.get(each.column.name, each) for each in codings))
+
+    def effect_rows(self, codings: Sequence[Coding]) -> EffectRows:
+        having = {c.column.name: c for c in codings if c.treatment.effects}
+        numbers = [c for c in codings if c.column.kind is ColumnKind.NUMBER and c.inputs]
+        features = [coding.inputs[0] for coding in numbers[:MOST_OTHERS]]
+        others = Encoding(tuple(numbers)).values(self.table, features)[self.rows]
+        return EffectRows(
+            {name: coding.codes(self.table)[self.rows] for name, coding in having.items()},
+            {name: len(coding.categories) for name, coding in having.items()},
+            standard(others),
+            self._answers[:, :MOST_EFFECTS],
+        )
+
+    @cached_property
+    def answers(self) -> dict[str, Floats]:
+        """Of the rows, by name: each number target without its extremes, or flags for classes."""
+        found = {}
+        for column in (each for each in self.columns if each.role is Role.TARGET):
+            if column.kind is ColumnKind.NUMBER:
+                numbers = as_numbers(self.table[column.name], column)[self.rows]
+                found[column.name] = numbers.clip(*np.quantile(numbers, [0.005, 0.995]))
+                continue
+            classes = as_categories(self.table[column.name], column)
+            codes, names = classes.codes[self.rows], classes.categories
+            counts = np.bincount(codes, minlength=len(names))
+            seen = np.sort(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)][:50])
+            for code in seen[len(seen) == 2 :].tolist():
+                found[names[code]] = (codes == code).astype(np.float64)
+        return found
+
+    @cached_property
+    def _answers(self) -> Floats:
+        return np.column_stack([*self.answers.values(), np.zeros((len(self.rows), 0))])
+
+    @cached_property
+    def _sample(self) -> Ints:
+        """Places among the rows."""
+        return sampled(np.arange(len(self.rows)), SAMPLE_ROWS)
+
+    @cached_property
+    def _ramps(self) -> int:
+        kinds = (ColumnKind.NUMBER, ColumnKind.DATE)
+        sharing = sum(each.role is Role.INPUT and each.kind in kinds for each in self.columns)
+        wanted = int(np.clip(len(self.rows) ** (1 / 3) / 2, FEWEST_RAMPS, MOST_RAMPS))
+        return min(wanted, MOST_RAMPS_IN_ALL // max(sharing, 1))
+
+    def _is_treated(self, column: Column) -> bool:
+        return column.role is Role.INPUT and not column.plain and len(self.rows) >= FEWEST_ROWS
+
+    def _numbers(self, column: Column, like: Coding | None) -> Coding:
+        name, variable = column.name, Variable(column.name)
+        numbers = self._read(column, variable)
+        known = numbers[~np.isnan(numbers)]
+        number, treatment = Feature(FeatureKind.NUMBER, name), Treatment()
+        if like:
+            if like.treatment.limits and len(known):
+                treatment = fit_curve(known, self._ramps, like.treatment)
+            kept = treatment if treatment.limits else like.treatment
+            return self._measured(column, like.features, kept, {variable: numbers})
+        features = [number]
+        if self._is_treated(column) and len(known):
+            if ((known > known.min()) & (known < known.max())).any():  # two values are a flag
+                treatment = fit_curve(known, self._ramps)
+                features += _curve_and_ramps(number, treatment)
+            sound = evaluate(without_wild(variable, treatment), {variable: numbers})
+            features += self._gap(name, sound)
+        return self._measured(column, features, treatment, {variable: numbers})
+
+    def _dates(self, column: Column, like: Coding | None) -> Coding:
+        name, variable = column.name, Variable(column.name, ColumnKind.DATE)
+        read = {variable: self._read(column, variable)}
+        years = evaluate(number_of(column), read)
+        known = np.sort(years[~np.isnan(years)])
+        is_curved = like.treatment.limits if like else not column.plain
+        if not is_curved or not len(known) or known[0] == known[-1]:
+            parts = [Feature(FeatureKind.DATE_PART, name, part) for part in DATE_PARTS]
+            if like:
+                return self._measured(column, like.features, like.treatment, read)
+            varying = (s for s in self._measured(column, parts, read=read).summaries if s.spread)
+            return Coding(column, tuple(varying))
+
+        def tells(cycle: str) -> bool:
+            (wave,) = define(
+                column, [Feature(FeatureKind.CYCLE, name, cycle)], Treatment()
+            ).values()
+            values = evaluate(wave, {variable: read[variable][self._sample]})
+            return evidence(values, self._answers[self._sample]) > TELLING
+
+        # Nothing is known of the trend after the last date, so it stays where it was then.
+        curve = fit_curve(known, self._ramps, like.treatment if like else None)
+        treatment = replace(curve, bend=None, limits=curve.span)
+        if like:
+            return self._measured(column, like.features, treatment, read)
+        trend = Feature(FeatureKind.NUMBER, name, TREND)
+        sound = evaluate(without_wild(number_of(column), treatment), read)
+        cycles = cycles_of(read[variable][~np.isnan(sound)], tells)
+        features = [trend, *_curve_and_ramps(trend, treatment)]
+        features += [Feature(FeatureKind.CYCLE, name, cycle) for cycle in cycles]
+        return self._measured(column, features + self._gap(name, sound), treatment, read)
+
+    def _gap(self, name: str, numbers: Floats) -> list[Feature]:
+        """A flag, if the rows with a gap have other answers than the rest."""
+        gaps = np.isnan(numbers)
+        if gaps.sum() < FEWEST_GAPS or evidence(gaps.astype(np.float64), self._answers) < TELLING:
+            return []
+        return [Feature(FeatureKind.GAP, name)]
+
+    def _categories(self, column: Column, like: Coding | None) -> Coding:
+        name, found = column.name, as_categories(self.table[column.name], column)
+
+        def counted(codes: np.ndarray) -> dict[str, int]:
+            counts = np.bincount(codes, minlength=len(found.categories))
+            return dict(zip(found.categories.tolist(), counts.tolist(), strict=True))
+
+        counts, rows = counted(found.codes[self.rows]), len(self.rows)
+        if column.role is Role.TARGET:
+            # Every class counts, so that a test row is never of a class with no output.
+            classes = [each for each, count in counted(found.codes).items() if each and count]
+            if len(classes) > MAX_CLASSES:
+                raise TableError(
+                    f"“{name}” has {len(classes):,} different values, and the limit for classes "
+                    f"is {MAX_CLASSES}. Choose another target, or read this one as a number."
+                )
+            return Coding(column, _flags(name, classes, [], counts, rows))
+
+        counts = {each: count for each, count in counts.items() if count}
+        is_treated = self._is_treated(column) and bool(self.answers)
+        if like.words if like else is_treated and is_text(counts):
+            texts = found[self.rows[self._sample]].tolist()
+            words = like.words if like else telling_words(texts, self._answers[self._sample])
+            features = [Feature(FeatureKind.WORD, name, word) for word in words]
+            return self._words(column, features)
+        seen = sorted(counts, key=lambda each: (-counts[each], each))
+        has_effects = bool(self.answers) and (
+            bool(like.treatment.effects) if like else is_treated and len(seen) >= FEWEST_FOR_EFFECTS
+        )
+        if like and has_effects:
+            own = [each.detail for each in like.features if each.kind is FeatureKind.CATEGORY]
+            is_pooled = Feature(FeatureKind.RARE, name) in like.features
+        elif has_effects and len(seen) > MAX_CATEGORIES:
+            own, is_pooled = [each for each in seen if counts[each] >= COMMON * rows], False
+        else:
+            kept = sum(counts[each] >= min(10, rows / 200) for each in seen[:MAX_CATEGORIES])
+            is_pooled = len(seen) - kept > 1
+            own = seen[:kept] if is_pooled else seen
+        rare = sorted(set(seen[: MOST_WITH_EFFECTS if has_effects else None]).difference(own))
+        flags = _flags(name, own, rare if is_pooled else [], counts, rows)
+        return Coding(column, flags, tuple(rare), Treatment(effects=((),) * has_effects))
+
+    def _words(self, column: Column, features: list[Feature]) -> Coding:
+        bare = Coding(column, tuple(Summary(each, 0, 0, 0, 1) for each in features))
+        texts = bare.read(self.table.iloc[self.rows[self._sample]], WORDS)
+        return self._measured(column, features, read={Variable(column.name, WORDS): texts})
+
+    def _read(self, column: Column, variable: Variable) -> Floats:
+        name = variable.name
+        source = column if name == column.name else next(c for c in self.columns if c.name == name)
+        return Coding(source).read(self.table, variable.read_as)[self.rows]
+
+    def _measured(
+        self,
+        column: Column,
+        features: Sequence[Feature],
+        treatment: Treatment | None = None,
+        read: Mapping[Variable, np.ndarray] | None = None,
+    ) -> Coding:
+        treatment = treatment or Treatment()
+        definitions = define(column, features, treatment)
+        given = read or {v: self._read(column, v) for v in variables(*definitions.values())}
+        some = {
+            variable: cells[self._sample] for variable, cells in given.items() if treatment.knots
+        }
+        summaries = (
+            _summarise(f, evaluate(d, some if f.kind is FeatureKind.RAMP else given))
+            for f, d in definitions.items()
+        )
+        return Coding(column, tuple(summaries), treatment=treatment)
+
+
+def _curve_and_ramps(number: Feature, treatment: Treatment) -> list[Feature]:
+    ramps = (
+        Feature(FeatureKind.RAMP, number.column, str(k)) for k in range(1, len(treatment.knots))
+    )
+    return [replace(number, kind=FeatureKind.CURVE), *ramps]
+
+
+def _summarise(feature: Feature, numbers: Floats) -> Summary:
+    known = numbers[~np.isnan(numbers)]
+    has_gaps = len(known) < len(numbers)
+    if not len(known):
+        return Summary(feature, 0.0, 0.0, 0.0, 0.0, has_gaps)
+    low, high = float(known.min()), float(known.max())
+    if max(-low, high) > LARGEST:
+        raise TableError(
+            f"“{feature.label}” holds {max(low, high, key=abs):.3g}, which is too large to train "
+            f"on (the limit is {LARGEST:.0e}). Correct that cell or leave the column out."
+        )
+    if low == high:  # rounding in the mean would make a constant seem to vary
+        return Summary(feature, low, 0.0, low, high, has_gaps)
+    return Summary(feature, float(known.mean()), float(known.std()), low, high, has_gaps)
+
+
+def _flags(
+    name: str, own: list[str], pooled: list[str], counts: Mapping[str, int], rows: int
+) -> tuple[Summary, ...]:
+    tallies = {Feature(FeatureKind.CATEGORY, name, n): counts.get(n, 0) for n in _in_order(own)}
+    if pooled:
+        tallies[Feature(FeatureKind.RARE, name)] = sum(counts[each] for each in pooled)
+    shares = {feature: count / max(rows, 1) for feature, count in tallies.items()}
+    return tuple(Summary(f, p, (p * (1 - p)) ** 0.5, 0.0, 1.0) for f, p in shares.items())
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Numbers by size, so that 10 follows 9, then text by the alphabet."""
+    sizes = pd.to_numeric(pd.Series(names, dtype=object), errors="coerce").fillna(np.inf)
+    return [name for _, name in sorted(zip(sizes, names, strict=True))]
