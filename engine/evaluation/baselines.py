@@ -24,7 +24,7 @@ _linear: WeakKeyDictionary[object, dict[object, Predictor]] = WeakKeyDictionary(
 
 
 def guesses(project: Project, rows: int) -> Floats:
-    """Estimates for so many rows that always name the commonest or cheapest class, or the average."""
+    """Estimates for so many rows: always the commonest or cheapest class, or the average."""
     data, predictor = project.data, project.predictor
     weights = data.row_weights[data.training_rows]
     if predictor.classes:
