@@ -109,7 +109,7 @@ class Coding:
         if kind == WORDS:
             found, text = as_categories(table[column.name], column), Variable("cell", WORDS)
             texts = {text: found.categories.to_numpy(object)}
-            return evaluate(spaced_words(text, self.words), texts)[found.codes]
+            return evaluate(spaced_words(text, self.words), texts).take(found.codes)
         if kind == ColumnKind.DATE:
             dates = as_dates(table[column.name], column).to_numpy("datetime64[h]")
             return np.where(np.isnat(dates), np.nan, dates.view(np.int64))

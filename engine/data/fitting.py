@@ -232,7 +232,7 @@ class Fitting:
         counts = {each: count for each, count in counts.items() if count}
         is_treated = self._is_treated(column) and bool(self.answers)
         if like.words if like else is_treated and is_text(counts):
-            texts = found[self.rows[self._sample]].tolist()
+            texts = list(map(str, found[self.rows[self._sample]]))
             words = like.words if like else telling_words(texts, self._answers[self._sample])
             features = [Feature(FeatureKind.WORD, name, word) for word in words]
             return self._words(column, features)

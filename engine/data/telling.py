@@ -10,9 +10,10 @@ TELLING = 3.0  # standard errors; luck reaches this about once in 400 tries
 def evidence(values: Floats, answers: Floats) -> float:
     """Their closest correlation with a column of `answers`, in standard errors."""
     known = ~np.isnan(values)
-    return float(np.abs(standard(values[known]) @ standard(answers[known])).max(initial=0)) / (
-        max(int(known.sum()), 1) ** 0.5
-    )
+    if not known.any():
+        return 0.0
+    products = standard(values[known]) @ standard(answers[known])
+    return float(np.abs(products).max(initial=0) / np.sqrt(known.sum()))
 
 
 def standard(values: Floats) -> Floats:

@@ -39,9 +39,10 @@ def changed(monkeypatch):
     """A project in which numbers are bent and gaps flagged, and which has one more answer."""
     answers = Answering.answers
 
-    def bent(feature, offered):
-        cell = Variable(feature.column)
-        return cell if cell.name == "y" else choose(is_missing(cell), -9, call(F.TANH, cell / 50))
+    def bent(column, features, treatment):
+        cell = Variable(column.name)
+        new = choose(is_missing(cell), -9, call(F.TANH, cell / 50))
+        return dict.fromkeys(features, cell if cell.name == "y" else new)
 
     def with_a_floor(self, estimates):
         floor = Answer("low y", call(F.MAX, estimates[0] - 2, 0), self.features[0])
