@@ -12,6 +12,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.cells.columns import Column
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.fitting import shaped_like
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout
 from neuropad.engine.network.activation import Activation
@@ -150,7 +151,8 @@ class Project:
         if not encoding.targets:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
         sizes, usual = choose_layers(self.data, hidden)
-        network = layered(encoding.inputs, sizes, encoding.usual_outputs, activation or usual, skip)
+        inputs = encoding.inputs_for(bool(sizes) and self.settings.scaling)
+        network = layered(inputs, sizes, encoding.usual_outputs, activation or usual, skip)
         network = self.named(network)
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
@@ -164,7 +166,7 @@ class Project:
     ) -> "Project":
         """On another table. A network that the user drew is kept, as far as it fits."""
         data = Dataset.of(table, columns, self.settings, name, rule)
-        fits = set(data.encoding.inputs) & set(self.network.input_features)
+        fits = {f.untreated for f in self.network.input_features} & set(data.encoding.offered)
         same_targets = data.task == self.data.task
         if fits and (self.provenance.is_drawn or same_targets) and not self.is_fresh:
             if not self.has_learned:
@@ -185,6 +187,10 @@ class Project:
         return self.with_data(data)
 
     def with_data(self, data: Dataset) -> "Project":
+        if not self.is_fresh and data.task == self.data.task:
+            # Weights that are worth keeping count on the inputs that they were given.
+            kept = shaped_like(self.data.encoding, data.encoding, data.table, data.training_rows)
+            data = data if kept is data.encoding else replace(data, encoding=kept)
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
         changed = self._become("Data", data=data, network=network)
         if data.task == self.data.task:

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.data import formula
+from neuropad.engine.data.coding_faults import faults
 from neuropad.engine.data.dataset import Dataset, check_roles
-from neuropad.engine.data.definitions import number_features
-from neuropad.engine.data.encoding import Coding
-from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.network import binding
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
@@ -62,24 +60,11 @@ def _check_data(data: Dataset) -> None:
     _require({data.rule.group, data.rule.time} <= stored | {""}, "the split's column is missing")
     check_roles(data.columns)
     for coding in data.encoding.codings:
-        _check_coding(coding)
+        for fault in faults(coding):
+            raise ValueError(fault)
         if coding.column.kind is ColumnKind.FORMULA:
             known = stored.issuperset(formula.parse(coding.column.name).columns)
             _require(known, "a formula uses a column that is not there")
-
-
-def _check_coding(coding: Coding) -> None:
-    column, features = coding.column, coding.features
-    _require(len(set(features)) == len(features), "a feature is there twice")
-    _require(column.role in (Role.INPUT, Role.TARGET) or not features, "a spare column is in use")
-    for summary in coding.summaries:
-        feature = summary.feature
-        is_own = feature.column == column.name and column.kind is ColumnKind.CATEGORY
-        fits = is_own if feature.is_flag else feature in number_features(column)
-        _require(fits, "a feature does not fit its column")
-        _require(summary.spread >= 0 and summary.low <= summary.high, "a range is upside down")
-        last_input = feature == features[-1] and column.role is Role.INPUT
-        _require(feature.kind is not FeatureKind.RARE or last_input, "a pool is out of place")
 
 
 def _require(holds: bool, otherwise: str) -> None:
