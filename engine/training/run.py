@@ -68,6 +68,8 @@ class Run:
     stop: Stop | None = None
     moments: Moments = field(default_factory=Moments)
     memory: Memory = field(default_factory=Memory)
+    # The search or Simplify made the weights, in a way that ordinary training would not repeat.
+    is_final: bool = False
 
     @property
     def divergence(self) -> str:
