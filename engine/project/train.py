@@ -7,6 +7,8 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.data.cross_fitting import training_values
+from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
 
 
-def examples(project: Project, rows: Ints) -> EncodedRows:
-    """These rows of the table as the network sees them."""
+def examples(project: Project, rows: Ints, learning: Ints | None = None) -> EncodedRows:
+    """These rows of the table as the network sees them, when it learns from the `learning` rows."""
     data, network, scaling = project.data, project.network, project.scaling
     table = (
         data.table
@@ -35,7 +37,9 @@ def examples(project: Project, rows: Ints) -> EncodedRows:
         fair_share = totals.sum() / np.count_nonzero(totals)
         weights = weights * (fair_share / np.where(totals, totals, fair_share))[data.labels[rows]]
     return EncodedRows(
-        scaling.scaled(network.inputs, data.encoding.values(table, network.input_features)),
+        scaling.scaled(
+            network.inputs, training_values(data, rows, network.input_features, learning)
+        ),
         scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
         weights,
         units=scaling.arrays(network.outputs)[1],
@@ -67,6 +71,8 @@ def prepare(project: Project, report: Report = silent) -> "Trainer":
     aside = Split.of(data, settings).is_validation[data.training_rows]
     validation = None
     if aside.any():
+        if any(feature.kind is FeatureKind.EFFECT for feature in project.network.input_features):
+            training = examples(project, data.training_rows, data.training_rows[~aside])
         validation = training.take(np.flatnonzero(aside))
         training = training.take(np.flatnonzero(~aside))
     test = examples(project, data.test_rows) if len(data.test_rows) else None
