@@ -21,7 +21,6 @@ from neuropad.engine.data.encoding import (
     Coding,
     Encoding,
     Summary,
-    fit_coding,
 )
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.seasons import cycles_of
@@ -49,7 +48,8 @@ def fit_encoding(
     """From the training `rows`. The `kept` codings still hold, unless a target has changed."""
     if any(column.role is Role.TARGET and column.name not in kept for column in columns):
         kept = {}
-    return Encoding(tuple(kept.get(c.name) or fit_coding(table, c, columns, rows) for c in columns))
+    fitting = Fitting(table, columns, rows)
+    return fitting.with_effects([kept.get(c.name) or fitting.coding(c) for c in columns])
 
 
 def shaped_like(earlier: Encoding, new: Encoding, table: pd.DataFrame, rows: Ints) -> Encoding:
