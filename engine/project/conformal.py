@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from threading import Lock
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -25,7 +25,8 @@ LEVELS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995,
 ABOVE = 0.4
 STRETCHES = 20  # of time, within which errors are alike
 
-_known: WeakKeyDictionary[Run, tuple[tuple[object, ...], Ranges | None]] = WeakKeyDictionary()
+# Held weakly throughout, so that no network or table outlives its project.
+_known: WeakKeyDictionary[Run, tuple[list[ref[object]], Ranges | None]] = WeakKeyDictionary()
 _turn = Lock()  # several panels ask at once, and one answer serves them all
 
 
@@ -40,15 +41,29 @@ def ranged(project: Project, report: Report = silent) -> Predictor:
     while not _turn.acquire(timeout=0.05):
         report(0, "")
     try:
-        parts = (project.network, project.weights, project.data)
-        known = _known.get(project.run)
-        if not known or any(a is not b for a, b in zip(parts, known[0], strict=True)):
-            known = _known[project.run] = parts, _exported(project) or _learned(project, report)
+        if not _is_known(project):
+            found = _exported(project) or _learned(project, report)
+            _known[project.run] = [ref(each) for each in _parts(project)], found
+        ranges = _known[project.run][1]
     finally:
         _turn.release()
-    if not (ranges := known[1]):
+    if not ranges:
         return predictor
     return replace(predictor, ranges=replace(ranges, level=min(project.level, ranges.levels[-1])))
+
+
+def known_ranges(project: Project) -> Ranges | None:
+    """Those that take no work. A saved project keeps them, so that it need not learn them again."""
+    return _known[project.run][1] if _is_known(project) else project.exported_ranges
+
+
+def _parts(project: Project) -> tuple[object, ...]:
+    return project.network, project.weights, project.data
+
+
+def _is_known(project: Project) -> bool:
+    known = _known.get(project.run)
+    return bool(known and all(a is b() for a, b in zip(_parts(project), known[0], strict=True)))
 
 
 def require_ranges(project: Project) -> Predictor:
@@ -74,7 +89,7 @@ def why_no_ranges(project: Project) -> str:
         return "There are no ranges until the network is trained."
     if project.data.table.empty:
         return "There are no ranges: this model has no rows, and brought none that fit its weights."
-    if len(project.data.training_rows) >= fewest and not can_be_repeated(project):
+    if len(project.data.training_rows) >= fewest and not can_be_repeated(project.tested):
         return (
             f"There are no ranges: they take {fewest} test rows, or a network that was trained "
             "here from start to end."
@@ -106,7 +121,7 @@ def _probes(predictor: Predictor) -> tuple[float, ...]:
 
 
 def _learned(project: Project, report: Report) -> Ranges | None:
-    tested = project
+    tested = project.tested  # a refit has seen every row, and is at least as good as it was
     if problem(tested) or tested.data.usable.sum() < _rows_for(USUAL_LEVEL):
         return None
     found, predictor = held_out(tested, report), project.predictor.trimmed
