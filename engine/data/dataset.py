@@ -14,7 +14,8 @@ from neuropad.engine.base.formatting import well_formed
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_numbers
 from neuropad.engine.data import formula, split
-from neuropad.engine.data.encoding import Coding, Encoding, fit_coding
+from neuropad.engine.data.encoding import Coding, Encoding
+from neuropad.engine.data.fitting import fit_encoding
 from neuropad.engine.data.split import Fold, SplitRule, subject_codes, time_values
 from neuropad.engine.settings.declarations import Settings
 
@@ -230,8 +231,7 @@ class Dataset:
                 if coding.column.name not in touched
                 and coding.column.kind is not ColumnKind.FORMULA
             }
-        codings = (kept.get(c.name) or fit_coding(self.table, c, columns, rows) for c in columns)
-        return replace(self, encoding=Encoding(tuple(codings)))
+        return replace(self, encoding=fit_encoding(self.table, columns, rows, kept))
 
 
 def _unfitted(columns: Sequence[Column]) -> Encoding:

@@ -18,7 +18,8 @@ from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import MISSING
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.export.steps import Operand, plain_input, steps_of
+from neuropad.engine.data.treatment import Treatment
+from neuropad.engine.export.steps import Operand, input_steps, plain_input, steps_of
 from neuropad.engine.expressions.tree import Variable
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
@@ -69,13 +70,16 @@ class Source(Struct, omit_defaults=True, kw_only=True):
     )
     time_zone: Annotated[str, Meta(description="Whose clocks the dates show.")] = ""
     offsets: Annotated[tuple[int, ...], Meta(description="Of its dates from UTC, in minutes.")] = ()
-    rare: Annotated[tuple[str, ...], Meta(description="Categories that share one input.")] = ()
+    rare: Annotated[tuple[str, ...], Meta(description="Categories with no flag of their own.")] = ()
     features: tuple[Statistics, ...] = ()
+    treatment: Annotated[
+        Treatment | None, Meta(description="What its formulas were made from. They suffice.")
+    ] = None
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
-        """The categories of each feature."""
-        return [self.rare if f.kind is FeatureKind.RARE else (f.detail,) for f in self.features]
+        """Each category that has a flag, then the others together."""
+        return [*((f.detail,) for f in self.features if f.kind is FeatureKind.CATEGORY), self.rare]
 
 
 # The fields that a source shares with its column's notation.
@@ -102,6 +106,9 @@ class Input(Struct, omit_defaults=True, kw_only=True):
     formula: Annotated[
         Operand | None,
         Meta(description="It has no value wherever a step has none, or is not finite."),
+    ] = None
+    limits: Annotated[
+        tuple[float, float] | None, Meta(description="The number is held between these.")
     ] = None
     fill: Annotated[float, Meta(description="The number where there is no value.")]
     centre: float
@@ -251,12 +258,13 @@ def describe(project: Project) -> Description:
         return Input(
             id=neuron.id,
             name=names[neuron.id],
-            kind=feature.kind,
+            kind=(feature.untreated if plain else feature).kind,
             feature=feature,
             column="" if is_column and not plain else feature.column,
             categories=plain.categories if plain else (),
             part=plain.part if plain else "",
-            formula=None if plain else steps_of(definition),
+            formula=None if plain else input_steps(definition, coding),
+            limits=plain.limits if plain else None,
             fill=0.0 if feature.is_flag else encoding.summaries[feature].mean,
             centre=scale(neuron)[0],
             scale=scale(neuron)[1],
@@ -315,6 +323,7 @@ def _source(coding: Coding) -> Source:
         missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
         **{name: getattr(column.notation, name) for name in NOTATION},
         rare=coding.rare,
+        treatment=None if coding.treatment == Treatment() else coding.treatment,
         features=tuple(
             Statistics(
                 s.feature.kind, s.feature.detail, s.mean, s.spread, s.low, s.high, s.has_gaps

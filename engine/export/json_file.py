@@ -16,6 +16,7 @@ from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.export.description import (
     FORMAT,
     NOTATION,
@@ -175,4 +176,4 @@ def _coding(source: Source) -> Coding:
         Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)
         for f in source.features
     )
-    return Coding(column, tuple(summaries), source.rare)
+    return Coding(column, tuple(summaries), source.rare, source.treatment or Treatment())
