@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ _AMOUNT_WORDS |= {"salary", "budget", "volume", "population", "size", "cumulativ
 
 _SAMPLE_ROWS = 2000
 _LONGEST_NAME = 50  # characters, on average
+_FEWEST_NAMES = 10
+_MOST_TRIED = 30  # columns; an identifier is among the first
 _NEIGHBOURS = 8  # that show how crowded the numbers are around each
 
 
@@ -107,8 +110,8 @@ def identifier_column(table: pd.DataFrame, columns: Sequence[Column]) -> str | N
     rows = np.append(np.arange(min(len(table), _SAMPLE_ROWS)), spread)
     ranks = {
         column.name: rank
-        for column in columns
-        if _may_name_rows(column) and (rank := _rank(column, table[column.name].iloc[rows]))
+        for column in islice(filter(_may_name_rows, columns), _MOST_TRIED)
+        if (rank := _rank(column, table[column.name].iloc[rows]))
     }
     return min(ranks, key=ranks.__getitem__, default=None)
 
@@ -130,18 +133,18 @@ def _rank(column: Column, cells: pd.Series) -> int | None:
     different = known.nunique()
     is_unique = different > 0.9 * len(known)
     if column.kind is ColumnKind.DATE:
-        return 5 if is_unique else None
+        return 5 if is_unique and different >= _FEWEST_NAMES else None
     is_number = known.dtype.kind in "if"
     if is_number and (known % 1).any():
         return None
     if not is_number and np.mean([len(cell_text(c)) for c in known.iloc[:200]]) > _LONGEST_NAME:
         return None
     if not is_unique:
-        return 4 if word in ID_WORDS | {"#", "name"} and different >= 10 else None
+        return 4 if word in ID_WORDS | {"#", "name"} and different >= _FEWEST_NAMES else None
     if word in ID_WORDS:
         return 1
     if not is_number:
-        return 2
+        return 2 if column.role is Role.IGNORED or different >= _FEWEST_NAMES else None
     first = known.iloc[:_SAMPLE_ROWS].to_numpy()
     if first[0] in (0, 1) and (np.diff(first) == 1).all():
         return 6

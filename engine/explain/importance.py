@@ -1,22 +1,21 @@
-"""Why a network answers as it does: which columns matter, in which direction, and for one row.
+"""Why a network answers as it does: which columns matter, and in which direction.
 
 All of it is measured on training rows, so acting on it does not spoil the test score.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
-from neuropad.engine.project.predictor import CHUNK_CELLS, Predictor
+from neuropad.engine.project.mixed_rows import MixedRows, affordable
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 
@@ -45,16 +44,6 @@ class Effect:
     high: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Contributions:
-    """`usual` plus all the `pushes` makes `estimate`. Each is per class or target."""
-
-    columns: tuple[str, ...]
-    usual: Floats  # the average answer
-    pushes: Floats  # (columns, classes or targets)
-    estimate: Floats
-
-
 def permutation_importance(project: Project, report: Report = silent) -> list[Importance]:
     """How much worse the answers get when a column of the table is shuffled, largest first."""
     require_none(problem(project))
@@ -75,9 +64,9 @@ def _shuffled(
 ) -> list[Importance]:
     data, predictor = project.data, project.predictor
     fewest = FEWEST_ROWS if len(names) <= SHORTLIST else 0
-    affordable = max(_affordable(predictor, len(names), 2_000), fewest)
-    cases = LabelledRows(data, sampled(data.training_rows, affordable))
-    pool, truth, count = _Pool(predictor, cases.table), cases.truth(predictor), len(cases.rows)
+    most = max(affordable(predictor, len(names), 2_000), fewest)
+    cases = LabelledRows(data, sampled(data.training_rows, most))
+    pool, truth, count = MixedRows(predictor, cases.table), cases.truth(predictor), len(cases.rows)
     shares = data.row_weights[cases.rows] / data.row_weights[cases.rows].sum()
     variances = shares @ np.square(truth - shares @ truth)
     wholes = np.full(len(variances), variances.mean()) if predictor.classes else variances
@@ -117,94 +106,14 @@ def effect(project: Project, column: str) -> Effect:
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     values = _typical_values(project, column)
-    table = data.table.iloc[sampled(data.training_rows, _affordable(predictor, CURVE_POINTS, 300))]
+    table = data.table.iloc[sampled(data.training_rows, affordable(predictor, CURVE_POINTS, 300))]
     count, width = len(table), len(predictor.classes or predictor.targets)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
     rows, others = np.tile(np.arange(count), len(values)), np.arange(len(values)).repeat(count)
-    answers = _Pool(predictor, table, varied).with_column(rows, column, count + others)
+    answers = MixedRows(predictor, table, varied).with_column(rows, column, count + others)
     answers = answers.reshape(-1, count, width)
     low, high = np.quantile(answers, [0.1, 0.9], axis=1)
     return Effect(column, values, answers.mean(axis=1), low, high)
-
-
-def contributions(project: Project, row: pd.DataFrame) -> Contributions:
-    """What each column of a one-row table adds to its answer (Shapley values, by sampling).
-
-    Training rows are turned into this row one column at a time, in random orders.
-    """
-    require_none(problem(project))
-    data, predictor = project.data, project.predictor
-    width = len(predictor.columns)
-    walks = _affordable(predictor, 2 * (width + 1), 400)
-    others = data.table.iloc[sampled(data.training_rows, walks)]
-    count = len(others)
-    starts = np.tile(np.arange(count), 2 * (walks // count))
-    # Each order is also walked backwards, which cancels much of the sampling noise.
-    turns = np.random.default_rng(0).random((len(starts) // 2, width)).argsort(axis=1)
-    turns = np.concatenate([turns, width - 1 - turns])
-    pool, stages = _Pool(predictor, others, row), np.arange(width + 1)[:, None]
-    at_once = CHUNK_CELLS // ((width + 1) * len(predictor.network.inputs)) + 1
-    parts = (slice(first, first + at_once) for first in range(0, len(starts), at_once))
-    answers = np.concatenate(
-        [pool.with_cells(starts[part], turns[part, None, :] < stages, count) for part in parts]
-    )
-    steps = np.take_along_axis(np.diff(answers, axis=1), turns[:, :, None], axis=1)
-    return Contributions(
-        predictor.columns, answers[:, 0].mean(axis=0), steps.mean(axis=0), answers[0, -1]
-    )
-
-
-class _Pool:
-    """Rows that are encoded once, so that new rows can be put together from their cells."""
-
-    def __init__(self, predictor: Predictor, *tables: pd.DataFrame) -> None:
-        self._predictor = predictor = predictor.trimmed
-        features, encoding = predictor.network.input_features, predictor.encoding
-        encoded = np.concatenate([encoding.values(table, features) for table in tables])
-        self._values = np.ascontiguousarray(encoded)
-        self._places = {name: place for place, name in enumerate(predictor.columns)}
-        self._owners = np.array([self._places.get(feature.column, 0) for feature in features])
-        self._derived = [k for k, each in enumerate(features) if each.kind is FeatureKind.FORMULA]
-        self._numbers = {
-            name: np.concatenate([as_numbers(t[name], encoding[name].column) for t in tables])
-            for name in encoding.sources(features[k] for k in self._derived)
-        }
-
-    def with_column(self, rows: Ints, column: str, others: Ints) -> Floats:
-        """Estimates for `rows`, with the cells of one column taken from `others`."""
-        values, own = self._values[rows], np.flatnonzero(self._owners == self._places[column])
-        values[:, own] = self._values[np.ix_(others, own)]
-        return self._run(values, lambda name: others if name == column else rows)
-
-    def with_cells(self, rows: Ints, taken: Flags, other: int) -> Floats:
-        """Estimates for variants of each of `rows`, shape (rows, variants, classes or targets).
-
-        `taken`, shape (rows, variants, columns), marks the cells that come from the row `other`.
-        """
-        theirs = taken.take(self._owners, axis=2)
-        values = np.where(theirs, self._values[other], self._values[rows, None])
-        found = self._run(
-            values.reshape(-1, len(self._owners)),
-            lambda name: np.where(taken[:, :, self._places[name]], other, rows[:, None]).ravel(),
-        )
-        return found.reshape(*taken.shape[:2], -1)
-
-    def _run(self, values: Floats, rows_of: Callable[[str], Ints]) -> Floats:
-        """Derived inputs follow their columns."""
-        if self._derived:
-            cells = pd.DataFrame(
-                {name: each[rows_of(name)] for name, each in self._numbers.items()}
-            )
-            formulas = [self._predictor.network.input_features[k] for k in self._derived]
-            values[:, self._derived] = self._predictor.encoding.values(cells, formulas)
-        return self._predictor.run(values)
-
-
-def _affordable(predictor: Predictor, passes: int, wanted: int) -> int:
-    """How many rows to use if each goes through the network so many times."""
-    network = predictor.network
-    cost = passes * (len(network.inputs) + len(network.parameters) / 50)
-    return int(min(max(5e6 // cost, wanted // 50), wanted))
 
 
 def _typical_values(project: Project, name: str) -> pd.Series:

@@ -1,17 +1,24 @@
 """A what-if question: one row's answer, with its reasons in words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.base.formatting import number, percent
+from neuropad.engine.base.formatting import listed, number, percent
+from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import as_categories
 from neuropad.engine.cells.numbers import time_text
+from neuropad.engine.cells.text import cell_text
+from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
-from neuropad.engine.explain.importance import contributions
+from neuropad.engine.project.amounts import amount, points
+from neuropad.engine.project.conformal import ranged
+from neuropad.engine.project.contributions import class_of_interest, contributions
+from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension
@@ -29,7 +36,10 @@ class Field:
 @dataclass(frozen=True, eq=False)
 class Answer:
     fields: list[Field]  # the strongest push first
+    row: int | None
+    title: str  # which row it is
     headline: str
+    range: str
     reason: str
     push_name: str
     warning: str
@@ -38,37 +48,43 @@ class Answer:
 
 
 def answer(
-    project: Project, typed: Mapping[str, object], row: int | None = None, target: int = 0
+    project: Project,
+    typed: Mapping[str, object],
+    row: int | None = None,
+    target: int = 0,
+    with_range: bool = True,
+    report: Report = silent,
 ) -> Answer:
     """Columns that were not typed are as in `row` of the table, or else at their usual value.
 
-    Of several targets, the reasons are for the one in place `target`.
+    Of several targets, the range and the reasons are for the one in place `target`.
     """
-    predictor, classes = project.predictor, project.predictor.classes
+    predictor = ranged(project, report) if with_range else project.predictor
+    classes, encoding = predictor.classes, predictor.encoding
     cells = slice_of(project, 0, held=typed, row=row).held
     table = pd.DataFrame({dimension.name: [cell] for dimension, cell in cells})
-    estimates = predictor.estimates(table)
+    values = predictor.read(table)
+    estimates, span = predictor.estimates(values), ""
+    written: Callable[[float], str]
     if classes:
         said = int(predictor.decide(estimates)[0])
-        shown = predictor.positive if len(classes) == 2 else said
-        headline, subject = f"{predictor.targets[0]}: {classes[said]}", classes[shown]
-        reason = f"The probability of “{subject}” is {percent(estimates[0, shown])}"
-        if len(classes) == 2:
-            side = "which reaches" if said == shown else "below"
-            reason += f", {side} the cut-off of {number(100 * project.cutoff)}%"
+        shown = class_of_interest(project) if len(classes) == 2 else said
+        headline, written = f"{predictor.targets[0]}: {classes[said]}", points
+        push_name = f"% points to {classes[shown]}"
     else:
-        shown, subject, reason = target, predictor.targets[target], ""
+        shown, name = target, predictor.targets[target]
         pairs = zip(predictor.targets, estimates[0], strict=True)
-        headline = ", ".join(f"{name}: {number(value, 4)}" for name, value in pairs)
-
-    def written(push: float) -> str:
-        return f"{100 * push:+z.1f}".replace("-", "−") if classes else number(push, signed=True)
+        headline = ", ".join(f"{each}: {amount(encoding, each, value)}" for each, value in pairs)
+        push_name, written = f"Adds to {name}", partial(amount, encoding, name, signed=True)
+        if predictor.ranges and (bounds := predictor.bounds(values, estimates)):
+            low, high = (amount(encoding, name, each[0, target]) for each in bounds)
+            span = f"{predictor.ranges.name}: {low} to {high}"
 
     fields = [Field(dimension, _text(dimension, table)) for dimension, _ in cells]
-    sentences = [reason] * bool(reason)
+    usual, causes = None, ""
     if not data_problem(project):  # an imported model has no rows to compare with
         found = contributions(project, table)
-        pushes = dict(zip(found.columns, found.pushes[:, shown].tolist(), strict=True))
+        pushes = dict(zip(found.columns, found.pushes[0, :, shown].tolist(), strict=True))
         fields = [
             Field(each.dimension, each.text, push, written(push))
             for each in fields
@@ -76,24 +92,55 @@ def answer(
         ]
         fields.sort(key=lambda each: -abs(each.push))
         usual = found.usual[shown]
-        moved = _main_causes(pushes, estimates[0, shown] - usual)
-        sentences.append(
-            f"The average row gets about {percent(usual) if classes else number(usual)}"
-        )
-        sentences[-1] += f"; {moved}" if moved else ""
+        causes = _main_causes(pushes, estimates[0, shown] - usual)
+    sentences = _account(predictor, shown, estimates[0, shown], usual, causes)
     if row is not None and not typed and project.data.usable[row]:
         sentences.append(_truth(project, row))
     if project.is_fresh:
         sentences = ["The network has not learned yet, so this is a random answer. Press Train"]
     return Answer(
         fields,
+        row,
+        _title(project, row, [each.name for each, _ in cells if each.name in typed]),
         headline,
-        "".join(f"{sentence}. " for sentence in sentences).strip(),
-        f"Push to {subject}" if classes else f"Push on {subject}",
+        span,
+        " ".join(f"{sentence}." for sentence in sentences if sentence),
+        push_name,
         predictor.warning(table),
         _neuron_values(project, table),
         project.weights,
     )
+
+
+def _title(project: Project, row: int | None, typed: Sequence[str]) -> str:
+    data, words = project.data, "A typical row"
+    if row is not None:
+        identifier = identifier_column(data.table, data.columns)
+        name = identifier and cell_text(data.table[identifier].iloc[row])
+        words = f"{identifier} {name}" if name else f"Row {row + 1:,}"
+    if len(typed) > 2:
+        return f"{words}, with {len(typed)} values changed"
+    return f"{words}, with {listed(typed)} changed" if typed else words
+
+
+def _account(
+    predictor: Predictor, shown: int, estimate: float, usual: float | None, causes: str
+) -> list[str]:
+    """Sentences that begin with what drove the answer."""
+    classes = predictor.classes
+    if not classes:
+        if usual is None:
+            return []
+        average = amount(predictor.encoding, predictor.targets[shown], usual)
+        return [causes and f"It is {causes}", f"The average row gets about {average}"]
+    subject = f"The probability of “{classes[shown]}”"
+    size = f"{'It' if causes else subject} is {percent(estimate)}"
+    if usual is not None:
+        size += f", against {percent(usual)} for the average row"
+    if len(classes) == 2:
+        whose = "" if shown == predictor.positive else f" for “{classes[predictor.positive]}”"
+        size += f"; the cut-off{whose} is {number(100 * predictor.cutoff)}%"
+    return [causes and f"{subject} is {causes}", size]
 
 
 def _text(dimension: Dimension, table: pd.DataFrame) -> str:
@@ -118,7 +165,7 @@ def _main_causes(pushes: Mapping[str, float], change: float) -> str:
     names = [name for name in first if along[name] > along[first[0]] / 4]
     if not names:
         return ""
-    return f"this one is {'raised' if change > 0 else 'lowered'} most by {' and '.join(names)}"
+    return f"{'raised' if change > 0 else 'lowered'} most by {' and '.join(names)}"
 
 
 def _truth(project: Project, row: int) -> str:
@@ -129,7 +176,8 @@ def _truth(project: Project, row: int) -> str:
         if predictor.classes
         else ", ".join(number(each, 5) for each in truth)
     )
-    return f"This {'test' if project.data.is_test[row] else 'training'} row is really {really}"
+    use = "validation" if project.split.is_validation[row] else "training"
+    return f"This {'test' if project.data.is_test[row] else use} row is really {really}"
 
 
 def _neuron_values(project: Project, table: pd.DataFrame) -> dict[int, float]:

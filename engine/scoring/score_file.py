@@ -5,27 +5,31 @@ import datetime as dt
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from neuropad.engine.base.atomic import atomic, require_folder, require_other_file
 from neuropad.engine.base.colours import PAPER, POSITIVE
 from neuropad.engine.base.errors import FileError
 from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.parallel import part_of
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import unique_names
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import marked_number
 from neuropad.engine.cells.text import cell_text, quoted
+from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Note, Reading, ReadOptions, read
 from neuropad.engine.reading.number_formats import pattern_of
 from neuropad.engine.scoring.doubts import notes_for
+from neuropad.engine.scoring.reasons import require_reasons, top_reasons
 from neuropad.engine.scoring.spreadsheets import (
     CELL_LENGTH,
     FORMULA_STARTS,
@@ -52,6 +56,7 @@ class Scored:
     warned: int  # rows with something in their `warning` column
     commonest_warning: str
     notes: tuple[Note, ...]
+    table: pd.DataFrame = field(repr=False, compare=False)  # as it was read
 
     def headlines(self) -> list[str]:
         """What was done, and whatever deserves a look."""
@@ -75,10 +80,12 @@ def score_file(
     output: str | Path,
     options: ReadOptions | None = None,
     report: Report = silent,
+    reasons: int = 0,
 ) -> Scored:
-    """Write the table in `source` to `output`, with predictions, probabilities and warnings."""
+    """Write the table in `source` to `output`, with the answers and so many reasons for each."""
     source, output = Path(source), Path(output)
     require_none(network_problem(project))
+    require_reasons(project, reasons)
     require_other_file(output, source)
     require_folder(output)
     if output.suffix.lower() not in SUFFIXES:
@@ -91,23 +98,26 @@ def score_file(
     table = reading.table
     predictor.require_columns(table, f"“{source.name}”")
     report(0.3, "Predicting")
+    predictor = ranged(project, lambda _, words: report(0.3, words))
     cells = reading.verbatim()
     answers = predictor.answers(table, cells.set_axis(table.columns, axis=1), reading.notations)
-    report(0.4, "Writing")
+    answers = answers.join(top_reasons(project, reading, reasons, part_of(report, 0.3, 0.7)))
+    writing = part_of(report, 0.7 if reasons else 0.4, 1)
+    writing(0, "Writing")
     names = unique_names([*cells.columns, *answers.columns])
     columns = [np.asarray(part[name]) for part in (cells, answers) for name in part.columns]
     with atomic(output) as file:
         if output.suffix.lower() == ".xlsx":
-            _write_workbook(file, names, columns, answer_formats(predictor), reading, report)
+            _write_workbook(file, names, columns, answer_formats(predictor), reading, writing)
         else:
-            _write_delimited(file, names, columns, _separator(output, reading), report)
+            _write_delimited(file, names, columns, _separator(output, reading), writing)
 
     notes = notes_for(predictor, reading)
     if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
         text = f"The file had such columns already, so the new are {quoted(renamed)}."
         notes.append(Note(text, doubt=True))
     warned = answers["warning"][answers["warning"] != ""]
-    return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes))
+    return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes), table)
 
 
 def _separator(output: Path, reading: Reading) -> str:
@@ -121,7 +131,7 @@ def _separator(output: Path, reading: Reading) -> str:
 def _chunks(columns: Sequence[np.ndarray], report: Report) -> Iterator[list[np.ndarray]]:
     rows, size = len(columns[0]), _CHUNK_CELLS // len(columns) + 1
     for first in range(0, rows, size):
-        report(0.45 + 0.55 * first / rows, f"Wrote {first:,} rows")
+        report(first / rows, f"Wrote {first:,} rows")
         yield [cells[first : first + size] for cells in columns]
 
 
@@ -178,7 +188,8 @@ def _write_workbook(
         if dtype.kind in "if" and not reading.sheets
     }
     same = partial(np.broadcast_to, shape=len(columns[0]))
-    formats = [*(reading.formats() or [same("")] * own), *map(same, [*patterns, ""])]
+    formats = [*(reading.formats() or [same("")] * own), *map(same, patterns)]
+    formats += [same("")] * (len(columns) - len(formats))
     row = 0
     try:
         for part in _chunks([*columns, *formats], report):

@@ -1,12 +1,12 @@
 """Writing cells for a spreadsheet, in scored files and exports alike. Text stays text."""
 
 import re
-from math import floor, log10
 from typing import Any
 
 from neuropad.engine.cells.numbers import written_number
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.data.features import Feature
+from neuropad.engine.project.amounts import decimals
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.reading.number_formats import pattern_of
 
@@ -31,8 +31,7 @@ def answer_formats(predictor: Predictor) -> list[str]:
 def _number_format(encoding: Encoding, feature: Feature | None) -> str:
     if feature is None or feature.is_flag:
         return "0.0%" if feature else "General"
-    summary, unit = encoding.summaries[feature], encoding[feature.column].column.notation.unit
-    places = 3 - floor(log10(summary.spread or abs(summary.mean) or 1)) - 2 * (unit == "%")
+    places, unit = decimals(encoding, feature.column), encoding[feature.column].column.notation.unit
     if places > 9:
         return "0.000E+00"
     digits, number = f"0.{'0' * places}".rstrip("."), written_number(f"0 {unit}")

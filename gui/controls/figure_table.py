@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -46,6 +46,7 @@ class FigureTable(QTableWidget):
         self.setAccessibleName(name.capitalize())
         self._shares, self._height = shares, height
         self._rows: Sequence[Sequence[str | Bar]] = ()
+        self.text_room = 0  # beside the bars
         self.inert: Collection[int] = ()  # the columns that Tab and clicks pass by
         self.verticalScrollBar().valueChanged.connect(self._fill_near_sight)
         self.setShowGrid(False)
@@ -74,6 +75,9 @@ class FigureTable(QTableWidget):
     def fill(self, rows: Sequence[Sequence[str | Bar]]) -> None:
         self.verticalHeader().setDefaultSectionSize(theme.current().px(self._height))
         self._rows = rows
+        texts = [cell.text for line in rows for cell in line if isinstance(cell, Bar)]
+        widest = QFontMetrics(small_font(self)).horizontalAdvance(max(texts, key=len, default=""))
+        self.text_room = max(theme.current().px(50), widest + theme.current().px(6))
         self.setRowCount(len(rows))
         self._fill_near_sight()
 
@@ -115,7 +119,7 @@ class _Cells(QStyledItemDelegate):
         if table.selectionModel().isSelected(index):
             painter.fillRect(option.rect, QColor(colours.hover))
         area = QRectF(option.rect).adjusted(4, 0, -4, 0)
-        zero, tip = (area.left() + end * (area.width() - colours.px(50)) for end in ends)
+        zero, tip = (area.left() + end * (area.width() - table.text_room) for end in ends)
         thickness = colours.px(11)
         bar = QRectF(zero, area.center().y() - thickness / 2, tip - zero, thickness).normalized()
         painter.fillRect(bar, QColor(colours.positive if tip > zero else colours.negative))

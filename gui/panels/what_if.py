@@ -58,6 +58,12 @@ class WhatIfPanel(Panel):
         self.targets = AnswerChooser(self.invalidate)
         self.tools.setLayout(row(self.targets.button, self.reset, self.row, spacing=2))
 
+        self.title = Line(look="muted")
+        self.title.setObjectName("what-if title")
+        take_any_width(self.title)
+        self.range = Line()
+        self.range.setObjectName("what-if range")
+        take_any_width(self.range)
         self.headline = Line(look="title")
         self.headline.setObjectName("prediction")
         take_any_width(self.headline)
@@ -70,9 +76,10 @@ class WhatIfPanel(Panel):
         self.form.setTabKeyNavigation(True)
         self.form.inert = (0, 2)
         self.form.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        layout = column(self.headline, self.reason, self.warning, self.form, spacing=3)
+        lines = (self.title, self.headline, self.range, self.reason, self.warning)
+        layout = column(*lines, self.form, spacing=2)
         layout.setContentsMargins(8, 0, 6, 4)
-        layout.setStretch(3, 1)
+        layout.setStretch(len(lines), 1)
         self.setLayout(layout)
 
     def refresh(self, project: Project) -> None:
@@ -93,9 +100,12 @@ class WhatIfPanel(Panel):
             self._refresher.refresh(project, None, lambda: None)
             self._say(found.message)
             return
-        asked = (dict(view.held), view.row, self.targets.chosen)
+        # The first range for new weights can take a second, so the rest comes before it.
+        is_answered = self.answer is not None and self.answer.weights is project.weights
+        with_range = is_answered and not (self.document.training or project.predictor.classes)
+        asked = (dict(view.held), view.row, self.targets.chosen, with_range)
         choices = (*asked, self.document.training)
-        self._refresher.refresh(project, choices, partial(answer, project, *asked))
+        self._refresher.follow_long(project, choices, partial(answer, project, *asked))
 
     def type_value(self, dimension: Dimension, text: str) -> None:
         like, known = dimension.cells(np.zeros(1)), dimension.coding.categories
@@ -117,6 +127,10 @@ class WhatIfPanel(Panel):
         self.answer = found = found and self._in_steady_order(found)
         if not found or network_problem(self.document.project):
             return
+        self.title.setText(found.title)
+        self.title.setToolTip(rich(found.title))
+        self.range.setText(found.range)
+        self.range.setVisible(bool(found.range))
         self.headline.setText(found.headline)
         self.headline.setToolTip(rich(found.headline))
         self.reason.setText(found.reason)
@@ -133,11 +147,14 @@ class WhatIfPanel(Panel):
         )
         self.form.show()
         self._light()
+        self.invalidate()  # for the range
 
     def _in_steady_order(self, found: Answer) -> Answer:
         """Lines stay where they are while values are typed or the network trains."""
         is_editing = self.form.state() == FigureTable.State.EditingState
         if not (self.answer and (self.document.view.held or self.document.training or is_editing)):
+            return found
+        if found.row != self.answer.row and not is_editing:
             return found
         lines = {each.dimension.name: line for line, each in enumerate(self.answer.fields)}
         fields = sorted(found.fields, key=lambda each: lines.get(each.dimension.name, len(lines)))
@@ -145,13 +162,15 @@ class WhatIfPanel(Panel):
 
     def _fail(self, error: NeuropadError) -> None:
         self.headline.setText("No answer")
+        self.range.hide()
         self.reason.setText("")
         self._warn(str(error))
         self._dim()
 
     def _say(self, text: str) -> None:
         self.answer = None
-        self.headline.setText("")
+        for line in (self.title, self.headline, self.range):
+            line.setText("")
         self.reason.setText(text)
         self._warn("")
         self.form.hide()

@@ -1,43 +1,62 @@
-"""A project's table for a view: sorted, with each row's use and the derived inputs."""
+"""A project's table for a view: the rows that a query leaves, with their use and answers."""
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.cells.columns import ColumnKind, Role
-from neuropad.engine.cells.text import cell_texts
-from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.derived import derived_values
-from neuropad.engine.data.typed_cells import sorted_rows
-from neuropad.engine.project.split import Split
-from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.formatting import percent, shortened
+from neuropad.engine.cells.columns import Role
+from neuropad.engine.cells.text import cell_text
+from neuropad.engine.explain.answered_table import AnsweredTable, Query
+from neuropad.engine.explain.row_answers import Quantity
+from neuropad.engine.project.amounts import amount
+from neuropad.engine.project.project import Project
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.table_view import Index, ItemRole, TableModel
+from neuropad.gui.kit.table_view import NO_INDEX, Index, ItemRole, TableModel
 from neuropad.gui.kit.text import rich
+from neuropad.gui.kit.widgets import LEFT
 
-USES = ("training", "test", "validation", "skipped")
-USE_HEADING = "used for"
 BLOCK_ROWS = 4096
+LONGEST_NAME = 22  # of a row
+USE_TIP = (
+    "The network learns from the training rows, so its answers for them flatter it. Validation "
+    "rows only say when to stop, and test rows are kept from it. A row with no target is skipped."
+)
+RANGE_TIP = "An end of the range. It is worked out while training is paused, given enough rows."
+TIPS = {
+    Quantity.PREDICTED: "The network's answer.",
+    Quantity.CONFIDENCE: "The probability of the predicted class.",
+    Quantity.PROBABILITY: "The probability that the network gives this class.",
+    Quantity.LOW: RANGE_TIP,
+    Quantity.HIGH: RANGE_TIP,
+    Quantity.ERROR: "The prediction less the true value. It is red where the range misses.",
+}
+CLASS_ERROR_TIP = "The probability given to wrong classes. It is red where the answer is wrong."
 
 
 class DatasetModel(TableModel):
-    """First what each row is used for, then the table's columns and the derived inputs."""
+    """A row is headed by its identifier, which so never scrolls out of sight, or by its number."""
 
     typed = Signal(int, str, str)  # the table's row, the column's name, the text
 
     def __init__(self) -> None:
         super().__init__()
-        self.dataset = Dataset()
-        self.split = Split.of(self.dataset, Settings())
+        self.table = AnsweredTable.of(Project(), 0, None)
+        self.query = Query()
         self.order: Ints | None = None  # the table's row at each place on screen
-        self.sorted_by: tuple[int, bool] | None = None  # the column, and whether descending
-        self._derived: dict[tuple[int, int], Floats] = {}
+        self._blocks: dict[tuple[int, int], np.ndarray] = {}
 
-    def show_dataset(self, data: Dataset, split: Split) -> None:
-        self.dataset, self.split, self._derived = data, split, {}
-        ignored = [each.name for each in data.columns if each.role is Role.IGNORED]
-        self.show(data.table, [USE_HEADING, *(each.name for each in data.columns)], ignored)
+    def show_table(self, table: AnsweredTable, order: Ints | None) -> None:
+        """Where the shape stays the same, so do the selection and the place scrolled to."""
+        shape = (table.names, table.rows if order is None else len(order))
+        if is_new := shape != (self.names, self.rowCount()):
+            self.beginResetModel()
+        self.table, self.order, self.names, self._blocks = table, order, table.names, {}
+        self.faded = {each.name for each in table.data.columns if each.role is Role.IGNORED}
+        if is_new:
+            self.endResetModel()
 
     def table_row(self, place: int) -> int:
         return place if self.order is None else int(self.order[place])
@@ -46,37 +65,53 @@ class DatasetModel(TableModel):
         rows = np.arange(places.start, places.stop)
         return rows if self.order is None else self.order[rows]
 
-    def place_of(self, table_row: int) -> int:
-        return table_row if self.order is None else int(np.argmax(self.order == table_row))
+    def place_of(self, table_row: int) -> int | None:
+        if self.order is None:
+            return table_row if table_row < self.table.rows else None
+        return next(map(int, np.flatnonzero(self.order == table_row)), None)
+
+    def row_name(self, place: int) -> str:
+        if not (identifier := self.table.identifier):
+            return ""
+        cell = self._cell(self.table_row(place), self.names.index(identifier))
+        return shortened(" ".join(cell_text(cell).split()), LONGEST_NAME)
 
     def is_stored(self, column: int) -> bool:
-        return column > 0 and self.dataset.columns[column - 1].kind is not ColumnKind.FORMULA
+        return self.names[column] in self.table.data.table
 
     def is_numeric(self, column: int) -> bool:
-        return super().is_numeric(column) if self.is_stored(column) else column > 0
+        return self._block(0, column).dtype.kind in "if"
 
     def cell(self, row: int, column: int) -> object:
-        row = self.table_row(row)
-        if self.is_stored(column):
-            return super().cell(row, column)
-        if column == 0:
-            return USES[_uses(self.dataset, self.split, row)]
-        # A block at a time: all rows would take too long, and one row nearly as long as a block.
-        first = row - row % BLOCK_ROWS
-        key = (column, first)
-        if key not in self._derived:
-            rows = self.dataset.table.iloc[first : first + BLOCK_ROWS]
-            self._derived[key] = derived_values(self.names[column], rows, self.dataset.columns)
-        return self._derived[key][row - first]
+        return self._cell(self.table_row(row), column)
+
+    def text(self, row: int, column: int) -> str:
+        table, name = self.table, self.names[column]
+        cell, quantity = self.cell(row, column), table.quantities.get(name)
+        if not (quantity and isinstance(cell, float) and np.isfinite(cell)):
+            return super().text(row, column)
+        if table.is_probability(name):
+            return percent(cell)
+        return amount(table.data.encoding, table.subject[0], cell, quantity is Quantity.ERROR)
+
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
+        return self.table.rows if self.order is None else len(self.order)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = super().flags(index)
-        return usual | Qt.ItemFlag.ItemIsEditable if self.is_stored(index.column()) else usual
+        is_editable = index.isValid() and self.is_stored(index.column())
+        return usual | Qt.ItemFlag.ItemIsEditable if is_editable else usual
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> object:
+        table, colours = self.table, theme.current()
         if role == ItemRole.ForegroundRole and index.column() == 0:
-            colours = theme.current()
             return QColor(colours.link if self.cell(index.row(), 0) == "test" else colours.muted)
+        quantity = table.quantities.get(self.names[index.column()])
+        if role == ItemRole.BackgroundRole and quantity:
+            return QColor(colours.field)
+        if role == ItemRole.ForegroundRole and quantity is Quantity.ERROR and table.answers:
+            is_miss = table.answers.is_miss[self.table_row(index.row())]
+            return QColor(colours.danger if is_miss else colours.text)
         return super().data(index, role)
 
     def setData(self, index: Index, value: object, role: int = ItemRole.EditRole) -> bool:
@@ -88,38 +123,41 @@ class DatasetModel(TableModel):
         self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole
     ) -> object:
         if orientation == Qt.Orientation.Vertical:
-            shown = self.table_row(section) if section < self.rowCount() else section
-            return super().headerData(shown, orientation, role)
-        if role == ItemRole.DisplayRole and self.sorted_by and self.sorted_by[0] == section:
-            return f"{'▾' if self.sorted_by[1] else '▴'} {self.names[section]}"
+            return self._row_heading(section, role) if section < self.rowCount() else None
+        name = self.names[section]
+        if role == ItemRole.DisplayRole and name == self.query.sort:
+            return f"{'▾' if self.query.descending else '▴'} {name}"
         if role == ItemRole.ToolTipRole:
-            reason = self.dataset.columns[section - 1].reason if section else ""
-            return rich("\n".join(filter(None, [self.names[section], reason, "Click to sort."])))
-        if role == ItemRole.ForegroundRole and section:
-            is_target = self.dataset.columns[section - 1].role is Role.TARGET
+            return rich("\n".join(filter(None, [name, self._about(name), "Click to sort."])))
+        if role == ItemRole.ForegroundRole:
+            is_target = any(each.name == name for each in self.table.data.encoding.targets)
             return QColor(theme.current().link) if is_target else None
         return super().headerData(section, orientation, role)
 
+    def _row_heading(self, place: int, role: int) -> object:
+        row = self.table_row(place)
+        if role == ItemRole.ToolTipRole:
+            return f"Row {row + 1:,}"
+        if self.table.identifier and role == ItemRole.DisplayRole:
+            return self.row_name(place)
+        if self.table.identifier and role == ItemRole.TextAlignmentRole:
+            return LEFT
+        return super().headerData(row, Qt.Orientation.Vertical, role)
 
-def _uses(data: Dataset, split: Split, rows: int | slice | Ints) -> np.ndarray:
-    """Places in USES."""
-    return np.where(data.usable[rows], data.is_test[rows] + 2 * split.is_validation[rows], 3)
+    def _about(self, name: str) -> str:
+        table = self.table
+        if quantity := table.quantities.get(name):
+            is_class_error = quantity is Quantity.ERROR and table.subject[1]
+            return CLASS_ERROR_TIP if is_class_error else TIPS[quantity]
+        return USE_TIP if name == table.use_name else table.data.encoding[name].column.reason
 
+    def _cell(self, table_row: int, column: int) -> object:
+        cell = self._block(table_row // BLOCK_ROWS, column)[table_row % BLOCK_ROWS]
+        return pd.Timestamp(cell) if isinstance(cell, np.datetime64) else cell
 
-def row_order(data: Dataset, split: Split, column: int, descending: bool, _: object) -> Ints:
-    if column == 0:
-        cells = np.array([2, 0, 1, 3])[_uses(data, split, slice(None))]  # test rows first
-    elif (name := data.columns[column - 1].name) in data.table.columns:
-        cells = np.asarray(data.table[name])
-    else:
-        cells = derived_values(name, data.table, data.columns)
-    return sorted_rows(cells, descending)
-
-
-def cell_texts_of(data: Dataset, split: Split, rows: Ints, column: int) -> list[str]:
-    if column == 0:
-        return [USES[use] for use in _uses(data, split, rows)]
-    name = data.columns[column - 1].name
-    if name in data.table:
-        return cell_texts(data.table[name].iloc[rows].tolist())
-    return cell_texts(derived_values(name, data.table.iloc[rows], data.columns).tolist())
+    def _block(self, block: int, column: int) -> np.ndarray:
+        """To work out all rows would take too long, and one row nearly as long as a block."""
+        if (block, column) not in self._blocks:
+            rows = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+            self._blocks[block, column] = self.table.cells(self.names[column], rows)
+        return self._blocks[block, column]

@@ -1,38 +1,54 @@
-"""The table itself: look, sort and edit."""
+"""The table itself, with the network's answer for each row: look, filter, sort and edit."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, QPoint, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtCore import Qt
 
 from neuropad.engine.base.arrays import Ints
-from neuropad.engine.base.errors import TableError
-from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Report
-from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.editing.cell_clipboard import MOST_COPIED, block_text, read_block, with_block
+from neuropad.engine.cells.text import cell_text
+from neuropad.engine.data.encoding import TableValues
+from neuropad.engine.data.identifiers import identifier_column
+from neuropad.engine.data.row_filter import EMPTY
+from neuropad.engine.explain.answered_table import AnsweredTable, Query
+from neuropad.engine.explain.row_answers import RowAnswers, row_answers
+from neuropad.engine.project.contributions import class_of_interest
+from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.split import Split
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.background import Latest, run_with_progress
+from neuropad.gui.jobs.background import Latest
+from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.table_view import PlainTable
-from neuropad.gui.kit.widgets import Line, column, label, row
-from neuropad.gui.panels.table.model import DatasetModel, cell_texts_of, row_order
+from neuropad.gui.kit.widgets import Line, column, label, row, set_look
+from neuropad.gui.panels.table.cells import CellsView
+from neuropad.gui.panels.table.model import DatasetModel
+from neuropad.gui.panels.table.query_bar import QueryBar
 from neuropad.gui.session.document import Document
+
+PER_SECOND = 2
 
 
 class TablePanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.model = DatasetModel()
-        self.view = PlainTable(self.model, "Table")
-        self._sorter = Latest(self, self._show_order, kernels=False)
+        self.view = CellsView(document, self.model)
+        self.bar = QueryBar(self.model.table)
+        self._answerer = Refresher(self, self._take_answers, PER_SECOND, self._take_failure)
+        self._arranger = Latest(self, self._show_order, self._show_fault, kernels=False)
+        self._values = TableValues(self.model.table.data.encoding, self.model.table.data.table)
+        self._answers: RowAnswers | None = None
+        self._answered: Project | None = None
+        self._is_order_outdated = False
+        self._edited: Project | None = None  # as it stood after the last edit of cells
+        self._answer_fault = self._filter_fault = ""
         self._row: int | None = None
+
         self._counts = Line(look="muted")
+        self.note = label(look="small", wrap=True)
+        self.note.setContentsMargins(8, 0, 6, 0)
         self._empty = label(
             "No table yet. Open or type one from the File menu, drop a file here or paste cells.",
             "muted",
@@ -40,197 +56,187 @@ class TablePanel(Panel):
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tools.setLayout(row(self._counts))
-        self.setLayout(column(self.view, self._empty))
+        self.setLayout(column(self.bar, self.note, self.view, self._empty, spacing=4))
         self.setFocusProxy(self.view)
 
-        # Queued, so that the cell's editor has closed before the table changes under it.
-        self.model.typed.connect(self._edit, Qt.ConnectionType.QueuedConnection)
+        self.bar.asked.connect(self._ask)
+        self.bar.chose.connect(self.invalidate)
         self.view.horizontalHeader().sectionClicked.connect(self.sort)
-        self.view.setSelectionMode(PlainTable.SelectionMode.ContiguousSelection)
         self.view.selectionModel().selectionChanged.connect(self._look_at_selection)
-        self.view.installEventFilter(self)
-        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.view.customContextMenuRequested.connect(self._offer_commands)
-        self._menu = QMenu(self)
-        self._add_command("Copy", self._copy, "Ctrl+C")
-        self._add_command("Paste here\tCtrl+V", self._paste, "")
-        self._add_command("Empty", self._empty_cells, "Del")
-        self._add_command("Delete the rows", self._delete_rows, "Ctrl+Del")
-        self._add_command("Sort by this column", lambda _, at: self.sort(at.start), "Alt+S")
+        self.view.itemDelegate().closeEditor.connect(self.invalidate)
+        self.view.add_command("Sort by this column", lambda _, at: self.sort(at.start), "Alt+S")
+        self.view.add_command("Show only rows with this value", self._keep_alike, "")
 
     def restyle(self, colours: theme.Theme) -> None:
         self.view.fit_rows()
         self.view.fit_columns(self.model)
+        self.view.redraw()
 
     def refresh(self, project: Project) -> None:
-        data, model = project.data, self.model
-        if data is not model.dataset:
-            self._show_data(data, project.split)
-        elif project.split is not model.split:
-            model.split = project.split
-            model.redraw()
-            needed = self.view.fontMetrics().horizontalAdvance("validation") + theme.current().px(
-                16
-            )
-            self.view.setColumnWidth(0, max(self.view.columnWidth(0), needed))
+        if self.view.is_editing and project.data.table is self.model.table.data.table:
+            return  # nothing moves under what is being typed
+        self._show_table(self._table_of(project))
+        self._work_out_answers(project)
+        if self._is_order_outdated and not self._is_order_held:
+            self._arrange()
+        data = project.data
         skipped = f" · {data.skipped:,} skipped" * bool(data.skipped)
         self._counts.setText("" if data.table.empty else project.split.words + skipped)
-        self.view.setVisible(not data.table.empty)
+        for each in (self.bar, self.view):
+            each.setVisible(not data.table.empty)
         self._empty.setVisible(data.table.empty)
+        self._write_note()
         chosen = self.document.view.row
-        if chosen is not None and chosen != self._row and chosen < model.rowCount():
-            at = max(self.view.currentIndex().column(), 0)
-            self.view.selectionModel().setCurrentIndex(
-                model.index(model.place_of(chosen), at),
-                QItemSelectionModel.SelectionFlag.ClearAndSelect,
-            )
+        if chosen is not None and chosen != self._row:
+            self.view.select_row(chosen)
         self._row = chosen
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Over selected cells Ctrl+V pastes into them. Anywhere else it opens a new table."""
-        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
-        if not is_paste or not (selected := self._selected()):
-            return False
-        event.accept()
-        if event.type() == QEvent.Type.KeyPress:
-            self._paste(*selected)
-        return True
-
     def sort(self, column: int) -> None:
-        """Each call moves on: ascending, descending, then the table's own order."""
-        steps = {(column, False): (column, True), (column, True): None}
-        self.model.sorted_by = steps.get(self.model.sorted_by or (-1, False), (column, False))
-        self._sort_again()
-        self.view.scrollToTop()
+        self.bar.sort(self.model.names[column])
 
-    def _show_data(self, data: Dataset, split: Split) -> None:
-        model, old = self.model, self.model.dataset
-        has_new_columns = [c.name for c in old.columns] != [c.name for c in data.columns]
-        has_new_rows = len(old.table) != len(data.table) or old.name != data.name
-        scrolled = self.view.verticalScrollBar().value()
-        if has_new_columns:
-            model.sorted_by = None
-        if has_new_columns or has_new_rows:
-            model.order = None
-        model.show_dataset(data, split)
-        # After a cell is edited its row stays where it is, under the user's eyes.
-        if has_new_columns or has_new_rows:
-            self._sort_again()
-        if has_new_columns:
-            self.view.fit_columns(model)
-        elif old.name == data.name:
-            self.view.updateGeometries()
-            self.view.verticalScrollBar().setValue(scrolled)
-        digits = self.view.fontMetrics().horizontalAdvance(f"{len(data.table):,}0")
-        self.view.verticalHeader().setFixedWidth(digits + theme.current().px(14))
-
-    def _sort_again(self) -> None:
-        self._sorter.cancel()
-        if self.model.sorted_by:
-            model = self.model
-            self._sorter.request(
-                partial(row_order, model.dataset, model.split, *self.model.sorted_by)
-            )
+    def _table_of(self, project: Project) -> AnsweredTable:
+        data, old = project.data, self.model.table
+        if project.is_fresh or network_problem(project):
+            self.bar.answers.offer(())
         else:
-            self._show_order(None)
+            predictor = project.predictor
+            self.bar.answers.offer(
+                predictor.classes or predictor.targets, class_of_interest(project)
+            )
+        identifier = old.identifier
+        if data.source is not old.data.source or data.columns != old.data.columns:
+            identifier = identifier_column(data.table, data.columns)
+            self._answers = None
+        table = AnsweredTable.of(project, self.bar.answers.chosen, identifier)
+        return table.with_answers(self._answers)
 
-    def _show_order(self, order: Ints | None) -> None:
-        is_outdated = self._sorter.busy or self.model.sorted_by is None
-        if order is not None and is_outdated:
+    def _show_table(self, table: AnsweredTable) -> None:
+        model, old = self.model, self.model.table
+        parts = ("data", "split", "answers")
+        if all(getattr(table, p) is getattr(old, p) for p in parts) and table.names == old.names:
             return
-        self.model.order = order
-        self.view.selectionModel().clear()
-        self.model.redraw()
-        for header in (self.view.horizontalHeader(), self.view.verticalHeader()):
-            header.viewport().update()
+        self.bar.follow(table)
+        has_new_rows = table.rows != old.rows or table.data.source is not old.data.source
+        if has_new_rows or self.bar.query != model.query:
+            self._arranger.cancel()
+            self.view.selectionModel().clear()
+        is_new = has_new_rows or table.names != old.names or self.bar.query != model.query
+        # After a cell is edited its row stays where it is, under the user's eyes.
+        if table.data.table is not old.data.table:
+            self._edited = None if is_new else self.document.project
+        is_edit = self._edited is self.document.project
+        if is_new or (not is_edit and table.follows_training(self.bar.query)):
+            self._is_order_outdated = True
+        scrolled = self.view.verticalScrollBar().value()
+        model.show_table(table, None if has_new_rows else model.order)
+        if table.names != old.names:
+            self.view.fit_columns(model)
+        self.view.redraw()
+        if table.data.source is old.data.source:
+            self.view.verticalScrollBar().setValue(scrolled)
 
-    def _selected(self) -> tuple[range, range] | None:
-        """The places of the selected rows and columns."""
-        selection = self.view.selectionModel().selection()
-        parts = [selection.at(place) for place in range(selection.count())]
-        if not parts:
-            return None
-        return (
-            range(min(each.top() for each in parts), max(each.bottom() for each in parts) + 1),
-            range(min(each.left() for each in parts), max(each.right() for each in parts) + 1),
-        )
+    def _work_out_answers(self, project: Project) -> None:
+        """Ranges can take a second, so the predictions come first."""
+        data, shown, done = project.data, self.bar.answers.chosen, self._answered
+        if not self.model.table.quantities:
+            self._answerer.refresh(project, None, lambda: None)
+            return
+        if self._values.encoding is not data.encoding or self._values.table is not data.table:
+            self._values = TableValues(data.encoding, data.table)
+        is_answered = done is not None and done.weights is project.weights and done.data is data
+        with_ranges = is_answered and not (self.document.training or project.predictor.classes)
+        values = self._values
+
+        def job(report: Report) -> tuple[Project, RowAnswers]:
+            return project, row_answers(project, values, shown, with_ranges, report)
+
+        self._answerer.follow_long(project, (shown, with_ranges, self.document.training), job)
+
+    def _take_answers(self, found: tuple[Project, RowAnswers] | None) -> None:
+        if found and found[0].data is self.document.project.data:
+            (self._answered, self._answers), self._answer_fault = found, ""
+            self.invalidate()
+
+    def _take_failure(self, error: NeuropadError) -> None:
+        self._answered = self._answers = None
+        self._answer_fault = str(error)
+        self.invalidate()
+
+    @property
+    def _is_order_held(self) -> bool:
+        """Rows must not be swapped under an edit, or a selection that may be about to get one."""
+        view, selected = self.view, self.view.selected()
+        is_in_use = selected and (len(selected[0]) > 1 or self.document.training)
+        return bool(is_in_use) or view.is_editing or view.menu.isVisible()
+
+    def _ask(self) -> None:
+        self.view.setCurrentIndex(self.model.index(-1, -1))  # an open editor hands in its text
+        self.view.selectionModel().clear()
+        self.view.scrollToTop()
+        self._arranger.cancel()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        table, query = self.model.table, self.bar.query
+        self._is_order_outdated = False
+        if query == Query():
+            self._show_order((table, query, None))
+        else:
+            self._arranger.request(partial(_arranged, table, query))
+
+    def _show_order(self, found: tuple[AnsweredTable, Query, Ints | None]) -> None:
+        (table, query, order), model = found, self.model
+        if query != self.bar.query or table.rows != model.table.rows:
+            return
+        self._filter_fault = ""
+        is_same = np.array_equal(np.asarray(order), np.asarray(model.order))
+        if query != model.query or not (is_same or self._is_order_held):
+            self._reorder(query, order)
+        elif not is_same:
+            self._is_order_outdated = True
+        self._write_note()
+
+    def _reorder(self, query: Query, order: Ints | None) -> None:
+        """The selected cell goes with its row."""
+        model, view, selected = self.model, self.view, self.view.selected()
+        followed = selected and model.table_row(selected[0].start)
+        at, scrolled = view.currentIndex().column(), view.verticalScrollBar().value()
+        view.setCurrentIndex(model.index(-1, -1))
+        view.selectionModel().clear()
+        model.query = query
+        model.show_table(model.table, order)
+        view.redraw()
+        view.verticalScrollBar().setValue(scrolled)
+        if followed is not None and (place := model.place_of(followed)) is not None:
+            view.setCurrentIndex(model.index(place, at))
+
+    def _show_fault(self, error: NeuropadError) -> None:
+        self._filter_fault = str(error)
+        self._write_note()
+
+    def _write_note(self) -> None:
+        model = self.model
+        fault = self._filter_fault or (self._answer_fault if model.table.quantities else "")
+        words = fault or model.table.described(model.query, model.order)
+        if words and not fault and self._is_order_outdated:
+            words += " The order is held while cells are selected."
+        self.note.setText(words)
+        set_look(self.note, "danger" if fault else "small")
+        self.note.setVisible(bool(words))
 
     def _look_at_selection(self) -> None:
-        selected = self._selected()
+        selected = self.view.selected()
         if selected and len(selected[0]) == 1:
             self._row = self.model.table_row(selected[0].start)
             self.document.look(row=self._row)
+        self.invalidate()
 
-    def _edit(self, table_row: int, name: str, text: str) -> None:
-        self._change(
-            "Edit a cell", lambda d: with_block(d, np.array([table_row]), [name], [[text]])
-        )
+    def _keep_alike(self, places: range, columns: range) -> None:
+        value = cell_text(self.model.cell(places.start, columns.start)) or EMPTY
+        self.bar.add_condition(f"{self.model.names[columns.start]} = {value}")
 
-    def _change(self, words: str, change: Callable[[Dataset], Dataset]) -> None:
-        if self.document.project.data is self.model.dataset:  # else it changed during the typing
-            self.document.edit(words, lambda old: old.with_data(change(old.data)))
 
-    def _add_command(self, words: str, act: Callable[[range, range], object], keys: str) -> None:
-        action = QAction(words, self.view, shortcut=QKeySequence(keys))
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: (selected := self._selected()) and act(*selected))
-        self.view.addAction(action)
-        self._menu.addAction(action)
-
-    def _offer_commands(self, point: QPoint) -> None:
-        if self._selected():
-            self._menu.popup(self.view.viewport().mapToGlobal(point))
-
-    def _copy(self, places: range, columns: range) -> None:
-        model, count = self.model, len(places) * len(columns)
-        if count > MOST_COPIED:
-            self.document.refused.emit(f"At most {MOST_COPIED:,} cells can be copied at once.")
-            return
-        data, rows = model.dataset, model.table_rows(places)
-        headings = [model.names] * (count == model.rowCount() * model.columnCount())
-
-        def written(report: Report) -> str:
-            texts = []
-            for done, each in enumerate(columns):
-                report(done / len(columns), "")
-                texts.append(cell_texts_of(data, self.model.split, rows, each))
-            return block_text([*headings, *zip(*texts, strict=True)])
-
-        if (text := run_with_progress(self, "Copying", written)) is not None:
-            QApplication.clipboard().setText(text)
-            self.document.said.emit(f"Copied {counted(count, 'cell')}")
-
-    def _paste(self, places: range, columns: range) -> None:
-        if not (text := QApplication.clipboard().text()):
-            return
-        model = self.model
-
-        def pasted(data: Dataset) -> Dataset:
-            block, down, across = read_block(text), places, columns
-            if len(block) * len(block[0]) > 1:
-                down = range(places.start, places.start + len(block))
-                across = range(columns.start, columns.start + len(block[0]))
-            if down.stop > len(data.table) or across.stop > len(data.columns) + 1:
-                raise TableError("The copied cells reach past the edge of the table.")
-            names = ["", *(each.name for each in data.columns)][across.start : across.stop]
-            return with_block(data, model.table_rows(down), names, block)
-
-        def explained(data: Dataset) -> Dataset:
-            try:
-                return pasted(data)
-            except TableError as error:
-                raise TableError(f"{error} Edit > Paste opens them as a new table.") from None
-
-        self._change("Paste cells", explained)
-
-    def _empty_cells(self, places: range, columns: range) -> None:
-        rows = self.model.table_rows(places)
-        if names := [self.model.names[each] for each in columns if self.model.is_stored(each)]:
-            self._change("Empty cells", lambda data: with_block(data, rows, names, [[""]]))
-
-    def _delete_rows(self, places: range, _: range) -> None:
-        rows = self.model.table_rows(places)
-        if len(rows) == self.model.rowCount():
-            self.document.refused.emit("A table needs at least one row.")
-        else:
-            self._change("Delete rows", lambda data: data.without_rows(rows))
+def _arranged(
+    table: AnsweredTable, query: Query, report: Report
+) -> tuple[AnsweredTable, Query, Ints]:
+    return table, query, table.arranged(query, report)

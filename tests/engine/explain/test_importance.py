@@ -5,13 +5,10 @@ import pandas as pd
 import pytest
 
 import neuropad
-from neuropad.engine.explain.importance import (
-    contributions,
-    effect,
-    path_products,
-    permutation_importance,
-)
+from neuropad.engine.explain.drivers import direction
+from neuropad.engine.explain.importance import effect, path_products, permutation_importance
 from neuropad.engine.explain.what_if import answer
+from neuropad.engine.project.contributions import contributions
 
 
 @pytest.fixture(scope="module")
@@ -82,9 +79,29 @@ def test_effect_curves_recover_each_term(exact):
     assert np.ptp(effect(exact, "day").mean) < 1e-6
 
 
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [
+        ("x1", "Higher x1 raises y: from −"),
+        ("x2", "With x2, y falls and then rises"),
+        ("x3", "x3 hardly moves y"),
+        ("shop", "y is highest for “west”"),
+    ],
+)
+def test_which_way_each_term_pushes(exact, column, words):
+    assert words in direction(exact, column)
+
+
+def test_a_direction_is_about_the_rarer_of_two_classes(table):
+    fates = table[["x1", "x2"]].assign(y=np.where(table.x1 + table.x3 / 2 < -1, "bad", "good"))
+    project = neuropad.train(fates, "y", hidden=[]).project
+    assert direction(project, "x1").startswith("Higher x1 lowers the probability of “bad”")
+    assert direction(project, "x1", 1).startswith("Higher x1 raises the probability of “good”")
+
+
 def test_contributions_to_a_sum_are_its_terms_less_their_averages(table, exact):
     found = contributions(exact, table.iloc[[0]].assign(x1=1.0, x2=2.0, shop="west"))
-    assert dict(zip(found.columns, found.pushes[:, 0], strict=True)) == pytest.approx(
+    assert dict(zip(found.columns, found.pushes[0, :, 0], strict=True)) == pytest.approx(
         {
             "x1": 3 - 3 * table.x1.mean(),
             "x2": 4 - (table.x2**2).mean(),
@@ -102,12 +119,12 @@ def test_contributions_add_up_to_the_prediction_of_any_network(table):
     row = table.iloc[[5]].assign(x1=np.nan, shop="unseen")
     found = contributions(model.project, row)
     expected = model.probabilities(row).to_numpy()[0]
-    assert found.usual + found.pushes.sum(axis=0) == pytest.approx(expected)
+    assert found.usual + found.pushes[0].sum(axis=0) == pytest.approx(expected)
 
 
 def test_a_what_if_answer_in_words(exact):
     found = answer(exact, {"x1": -40.0, "x2": 0.0, "shop": "west", "day": None})
-    assert found.headline == "y: −118"
+    assert found.headline == "y: −118.00"
     assert "lowered most by x1." in found.reason
     assert "Far outside the training range of x1" in found.warning
     assert {f.dimension.name: f.text for f in found.fields}.items() >= {("x1", "-40"), ("day", "")}

@@ -232,7 +232,7 @@ def test_what_if_explains_whichever_target_is_chosen(qtbot, window):
     for place, target in enumerate(project.predictor.targets):
         panel.targets.choose(place)
         caught_up(qtbot, window)
-        assert panel.answer.push_name == f"Push on {target}" and panel.targets.button.isVisible()
+        assert panel.answer.push_name == f"Adds to {target}" and panel.targets.button.isVisible()
         pushes.append([field.push for field in panel.answer.fields])
     assert pushes[0] != pushes[1]
 

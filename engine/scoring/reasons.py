@@ -1,0 +1,95 @@
+"""Each row's top reasons: the cells that move its answer furthest from the average row's."""
+
+from collections.abc import Callable
+from functools import partial
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.errors import NetworkError, SettingError
+from neuropad.engine.base.formatting import shortened
+from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.cells.text import cell_text
+from neuropad.engine.project.amounts import amount, points
+from neuropad.engine.project.contributions import class_of_interest, contributions
+from neuropad.engine.project.problems import data_problem
+from neuropad.engine.project.project import Project
+from neuropad.engine.reading import Reading
+from neuropad.engine.scoring.doubts import written_cells
+
+USUAL_REASONS = 3
+WALKS = 16
+LONGEST_VALUE = 40
+SMALLEST_SHARE = 0.01  # of a row's strongest push; a smaller one is no reason
+
+
+def require_reasons(project: Project, count: int) -> None:
+    if isinstance(count, bool) or not isinstance(count, Integral) or count < 0:
+        raise SettingError(f"Say how many reasons a row gets, such as 3, and not “{count}”.")
+    if count and data_problem(project):
+        raise NetworkError(
+            "Reasons compare a row with the training rows, and this model came without them. "
+            "Use its project file."
+        )
+
+
+def top_reasons(
+    project: Project, reading: Reading, count: int, report: Report = silent
+) -> pd.DataFrame:
+    """The columns `reason 1` and so on, with cells such as “tenure = 2 (+14.1 points to Yes)”."""
+    require_reasons(project, count)
+    table, predictor = reading.table, project.predictor
+    if not count:
+        return pd.DataFrame(index=table.index)
+    found, rows = contributions(project, table, WALKS, report), np.arange(len(table))
+    written = written_cells(reading)
+    cells = [np.asarray(written[name], dtype=object) for name in found.columns]
+    classes, targets = predictor.classes, predictor.targets
+
+    def in_words(pushes: np.ndarray, size: Callable[[int, float], str]) -> list[list[str]]:
+        order = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :count]
+        strongest = np.take_along_axis(pushes, order, axis=1)
+        matters = np.abs(strongest) > SMALLEST_SHARE * np.abs(strongest[:, :1])
+        return [
+            [
+                f"{found.columns[at]} = {_value(cells[at][row])} ({size(row, push)})"
+                if shown
+                else ""
+                for row, (at, push, shown) in enumerate(
+                    zip(*(e.tolist() for e in each), strict=True)
+                )
+            ]
+            for each in zip(order.T, strongest.T, matters.T, strict=True)
+        ]
+
+    if classes:
+        about = np.full(len(table), class_of_interest(project))
+        if len(classes) > 2:
+            about = predictor.decide(found.usual + found.pushes.sum(axis=1))
+        texts = {
+            "": in_words(
+                found.pushes[rows, :, about],
+                lambda row, push: f"{points(push)} points to {classes[about[row]]}",
+            )
+        }
+    else:
+
+        def sized(target: str, _: int, push: float) -> str:
+            return amount(predictor.encoding, target, push, signed=True)
+
+        texts = {
+            f" for {target}" * (len(targets) > 1): in_words(pushes, partial(sized, target))
+            for target, pushes in zip(targets, np.moveaxis(found.pushes, 2, 0), strict=True)
+        }
+    named = {
+        f"reason {place}{whose}": pd.array(words, "str")
+        for whose, each in texts.items()
+        for place, words in enumerate(each, start=1)
+    }
+    return pd.DataFrame(named, index=table.index)
+
+
+def _value(cell: object) -> str:
+    text = f"{cell:.10g}" if isinstance(cell, float) and np.isfinite(cell) else cell_text(cell)
+    return shortened(" ".join(text.split()), LONGEST_VALUE) or "(empty)"
