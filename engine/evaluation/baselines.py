@@ -49,7 +49,7 @@ def _fit_linear(project: Project, report: Report) -> Predictor:
     from neuropad.engine.training.trainer import Trainer  # loads Numba
 
     data = project.data
-    network = layered(data.encoding.inputs, [], project.network.output_features)
+    network = layered(data.encoding.linear_inputs, [], project.network.output_features)
     plain = Project(network, data=data, settings=Settings(balance=project.settings.balance))
     rows = examples(plain, sampled(data.training_rows, MOST_CELLS // len(network.inputs)))
     # A touch of decay keeps the weights finite where a line separates the classes.
