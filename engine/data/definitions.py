@@ -13,7 +13,6 @@ from neuropad.engine.data import formula
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.expressions.tree import (
-    DATE_PARTS,
     SPACES,
     Expression,
     F,
@@ -130,17 +129,3 @@ def spaced_words(text: Expression, words: Iterable[str]) -> Expression:
     changes = {old: new for old, new in capitals.items() if old != new} | WORD_BREAKS
     padded = call(F.JOIN, call(F.JOIN, " ", replaced(text, changes)), " ")
     return labelled("words", call(F.LOWER, padded))
-
-
-def number_features(column: Column) -> list[Feature]:
-    """What a column offers beside the flags of its categories, which depend on the rows."""
-    match column.kind:
-        case ColumnKind.NUMBER:
-            return [Feature(FeatureKind.NUMBER, column.name)]
-        case ColumnKind.DATE:
-            return [Feature(FeatureKind.DATE_PART, column.name, part) for part in DATE_PARTS]
-        case ColumnKind.FORMULA:
-            return [Feature(FeatureKind.FORMULA, column.name)]
-        case ColumnKind.CATEGORY:
-            return []
-    assert_never(column.kind)

@@ -8,17 +8,15 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data.definitions import WORDS, define, number_features, spaced_words
+from neuropad.engine.data.definitions import WORDS, define, spaced_words
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
 from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
 
-MAX_CATEGORIES = 50
 MAX_CLASSES = 200
 LARGEST = 1e150  # beyond this a square overflows
 
@@ -212,79 +210,3 @@ class TableValues:
         for place, values in enumerate(evaluate_each(definitions, lambda v: self.column(v)[rows])):
             result[:, place] = values
         return result
-
-
-def fit_coding(
-    table: pd.DataFrame, column: Column, columns: Sequence[Column], rows: Ints
-) -> Coding:
-    """Learn one column's features from the training `rows`."""
-    if column.role not in (Role.INPUT, Role.TARGET):
-        return Coding(column)
-    if column.kind is ColumnKind.CATEGORY:
-        return _fit_categories(as_categories(table[column.name], column), column, rows)
-    features = number_features(column)
-    definitions = list(define(column, features, Treatment()).values())
-    read = {}
-    for each in variables(*definitions):
-        source = (
-            column if each.name == column.name else next(c for c in columns if c.name == each.name)
-        )
-        read[each] = Coding(source).read(table, each.read_as)[rows]
-    summaries = [
-        _summarise(f, evaluate(d, read)) for f, d in zip(features, definitions, strict=True)
-    ]
-    if column.kind is ColumnKind.DATE:
-        summaries = [summary for summary in summaries if summary.spread > 0]
-    return Coding(column, tuple(summaries))
-
-
-def _summarise(feature: Feature, numbers: Floats) -> Summary:
-    known = numbers[~np.isnan(numbers)]
-    has_gaps = len(known) < len(numbers)
-    if not len(known):
-        return Summary(feature, 0.0, 0.0, 0.0, 0.0, has_gaps)
-    low, high = float(known.min()), float(known.max())
-    if max(-low, high) > LARGEST:
-        raise TableError(
-            f"“{feature.label}” holds {max(low, high, key=abs):.3g}, which is too large to train "
-            f"on (the limit is {LARGEST:.0e}). Correct that cell or leave the column out."
-        )
-    if low == high:  # rounding in the mean would make a constant seem to vary
-        return Summary(feature, low, 0.0, low, high, has_gaps)
-    return Summary(feature, float(known.mean()), float(known.std()), low, high, has_gaps)
-
-
-def _fit_categories(found: pd.Categorical, column: Column, rows: Ints) -> Coding:
-    def counted(codes: Ints) -> dict[str, int]:
-        counts = np.bincount(codes, minlength=len(found.categories))
-        return dict(zip(found.categories.tolist(), counts.tolist(), strict=True))
-
-    codes = found.codes.astype(np.int64)
-    counts = counted(codes[rows])
-    rare: list[str] = []
-    if column.role is Role.TARGET:
-        # Every class counts, so that a test row is never of a class with no output.
-        own = [name for name, count in counted(codes).items() if name and count]
-        if len(own) > MAX_CLASSES:
-            raise TableError(
-                f"“{column.name}” has {len(own):,} different values, and the limit for classes "
-                f"is {MAX_CLASSES}. Choose another target, or read this one as a number."
-            )
-    else:
-        seen = sorted((n for n in counts if counts[n]), key=lambda name: (-counts[name], name))
-        enough = min(10, len(rows) / 200)
-        kept = sum(counts[name] >= enough for name in seen[:MAX_CATEGORIES])
-        own, rare = (seen[:kept], seen[kept:]) if len(seen) - kept > 1 else (seen, [])
-
-    tallies = {Feature(FeatureKind.CATEGORY, column.name, n): counts[n] for n in _in_order(own)}
-    if rare:
-        tallies[Feature(FeatureKind.RARE, column.name)] = sum(counts[name] for name in rare)
-    shares = {feature: count / max(len(rows), 1) for feature, count in tallies.items()}
-    summaries = (Summary(f, p, (p * (1 - p)) ** 0.5, 0.0, 1.0) for f, p in shares.items())
-    return Coding(column, tuple(summaries), tuple(sorted(rare)))
-
-
-def _in_order(names: list[str]) -> list[str]:
-    """Numbers by size, so that 10 follows 9, then text by the alphabet."""
-    sizes = pd.to_numeric(pd.Series(names, dtype=object), errors="coerce").fillna(np.inf)
-    return [name for _, name in sorted(zip(sizes, names, strict=True))]
