@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 from neuropad.engine.base.errors import NeuropadError, TableWarning
 
 if TYPE_CHECKING:
-    from neuropad.public import DivergedError, Drawing, Model, from_sklearn, load, read_table, train
+    from neuropad.public import (
+        DivergedError,
+        Drawing,
+        Model,
+        from_onnx,
+        from_sklearn,
+        load,
+        read_table,
+        train,
+    )
 
 __all__ = [
     "DivergedError",
@@ -13,6 +22,7 @@ __all__ = [
     "Model",
     "NeuropadError",
     "TableWarning",
+    "from_onnx",
     "from_sklearn",
     "load",
     "read_table",

@@ -19,6 +19,7 @@ from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.evaluation.cross_validation import cross_validate
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.explain.importance import permutation_importance
+from neuropad.engine.importing import MODEL_SUFFIXES
 from neuropad.engine.project.conformal import ranged, require_ranges
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.frames import history_frame, weights_frame
@@ -211,12 +212,18 @@ def require_project_name(path: str | Path) -> None:
 
 
 def load(path: str | Path | BinaryIO) -> Model:
-    """Open a project file, or a model that was exported as JSON."""
-    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".json":
+    """Open a project file, a model that was exported as JSON or arrays, or a dense ONNX network."""
+    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() not in MODEL_SUFFIXES:
         return Model(project_file.load(path))
-    from neuropad.engine.export.json_file import open_model
+    from neuropad.engine.export import json_file
+    from neuropad.engine.importing.arrays import read_arrays
 
-    return Model(open_model(path))
+    if (suffix := Path(path).suffix.lower()) == ".onnx":
+        return from_onnx(path)
+    if suffix == ".json":
+        return Model(json_file.open_model(path))
+    with json_file.reading(path):
+        return Model(json_file.project_of(read_arrays(path)))
 
 
 def from_sklearn(estimator: object, table: Table | None = None, target: str | None = None) -> Model:
@@ -225,3 +232,11 @@ def from_sklearn(estimator: object, table: Table | None = None, target: str | No
 
     frame = None if table is None else training_table(table).frame
     return Model(scikit.from_sklearn(estimator, frame, target))
+
+
+def from_onnx(path: str | Path, table: Table | None = None, target: str | None = None) -> Model:
+    """A dense network from an ONNX file. With its table it can train further."""
+    from neuropad.engine.importing.onnx_file import fitted_to, read_onnx
+
+    frame = None if table is None else training_table(table).frame
+    return Model(fitted_to(read_onnx(path), frame, target))

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from io import StringIO
 from pathlib import Path
-from zipfile import ZipFile
 
 import chardet
 import numpy as np
 import pandas as pd
-from msgspec import structs
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import FileError
 from neuropad.engine.cells.numbers import read_numbers
 from neuropad.engine.cells.text import cell_text, quoted
-from neuropad.engine.export import json_file, tensors
+from neuropad.engine.export import json_file
 from neuropad.engine.export.csv_files import AS_TRAINED, ORIGINAL
 from neuropad.engine.export.description import Description, neuron_names
+from neuropad.engine.importing import ARRAY_SUFFIXES
+from neuropad.engine.importing.arrays import read_arrays
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.project.project import Project
@@ -33,15 +33,17 @@ class _Weights:
 
 
 def with_weights_from(project: Project, path: str | Path) -> Project:
-    """With the weights of a JSON, CSV or NPZ export, whose wiring must be the network's."""
+    """With the weights of an export, whose wiring must be the network's."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (".json", ".csv", ".npz"):
-        raise FileError(f"Weights are loaded from .json, .csv or .npz, and “{path}” is none.")
+    if suffix not in (".json", ".csv", *ARRAY_SUFFIXES):
+        raise FileError(
+            f"Weights are loaded from .json, .csv, .npz or .safetensors, and “{path}” is none."
+        )
     with json_file.reading(path):
         if suffix == ".csv":
             found = _from_table(path)
-        elif suffix == ".npz":
-            found = _from_model(_npz(path))
+        elif suffix in ARRAY_SUFFIXES:
+            found = _from_model(read_arrays(path))
         else:
             found = _from_model(json_file.decode(Path(path).read_bytes()))
     keys = _keys(project.network, found)
@@ -56,30 +58,6 @@ def _from_model(model: Description) -> _Weights:
     ends = [(names[source], names[target]) for source, target in project.network.parameters]
     activations = {_plain(unit.name): unit.activation for unit in model.neurons}
     return _Weights(ends, project.weights, project.original_weights, activations)
-
-
-def _npz(path: str | Path) -> Description:
-    """The matrices count, so that they can be changed in NumPy or trained on in PyTorch."""
-    with ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > json_file.MAX_BYTES:
-            raise FileError(f"“{path}” is too large. The limit is 1 GB unpacked.")
-    with np.load(path, allow_pickle=False) as arrays:
-        model, units = json_file.decode(arrays[tensors.DOCUMENT].tobytes()), []
-        for place, layer in enumerate(model.layers()):
-            weight, bias = (
-                arrays[f"layers.{place}.{name}"].astype(np.float64) for name in ("weight", "bias")
-            )
-            if (weight.shape, bias.shape) != (layer.weight.shape, layer.bias.shape):
-                raise ValueError(f"layer {place} has another shape than its network")
-            for unit, row, own in zip(layer.units, weight.tolist(), bias.tolist(), strict=True):
-                heard = dict(zip(layer.sources, row, strict=True))
-                wired = {name: heard.pop(name) for name in unit.weights}
-                if any(heard.values()) or (unit.bias is None and own):
-                    raise ValueError(f"“{unit.name}” has a weight where it has no connection")
-                units.append(
-                    structs.replace(unit, weights=wired, bias=None if unit.bias is None else own)
-                )
-    return structs.replace(model, neurons=tuple(units))
 
 
 def _from_table(path: str | Path) -> _Weights:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from neuropad.engine.base.atomic import file_stamp, is_read_only
+from neuropad.engine.importing import MODEL_SUFFIXES
 from neuropad.engine.project.project import Project
 from neuropad.engine.storage import SUFFIX, is_project_file
 from neuropad.gui.dialogs import commands
@@ -18,11 +19,11 @@ from neuropad.gui.session.document import Document
 
 RECENT_FILES = 8
 PROJECTS = f"Neuropad projects (*{SUFFIX})"
-ANYTHING = f"Projects and tables (*{SUFFIX} *.json {TABLE_PATTERNS});;All files (*)"
+ANYTHING = f"Projects and tables (*{SUFFIX} *.json *.onnx {TABLE_PATTERNS});;All files (*)"
 
 
 def holds_a_model(path: Path) -> bool:
-    return is_project_file(path) or path.suffix.lower() == ".json"
+    return is_project_file(path) or path.suffix.lower() in MODEL_SUFFIXES
 
 
 def recent_files() -> list[Path]:
@@ -57,6 +58,11 @@ class Files:
         is_project = is_project_file(path)
         if not holds_a_model(path):
             commands.import_file(self._document, self._window, path)
+        elif path.suffix.lower() == ".onnx":
+            from neuropad.gui.dialogs.onnx_import import opened_onnx  # start-up can skip it
+
+            if project := opened_onnx(self._document.project.data, self._window, path):
+                self.start(project)
         elif self.may_discard():
             from neuropad.engine.api.model import (
                 load,  # brings the analysis, which start-up can skip

@@ -22,6 +22,7 @@ from neuropad.gui.shell.error_reporter import ErrorReporter
 from neuropad.gui.shell.files import recent_files
 from neuropad.gui.shell.recovery import offer_back
 from neuropad.gui.shell.window import Window
+from support.boxes import answering
 from support.projects import assert_same
 from support.windows import train
 
@@ -67,23 +68,6 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.001)
-
-
-@contextmanager
-def answering(text):
-    """Press this button in every message box that opens, and collect what they say."""
-    said = []
-
-    def press():
-        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
-            said.append(box.text())
-            next(b for b in box.buttons() if text in b.text().replace("&", "")).click()
-
-    timer = QTimer(interval=5)
-    timer.timeout.connect(press)
-    timer.start()
-    yield said
-    timer.stop()
 
 
 def copies():
