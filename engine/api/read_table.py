@@ -6,14 +6,16 @@ from typing import Any, Self
 import pandas as pd
 
 from neuropad.engine.cells.columns import Column
+from neuropad.engine.data.origin import Origin
 
 
 class ReadTable(pd.DataFrame):
     """Only the API looks at `as_read`: it passes the notations on to the engine as an argument."""
 
-    _metadata = ["as_read", "file_name"]  # noqa: RUF012 (pandas copies these to each result)
+    _metadata = ["as_read", "file_name", "origin"]  # noqa: RUF012 (pandas copies them to results)
     as_read: tuple[Column, ...] = ()
     file_name = ""
+    origin: Origin | None = None
 
     @property
     def _constructor(self) -> type["ReadTable"]:

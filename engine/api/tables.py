@@ -20,6 +20,7 @@ from neuropad.engine.cells.dates import with_day_and_month_swapped
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.cells.time_zones import on_clocks_of
+from neuropad.engine.data.origin import Origin
 from neuropad.engine.reading import Reading, ReadOptions, Source, read
 from neuropad.engine.reading.frames import kind_of, read_frame, read_new_rows
 
@@ -43,6 +44,7 @@ class GivenTable:
     notations: Notations
     name: str
     texts: pd.DataFrame  # the columns that the caller held as text, before they were read
+    origin: Origin | None
 
 
 def read_options(
@@ -77,7 +79,7 @@ def read_table(path: Table, **options: Any) -> pd.DataFrame:
         Column(name, kind_of(table[name]), notation=notation)
         for name, notation in reading.notations.items()
     )
-    table.file_name = name_of(path)
+    table.file_name, table.origin = name_of(path), _origin_of(path, chosen)
     return table
 
 
@@ -100,7 +102,7 @@ def training_table(table: Table) -> GivenTable:
         texts = reading.verbatim().select_dtypes("str")
     _warn_of_doubts(reading)
     frame = reading.table.copy(deep=not is_file(table))
-    return GivenTable(frame, reading.notations, name_of(table) or "table", texts)
+    return GivenTable(frame, reading.notations, name_of(table) or "table", texts, _origin_of(table))
 
 
 def new_rows(table: Table, like: Sequence[Column], used: Sequence[str]) -> Reading:
@@ -134,6 +136,12 @@ def warn(text: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, TableWarning, stacklevel=level)
+
+
+def _origin_of(table: Table, options: ReadOptions | None = None) -> Origin | None:
+    if isinstance(table, ReadTable):
+        return table.origin
+    return Origin.of(table, options) if isinstance(table, str | os.PathLike) else None
 
 
 def _warn_of_doubts(reading: Reading) -> None:
