@@ -8,24 +8,27 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NeuropadError
-from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
+from neuropad.engine.evaluation.bounds import Bounds, bounds_of, width_words
 from neuropad.engine.evaluation.cross_validation import CrossValidation, cross_validate
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores
 from neuropad.engine.evaluation.pitfalls import table_cautions
 from neuropad.engine.evaluation.verdict import Judgement, judge
+from neuropad.engine.project.amounts import amount
+from neuropad.engine.project.conformal import why_no_ranges
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.workspace import reveal
-from neuropad.gui.jobs.background import Latest
+from neuropad.gui.jobs.background import Job, Latest
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.cutoff import Cutoff, TradeOff
-from neuropad.gui.panels.results.score_plots import miss_figures, roc_figure
+from neuropad.gui.panels.results.score_plots import residual_figure
 from neuropad.gui.panels.results.scoreboard import Confusion, Lines, Scoreboard, score_lines
 from neuropad.gui.panels.results.trained_panel import TrainedPanel
+from neuropad.gui.panels.results.views import Figures, Views, views
 from neuropad.gui.plotting.figure import Figure, FigurePlot
 from neuropad.gui.session.document import Document
 
@@ -39,20 +42,23 @@ class Page:
     judgement: Judgement
     verdict: str
     lines: Lines
-    figures: tuple[Figure, ...]
+    figures: Figures
     cautions: list[str]
     trade_off: TradeOff | None = None
+    residuals: Figure | None = None
     note: str = ""
+    with_ranges: "Job[Page] | None" = None  # makes the same page, with ranges
 
 
 class ResultsPanel(TrainedPanel):
     def __init__(self, document: Document) -> None:
         promise = "how well it does on rows that it has never seen"
-        super().__init__(document, promise, self._show, PER_SECOND)
+        super().__init__(document, promise, self._show_first, PER_SECOND)
         self.page: Page | None = None
         self._cross_validated: CrossValidation | None = None
         self._setup: object = None  # what the cross-validation holds for
         self._validator = Latest(self, self._validated, self._not_validated)
+        self._ranger = Latest(self, self._show)
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._show_progress)
 
@@ -79,14 +85,15 @@ class ResultsPanel(TrainedPanel):
         self.cutoff.rested.connect(self.invalidate)
         self.note = label(look="muted", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.plots = FigurePlot("score plot"), FigurePlot("residual plot")
+        self.views = Views()
+        self.plots = self.views.plot, FigurePlot("residual plot")
         for plot in self.plots:
             plot.area.clicked.connect(partial(self._pick_row, plot))
         self._grid = grid = QGridLayout()
         grid.setContentsMargins(0, 0, 6, 0)
         grid.setHorizontalSpacing(10)
         grid.setRowStretch(1, 1)
-        for place, parts in enumerate([(self.scores, self.plots[0]), (self.note, self.plots[1])]):
+        for place, parts in enumerate([(self.scores, self.views), (self.note, self.plots[1])]):
             grid.setColumnStretch(place, 2)
             for line, part in enumerate(parts):
                 grid.addWidget(part, line, place)
@@ -108,6 +115,7 @@ class ResultsPanel(TrainedPanel):
         predictor = project.predictor
         self.answers.offer(predictor.targets if ready else ())
         if not ready:
+            self._ranger.cancel()
             return
         self.cutoff.show_cutoff()
         # The test scores wait until the cut-off is let go, so that it is not tuned to them.
@@ -118,6 +126,13 @@ class ResultsPanel(TrainedPanel):
                 theme.current(),
             )
             self.work_out(project, choices, partial(_page, project, *choices))
+
+    def _show_first(self, page: Page | None) -> None:
+        """Ranges can take as long as training did, so the scores do not wait for them."""
+        self._ranger.cancel()
+        self._show(page)
+        if page and page.with_ranges and not self.document.training:
+            self._ranger.request(page.with_ranges)
 
     def _show(self, page: Page | None) -> None:
         self.page = page
@@ -130,8 +145,8 @@ class ResultsPanel(TrainedPanel):
         self.caution.setVisible(bool(page.cautions))
         self.scores.show_lines(page.lines)
         self.note.setText(page.note)
-        for plot, figure in zip(self.plots, page.figures, strict=False):
-            plot.show_figure(figure)
+        self.views.show_figures(page.figures)
+        self.plots[1].show_figure(page.residuals or Figure())
         if isinstance(scores := judgement.test or judgement.training, ClassScores):
             if self._grid.indexOf(self.confusion) < 0 or self.cutoff.isHidden() == (count == 2):
                 self._grid.addWidget(self.confusion, 0, 1, 1 if count == 2 else 2, 1)
@@ -209,18 +224,44 @@ def _page(
     lines = score_lines(judgement, target)
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
     cautions = table_cautions(project.data) if judgement.test else []
+    page = Page(judgement, verdict, lines, {}, cautions)
     if isinstance(scores, NumberScores):
-        note = (
-            f"Its predictions of {judgement.targets[target]} miss by {number(scores.mae[target])} "
-            "on average. Residuals should form an even band around 0: a bend or a fan is a "
-            "missed pattern. Click a point for its row’s reasons."
-        )
-        return Page(
-            judgement, verdict, lines, miss_figures(judgement, target, colours), cautions, note=note
-        )
+        ranging = partial(_with_ranges, page, project, target, colours)
+        return replace(_with_plots(page, project, target, colours), with_ranges=ranging)
     tried, rows = (
         (scores, judgement.rows_name) if cross_validated else (judgement.training, "training row")
     )
     assert isinstance(tried, ClassScores)
     trade_off = TradeOff.of(tried, judgement.classes, rows) if len(judgement.classes) == 2 else None
-    return Page(judgement, verdict, lines, (roc_figure(judgement, colours),), cautions, trade_off)
+    figures = views(project, judgement, target, colours, None)
+    return replace(page, figures=figures, trade_off=trade_off)
+
+
+def _with_ranges(
+    page: Page, project: Project, target: int, colours: theme.Theme, report: Report
+) -> Page:
+    bounds = bounds_of(project, page.judgement, target, report)
+    words = width_words(project, bounds, target) if bounds else why_no_ranges(project)
+    return _with_plots(page, project, target, colours, bounds, f" {words}")
+
+
+def _with_plots(
+    page: Page,
+    project: Project,
+    target: int,
+    colours: theme.Theme,
+    bounds: Bounds | None = None,
+    of_ranges: str = "",
+) -> Page:
+    """For a target that is a number."""
+    judgement, name = page.judgement, page.judgement.targets[target]
+    scores = judgement.test or judgement.training
+    assert isinstance(scores, NumberScores)
+    miss = amount(project.data.encoding, name, scores.mae[target])
+    return replace(
+        page,
+        figures=views(project, judgement, target, colours, bounds),
+        residuals=residual_figure(judgement, target, colours, bounds),
+        note=f"Its predictions of {name} miss by {miss} on average.{of_ranges} A bend in the "
+        "residuals is a missed pattern. Click a point for its row’s reasons.",
+    )

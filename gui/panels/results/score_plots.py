@@ -1,16 +1,26 @@
 """The ROC curve, and predictions against the truth, laid out in the background."""
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import decimal, number
 from neuropad.engine.base.sampling import sampled
+from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, Roc
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.engine.surfaces.axes import MAX_POINTS, Range
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.figure import Figure, span, whole_percent
-from neuropad.gui.plotting.layers import Layer, Marks, Strokes, class_curve, class_styles, joined
+from neuropad.gui.plotting.layers import (
+    Layer,
+    Marks,
+    Strokes,
+    Style,
+    class_curve,
+    class_styles,
+    joined,
+)
 from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.shading import MAX_LISTED
 
@@ -22,7 +32,7 @@ def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
     assert isinstance(scores, ClassScores)
     if not scores.rocs:
         return Figure(message="An ROC curve needs rows of two classes, and these are all of one.")
-    layers: list[Layer] = [_diagonal((0, 1), colours)]
+    layers: list[Layer] = [diagonal((0, 1), colours)]
     if len(judgement.classes) > 2:
         count = len(judgement.classes)
         legend, styles = [], class_styles(count, colours)
@@ -58,37 +68,96 @@ def roc_figure(judgement: Judgement, colours: Theme) -> Figure:
     )
 
 
-def miss_figures(judgement: Judgement, target: int, colours: Theme) -> tuple[Figure, Figure]:
-    """Predicted against actual, and residuals against predicted."""
-    scores, name = judgement.test or judgement.training, judgement.targets[target]
-    assert isinstance(scores, NumberScores)
-    shown = sampled(np.arange(len(scores.actual)), MAX_POINTS)
-    actual, predicted = scores.actual[shown, target], scores.predicted[shown, target]
-    rows, missed = judgement.rows[shown], actual - predicted
-    kind = judgement.rows_name if judgement.test else "training row"
-    key = [Entry(kind, colours.positive, "dot"), Entry("perfect", colours.muted, "dash")]
-    if len(shown) < len(scores.actual):
-        key.append(Entry(f"{len(shown):,} of {len(scores.actual):,}", shape="text"))
+def prediction_figure(
+    judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
+) -> Figure:
+    """Predicted against actual."""
+    dots = _Dots(judgement, target, colours, bounds)
+    places = np.column_stack([dots.actual, dots.predicted])
+    both, key = span(places), dots.key(judgement.rows_name if judgement.test else "training row")
+    axes = (f"Actual {judgement.targets[target]}", "Predicted")
+    return dots.figure(axes, places, (both, both), [], diagonal(both, colours), key)
 
-    def describe(point: int) -> str:
-        said = (number(each[point], 4) for each in (actual, predicted, missed))
-        return "Row {:,}\nactual: {}\npredicted: {}\nresidual: {}".format(rows[point] + 1, *said)
 
-    def figure(axes: tuple[str, str], places: Floats, x: Range, y: Range, line: Layer) -> Figure:
-        dots = Marks(places, (("dot", colours.positive),), 3.4 if len(places) < 700 else 2.4)
-        return Figure(axes, (x, y), [dots, line], key, places=places, describe=describe, rows=rows)
-
-    both, across = span(np.append(actual, predicted)), span(predicted)
+def residual_figure(
+    judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
+) -> Figure:
+    """Residuals against predicted, each in front of its range."""
+    dots = _Dots(judgement, target, colours, bounds)
+    predicted, missed = dots.predicted, dots.actual - dots.predicted
+    across, heights, behind = span(predicted), missed, list[Layer]()
+    key = dots.key(judgement.rows_name if judgement.test else "training row")
+    if dots.bounds:
+        ends = np.array([dots.bounds.low, dots.bounds.high]) - predicted
+        heights, behind = np.append(missed, ends), [range_bars(predicted, *ends, colours)]
+        key = [range_entry(dots.bounds, colours), Entry("outside it", colours.negative, "dot")]
     level = Strokes(np.array([[[across[0], 0], [across[1], 0]]]), colours.muted, dashed=True)
-    against, residuals = np.column_stack([actual, predicted]), np.column_stack([predicted, missed])
-    reach = span(np.append(missed, -missed))
-    return (
-        figure((f"Actual {name}", "Predicted"), against, both, both, _diagonal(both, colours)),
-        figure((f"Predicted {name}", "Residual"), residuals, across, reach, level),
-    )
+    axes, places = (f"Predicted {judgement.targets[target]}", "Residual"), (predicted, missed)
+    limits = (across, span(np.append(heights, -heights)))
+    return dots.figure(axes, np.column_stack(places), limits, behind, level, key)
 
 
-def _diagonal(ends: Range, colours: Theme) -> Layer:
+def range_bars(across: Floats, low: Floats, high: Floats, colours: Theme) -> Layer:
+    ends = [np.column_stack([across, each]) for each in (low, high)]
+    return Strokes(np.stack(ends, axis=1), _range_ink(colours), 2 if len(across) < 700 else 1)
+
+
+def range_entry(bounds: Bounds, colours: Theme) -> Entry:
+    return Entry(bounds.name, _range_ink(colours), "box")
+
+
+def _range_ink(colours: Theme) -> str:
+    """Opaque, or the bars would add up to the colour of the dots."""
+    ink, paper = (np.array(QColor(each).getRgbF()) for each in (colours.positive, colours.panel))
+    return QColor.fromRgbF(*(0.25 * ink + 0.75 * paper)).name()
+
+
+class _Dots:
+    """The judged rows, or a sample of many. Those outside their range are marked."""
+
+    def __init__(
+        self, judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
+    ) -> None:
+        scores = judgement.test or judgement.training
+        assert isinstance(scores, NumberScores)
+        shown = sampled(np.arange(len(scores.actual)), MAX_POINTS)
+        self.actual, self.predicted = scores.actual[shown, target], scores.predicted[shown, target]
+        self.bounds = bounds and Bounds(bounds.name, bounds.low[shown], bounds.high[shown])
+        self._rows, self._count, self._colours = judgement.rows[shown], len(scores.actual), colours
+
+    def key(self, kind: str) -> list[Entry]:
+        colours = self._colours
+        key = [Entry(kind, colours.positive, "dot"), Entry("perfect", colours.muted, "dash")]
+        if len(self._rows) < self._count:
+            key.append(Entry(f"{len(self._rows):,} of {self._count:,}", shape="text"))
+        return key
+
+    def figure(
+        self,
+        axes: tuple[str, str],
+        places: Floats,
+        limits: tuple[Range, Range],
+        behind: list[Layer],
+        line: Layer,
+        key: list[Entry],
+    ) -> Figure:
+        styles: tuple[Style, ...] = ("dot", self._colours.positive), ("dot", self._colours.negative)
+        outside = self.bounds.misses(self.actual).astype(np.int64) if self.bounds and behind else 0
+        dots = Marks(places, styles, 3.4 if len(places) < 300 else 2.4, outside)
+        layers = [*behind, dots, line]
+        return Figure(axes, limits, layers, key, places=places, describe=self._say, rows=self._rows)
+
+    def _say(self, point: int) -> str:
+        actual, predicted = self.actual[point], self.predicted[point]
+        said = (number(each, 4) for each in (actual, predicted, actual - predicted))
+        words = "actual: {}\npredicted: {}\nresidual: {}".format(*said)
+        if bounds := self.bounds:
+            low, high = (number(each[point], 4) for each in (bounds.low, bounds.high))
+            words += f"\n{bounds.name}: {low} to {high}"
+        return f"Row {self._rows[point] + 1:,}\n{words}"
+
+
+def diagonal(ends: Range, colours: Theme) -> Layer:
     return Strokes(np.array([[[end, end] for end in ends]], float), colours.muted, dashed=True)
 
 

@@ -1,0 +1,73 @@
+"""The plots that take turns at the left of Results, and the row of names that chooses one."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from neuropad.engine.evaluation.bounds import Bounds
+from neuropad.engine.evaluation.probability_checks import calibration_of, gains_of
+from neuropad.engine.evaluation.verdict import Judgement
+from neuropad.engine.project.project import Project
+from neuropad.engine.settings.glossary import define
+from neuropad.gui.kit.theme import Theme
+from neuropad.gui.kit.widgets import button, column, row
+from neuropad.gui.panels.results.probability_plots import calibration_figure, gains_figure
+from neuropad.gui.panels.results.score_plots import prediction_figure, roc_figure
+from neuropad.gui.plotting.figure import Figure, FigurePlot
+
+Figures = dict[str, Figure]  # by name; the first is shown until the user picks another
+
+
+def views(
+    project: Project, judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
+) -> Figures:
+    if not (calibration := calibration_of(project, judgement)):
+        return {"Predictions": prediction_figure(judgement, target, colours, bounds)}
+    found = {"ROC": roc_figure(judgement, colours)}
+    if gains := gains_of(project, judgement):
+        chart = {"Gains": gains_figure(gains, colours)}
+        found = chart | found if project.predictor.costs else found | chart
+    return found | {"Calibration": calibration_figure(calibration, colours)}
+
+
+class Views(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = FigurePlot("score plot")
+        self.buttons: dict[str, QPushButton] = {}
+        self._figures: Figures = {}
+        self._picked = ""
+        self._names = row(None, spacing=2)
+        self._names.setContentsMargins(2, 0, 0, 0)
+        layout = column(self._names, self.plot, spacing=2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_figures(self, figures: Figures) -> None:
+        if list(figures) != list(self._figures):
+            for place, name in enumerate(figures):
+                self._names.insertWidget(place, self._button(name))
+        self._figures = figures
+        shown = self._picked if self._picked in figures else next(iter(figures))
+        for name, each in self.buttons.items():
+            each.setVisible(name in figures and len(figures) > 1)
+            each.setChecked(name == shown)
+        self.plot.show_figure(figures[shown])
+
+    def pick(self, name: str) -> None:
+        self._picked = name
+        self.show_figures(self._figures)
+
+    def _button(self, name: str) -> QPushButton:
+        if name not in self.buttons:
+            made = self.buttons[name] = button(name, partial(self.pick, name), "flat", _tip(name))
+            made.setObjectName(f"{name.lower()} view")
+            made.setCheckable(True)
+        return self.buttons[name]
+
+
+def _tip(name: str) -> str:
+    with suppress(KeyError):
+        return define(name)
+    return ""
