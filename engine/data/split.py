@@ -14,6 +14,7 @@ USUAL_HOLDOUT = 0.2
 FEWEST_TO_SPLIT = 25  # a smaller table cannot spare rows, and they would prove nothing
 
 SplitKind = Literal["random", "group", "time"]
+USES = {"random": "more rows like these", "group": "new subjects", "time": "later dates"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,24 @@ class SplitRule:
     group: str = ""  # the column of subjects; with none, a group is a run of neighbouring rows
     time: str = ""  # the column of times; with none, the table's order counts
     reason: str = ""  # what Neuropad saw in the table, if the choice was its own
+
+    @property
+    def use(self) -> str:
+        """What will be predicted."""
+        return USES[self.kind]
+
+    @property
+    def test_rows(self) -> str:
+        if self.kind == "time":
+            return f"the latest by “{self.time}”" if self.time else "the table’s last"
+        if self.kind == "group":
+            return f"whole subjects, by “{self.group}”" if self.group else "whole runs of rows"
+        return "drawn at random"
+
+    @property
+    def words(self) -> str:
+        because = f", because {self.reason}" if self.reason else ""
+        return f"The test rows are {self.test_rows}{because}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +55,11 @@ def subject_codes(cells: pd.Series) -> Ints:
     """A number for each different cell. A row that names no subject stands alone."""
     codes, found = distinct(cells)
     return np.where(cells.isna(), len(found) + np.arange(len(cells)), codes)
+
+
+def blocks(rows: int) -> Ints:
+    """A number for each run of neighbouring rows. They are long, so few rows are near an end."""
+    return np.arange(rows) * min(max(rows // 50, 10), 40) // max(rows, 1)
 
 
 def time_values(cells: pd.Series, column: Column) -> Floats:

@@ -42,6 +42,7 @@ class CrossValidation:
 
 def cross_validate(project: Project, folds: int = 5, report: Report = silent) -> CrossValidation:
     """The encoding and the automatic settings are fitted anew each time. Test rows take no part."""
+    project = project.tested
     require_none(problem(project))
     if not (isinstance(folds, int) and 2 <= folds <= MOST_FOLDS):
         raise SettingError(f"Cross-validation takes from 2 to {MOST_FOLDS} folds, not {folds!r}.")

@@ -147,6 +147,7 @@ class Judgement:
 
 
 def judge(project: Project, report: Report = silent) -> Judgement:
+    project = project.tested
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     report(0, "Scoring the network")

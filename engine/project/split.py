@@ -27,7 +27,7 @@ class Split:
     @classmethod
     def of(cls, data: Dataset, settings: Settings) -> "Split":
         known, share = _drawn.setdefault(data, {}), settings.validation or 0
-        key = (share, settings.split, settings.seed) if share else None
+        key = (share, settings.seed) if share else None
         if key not in known:
             rows, flags = data.training_rows, np.zeros(len(data.table), dtype=bool)
             flags[rows] = aside = data.set_aside(rows, share, settings, VALIDATION_STREAM)

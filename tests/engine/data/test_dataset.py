@@ -8,6 +8,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import tidy
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.split import SplitRule
 from neuropad.engine.project.builtin import example
 from neuropad.engine.settings.declarations import Settings
 
@@ -15,8 +16,8 @@ X = Column("x", ColumnKind.NUMBER)
 Y = Column("y", ColumnKind.NUMBER, Role.TARGET)
 
 
-def dataset(cells, columns, **settings):
-    return Dataset.of(tidy(pd.DataFrame(cells)), columns, Settings(**settings))
+def dataset(cells, columns, rule=None, **settings):
+    return Dataset.of(tidy(pd.DataFrame(cells)), columns, Settings(**settings), rule=rule)
 
 
 def test_the_split_is_stratified_and_follows_the_seed():
@@ -38,7 +39,11 @@ def test_copies_of_a_row_stay_on_one_side_unless_most_rows_are_copies():
 
 def test_a_time_split_tests_on_the_latest_dates():
     days = pd.date_range("2024-01-01", periods=30)[::-1]
-    data = dataset({"day": days, "y": range(30)}, [Column("day", ColumnKind.DATE), Y], split="time")
+    data = dataset(
+        {"day": days, "y": range(30)},
+        [Column("day", ColumnKind.DATE), Y],
+        SplitRule("time", time="day"),
+    )
     assert data.test_rows.tolist() == list(range(6))
 
 

@@ -12,6 +12,7 @@ import neuropad
 from neuropad.engine.base.errors import SettingError, TableError
 from neuropad.engine.base.formatting import decimal, percent
 from neuropad.engine.base.progress import Cancelled
+from neuropad.engine.data.split import SplitRule
 from neuropad.engine.evaluation.cross_validation import cross_validate, folds_of
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, advantage
 from neuropad.engine.evaluation.verdict import Judgement, judge
@@ -162,7 +163,7 @@ def test_folds_are_stratified_parts_of_the_training_rows():
 
 
 def test_folds_in_time_order_learn_only_from_the_past():
-    folds = folds_of(project_on(noisy(), "y", split="time"), 4)
+    folds = folds_of(project_on(noisy(), "y").with_split(SplitRule("time")), 4)
     assert len(folds) == 4
     assert all(fold.training.max() < fold.validation.min() for fold in folds)
 
