@@ -17,6 +17,7 @@ CODE_WORDS = {"zip", "zipcode", "postcode", "code", "plz"}
 _SERIAL_WORDS = {"index", "idx", "no", "nr", "num", "number", "#", "row", "rownames", "serial"}
 _NUMBERED_THINGS = {"parcel", "apn", "pin", "account", "invoice", "order", "ticket", "policy"}
 _NUMBERED_THINGS |= {"phone", "ssn", "mrn", "sku", "ean", "upc", "isbn", "ref", "reference"}
+_NUMBERED_THINGS |= {"district", "tract", "folio", "permit", "listing", "receipt", "transaction"}
 # As in caseid, docno and bcode, but not in words that happen to end so, such as paid and acid.
 _JOINED_ENDING = re.compile(r"(id|[^aeiou]no|num|nbr|code?)\d*$")
 _PLAIN_WORD = re.compile(r"(paid|^aid|bid|acid|[ao]lid|[lq]uid|[ai]pid|[bg]rid|mid|oid|inum)\d*$")
@@ -48,7 +49,8 @@ def is_named_as_code(name: str) -> bool:
     """Whether the name suggests labels. Of “index” or “caseid”, the cells must bear that out."""
     word = last_word(name)
     return (
-        word in ID_WORDS | CODE_WORDS | _SERIAL_WORDS | _NUMBERED_THINGS
+        word in ID_WORDS | CODE_WORDS | _SERIAL_WORDS
+        or (word in _NUMBERED_THINGS and "per" not in name_words(name))
         or name_words(name)[:1] == ["id"]
         or name.startswith("Unnamed: ")
         or bool(_JOINED_ENDING.search(word) and not _PLAIN_WORD.search(word))

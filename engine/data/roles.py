@@ -91,11 +91,11 @@ def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> st
     if not names:
         return str(table.columns[-1])
 
-    def doubt(name: str) -> tuple[int, bool]:
+    def doubt(name: str) -> tuple[int, bool, bool]:
         if (rank := _name_rank(name, names)) is not None:
-            return rank, name not in (names[0], names[-1])
+            return rank, name not in (names[0], names[-1]), len(name_words(name)) > 1
         is_code = is_named_as_code(name) and sample[name].nunique() > 2
-        return len(_TARGET_WORDS), is_code or last_word(name) in _WHEN_AND_WHERE
+        return len(_TARGET_WORDS), is_code or last_word(name) in _WHEN_AND_WHERE, False
 
     return min(reversed(names), key=doubt)
 
@@ -113,7 +113,7 @@ def _name_rank(name: str, names: Sequence[str]) -> int | None:
     rank = next((place for place, each in enumerate(_TARGET_WORDS) if word in each), None)
     # As in “saleprice” or “price per room”. Of several, none stands out.
     if rank is None and "price" in name.lower() and sum("price" in n.lower() for n in names) == 1:
-        return len(_TARGET_WORDS) - 2
+        return _name_rank("price", names)
     return rank
 
 

@@ -13,7 +13,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import unique_names
 from neuropad.engine.cells.notation import Notation
-from neuropad.engine.cells.text import quoted
+from neuropad.engine.cells.text import cell_texts, quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_values
 from neuropad.engine.data.row_filter import Condition, holding, meeting, read_filter
@@ -52,9 +52,12 @@ class AnsweredTable:
     quantities: Mapping[str, Quantity] = field(default_factory=dict)  # by their columns' names
     subject: tuple[str, str] = ("", "")
     answers: RowAnswers | None = None  # until they are worked out, their cells are empty
+    is_refitted: bool = False  # the test rows' answers are then those from before the refit
 
     @classmethod
-    def of(cls, project: Project, shown: int, identifier: str | None) -> "AnsweredTable":
+    def of(
+        cls, project: Project, shown: int, identifier: str | None, is_refitted: bool = False
+    ) -> "AnsweredTable":
         """A network that has not learned has no answers to show."""
         data = project.data
         has_answers = not (project.is_fresh or data.table.empty or network_problem(project))
@@ -63,7 +66,9 @@ class AnsweredTable:
         use_name, *names = unique_names([*own, cls.use_name, *named.values()])[len(own) :]
         subject = subject_of(project, shown) if has_answers else ("", "")
         quantities = dict(zip(names, named, strict=True))
-        return cls(data, project.split, identifier, use_name, quantities, subject)
+        return cls(
+            data, project.split, identifier, use_name, quantities, subject, None, is_refitted
+        )
 
     def with_answers(self, answers: RowAnswers | None) -> "AnsweredTable":
         """Those from before a cell was edited stand in until the new ones come."""
@@ -76,10 +81,18 @@ class AnsweredTable:
 
     @cached_property
     def names(self) -> list[str]:
-        """The true answer moves up beside the network's."""
-        target = [self.subject[0]] * bool(self.quantities)
-        own = (column.name for column in self.data.columns if column.name not in target)
-        return [self.use_name, *target, *self.quantities, *own]
+        """The true answer moves up beside the network's. The identifier, which heads each row
+        anyway, makes room for them."""
+        own = [column.name for column in self.data.columns]
+        if not self.quantities:
+            return [self.use_name, *own]
+        own.sort(key=lambda name: name == self.identifier)
+        return list(dict.fromkeys([self.use_name, self.subject[0], *self.quantities, *own]))
+
+    @property
+    def names_to_hand_on(self) -> list[str]:
+        """Without the rows' headings, the identifier has to come first."""
+        return sorted(self.names, key=lambda name: name != self.identifier)
 
     def name_of(self, quantity: Quantity) -> str:
         return next((name for name, each in self.quantities.items() if each is quantity), "")
@@ -100,6 +113,9 @@ class AnsweredTable:
         if name in data.table:
             return np.asarray(data.table[name])[rows]
         return derived_values(name, data.table.iloc[rows], data.columns)
+
+    def texts(self, name: str, rows: Ints) -> list[str]:
+        return cell_texts(pd.Series(self.cells(name, rows)).tolist())
 
     def arranged(self, query: Query, report: Report = silent) -> Ints:
         """The rows that the query leaves, in its order."""
@@ -139,6 +155,8 @@ class AnsweredTable:
             words += ", the highest predictions first"
         if not self.quantities:
             return f"{words}."
+        if self.is_refitted and query.only_test:
+            return f"{words}, as answered before the network went on to learn from them too."
         learned = int((self._uses(order) == TRAINING).sum())
         share = "all" if learned == len(order) else f"{learned:,}" if learned else "none"
         return f"{words}. The network learned from {share} of them."

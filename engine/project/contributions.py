@@ -30,10 +30,12 @@ class Contributions:
 
 
 def class_of_interest(project: Project) -> int:
-    """Of two classes the rarer, since that is the event: the churn, the fraud, the bad loan."""
+    """Of two classes the event, such as churn or fraud: the one that has costs, or the rarer."""
     encoding, predictor = project.data.encoding, project.predictor
     if len(predictor.classes) != 2:
         return 0
+    if predictor.costs:
+        return predictor.classes.index(predictor.costs.positive)
     share = encoding.summaries[encoding.outputs[predictor.positive]].mean
     return predictor.positive if share <= 0.55 else 1 - predictor.positive
 

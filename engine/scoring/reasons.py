@@ -15,8 +15,6 @@ from neuropad.engine.project.amounts import amount, points
 from neuropad.engine.project.contributions import class_of_interest, contributions
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.reading import Reading
-from neuropad.engine.scoring.doubts import written_cells
 
 USUAL_REASONS = 3
 WALKS = 16
@@ -35,15 +33,21 @@ def require_reasons(project: Project, count: int) -> None:
 
 
 def top_reasons(
-    project: Project, reading: Reading, count: int, report: Report = silent
+    project: Project,
+    table: pd.DataFrame,
+    written: pd.DataFrame,
+    count: int,
+    report: Report = silent,
 ) -> pd.DataFrame:
-    """The columns `reason 1` and so on, with cells such as “tenure = 2 (+14.1 points to Yes)”."""
+    """The columns `reason 1` and so on, with cells such as “tenure = 2 (+14.1 points to Yes)”.
+
+    `written` has the same rows, with their cells as they are to be quoted.
+    """
     require_reasons(project, count)
-    table, predictor = reading.table, project.predictor
+    predictor = project.predictor
     if not count:
         return pd.DataFrame(index=table.index)
     found, rows = contributions(project, table, WALKS, report), np.arange(len(table))
-    written = written_cells(reading)
     cells = [np.asarray(written[name], dtype=object) for name in found.columns]
     classes, targets = predictor.classes, predictor.targets
 

@@ -57,6 +57,7 @@ class Scored:
     commonest_warning: str
     notes: tuple[Note, ...]
     table: pd.DataFrame = field(repr=False, compare=False)  # as it was read
+    reasons: int = 0
 
     def headlines(self) -> list[str]:
         """What was done, and whatever deserves a look."""
@@ -65,7 +66,8 @@ class Scored:
             f"{':' if self.warned == 1 else ', such as'} “{self.commonest_warning}”."
         )
         return [
-            f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”.",
+            f"Scored {counted(self.rows, 'row')} and wrote “{self.path.name}”"
+            f"{', with the top reasons for each row' * bool(self.reasons)}.",
             *[warned] * bool(self.warned),
             *(str(note) for note in self.notes if note.doubt),
         ]
@@ -100,8 +102,9 @@ def score_file(
     report(0.3, "Predicting")
     predictor = ranged(project, lambda _, words: report(0.3, words))
     cells = reading.verbatim()
-    answers = predictor.answers(table, cells.set_axis(table.columns, axis=1), reading.notations)
-    answers = answers.join(top_reasons(project, reading, reasons, part_of(report, 0.3, 0.7)))
+    written = cells.set_axis(table.columns, axis=1)
+    answers = predictor.answers(table, written, reading.notations)
+    answers = answers.join(top_reasons(project, table, written, reasons, part_of(report, 0.3, 0.7)))
     writing = part_of(report, 0.7 if reasons else 0.4, 1)
     writing(0, "Writing")
     names = unique_names([*cells.columns, *answers.columns])
@@ -110,14 +113,16 @@ def score_file(
         if output.suffix.lower() == ".xlsx":
             _write_workbook(file, names, columns, answer_formats(predictor), reading, writing)
         else:
-            _write_delimited(file, names, columns, _separator(output, reading), writing)
+            write_delimited(file, names, columns, _separator(output, reading), writing)
 
     notes = notes_for(predictor, reading)
     if renamed := [name for name in names[cells.shape[1] :] if name not in answers.columns]:
         text = f"The file had such columns already, so the new are {quoted(renamed)}."
         notes.append(Note(text, doubt=True))
     warned = answers["warning"][answers["warning"] != ""]
-    return Scored(output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes), table)
+    return Scored(
+        output, len(table), len(warned), "".join(warned.mode()[:1]), tuple(notes), table, reasons
+    )
 
 
 def _separator(output: Path, reading: Reading) -> str:
@@ -135,7 +140,7 @@ def _chunks(columns: Sequence[np.ndarray], report: Report) -> Iterator[list[np.n
         yield [cells[first : first + size] for cells in columns]
 
 
-def _write_delimited(
+def write_delimited(
     file: BinaryIO, names: list[str], columns: list[np.ndarray], separator: str, report: Report
 ) -> None:
     def lines(rows: Iterator[Sequence[str]] | list[list[str]]) -> bytes:

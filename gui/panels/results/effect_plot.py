@@ -8,7 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number, percent
 from neuropad.engine.base.markers import class_marker
-from neuropad.engine.explain.importance import Effect, effect
+from neuropad.engine.explain.importance import Effect
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, space_of
 from neuropad.gui.kit.theme import Theme
@@ -23,9 +23,9 @@ FEW_VALUES = 12  # so few get a dot each
 FAINT = 0.4  # the share of the ink in a band's colour
 
 
-def effect_figure(project: Project, name: str, answer: int, colours: Theme) -> Figure:
+def effect_figure(project: Project, found: Effect, answer: int, colours: Theme) -> Figure:
     """The chosen class or target has a band for its rows. A few other classes go beside it."""
-    found, classes = effect(project, name), project.predictor.classes
+    name, classes = found.column, project.predictor.classes
     dimension = space_of(project.data).dimensions[name]
     if dimension.names:  # they go down the side, where there is room to name them, highest on top
         order = np.argsort(found.mean[:, answer], kind="stable")

@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QButtonGroup
 
 from neuropad.engine.base.formatting import decimal, number
 from neuropad.engine.base.progress import Report
-from neuropad.engine.explain.importance import path_products, permutation_importance
+from neuropad.engine.explain.drivers import direction_of
+from neuropad.engine.explain.importance import effect, path_products, permutation_importance
+from neuropad.engine.project.contributions import class_of_interest
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.figure_table import FigureTable, bars
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
+from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.effect_plot import effect_figure
 from neuropad.gui.panels.results.trained_panel import TrainedPanel
@@ -21,6 +24,7 @@ from neuropad.gui.plotting.figure import Figure, FigurePlot
 from neuropad.gui.session.document import Document
 
 MOST_LISTED = 200
+ABOUT = "The answer as this column is changed in real rows, while the others stay as they are."
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,10 @@ class ExplainPanel(TrainedPanel):
         self.table.currentCellChanged.connect(self._pick)
         self.words = label(look="small", wrap=True)
         self.plot = FigurePlot("effect curve")
-        about = label(
-            "The answer as the chosen column is changed in real rows, while the other columns stay "
-            "as they are.",
-            "small",
-            wrap=True,
-        )
-        left, right = column(self.table, self.words), column(self.plot, about)
+        self.direction = label(look="small", wrap=True)
+        self.plot.setAccessibleDescription(ABOUT)
+        self.direction.setToolTip(rich(ABOUT))
+        left, right = column(self.table, self.words), column(self.plot, self.direction)
         layout = row(left, right, spacing=12, margin=6)
         for place, side in enumerate((left, right)):
             side.setStretch(0, 1)
@@ -78,9 +79,7 @@ class ExplainPanel(TrainedPanel):
             self.answers.offer(())
             return
         classes = predictor.classes
-        self.answers.offer(
-            classes or predictor.targets, predictor.positive if len(classes) == 2 else 0
-        )
+        self.answers.offer(classes or predictor.targets, class_of_interest(project))
         answer = self.answers.chosen
         if self.paths.isChecked():
             self.work_out(project, answer, lambda _: _by_paths(project, answer))
@@ -89,7 +88,7 @@ class ExplainPanel(TrainedPanel):
         name = self._picked.column if self._picked else ""
         if name in predictor.columns:
             choices = (name, answer, theme.current())
-            self._tracer.refresh(project, choices, partial(effect_figure, project, *choices))
+            self._tracer.refresh(project, choices, partial(_traced, project, *choices))
 
     def _show_ranking(self, ranking: list[Ranked] | None) -> None:
         if not ranking or not self.is_ready(self.document.project):
@@ -121,8 +120,14 @@ class ExplainPanel(TrainedPanel):
             self._picked = self.ranking[line]
             self.invalidate()
 
-    def _show_effect(self, figure: Figure) -> None:
-        self.plot.show_figure(figure)
+    def _show_effect(self, found: tuple[Figure, str]) -> None:
+        self.plot.show_figure(found[0])
+        self.direction.setText(found[1])
+
+
+def _traced(project: Project, name: str, answer: int, colours: theme.Theme) -> tuple[Figure, str]:
+    found = effect(project, name)
+    return effect_figure(project, found, answer, colours), direction_of(project, found, answer)
 
 
 def _permutation_ranking(project: Project, report: Report) -> list[Ranked]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QMenu
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
-from neuropad.engine.cells.text import cell_texts
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.editing.cell_clipboard import MOST_COPIED, block_text, read_block, with_block
 from neuropad.engine.explain.answered_table import USES
@@ -131,14 +129,16 @@ class CellsView(PlainTable):
             self._document.refused.emit(f"At most {MOST_COPIED:,} cells can be copied at once.")
             return
         table, rows = model.table, model.table_rows(places)
-        headings = [model.names] * (count == model.rowCount() * model.columnCount())
+        is_whole = count == model.rowCount() * model.columnCount()
+        names = table.names[columns.start : columns.stop]
+        names = table.names_to_hand_on if is_whole and table.quantities else names
 
         def written(report: Report) -> str:
             texts = []
-            for done, each in enumerate(columns):
+            for done, each in enumerate(names):
                 report(done / len(columns), "")
-                texts.append(cell_texts(pd.Series(table.cells(table.names[each], rows)).tolist()))
-            return block_text([*headings, *zip(*texts, strict=True)])
+                texts.append(table.texts(each, rows))
+            return block_text([*[names] * is_whole, *zip(*texts, strict=True)])
 
         if (text := run_with_progress(self, "Copying", written)) is not None:
             QApplication.clipboard().setText(text)

@@ -4,9 +4,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.text import cell_text
 from neuropad.engine.data.encoding import TableValues
@@ -14,20 +16,23 @@ from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.data.row_filter import EMPTY
 from neuropad.engine.explain.answered_table import AnsweredTable, Query
 from neuropad.engine.explain.row_answers import RowAnswers, row_answers
+from neuropad.engine.explain.row_list import MOST_EXPLAINED, save_rows
 from neuropad.engine.project.contributions import class_of_interest
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.background import Latest
+from neuropad.gui.jobs.background import Latest, run_with_progress
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
-from neuropad.gui.kit.widgets import Line, column, label, row, set_look
+from neuropad.gui.kit.file_dialogs import ask_to_save
+from neuropad.gui.kit.widgets import Line, button, column, label, row, set_look
 from neuropad.gui.panels.table.cells import CellsView
 from neuropad.gui.panels.table.model import DatasetModel
 from neuropad.gui.panels.table.query_bar import QueryBar
 from neuropad.gui.session.document import Document
 
 PER_SECOND = 2
+SAVE_TIP = f"Save these rows as a CSV file. Up to {MOST_EXPLAINED:,} also get their top reasons."
 
 
 class TablePanel(Panel):
@@ -48,7 +53,12 @@ class TablePanel(Panel):
 
         self._counts = Line(look="muted")
         self.note = label(look="small", wrap=True)
-        self.note.setContentsMargins(8, 0, 6, 0)
+        self.save = button("Save…", self._save, "flat", SAVE_TIP)
+        self.save.setObjectName("save rows")
+        self._noted = QWidget()
+        self._noted.setLayout(noted := row(self.note, self.save))
+        noted.setContentsMargins(8, 0, 6, 0)
+        noted.setStretch(0, 1)
         self._empty = label(
             "No table yet. Open or type one from the File menu, drop a file here or paste cells.",
             "muted",
@@ -56,7 +66,7 @@ class TablePanel(Panel):
         )
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tools.setLayout(row(self._counts))
-        self.setLayout(column(self.bar, self.note, self.view, self._empty, spacing=4))
+        self.setLayout(column(self.bar, self._noted, self.view, self._empty, spacing=2))
         self.setFocusProxy(self.view)
 
         self.bar.asked.connect(self._ask)
@@ -66,6 +76,7 @@ class TablePanel(Panel):
         self.view.itemDelegate().closeEditor.connect(self.invalidate)
         self.view.add_command("Sort by this column", lambda _, at: self.sort(at.start), "Alt+S")
         self.view.add_command("Show only rows with this value", self._keep_alike, "")
+        self.view.add_command("Save all the rows shown…", lambda *_: self._save(), "")
 
     def restyle(self, colours: theme.Theme) -> None:
         self.view.fit_rows()
@@ -75,8 +86,8 @@ class TablePanel(Panel):
     def refresh(self, project: Project) -> None:
         if self.view.is_editing and project.data.table is self.model.table.data.table:
             return  # nothing moves under what is being typed
-        self._show_table(self._table_of(project))
-        self._work_out_answers(project)
+        self._show_table(self._table())
+        self._work_out_answers(self._shown)
         if self._is_order_outdated and not self._is_order_held:
             self._arrange()
         data = project.data
@@ -94,7 +105,13 @@ class TablePanel(Panel):
     def sort(self, column: int) -> None:
         self.bar.sort(self.model.names[column])
 
-    def _table_of(self, project: Project) -> AnsweredTable:
+    @property
+    def _shown(self) -> Project:
+        project = self.document.project
+        return project.tested if self.bar.query.only_test else project
+
+    def _table(self) -> AnsweredTable:
+        project, is_refitted = self._shown, self.document.project.is_refitted
         data, old = project.data, self.model.table
         if project.is_fresh or network_problem(project):
             self.bar.answers.offer(())
@@ -107,7 +124,7 @@ class TablePanel(Panel):
         if data.source is not old.data.source or data.columns != old.data.columns:
             identifier = identifier_column(data.table, data.columns)
             self._answers = None
-        table = AnsweredTable.of(project, self.bar.answers.chosen, identifier)
+        table = AnsweredTable.of(project, self.bar.answers.chosen, identifier, is_refitted)
         return table.with_answers(self._answers)
 
     def _show_table(self, table: AnsweredTable) -> None:
@@ -153,12 +170,12 @@ class TablePanel(Panel):
         self._answerer.follow_long(project, (shown, with_ranges, self.document.training), job)
 
     def _take_answers(self, found: tuple[Project, RowAnswers] | None) -> None:
-        if found and found[0].data is self.document.project.data:
+        if found and found[0].data is self._shown.data:
             (self._answered, self._answers), self._answer_fault = found, ""
             self.invalidate()
 
     def _take_failure(self, error: NeuropadError) -> None:
-        self._answered = self._answers = None
+        self._answers = None
         self._answer_fault = str(error)
         self.invalidate()
 
@@ -174,6 +191,9 @@ class TablePanel(Panel):
         self.view.selectionModel().clear()
         self.view.scrollToTop()
         self._arranger.cancel()
+        if self.model.table.is_refitted:
+            self._show_table(self._table())
+            self.invalidate()
         self._arrange()
 
     def _arrange(self) -> None:
@@ -222,7 +242,25 @@ class TablePanel(Panel):
             words += " The order is held while cells are selected."
         self.note.setText(words)
         set_look(self.note, "danger" if fault else "small")
-        self.note.setVisible(bool(words))
+        self.save.setVisible(not fault and model.rowCount() > 0)
+        self._noted.setVisible(bool(words))
+
+    def _save(self) -> None:
+        self.document.pause()
+        if not (path := ask_to_save(self, "Save the rows", "CSV (*.csv)", "rows.csv")):
+            return
+        project, table, query = self._shown, self._table(), self.bar.query
+        values, shown = TableValues(table.data.encoding, table.data.table), self.bar.answers.chosen
+
+        def save(report: Report) -> int:
+            """The answers on screen may be a moment old, or still lack their ranges."""
+            found = row_answers(project, values, shown, True, report) if table.quantities else None
+            answered = table.with_answers(found)
+            save_rows(project, answered, rows := answered.arranged(query, report), path, report)
+            return len(rows)
+
+        if (count := run_with_progress(self, "Saving the rows", save, kernels=True)) is not None:
+            self.document.said.emit(f"Saved {counted(count, 'row')} as “{path.name}”")
 
     def _look_at_selection(self) -> None:
         selected = self.view.selected()

@@ -61,7 +61,7 @@ class QueryBar(QWidget):
             query = replace(query, sort=table.name_of(quantity))
         if query.sort not in table.names:
             query = Query(query.filter, query.only_test)
-        has_test = bool(len(table.split.test))
+        has_test = bool(len(table.split.test)) or table.is_refitted
         self.query = replace(query, only_test=query.only_test and has_test)
 
         target, shown = table.subject

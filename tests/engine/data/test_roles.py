@@ -35,6 +35,7 @@ def suggested(name, cells, target="out", task=None):
         ("Name", [f"Smith{n}, Mrs. Ann Mary" for n in range(ROWS)], "identifier"),
         ("PID", 526_301_100 + SCATTERED * 1013, "identifier"),
         ("caseid", SCATTERED, "identifier"),
+        ("district", 61_000 + 31 * SCATTERED, "identifier"),
         ("Parcel Number", 4_100_000 + 977 * SCATTERED[np.arange(ROWS) % 150], "identifier"),
         ("parcelid", 4_100_000 + 977 * (np.arange(ROWS) % 80), "identifier"),
         ("plot", 526_301_100 + SCATTERED, "identifier"),  # close together, yet never equal
@@ -127,6 +128,8 @@ def test_likely_target():
         ("Survived,Class,age", "Survived"),
         ("price,landValue,rooms", "price"),
         ("saleprice,rooms,age", "saleprice"),
+        ("type,Min.Price,Price,Max.Price,weight", "Price"),
+        ("rooms,price (USD),building class", "price (USD)"),
         ("carat,price,x,y", "price"),
         ("age,default,loan,y", "y"),
         ("rooms,rent,zipcode", "rent"),
