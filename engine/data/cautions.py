@@ -6,25 +6,55 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.base.formatting import counted
+from neuropad.engine.base.formatting import counted, listed
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_numbers
-from neuropad.engine.cells.text import quoted
+from neuropad.engine.cells.text import cell_text, quoted
+from neuropad.engine.data.fitting import Fitting
 from neuropad.engine.data.leakage import gives_away, terms_of
 
 FEWEST_IN_CLASS = 10
+FEWEST_FOR_WILD = 20  # rows
+MOST_NAMED = 3  # columns, and cells of each
 _SAMPLE_ROWS = 4000
 
 
 def cautions(table: pd.DataFrame, columns: Sequence[Column], skipped: bool = True) -> list[str]:
     """What may make a model of this table misleading, and with `skipped`, the rows it loses."""
-    return [
-        caution
-        for target in columns
-        if target.role is Role.TARGET and target.name in table.columns
-        for caution in _cautions_about(target, table, columns, skipped)
+    targets = [each for each in columns if each.role is Role.TARGET and each.name in table.columns]
+    about = [text for each in targets for text in _cautions_about(each, table, columns, skipped)]
+    return [*about, *_wild_cells(table, columns, targets)] if targets else []
+
+
+def _wild_cells(
+    table: pd.DataFrame, columns: Sequence[Column], targets: Sequence[Column]
+) -> Iterator[str]:
+    known = np.ones(len(table), dtype=bool)
+    for target in (each for each in targets if each.kind is ColumnKind.NUMBER):
+        known &= ~np.isnan(as_numbers(table[target.name], target))
+    if known.sum() < FEWEST_FOR_WILD or any(each.kind is ColumnKind.DATE for each in targets):
+        return
+    fitting = Fitting(table, columns, np.flatnonzero(known))
+    found = [
+        (column, rows)
+        for column in columns
+        if column.role in (Role.INPUT, Role.TARGET)
+        and column.kind in (ColumnKind.NUMBER, ColumnKind.DATE)
+        and len(rows := fitting.wild_rows(column))
     ]
+    for column, rows in found[:MOST_NAMED]:
+        cells = table[column.name].iloc[rows[:MOST_NAMED]]
+        named = [
+            f"{cell_text(cell)} in row {row + 1:,}" for row, cell in zip(rows, cells, strict=False)
+        ]
+        more = [f"{len(rows) - MOST_NAMED:,} more"] * (len(rows) > MOST_NAMED)
+        yield (
+            f"“{column.name}” has {counted(len(rows), 'wild cell')}, far from all the others: "
+            f"{listed(named + more)}. Correct or empty any that are mistakes."
+        )
+    if rest := [column.name for column, _ in found[MOST_NAMED:]]:
+        yield f"There are also wild cells in {quoted(rest)}."
 
 
 def _cautions_about(

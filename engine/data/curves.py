@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Flags, Floats
 from neuropad.engine.data.definitions import bent
+from neuropad.engine.data.telling import TELLING, evidence
 from neuropad.engine.data.treatment import Pair, Treatment
 from neuropad.engine.expressions.evaluate import evaluate
 from neuropad.engine.expressions.tree import Variable
@@ -19,18 +20,20 @@ LONG_TAIL = 4  # interquartile ranges from the median; a bell curve reaches abou
 RAMP_TAIL = 0.01  # the share of the rows that lies beyond the outermost knot, on each side
 
 
-def fit_curve(numbers: Floats, ramps: int, like: Treatment | None = None) -> Treatment:
-    """For the known training `numbers`. The bend and the knots of `like` are kept."""
-    ordered = np.sort(numbers)
-    fences = _fences(ordered)
-    if fences:
-        ordered = ordered[(ordered >= fences[0]) & (ordered <= fences[1])]
+def fit_curve(
+    numbers: Floats, answers: Floats, ramps: int, like: Treatment | None = None
+) -> Treatment:
+    """For training `numbers`, of which some are known. The bend and the knots of `like` stay."""
+    ordered = np.sort(numbers[~np.isnan(numbers)])
+    sound = _fences(ordered, numbers, answers)
+    if sound:
+        ordered = ordered[(ordered >= sound[0]) & (ordered <= sound[1])]
     shape = like or Treatment(bend=_bend(ordered), knots=_knots(ordered, ramps))
     ends, number = ordered[[0, -1]], Variable("number")
     low, high = evaluate(bent(number, shape), {number: ends}).tolist()
     margin = (FAR_WHEN_BENT if shape.bend else FAR) * (high - low)
     span = float(ends[0]), float(ends[1])
-    return replace(shape, fences=fences, limits=(low - margin, high + margin), span=span)
+    return replace(shape, fences=sound, limits=(low - margin, high + margin), span=span)
 
 
 def _knots(ordered: Floats, ramps: int) -> tuple[float, ...]:
@@ -52,22 +55,50 @@ def _middle(ordered: Floats) -> Pair:
     return median, float(np.median(others)) if len(others) else 0.0
 
 
-def _fences(ordered: Floats) -> Pair | None:
-    """Wild cells are few, and an empty stretch sets them far apart from all the others.
+def wild_cells(numbers: Floats, answers: Floats) -> Flags:
+    """Which of the numbers are wild. `answers` has a row for each."""
+    ordered = np.sort(numbers[~np.isnan(numbers)])
+    return outside(numbers, _fences(ordered, numbers, answers))
+
+
+def outside(numbers: Floats, fences: Pair | None) -> Flags:
+    low, high = fences or (-np.inf, np.inf)
+    return (numbers < low) | (numbers > high)
+
+
+def _fences(ordered: Floats, numbers: Floats, answers: Floats) -> Pair | None:
+    """Far numbers whose answers are far too, such as those of the largest countries, are real.
+
+    But a far number that comes again and again is a code.
+    """
+    found = _far_apart(ordered)
+    if found is None:
+        return None
+    is_far = outside(numbers, found)
+    is_code = len(np.unique(numbers[is_far])) <= is_far.sum() / 2
+    return found if is_code or evidence(is_far.astype(np.float64), answers) < TELLING else None
+
+
+def _far_apart(ordered: Floats) -> Pair | None:
+    """Around all but a few cells, if an empty stretch sets those far apart from the others.
 
     A long tail has such stretches by chance, so the longer it is, the wider the stretch must be.
     """
+    if not len(ordered) or ordered[0] == ordered[-1]:
+        return None
     centre, width = _middle(ordered)
     most = max(int(MOST_WILD * len(ordered)), 1)
     ends = np.concatenate([ordered[: most + 1], ordered[most + 1 :][-most - 1 :]])
-    distances = np.sort(np.abs(ends - centre))[-most - 1 :]
-    if not width or distances[-1] <= WILD_LEAP * distances[0]:
+    distances = np.maximum(np.sort(np.abs(ends - centre))[-most - 1 :], width)
+    if distances[-1] <= WILD_LEAP * distances[0]:
         return None
-    reaches = (
-        distances[:-1] * WILD_LEAP * np.sqrt(np.maximum(distances[:-1] / width / LONG_TAIL, 1))
-    )
-    for reach in reaches[distances[1:] > reaches].tolist():
-        if len(np.unique(ordered[np.abs(ordered - centre) <= reach])) >= FEWEST_VALUES:
+    tails = np.sqrt(np.maximum(distances[:-1] / width / LONG_TAIL, 1))
+    reaches = distances[:-1] * WILD_LEAP * tails
+    for at in np.flatnonzero(distances[1:] > reaches).tolist():
+        reach = float(reaches[at])
+        values = len(np.unique(ordered[np.abs(ordered - centre) <= reach]))
+        # A few levels say little about how far apart levels can be.
+        if values >= FEWEST_VALUES or distances[at + 1] > WILD_LEAP * reach:
             return centre - reach, centre + reach
     return None
 

@@ -1,7 +1,7 @@
 """How raw cells become features, as learned from the training rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data.definitions import WORDS, define, spaced_words
+from neuropad.engine.data.definitions import WORDS, define, number_of, spaced_words
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
@@ -96,6 +96,18 @@ class Coding:
                 self.summaries, self.definitions.items(), strict=True
             )
         }
+
+    def without_wild(self, summary: Summary) -> Summary:
+        """With the range that the training rows have without their wild cells."""
+        if summary.feature.kind is not FeatureKind.NUMBER or not self.treatment.span:
+            return summary
+        low, high = self.treatment.span
+        return replace(summary, mean=min(max(summary.mean, low), high), low=low, high=high)
+
+    def numbers(self, table: pd.DataFrame) -> Floats:
+        """Its numbers as they are, or its dates in years."""
+        (cell,) = variables(number := number_of(self.column))
+        return evaluate(number, {cell: self.read(table, cell.read_as)})
 
     def read(self, table: pd.DataFrame, kind: str) -> Floats:
         """Its column as a variable of the definitions."""

@@ -12,7 +12,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_numbers
-from neuropad.engine.data.curves import fit_curve
+from neuropad.engine.data.curves import fit_curve, wild_cells
 from neuropad.engine.data.definitions import TREND, WORDS, define, number_of, without_wild
 from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.encoding import (
@@ -24,7 +24,7 @@ from neuropad.engine.data.encoding import (
 )
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.seasons import cycles_of
-from neuropad.engine.data.telling import TELLING, evidence, standard
+from neuropad.engine.data.telling import TELLING, evidence, share_added, standard
 from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.data.words import is_text, telling_words
 from neuropad.engine.expressions.evaluate import evaluate
@@ -39,17 +39,28 @@ MOST_WITH_EFFECTS = 5_000  # categories; rarer ones count as unseen
 MOST_EFFECTS = 8  # for each category: one for each target, or for each of the commonest classes
 MOST_OTHERS = 40  # number columns that effects allow for
 FEWEST_RAMPS, MOST_RAMPS, MOST_RAMPS_IN_ALL = 4, 16, 256
+SHORT_YEARS = 2  # over fewer, a trend is hard to tell from the seasons
+TREND_SHARE = 0.05  # of what the other inputs leave unexplained
+MOST_BESIDE_TREND = 200
 SAMPLE_ROWS = 10_000
 
 
 def fit_encoding(
-    table: pd.DataFrame, columns: Sequence[Column], rows: Ints, kept: Mapping[str, Coding]
+    table: pd.DataFrame,
+    columns: Sequence[Column],
+    rows: Ints,
+    kept: Mapping[str, Coding],
+    time: str = "",
 ) -> Encoding:
-    """From the training `rows`. The `kept` codings still hold, unless a target has changed."""
+    """From the training `rows`. The `kept` codings still hold, unless a target has changed.
+
+    `time` names the column along which the model is to forecast.
+    """
     if any(column.role is Role.TARGET and column.name not in kept for column in columns):
         kept = {}
     fitting = Fitting(table, columns, rows)
-    return fitting.with_effects([kept.get(c.name) or fitting.coding(c) for c in columns])
+    codings = [(c.name != time and kept.get(c.name)) or fitting.coding(c) for c in columns]
+    return fitting.for_forecasts(fitting.with_effects(codings), time)
 
 
 def shaped_like(earlier: Encoding, new: Encoding, table: pd.DataFrame, rows: Ints) -> Encoding:
@@ -105,6 +116,27 @@ class Fitting:
             done[name] = replace(coding, summaries=tuple(summaries), treatment=treatment)
         return Encoding(tuple(done.get(each.column.name, each) for each in codings))
 
+    def for_forecasts(self, encoding: Encoding, time: str) -> Encoding:
+        """Without the trend of `time`, if that is short and the other inputs say as much.
+
+        Over a year or so, a trend and the season's weather move together. A network would share
+        their effect out between them at random, and go astray when they part.
+        """
+        coding = next((each for each in encoding.codings if each.column.name == time), None)
+        if not (coding and coding.column.kind is ColumnKind.DATE and coding.treatment.span):
+            return encoding
+        trend, (first, last) = coding.inputs[0], coding.treatment.span
+        others = [each for each in encoding.inputs if each != trend][:MOST_BESIDE_TREND]
+        if last - first >= SHORT_YEARS or not others or not self.answers:
+            return encoding
+        values = encoding.values(self.table.iloc[self.rows[self._sample]], [trend, *others])
+        if share_added(values[:, 0], values[:, 1:], self._answers[self._sample]) >= TREND_SHARE:
+            return encoding
+        rest = (FeatureKind.CYCLE, FeatureKind.GAP)
+        summaries = tuple(each for each in coding.summaries if each.feature.kind in rest)
+        without = Coding(coding.column, summaries, treatment=Treatment(coding.treatment.fences))
+        return Encoding(tuple(without if each is coding else each for each in encoding.codings))
+
     def effect_rows(self, codings: Sequence[Coding]) -> EffectRows:
         having = {c.column.name: c for c in codings if c.treatment.effects}
         numbers = [c for c in codings if c.column.kind is ColumnKind.NUMBER and c.inputs]
@@ -150,6 +182,12 @@ class Fitting:
         wanted = int(np.clip(len(self.rows) ** (1 / 3) / 2, FEWEST_RAMPS, MOST_RAMPS))
         return min(wanted, MOST_RAMPS_IN_ALL // max(sharing, 1))
 
+    def wild_rows(self, column: Column) -> Ints:
+        """The rows of the table whose cells in this column of numbers or dates are wild."""
+        numbers = Coding(column).numbers(self.table)[self.rows]
+        answers = self._answers[:, :0] if column.role is Role.TARGET else self._answers
+        return self.rows[wild_cells(numbers, answers)]
+
     def _is_treated(self, column: Column) -> bool:
         return column.role is Role.INPUT and not column.plain and len(self.rows) >= FEWEST_ROWS
 
@@ -160,13 +198,13 @@ class Fitting:
         number, treatment = Feature(FeatureKind.NUMBER, name), Treatment()
         if like:
             if like.treatment.limits and len(known):
-                treatment = fit_curve(known, self._ramps, like.treatment)
+                treatment = fit_curve(numbers, self._answers, self._ramps, like.treatment)
             kept = treatment if treatment.limits else like.treatment
             return self._measured(column, like.features, kept, {variable: numbers})
         features = [number]
         if self._is_treated(column) and len(known):
-            if ((known > known.min()) & (known < known.max())).any():  # two values are a flag
-                treatment = fit_curve(known, self._ramps)
+            if known.min() < known.max():
+                treatment = fit_curve(numbers, self._answers, self._ramps)
                 features += _curve_and_ramps(number, treatment)
             sound = evaluate(without_wild(variable, treatment), {variable: numbers})
             features += self._gap(name, sound)
@@ -176,9 +214,9 @@ class Fitting:
         name, variable = column.name, Variable(column.name, ColumnKind.DATE)
         read = {variable: self._read(column, variable)}
         years = evaluate(number_of(column), read)
-        known = np.sort(years[~np.isnan(years)])
+        known = years[~np.isnan(years)]
         is_curved = like.treatment.limits if like else not column.plain
-        if not is_curved or not len(known) or known[0] == known[-1]:
+        if not is_curved or not len(known) or known.min() == known.max():
             parts = [Feature(FeatureKind.DATE_PART, name, part) for part in DATE_PARTS]
             if like:
                 return self._measured(column, like.features, like.treatment, read)
@@ -193,7 +231,7 @@ class Fitting:
             return evidence(values, self._answers[self._sample]) > TELLING
 
         # Nothing is known of the trend after the last date, so it stays where it was then.
-        curve = fit_curve(known, self._ramps, like.treatment if like else None)
+        curve = fit_curve(years, self._answers, self._ramps, like.treatment if like else None)
         treatment = replace(curve, bend=None, limits=curve.span)
         if like:
             return self._measured(column, like.features, treatment, read)

@@ -16,6 +16,14 @@ def evidence(values: Floats, answers: Floats) -> float:
     return float(np.abs(products).max(initial=0) / np.sqrt(known.sum()))
 
 
+def share_added(values: Floats, others: Floats, answers: Floats) -> float:
+    """The most that they explain of what a line through `others` leaves of any answer."""
+    others, given = standard(others), standard(np.column_stack([values, answers]))
+    ridge = others.T @ others + np.eye(others.shape[1])
+    rest = standard(given - others @ np.linalg.solve(ridge, others.T @ given))
+    return float(((rest[:, 0] @ rest[:, 1:] / len(rest)) ** 2).max(initial=0))
+
+
 def standard(values: Floats) -> Floats:
     """Each column with mean 0 and, unless it is constant, standard deviation 1."""
     spread = values.std(axis=0)

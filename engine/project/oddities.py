@@ -11,12 +11,13 @@ from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, is_written
 from neuropad.engine.cells.notation import Notations
 from neuropad.engine.cells.text import span
-from neuropad.engine.data.definitions import UNSEEN
+from neuropad.engine.data.curves import FAR
+from neuropad.engine.data.definitions import TREND, UNSEEN
 from neuropad.engine.data.encoding import Summary, TableValues
-from neuropad.engine.data.features import Feature
+from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.expressions.tree import Variable
 
-FAR = 0.25  # a value is unusual once it is this share of the training range beyond that range
+_RAW = (FeatureKind.NUMBER, FeatureKind.DATE_PART, FeatureKind.FORMULA)
 
 Oddity = tuple[Flags, str]  # some rows, and what is odd about them
 
@@ -33,6 +34,8 @@ def oddities(
     for feature in features:
         used[feature.column].append(feature)
     for name, own in used.items():
+        if values.encoding[name].words:  # a text is expected to be new
+            continue
         if values.encoding[name].column.kind is ColumnKind.CATEGORY:
             found = _of_categories(values, name)
         else:
@@ -51,19 +54,25 @@ def _of_categories(values: TableValues, name: str) -> Iterator[Oddity]:
 def _of_numbers(
     values: TableValues, features: list[Feature], written: pd.DataFrame, notations: Notations
 ) -> Iterator[Oddity]:
-    name, summaries = features[0].column, values.encoding.summaries
-    numbers = values.features(features, fill=False)
+    name, coding = features[0].column, values.encoding[features[0].column]
+    # Curves, ramps and flags hide how far out a number is, so the number itself is looked at.
+    own = [s for s in coding.summaries if s.feature.kind in _RAW] or list(coding.summaries[:1])
+    numbers = values.features([summary.feature for summary in own], fill=False)
     gaps = np.isnan(numbers[:, 0])
     if gaps.any():
-        notation, unread = values.encoding[name].column.notation, np.zeros_like(gaps)
+        notation, unread = coding.column.notation, np.zeros_like(gaps)
         if name in written:
             markers = notation.missing + notations.get(name, notation).missing
             unread[gaps] = is_written(written[name][gaps], markers, notation.decimal)
             yield unread, f"Unreadable value in {name}"
-        if not summaries[features[0]].has_gaps:
+        if not own[0].has_gaps:
             yield gaps & ~unread, f"No value for {name}"
-    for feature, cells in zip(features, numbers.T, strict=True):
-        low, high = usual_range(summary := summaries[feature])
-        if (far := (cells < low) | (cells > high)).any():
+    for summary, cells in zip(map(coding.without_wild, own), numbers.T, strict=True):
+        feature, (low, high) = summary.feature, usual_range(summary)
+        if feature.kind not in _RAW or not (far := (cells < low) | (cells > high)).any():
+            continue
+        if feature.detail == TREND:
+            yield far, f"Far outside the training dates of {name}"
+        else:
             trained = span(summary.low, summary.high)
             yield far, f"Far outside the training range of {feature.label} ({trained})"

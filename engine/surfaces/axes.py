@@ -12,8 +12,9 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import as_dates, as_numbers
+from neuropad.engine.data.curves import outside
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.encoding import Coding
+from neuropad.engine.data.encoding import Coding, Encoding
 
 MAX_POINTS = 3_000
 FEW_ROWS = 30
@@ -54,10 +55,27 @@ class Dimension:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Its categories, with the rare ones pooled as the network pools them."""
+        """Its categories, pooled as the network pools them, or a text's telling words."""
         if self.column.kind is not ColumnKind.CATEGORY:
             return ()
+        if self.coding.words:
+            return ("(no telling word)", *(f"has “{word}”" for word in self.coding.words))
+        if self.coding.treatment.effects:
+            return tuple(each or "(empty)" for each in self._members)
         return tuple(f.label.removeprefix(f"{self.name} = ") for f in self.coding.features)
+
+    @cached_property
+    def _order(self) -> Ints:
+        """Of the categories along it. Many make a picture only in the order of their effects."""
+        effects = self.coding.treatment.effects
+        return np.argsort(effects[0] if effects else range(len(self.coding.categories)))
+
+    @cached_property
+    def _members(self) -> pd.Series:
+        """A cell for each name."""
+        if self.coding.words:
+            return pd.Series(["", *self.coding.words], dtype="str")
+        return pd.Series(self.coding.categories, dtype="str").take(self._order)
 
     @property
     def direction(self) -> "Direction":
@@ -70,10 +88,14 @@ class Dimension:
         return padded(self.low, self.high, self.margin)
 
     def places(self, table: pd.DataFrame) -> Floats:
-        """Where each row lies, or NaN if it has no place."""
+        """Where each row lies, or NaN if it has no place. A text is at its most telling word."""
+        if self.coding.words:
+            has = Encoding((self.coding,)).values(table, self.coding.features)
+            return np.asarray((has.argmax(axis=1) + 1) * has.max(axis=1))
         if self.names:
             codes = self.coding.codes(table)
-            return np.where(codes < 0, np.nan, np.minimum(codes, len(self.names) - 1))
+            places = np.minimum(np.argsort(self._order)[codes], len(self.names) - 1)
+            return np.where(codes < 0, np.nan, places)
         if self.is_date:
             dates = as_dates(table[self.name], self.column).to_numpy("datetime64[s]")
             return np.asarray((dates - np.datetime64(0, "s")) / np.timedelta64(DAY, "s"))
@@ -82,7 +104,7 @@ class Dimension:
     def cells(self, places: Floats) -> pd.Series:
         """What a table would hold at these places."""
         if self.names:
-            return pd.Series(self.coding.categories, dtype="str").take(self._codes(places))
+            return self._members.take(self._codes(places))
         if self.is_date:
             seconds = np.rint(np.clip(places, *CALENDAR) * DAY)
             return pd.Series(seconds.astype(np.int64).astype("datetime64[s]"))
@@ -227,14 +249,18 @@ class Space:
     def _measured(self, coding: Coding) -> Dimension:
         bare, summaries = Dimension(coding), coding.summaries
         if bare.names:
-            commonest = np.argmax([summary.mean for summary in summaries])
-            return Dimension(coding, 0.0, len(summaries) - 1.0, float(commonest))
+            last, commonest = len(bare.names) - 1, np.argmax([each.mean for each in summaries])
+            place = 0 if coding.words else last // 2 if coding.treatment.effects else commonest
+            return Dimension(coding, 0.0, float(last), float(place))
         places = bare.places(self.table) if len(self.rows) else np.zeros(0)
+        if coding.treatment.fences and len(places):  # wild cells would crush the picture
+            places = places[~outside(coding.numbers(self.table), coding.treatment.fences)]
         known = np.sort(places[~np.isnan(places)])
         if len(known):
             low, high, usual = known[[0, -1, len(known) // 2]].tolist()
         elif summaries and not bare.is_date:  # an imported model has no rows
-            low, high, usual = summaries[0].low, summaries[0].high, summaries[0].mean
+            sound = coding.without_wild(summaries[0])
+            low, high, usual = sound.low, sound.high, sound.mean
         else:
             return bare
         return Dimension(coding, low, high, usual, self.margin)

@@ -126,7 +126,7 @@ def is_wide(project: Project) -> bool:
     for feature in project.network.input_features:  # asked on every frame, so it stops early
         is_derived = feature.kind is FeatureKind.FORMULA
         found.update(encoding.sources([feature]) if is_derived else [feature.column])
-        if len(found) > 2:
+        if len(found) > 2 or feature.kind is FeatureKind.WORD:  # a text is many columns in one
             return True
     return False
 

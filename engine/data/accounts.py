@@ -1,0 +1,94 @@
+"""What was done to each column on its way to a network, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from neuropad.engine.base.formatting import counted, listed
+from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.cells.text import quoted, span
+from neuropad.engine.data.definitions import CYCLES, WEEKEND
+from neuropad.engine.data.encoding import Coding, Encoding
+from neuropad.engine.data.features import Feature, FeatureKind
+
+_HELD = (FeatureKind.CURVE, FeatureKind.RAMP)
+
+
+class Done(NamedTuple):
+    word: str  # for a narrow list; "" if the training rows reach the network as they are
+    sentence: str
+
+
+def treatments(encoding: Encoding, features: Iterable[Feature]) -> dict[str, list[Done]]:
+    """For each column that a network with these inputs reads in any but the plain way."""
+    read = defaultdict(list)
+    for feature in features:
+        read[feature.column].append(feature)
+    found = {name: list(_done(encoding[name], own)) for name, own in read.items()}
+    return {name: done for name, done in found.items() if done}
+
+
+def notable(encoding: Encoding, features: Iterable[Feature]) -> dict[str, str]:
+    """By column, the sentences about what changes the training rows."""
+    found = {
+        name: " ".join(each.sentence for each in done if each.word)
+        for name, done in treatments(encoding, features).items()
+    }
+    return {name: sentences for name, sentences in found.items() if sentences}
+
+
+def why_unread(coding: Coding) -> str:
+    """If it is meant as an input but offers nothing."""
+    if coding.column.role is not Role.INPUT or coding.features:
+        return ""
+    return "Nothing in it tells about the target, so it has no input neuron."
+
+
+def _done(coding: Coding, read: Sequence[Feature]) -> Iterator[Done]:
+    def details(kind: FeatureKind) -> list[str]:
+        return [each.detail for each in read if each.kind is kind]
+
+    is_held = any(each.kind in _HELD for each in read)
+    if words := details(FeatureKind.WORD):
+        named = quoted(words, most=4)
+        yield Done("words", f"Read as {counted(len(words), 'telling word')}: {named}.")
+    if details(FeatureKind.EFFECT):
+        yield Done(
+            "effects",
+            f"Each of its {len(coding.categories):,} categories has its own effect, learned from "
+            "other rows. An unseen one has none.",
+        )
+    if coding.column.kind is ColumnKind.DATE:
+        yield from _of_dates(coding, details(FeatureKind.CYCLE), is_held)
+    elif is_held:
+        yield from _of_numbers(coding)
+    if details(FeatureKind.GAP):
+        yield Done("gaps", "Its gaps tell something, so they have an input of their own.")
+    if ramps := details(FeatureKind.RAMP):
+        yield Done("ramps", f"It is read in {counted(len(ramps), 'straight piece')}, or ramps.")
+
+
+def _of_numbers(coding: Coding) -> Iterator[Done]:
+    treatment, whole = coding.treatment, coding.summaries[0]
+    sound = coding.without_wild(whole)
+    if treatment.fences:
+        wild = whole.high if whole.high > sound.high else whole.low
+        yield Done(
+            "wild cells",
+            f"Wild cells such as {wild:.10g} count as gaps; the others are "
+            f"{span(sound.low, sound.high)}.",
+        )
+    if treatment.bend:
+        yield Done("bent", "It has a long tail, which is bent in like a logarithm.")
+    yield Done("", f"A number far outside {span(sound.low, sound.high)} is held near that range.")
+
+
+def _of_dates(coding: Coding, cycles: Sequence[str], is_held: bool) -> Iterator[Done]:
+    if is_held and coding.treatment.fences:
+        yield Done("wild cells", "A few dates lie far from all the others, and have no trend.")
+    if periods := dict.fromkeys("week" if c == WEEKEND else CYCLES[c][0] for c in cycles):
+        yield Done("cycles", f"Read as its place in {listed(f'the {each}' for each in periods)}.")
+    if is_held:
+        yield Done("trend", "Its trend stays level after the last training date.")
+    elif cycles and not coding.treatment.span:
+        yield Done("cycles", "It has no trend, since the other inputs say as much.")
