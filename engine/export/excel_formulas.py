@@ -9,6 +9,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs, xl_rowcol_to_cell
 
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.numbers import PER_DAY
+from neuropad.engine.data.curves import FAR
 from neuropad.engine.data.definitions import UNSEEN
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.export.cells import NUMBER, TEXT, cell_reading
@@ -18,7 +19,7 @@ from neuropad.engine.export.excel_printer import ExcelPrinter, SheetCells, known
 from neuropad.engine.expressions.evaluate import evaluate_parts
 from neuropad.engine.expressions.tree import MISSING, Expression, Variable
 from neuropad.engine.network.activation import Activation
-from neuropad.engine.project.oddities import FAR, usual_range
+from neuropad.engine.project.oddities import usual_range
 
 ROW = "\0"  # stands for the number of the row that a formula is in
 MOST_LEADING = 3  # two classes: the answer and both probabilities
@@ -119,8 +120,8 @@ class Formulas:
         value, *flag = self._printed(reading.parts, bound)
         step = self.printer.cell_of(reading.value)
         odd = [f'{step}=""', *[f"{step}={UNSEEN}"] * (column.read_as == ColumnKind.CATEGORY)]
-        for each in coding.summaries if coding.column.kind is ColumnKind.NUMBER else ():
-            low, high = usual_range(each)
+        for each in coding.summaries[:1] if coding.column.kind is ColumnKind.NUMBER else ():
+            low, high = usual_range(coding.without_wild(each))
             odd += [f"{step}<{low!r}", f"{step}>{high!r}"]
         self.unusual[column.name] = f"AND({self._in_use}=1,OR({','.join(odd)}))"
         return [replace(value, text=known(step)), *flag]
