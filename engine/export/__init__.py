@@ -8,6 +8,7 @@ from neuropad.engine.base.errors import FileError, SettingError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.export.formats import FORMATS, HISTORY, Format, Options
 from neuropad.engine.export.writers import writer_of
+from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.project import Project
 
 
@@ -23,6 +24,8 @@ def export(project: Project, path: str | Path, report: Report = silent, **option
     if "keep" in given:
         given["keep"] = (given["keep"],) if isinstance(given["keep"], str) else (*given["keep"],)
     require_folder(path)
+    if chosen.has_ranges:
+        ranged(project, report)  # here, where it shows progress and can be cancelled
     content = writer_of(chosen)(project, Options(**given, report=report))
     report(1, "Writing the file")
     with atomic(path) as file:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,16 @@ from neuropad.engine.base.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSI
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.cells.numbers import PER_DAY
+from neuropad.engine.cells.text import cell_text
+from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.export.definition import define
-from neuropad.engine.export.description import Description, Source, require_within
+from neuropad.engine.export.description import (
+    Description,
+    Source,
+    exported_predictor,
+    require_within,
+)
 from neuropad.engine.export.excel_formulas import ROW, Formulas
 from neuropad.engine.export.excel_printer import SheetCells
 from neuropad.engine.export.formats import Options
@@ -93,8 +101,10 @@ def write(project: Project, options: Options) -> bytes:
     has_rows = options.rows and len(project.data.table)
     rows = project.data.table.head(MOST_ROWS) if has_rows else _usual_row(project, model)
     examples = {source.name: _cells(project, source, rows) for source in model.sources}
-    formulas = Formulas(definition, examples)
-    require_within(len(model.sources) + len(formulas.columns), MAX_COLUMNS, "columns", "Excel")
+    key = _key_column(project, model)
+    formulas = Formulas(definition, examples, len(key))
+    columns = len(key) + len(model.sources) + len(formulas.columns)
+    require_within(columns, MAX_COLUMNS, "columns", "Excel")
     longest = max(len(each.formula) for each in formulas.columns)
     require_within(longest, MAX_FORMULA, "characters in one formula", "Excel")
     require_within(len(formulas.weights), MAX_CELLS, "cells", "a workbook")
@@ -102,7 +112,8 @@ def write(project: Project, options: Options) -> bytes:
     file = BytesIO()
     book = _Book(file)
     book.workbook.set_properties({"title": "Neuropad model", "comments": model.about})
-    categories = _predict_sheet(book, project, model, formulas, examples, options)
+    names = {name: _names(rows[name]) if has_rows else [] for name in key}
+    categories = _predict_sheet(book, project, model, formulas, examples | names, options)
     weights = _grid_sheet(book, "Weights", formulas.weights)
     scale = {"type": "3_color_scale", "mid_type": "num", "mid_value": 0, "mid_color": PAPER}
     ends = {"min_color": tint(NEGATIVE, 0.5), "max_color": tint(POSITIVE, 0.5)}
@@ -132,7 +143,8 @@ def _predict_sheet(
     notes = (
         judge(project, options.report).verdict if problem(project) is None else "",
         "Type or paste values into the yellow cells. One turns orange if it is empty, unreadable, "
-        "new or far outside the training range.",
+        "new or far outside the training range."
+        + (f" Low and high are the ends of a {model.ranges.name}." if model.ranges else ""),
         f"{model.about} Each neuron is worked out at the right.",
     )
     more = f"For more than {ready} rows, copy a whole row downwards."
@@ -142,14 +154,21 @@ def _predict_sheet(
         book.put(sheet, row, 0, note, "note")
     sheet.set_row(0, 26)
     sheet.set_row(TOP - 1, 48)
-    sheet.freeze_panes(TOP, formulas.leading)
-    sheet.set_selection(TOP, formulas.leading, TOP, formulas.leading)
-    sheet.set_column(0, len(sources) + len(formulas.columns), 13)
-    sheet.print_area(0, 0, last, len(sources) + len(model.answers) - 1)
+    sheet.freeze_panes(TOP, formulas.typed_from)
+    sheet.set_selection(TOP, formulas.typed_from, TOP, formulas.typed_from)
+    first_step = formulas.left + len(sources) + len(model.answers)
+    sheet.set_column(0, formulas.left + len(sources) + len(formulas.columns), 13)
+    sheet.print_area(0, 0, last, first_step - 1)
     sheet.fit_to_pages(1, 0)
     sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{last + 1}"})
 
-    for place, source in enumerate(sources, formulas.leading):
+    for name in list(examples)[len(sources) :]:
+        book.put(sheet, TOP - 1, 0, name, "cell heading")
+        for row, cell in zip(range(ready), chain(examples[name], repeat("")), strict=False):
+            book.put(sheet, TOP + row, 0, cell, "category")
+        sheet.set_column(0, 0, min(max([11, *(len(str(c)) for c in examples[name])]) + 2, 30))
+
+    for place, source in enumerate(sources, formulas.typed_from):
         longest = max(map(len, [source.name, *(each.detail for each in source.features)]))
         wide = 17 if source.kind is ColumnKind.DATE else int(np.clip(longest + 3, 11, 24))
         sheet.set_column(place, place, wide)
@@ -174,10 +193,11 @@ def _predict_sheet(
             choices = {"validate": "list", "source": listed}
             sheet.data_validation(TOP, place, last, place, choices | {"show_error": False})
 
-    patterns = answer_formats(project.predictor)
+    patterns = answer_formats(exported_predictor(project))
     for at, column in enumerate(formulas.columns):
         options.report(at / len(formulas.columns), "Writing formulas")
-        place, is_answer = at + len(sources) * (at >= formulas.leading), at < len(patterns)
+        place = formulas.left + at + len(sources) * (at >= formulas.leading)
+        is_answer = at < len(patterns)
         book.put(sheet, TOP - 1, place, column.title, "answer heading" if is_answer else "heading")
         look = book.styles[column.style]
         if column.style == "hidden":
@@ -188,7 +208,7 @@ def _predict_sheet(
             formula = column.formula.replace(ROW, str(TOP + row + 1))
             shown = column.values[row] if row < len(column.values) else ""
             sheet.write_formula(TOP + row, place, formula, look, "" if pd.isna(shown) else shown)
-    steps = xl_col_to_name(len(sources) + len(model.answers))
+    steps = xl_col_to_name(first_step)
     sheet.set_column(f"{steps}:{steps}", 8)
     return categories
 
@@ -200,6 +220,17 @@ def _grid_sheet(book: _Book, name: str, grid: SheetCells) -> Any:
     for (row, column), (value, style) in grid.items():
         book.put(sheet, row, column, value, style or "plain")
     return sheet
+
+
+def _key_column(project: Project, model: Description) -> list[str]:
+    """The column that names a row, if there is one that the sheet would not show anyway."""
+    name = identifier_column(project.data.table, project.data.columns)
+    return [name] if name and name not in (source.name for source in model.sources) else []
+
+
+def _names(cells: pd.Series) -> list[str]:
+    """As text, since Excel would round a long number."""
+    return [cell_text(cell) for cell in cells.tolist()]
 
 
 def _usual_row(project: Project, model: Description) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.oddities import usual_range
 
 ROW = "\0"  # stands for the number of the row that a formula is in
-MOST_LEADING = 3  # two classes: the answer and both probabilities
+MOST_LEADING = 3  # an answer with both its probabilities, or with both ends of its range
 UNREADABLE = "unreadable"
 
 
@@ -43,19 +43,25 @@ class Value:
 
 
 class Formulas:
-    def __init__(self, definition: Definition, rows: Mapping[str, Sequence[object]]) -> None:
-        """`rows` has the examples by column: texts, numbers and timestamps, with "?" for a gap."""
+    def __init__(
+        self, definition: Definition, rows: Mapping[str, Sequence[object]], left: int
+    ) -> None:
+        """`rows` has the examples by column: texts, numbers and timestamps, with "?" for a gap.
+
+        The answers start in column `left`.
+        """
         model, sources = definition.model, list(rows)
         self._model, self._count = model, len(rows[sources[0]])
-        self._first = len(sources) + len(model.answers)
+        self._first = left + len(sources) + len(model.answers)
         # The answers come first, where they stay in sight. Many probabilities follow the inputs.
         self.leading = len(model.answers) if len(model.answers) <= MOST_LEADING else 1
+        self.left, self.typed_from = left, left + self.leading
         self.printer = ExcelPrinter(self._keep)
         self.weights: SheetCells = {}
         self.unusual: dict[str, str] = {}  # for each column, when to mark its cell
         self._shown: dict[int, np.ndarray] = {}
 
-        cells = {name: _cell(self.leading + at) for at, name in enumerate(sources)}
+        cells = {name: _cell(self.typed_from + at) for at, name in enumerate(sources)}
         typed = f"{cells[sources[0]]}:{cells[sources[-1]]}"
         self._steps = [Worked("row in use", f"MIN(COUNTA({typed}),1)", [1] * self._count, "step")]
         self._in_use = _cell(self._first)

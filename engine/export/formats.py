@@ -21,11 +21,19 @@ class Format:
     title: str
     purpose: str
     options: tuple[str, ...] = ()
-    runs_network: bool = False
 
     @property
     def is_picture(self) -> bool:
         return self.suffix in (".svg", ".png", ".pdf")
+
+    @property
+    def runs_network(self) -> bool:
+        """All that can predict do, to learn their ranges."""
+        return not self.is_picture and self.suffix != ".csv"
+
+    @property
+    def has_ranges(self) -> bool:
+        return self.runs_network and self.suffix != ".gif"
 
 
 HISTORY = Format(".csv", "Loss history", "The curves, one row for each epoch", ("history",))
@@ -37,7 +45,6 @@ FORMATS = (
         "Excel workbook",
         "For a colleague: type or paste rows, and formulas predict",
         ("rows",),
-        runs_network=True,
     ),
     Format(".py", "Python", "A short module to read and run, needing only NumPy"),
     Format(
@@ -54,7 +61,6 @@ FORMATS = (
         "Report",
         "For a manager or an auditor: one offline page",
         ("rows",),
-        runs_network=True,
     ),
     Format(".png", "Picture", "For slides and messages"),
     Format(".svg", "Vector picture", "For web pages and drawing programs"),
@@ -64,7 +70,6 @@ FORMATS = (
         "Animation",
         "For teaching: the run from start to end",
         ("rows",),
-        runs_network=True,
     ),
     HISTORY,
 )

@@ -8,15 +8,19 @@ import numpy as np
 from markupsafe import Markup
 
 from neuropad.engine.base.formatting import counted, decimal, number, percent
+from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.present_loss import loss_name
 from neuropad.engine.evaluation.verdict import Judgement, judge
-from neuropad.engine.explain.importance import permutation_importance
+from neuropad.engine.explain.drivers import direction
+from neuropad.engine.explain.importance import Importance, permutation_importance
 from neuropad.engine.export.description import describe
 from neuropad.engine.export.formats import Options
+from neuropad.engine.export.report_checks import probability_charts, range_lines
 from neuropad.engine.export.templates import filled
 from neuropad.engine.pictures.charts import loss_chart, surface_chart, surface_grid
 from neuropad.engine.pictures.diagram import diagram
@@ -27,11 +31,12 @@ from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.surfaces.axes import Dimension
 
 MOST_NAMED = 6  # categories of a column
+MOST_DRIVERS, LEAST_DRIVER = 10, 0.02  # the weakest, as a share of the strongest
 USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "split", "seed")
 
 
 def write(project: Project, options: Options) -> bytes:
-    model, data, run = describe(project), project.data, project.run
+    model, data, run = describe(project), project.data, project.tested.run
     has_rows = problem(project) is None
     judgement = judge(project, options.report) if has_rows else None
     importance = permutation_importance(project, options.report) if has_rows else []
@@ -41,13 +46,17 @@ def write(project: Project, options: Options) -> bytes:
         "report.html",
         model=model,
         targets=", ".join(project.predictor.targets),
-        data=data,
-        split=project.split,
+        data=project.tested.data,
+        split=project.tested.split,
+        is_refitted=project.is_refitted,
         loss_name=loss_name(project),
         kept_epoch=run.history.kept_epoch,
         judgement=judgement,
         comparison=_comparison(judgement) if judgement else [],
         importance=importance,
+        directions=_directions(project, importance, options.report),
+        charts=probability_charts(project, judgement) if judgement else [],
+        range_lines=range_lines(project, judgement, options.report) if judgement else [],
         largest_fall=max((each.fall for each in importance), default=0),
         diagram=Markup(markup(diagram(project))),
         loss=Markup(markup(loss_chart(run.history, 420, 360))) if run.epoch else "",
@@ -65,8 +74,8 @@ def write(project: Project, options: Options) -> bytes:
     )
 
 
-def _comparison(judgement: Judgement) -> list[tuple[str, str, float, bool]]:
-    """Who answered, their score in words and as a share, and whether it is the headline."""
+def _comparison(judgement: Judgement) -> list[tuple[str, str, str, float, bool]]:
+    """Who answered, the cost, the score in words and as a share, and if it is the headline."""
     guess = judgement.guess_name
     scored = {
         "This network": judgement.test,
@@ -76,10 +85,27 @@ def _comparison(judgement: Judgement) -> list[tuple[str, str, float, bool]]:
         "This network, on its validation rows": judgement.validation,
     }
     return [
-        (name, each.written(each.score), max(each.score or 0, 0), each is judgement.test)
+        (
+            name,
+            number(each.cost) if isinstance(each, CostScores) else "",
+            each.written(each.score),
+            max(each.score or 0, 0),
+            each is judgement.test,
+        )
         for name, each in scored.items()
         if each
     ]
+
+
+def _directions(project: Project, importance: list[Importance], report: Report) -> dict[str, str]:
+    """Which way each of the columns that matter pushes the answer."""
+    drivers = [each for each in importance if each.fall > LEAST_DRIVER * max(importance[0].fall, 0)]
+    targets, found = range(len(project.predictor.targets)), {}
+    for done, each in enumerate(drivers[:MOST_DRIVERS]):
+        report(done / MOST_DRIVERS, f"Varying {each.column}")
+        shown = [None] if len(targets) == 1 else targets
+        found[each.column] = " ".join(direction(project, each.column, one) for one in shown)
+    return found
 
 
 def _surface(project: Project, with_rows: bool) -> tuple[str, bool]:

@@ -1,6 +1,6 @@
-"""The loss curve and the decision surface, as pictures."""
+"""The loss curve, the decision surface and curves of shares, as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -154,6 +154,27 @@ def loss_chart(history: History, width: float, height: float, until: int | None 
     shapes += axes.labels(("epoch", "loss"), ticks)
     shapes += _legend([(name, CURVES[name], 0) for name in curves], "loss", width)[0]
     return Picture(width, height, shapes, "The loss at each epoch")
+
+
+def share_chart(
+    curves: Mapping[str, tuple[Floats, str]],
+    dots: Floats,
+    names: tuple[str, str],
+    width: float,
+    height: float,
+) -> Picture:
+    """Named and coloured curves of one share against another. The `dots` lie on top."""
+    shapes, top = _legend([(name, c, 0) for name, (_, c) in curves.items()], names[1], width)
+    axes = _Axes(width, height, ((-0.02, 1.02), (-0.02, 1.02)), top)
+    ticks = {share: f"{share:.0%}" for share in (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)}
+    shapes += [Line(axes.at(np.array([(0, share), (1, share)])), GRID) for share in ticks]
+    for places, colour in reversed(list(curves.values())):
+        points = axes.at(places)
+        shapes.append(line(*points, points[-1], colour=colour, width=1.8))
+    shapes += [_mark(x, y, 4, INK, 0) for x, y in axes.at(dots).tolist()]
+    return Picture(
+        width, height, shapes + axes.labels(names, [ticks] * 2), " by ".join(names[::-1])
+    )
 
 
 def surface_grid(project: Project) -> Grid | None:

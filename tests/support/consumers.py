@@ -23,13 +23,14 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from neuropad.engine.export.excel import TOP
 from neuropad.engine.export.json_file import open_model
+from neuropad.engine.project.conformal import ranged
 
 FIRST_DAY = pd.Timestamp("1899-12-30")
 
 
 def by_json(path, rows):
     json.loads(path.read_bytes(), parse_constant=pytest.fail)
-    return open_model(path).predictor.answers(rows)
+    return ranged(open_model(path)).answers(rows)
 
 
 def by_python(path, rows):
@@ -108,7 +109,7 @@ def predict_sheet(path, count):
 
 
 def assert_answers(found, project, rows):
-    expected = project.predictor.answers(rows).drop(columns="warning")
+    expected = ranged(project).answers(rows).drop(columns="warning")
     for name, cells in expected.items():
         if cells.dtype.kind == "f":
             given = found[name].to_numpy(float)

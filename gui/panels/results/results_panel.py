@@ -58,7 +58,7 @@ class ResultsPanel(TrainedPanel):
         self._cross_validated: CrossValidation | None = None
         self._setup: object = None  # what the cross-validation holds for
         self._validator = Latest(self, self._validated, self._not_validated)
-        self._ranger = Latest(self, self._show)
+        self._ranger = Latest(self, self._show_ranges, lambda error: self.note.setText(str(error)))
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._show_progress)
 
@@ -131,8 +131,12 @@ class ResultsPanel(TrainedPanel):
         """Ranges can take as long as training did, so the scores do not wait for them."""
         self._ranger.cancel()
         self._show(page)
-        if page and page.with_ranges and not self.document.training:
-            self._ranger.request(page.with_ranges)
+        if page and (job := page.with_ranges) and not self.document.training:
+            self._ranger.request(lambda report: (page, job(report)))
+
+    def _show_ranges(self, pages: tuple[Page, Page]) -> None:
+        if pages[0] is self.page:
+            self._show(pages[1])
 
     def _show(self, page: Page | None) -> None:
         self.page = page
@@ -203,7 +207,8 @@ class ResultsPanel(TrainedPanel):
 
 
 def _setup_of(project: Project) -> object:
-    return Same(project.network), Same(project.data), project.settings
+    tested = project.tested
+    return Same(tested.network), Same(tested.data), tested.settings
 
 
 def _page(
