@@ -1,11 +1,16 @@
 """Scoring another file with the network on screen."""
 
-from PySide6.QtCore import QUrl
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from neuropad.engine.project.problems import network_problem
+from neuropad.engine.project.problems import data_problem, network_problem
+from neuropad.engine.project.project import Project
 from neuropad.engine.scoring import score_file as scoring
+from neuropad.engine.scoring.reasons import USUAL_REASONS
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.kit.file_dialogs import TABLES, ask_to_open, ask_to_save
 from neuropad.gui.kit.widgets import message_box
@@ -30,10 +35,22 @@ def score_file(document: Document, parent: QWidget) -> None:
         return
     suffix = ".xlsx" if source.suffix.lower() in WORKBOOKS else ".csv"
     output = ask_to_save(parent, "Save the scores", SCORES, f"{source.stem} scored{suffix}")
-    scored = output and run_with_progress(
+    if output:
+        _score(document, parent, project, source, output)
+
+
+def _score(
+    document: Document,
+    parent: QWidget,
+    project: Project,
+    source: Path,
+    output: Path,
+    reasons: int = 0,
+) -> None:
+    scored = run_with_progress(
         parent,
         f"Scoring {source.name}",
-        lambda report: scoring.score_file(project, source, output, report=report),
+        lambda report: scoring.score_file(project, source, output, report=report, reasons=reasons),
         kernels=True,
     )
     if not scored:
@@ -45,5 +62,9 @@ def score_file(document: Document, parent: QWidget) -> None:
     address = QUrl.fromLocalFile(str(scored.path))
     opening = box.addButton("Open it", QMessageBox.ButtonRole.ActionRole)
     opening.clicked.connect(lambda: QDesktopServices.openUrl(address))
+    if not (reasons or data_problem(project)):
+        adding = box.addButton("Add each row's top reasons", QMessageBox.ButtonRole.ActionRole)
+        again = partial(_score, document, parent, project, source, output, USUAL_REASONS)
+        adding.clicked.connect(lambda: QTimer.singleShot(0, parent, again))
     box.setDefaultButton(box.addButton("Close", QMessageBox.ButtonRole.RejectRole))
     box.open()
