@@ -25,6 +25,9 @@ def treatments(encoding: Encoding, features: Iterable[Feature]) -> dict[str, lis
     for feature in features:
         read[feature.column].append(feature)
     found = {name: list(_done(encoding[name], own)) for name, own in read.items()}
+    for coding in encoding.codings:
+        if coding.column.role is Role.INPUT and not coding.features:
+            found[coding.column.name] = [Done("unused", "Nothing in it tells about the target.")]
     return {name: done for name, done in found.items() if done}
 
 
@@ -35,13 +38,6 @@ def notable(encoding: Encoding, features: Iterable[Feature]) -> dict[str, str]:
         for name, done in treatments(encoding, features).items()
     }
     return {name: sentences for name, sentences in found.items() if sentences}
-
-
-def why_unread(coding: Coding) -> str:
-    """If it is meant as an input but offers nothing."""
-    if coding.column.role is not Role.INPUT or coding.features:
-        return ""
-    return "Nothing in it tells about the target, so it has no input neuron."
 
 
 def _done(coding: Coding, read: Sequence[Feature]) -> Iterator[Done]:
@@ -74,7 +70,7 @@ def _of_numbers(coding: Coding) -> Iterator[Done]:
     if treatment.fences:
         wild = whole.high if whole.high > sound.high else whole.low
         yield Done(
-            "wild cells",
+            "wild",
             f"Wild cells such as {wild:.10g} count as gaps; the others are "
             f"{span(sound.low, sound.high)}.",
         )
@@ -85,7 +81,7 @@ def _of_numbers(coding: Coding) -> Iterator[Done]:
 
 def _of_dates(coding: Coding, cycles: Sequence[str], is_held: bool) -> Iterator[Done]:
     if is_held and coding.treatment.fences:
-        yield Done("wild cells", "A few dates lie far from all the others, and have no trend.")
+        yield Done("wild", "A few dates lie far from all the others, and have no trend.")
     if periods := dict.fromkeys("week" if c == WEEKEND else CYCLES[c][0] for c in cycles):
         yield Done("cycles", f"Read as its place in {listed(f'the {each}' for each in periods)}.")
     if is_held:

@@ -74,9 +74,10 @@ def adapted(network: Network, old: Encoding, new: Encoding) -> Network:
 
 
 def suited(network: Network, earlier: Network, encoding: Encoding) -> Network:
-    """With its numbers treated if it has just gained hidden neurons, or plain if it lost them."""
-    before, usual = (encoding.inputs_for(has_hidden(each)) for each in (earlier, network))
-    return _following(network, before, usual, encoding)
+    """With its numbers treated, if it was a regression and has just gained hidden neurons."""
+    if not earlier.inputs or has_hidden(earlier) or not has_hidden(network):
+        return network
+    return _following(network, encoding.linear_inputs, encoding.inputs, encoding)
 
 
 def _following(

@@ -27,7 +27,7 @@ USES = {
 # The glossary has the rest.
 MEANINGS = {
     "Number": "An amount, which gets one input neuron.",
-    "Date": "Its year, month, day, weekday and hour become inputs, where they vary.",
+    "Date": "Its trend, and its place in the day, the week and the year, become inputs.",
     "Left out": "Kept in the table, but never shown to the network.",
 }
 

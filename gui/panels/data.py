@@ -1,6 +1,7 @@
 """Which table is open, and what each of its columns is used for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,12 +15,15 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
+    QWidgetAction,
 )
 
 from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
+from neuropad.engine.data.accounts import Done, treatments
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.features import Feature
 from neuropad.engine.data.synthetic import SHAPES
 from neuropad.engine.editing.column_roles import with_kind, with_role, without_formula
 from neuropad.engine.project.builtin import EXAMPLES, example_name, with_example
@@ -35,6 +39,7 @@ from neuropad.gui.session.document import Document
 
 ROWS_SHOWN = 11  # a longer list scrolls, takes any spare height and has a filter
 TEXT_MARGINS = 8
+NOTE_WIDTH = 250
 ROLES = {
     Role.INPUT: "Use as an input",
     Role.TARGET: "Use as the target",
@@ -51,6 +56,7 @@ UNFIT = {
 
 class ColumnList(QTreeWidget):
     listed: Sequence[Column] = ()
+    done: Mapping[str, Sequence[Done]] = {}  # to each column, on its way to the network
     _abbreviator = Abbreviator(())
 
     def show_columns(self, columns: Sequence[Column]) -> None:
@@ -68,6 +74,16 @@ class ColumnList(QTreeWidget):
     def short_name(self, column: Column) -> str:
         measure, room = self.fontMetrics().horizontalAdvance, self.columnWidth(0) - TEXT_MARGINS
         return self._abbreviator.fitted(column.name, lambda text: measure(text) <= room)
+
+    def use_word(self, column: Column) -> str:
+        """Its role or, of an input, the main thing that was done to it."""
+        if column.role is not Role.INPUT:
+            return "left out" if column.role is Role.IGNORED else column.role.value
+        words = (each.word for each in self.done.get(column.name, ()) if each.word)
+        return "plain" if column.plain else next(words, column.role.value)
+
+    def sentences(self, column: Column) -> list[str]:
+        return [each.sentence for each in self.done.get(column.name, ())]
 
     def name_of(self, item: QTreeWidgetItem) -> str:
         return self.listed[self.indexOfTopLevelItem(item)].name
@@ -88,11 +104,12 @@ class _Item(QTreeWidgetItem):
     def data(self, place: int, role: int) -> object:
         shown, colours = self._owner.listed[self._line], theme.current()
         if role == Qt.ItemDataRole.DisplayRole:
-            return _role_word(shown) if place else self._owner.short_name(shown)
+            return self._owner.use_word(shown) if place else self._owner.short_name(shown)
         if role == Qt.ItemDataRole.AccessibleTextRole and place == 0:
             return shown.name
         if role == Qt.ItemDataRole.ToolTipRole:
-            tip = f"{shown.name} ({shown.kind})\n{shown.reason}".strip()
+            lines = (f"{shown.name} ({shown.kind})", shown.reason, *self._owner.sentences(shown))
+            tip = "\n".join(filter(None, lines))
             return rich(f"{tip}\nClick to change its use, or drag it to the canvas.")
         if role == Qt.ItemDataRole.ForegroundRole:
             if place == 0:
@@ -107,6 +124,7 @@ class DataPanel(Panel):
     def __init__(self, document: Document, open_table: Callable[[], object]) -> None:
         super().__init__(document)
         self._shown: Dataset | None = None
+        self._read: Sequence[Feature] = ()
         self.chooser = button("", look="chooser", tip="Open your own table, or pick built-in data")
         self.chooser.setObjectName("choose data")
         self.chooser.setAccessibleName("Choose data")
@@ -172,6 +190,10 @@ class DataPanel(Panel):
 
     def refresh(self, project: Project) -> None:
         data, before = project.data, self._shown
+        if data is not before or project.network.input_features != self._read:
+            self._read = project.network.input_features
+            self.columns.done = treatments(data.encoding, self._read)
+            self.columns.viewport().update()
         if data is before:
             return
         self._shown, colours = data, theme.current()
@@ -220,6 +242,8 @@ class DataPanel(Panel):
             return
         chosen = project.data.encoding[self.columns.name_of(item)].column
         self._menu.clear()
+        if sentences := self.columns.sentences(chosen):
+            self._add_note(" ".join(sentences))
 
         def offer(
             text: str, change: Callable[[Project], Sequence[Column]], on: bool = False
@@ -231,6 +255,9 @@ class DataPanel(Panel):
             action.setCheckable(on)
             action.setChecked(on)
 
+        if chosen.role is Role.INPUT and (sentences or chosen.plain):
+            offer("Keep it plain", partial(_with_plain_turned, name=chosen.name), chosen.plain)
+            self._menu.addSeparator()
         derived = chosen.kind is ColumnKind.FORMULA
         for role in (role for role in ROLES if role not in UNFIT[chosen.kind]):
             offer(ROLES[role], partial(with_role, name=chosen.name, role=role), role is chosen.role)
@@ -254,6 +281,15 @@ class DataPanel(Panel):
         self._menu.popup(self.columns.viewport().mapToGlobal(corner))
         self.columns.clearSelection()
 
+    def _add_note(self, text: str) -> None:
+        px, note = theme.current().px, label(text, "small", wrap=True)
+        note.setObjectName("treatment")
+        note.setContentsMargins(px(12), px(6), px(12), px(6))
+        note.setFixedSize(px(NOTE_WIDTH), note.heightForWidth(px(NOTE_WIDTH)))
+        action = QWidgetAction(self._menu)
+        action.setDefaultWidget(note)
+        self._menu.addAction(action)
 
-def _role_word(column: Column) -> str:
-    return "left out" if column.role is Role.IGNORED else column.role.value
+
+def _with_plain_turned(project: Project, name: str) -> list[Column]:
+    return [replace(c, plain=not c.plain) if c.name == name else c for c in project.data.columns]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neuropad.engine.data import encoding
+from neuropad.engine.data import encoding, fitting
 from neuropad.engine.export import export
 from neuropad.engine.export.excel_printer import ExcelPrinter
 from neuropad.engine.export.onnx_printer import Graph, OnnxPrinter
@@ -48,7 +48,8 @@ def changed(monkeypatch):
         floor = Answer("low y", call(F.MAX, estimates[0] - 2, 0), self.features[0])
         return [*answers(self, estimates), floor]
 
-    monkeypatch.setattr(encoding, "define", bent)
+    for module in (encoding, fitting):
+        monkeypatch.setattr(module, "define", bent)
     monkeypatch.setattr(Answering, "answers", with_a_floor)
     project = project_on(TABLE, "y")
     assert project.predictor.answer_names == ["predicted y", "low y"]
