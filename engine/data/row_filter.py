@@ -56,7 +56,7 @@ def _meant(typed: str, names: Sequence[str]) -> str:
     return found[0]
 
 
-def meeting(condition: Condition, cells: np.ndarray, column: Column) -> Flags:
+def meeting(condition: Condition, cells: pd.Series, column: Column) -> Flags:
     """The rows whose cells meet it. A value is typed as it would be into a cell."""
     sign, text, is_text = condition.sign, condition.value, cells.dtype.kind == "O"
     if sign in _SIZES and (is_text or text == EMPTY):
@@ -65,21 +65,21 @@ def meeting(condition: Condition, cells: np.ndarray, column: Column) -> Flags:
     if is_text:
         key = "" if text == EMPTY else category_key(text)
         is_equal = _where(cells, lambda each: category_key(each) == key)
-    elif text == EMPTY or (value := typed_cell(pd.Series(cells[:1]), column, (), text)) is None:
-        is_equal = pd.isna(cells)
+    elif text == EMPTY or (value := typed_cell(cells.iloc[:1], column, (), text)) is None:
+        is_equal = cells.isna().to_numpy()
     elif sign in _SIZES:
-        return np.asarray(_SIZES[sign](pd.Series(cells), value))
+        return np.asarray(_SIZES[sign](cells, value))
     else:
-        is_equal = np.asarray(pd.Series(cells) == value)
+        is_equal = np.asarray(cells == value)
     return ~is_equal if sign in _UNEQUAL else is_equal
 
 
-def holding(words: str, cells: np.ndarray) -> Flags:
+def holding(words: str, cells: pd.Series) -> Flags:
     """The rows whose cells have these words in them."""
     key = words.casefold()
     return _where(cells, lambda each: key in each.casefold())
 
 
-def _where(cells: np.ndarray, test: Callable[[str], bool]) -> Flags:
-    codes, found = distinct(pd.Series(cells, dtype=cells.dtype, copy=False))
+def _where(cells: pd.Series, test: Callable[[str], bool]) -> Flags:
+    codes, found = distinct(cells)
     return np.array([test(cell_text(cell)) for cell in found], dtype=bool)[codes]

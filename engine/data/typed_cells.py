@@ -42,7 +42,7 @@ def typed_cell(cells: pd.Series, column: Column, known: Sequence[str], typed: st
     return number
 
 
-def sorted_rows(cells: np.ndarray, descending: bool) -> Ints:
+def sorted_rows(cells: pd.Series, descending: bool) -> Ints:
     """The rows in order of their cells, with the gaps last either way."""
     if cells.dtype.kind == "O":
         codes, found = distinct(cells)
@@ -54,5 +54,5 @@ def sorted_rows(cells: np.ndarray, descending: bool) -> Ints:
         ranks[np.argsort(texts, kind="stable")] = np.arange(len(found))
         keys = np.where(texts == "", np.nan, ranks)[codes]
     else:
-        keys = np.where(pd.isna(cells), np.nan, cells.astype(np.float64))
+        keys = np.where(cells.isna(), np.nan, cells.to_numpy().astype(np.float64))
     return np.argsort(-keys if descending else keys, kind="stable")

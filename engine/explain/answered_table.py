@@ -101,7 +101,14 @@ class AnsweredTable:
         is_number = self.quantities.get(name, Quantity.PREDICTED) is not Quantity.PREDICTED
         return is_number and bool(self.subject[1])
 
-    def cells(self, name: str, rows: slice | Ints = ALL) -> np.ndarray:
+    def cells(self, name: str, rows: slice | Ints = ALL) -> pd.Series:
+        """A column of text stays as it is stored: to unpack all of it would stall the window."""
+        if name in self.data.table:
+            return self.data.table[name].iloc[rows]
+        found = self._worked_out(name, rows)
+        return pd.Series(found, dtype=found.dtype, copy=False)
+
+    def _worked_out(self, name: str, rows: slice | Ints) -> np.ndarray:
         data = self.data
         if name == self.use_name:
             return np.asarray(USES[self._uses(rows)])
@@ -110,12 +117,10 @@ class AnsweredTable:
             is_class = self.subject[1] and quantity is Quantity.PREDICTED
             nothing = np.broadcast_to(np.array(None if is_class else np.nan), self.rows)
             return (nothing if found is None else found)[rows]
-        if name in data.table:
-            return np.asarray(data.table[name])[rows]
         return derived_values(name, data.table.iloc[rows], data.columns)
 
     def texts(self, name: str, rows: Ints) -> list[str]:
-        return cell_texts(pd.Series(self.cells(name, rows)).tolist())
+        return cell_texts(self.cells(name, rows).tolist())
 
     def arranged(self, query: Query, report: Report = silent) -> Ints:
         """The rows that the query leaves, in its order."""
@@ -125,10 +130,11 @@ class AnsweredTable:
         rows = np.flatnonzero(kept)
         if not query.sort:
             return rows
-        cells = self._uses(rows) if query.sort == self.use_name else self.cells(query.sort, rows)
-        order = sorted_rows(np.abs(cells) if query.by_size else cells, query.descending)
+        is_use = query.sort == self.use_name
+        cells = pd.Series(self._uses(rows)) if is_use else self.cells(query.sort, rows)
+        order = sorted_rows(cells.abs() if query.by_size else cells, query.descending)
         if query.most:
-            order = order[: query.most][~pd.isna(cells[order[: query.most]])]
+            order = order[: query.most][cells.iloc[order[: query.most]].notna().to_numpy()]
         return rows[order]
 
     def follows_training(self, query: Query) -> bool:

@@ -18,7 +18,7 @@ from neuropad.gui.kit.table_view import NO_INDEX, Index, ItemRole, TableModel
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import LEFT
 
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 256
 LONGEST_NAME = 22  # of a row
 USE_TIP = (
     "The network learns from the training rows, so its answers for them flatter it. Validation "
@@ -73,7 +73,7 @@ class DatasetModel(TableModel):
     def row_name(self, place: int) -> str:
         if not (identifier := self.table.identifier):
             return ""
-        cell = self._cell(self.table_row(place), self.names.index(identifier))
+        cell = self.cell(place, self.names.index(identifier))
         return shortened(" ".join(cell_text(cell).split()), LONGEST_NAME)
 
     def is_stored(self, column: int) -> bool:
@@ -83,7 +83,8 @@ class DatasetModel(TableModel):
         return self._block(0, column).dtype.kind in "if"
 
     def cell(self, row: int, column: int) -> object:
-        return self._cell(self.table_row(row), column)
+        cell = self._block(row // BLOCK_ROWS, column)[row % BLOCK_ROWS]
+        return pd.Timestamp(cell) if isinstance(cell, np.datetime64) else cell
 
     def text(self, row: int, column: int) -> str:
         table, name = self.table, self.names[column]
@@ -151,13 +152,10 @@ class DatasetModel(TableModel):
             return CLASS_ERROR_TIP if is_class_error else TIPS[quantity]
         return USE_TIP if name == table.use_name else table.data.encoding[name].column.reason
 
-    def _cell(self, table_row: int, column: int) -> object:
-        cell = self._block(table_row // BLOCK_ROWS, column)[table_row % BLOCK_ROWS]
-        return pd.Timestamp(cell) if isinstance(cell, np.datetime64) else cell
-
     def _block(self, block: int, column: int) -> np.ndarray:
         """To work out all rows would take too long, and one row nearly as long as a block."""
         if (block, column) not in self._blocks:
-            rows = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
-            self._blocks[block, column] = self.table.cells(self.names[column], rows)
+            places = slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+            rows = places if self.order is None else self.order[places]
+            self._blocks[block, column] = np.asarray(self.table.cells(self.names[column], rows))
         return self._blocks[block, column]

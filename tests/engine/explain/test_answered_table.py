@@ -40,7 +40,7 @@ def test_the_answers_are_the_models_and_keep_clear_of_the_tables_own_names(house
     _, _, predicted, low, high, error, *own = table.names
     assert own == ["area", "town and state", "error", "id"] and error != "error"
     for name, theirs in ((predicted, "predicted"), (low, "low"), (high, "high")):
-        assert table.cells(name) == pytest.approx(expected[f"{theirs} price"])
+        assert table.cells(name).tolist() == pytest.approx(expected[f"{theirs} price"])
     misses = expected["predicted price"] - houses.price
     worst = table.arranged(Query(sort=error, descending=True, by_size=True, most=10))
     assert worst.tolist() == misses.abs().nlargest(10).index.tolist()
@@ -50,9 +50,9 @@ def test_the_error_of_a_class_is_the_probability_of_the_others(houses):
     sizes = houses.drop(columns="error").assign(price=pd.qcut(houses.price, 3, labels=[*"abc"]))
     model = neuropad.train(sizes, "price", hidden=[])
     table, chances = answered(model.project, 2), model.probabilities(sizes)
-    assert table.cells("probability c") == pytest.approx(chances.c)
+    assert table.cells("probability c").tolist() == pytest.approx(chances.c)
     right = chances.to_numpy()[np.arange(300), sizes.price.cat.codes]
-    assert table.cells("error") == pytest.approx(1 - right)
+    assert table.cells("error").tolist() == pytest.approx(1 - right)
     assert (table.answers.is_miss == (model.predict(sizes) != sizes.price)).all()
 
 
