@@ -10,6 +10,7 @@ from neuropad.engine.cells.columns import Column
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.synthetic import SHAPES, sample
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
@@ -90,7 +91,11 @@ def example_name(project: Project) -> str | None:
 
 
 def with_own_table(
-    project: Project, table: pd.DataFrame, columns: Sequence[Column], name: str
+    project: Project,
+    table: pd.DataFrame,
+    columns: Sequence[Column],
+    name: str,
+    rule: SplitRule | None = None,
 ) -> Project:
     """On the user's table. What an example chose for its own data does not come along."""
     if shown := example_name(project):
@@ -102,4 +107,4 @@ def with_own_table(
             project, settings=Settings(**own), run=replace(project.run, hyperparameters=None)
         )
         project = project if project.provenance.is_drawn else project.reset()
-    return project.with_table(table, columns, name)
+    return project.with_table(table, columns, name, rule)
