@@ -76,9 +76,9 @@ def test_rare_categories_share_a_feature_and_unseen_ones_have_none():
     assert encoding.values(rows, encoding.inputs).tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 0]]
 
 
-def test_a_date_offers_the_parts_that_vary():
+def test_a_plain_date_offers_the_parts_that_vary():
     cells = {"day": pd.to_datetime(["2024-03-04", "2024-04-07"]), "y": [1, 2]}
-    data = dataset(cells, [Column("day", ColumnKind.DATE), Y])
+    data = dataset(cells, [Column("day", ColumnKind.DATE, plain=True), Y])
     assert [feature.detail for feature in data.encoding.inputs] == ["month", "day", "weekday"]
     assert data.encoding.values(data.table, data.encoding.inputs).tolist() == [[3, 4, 0], [4, 7, 6]]
 
