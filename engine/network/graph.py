@@ -54,6 +54,12 @@ class Network:
         return tuple(n for n in self.neurons if n.kind is Kind.OUTPUT and n.feature)
 
     @cached_property
+    def members(self) -> Mapping[str, tuple[Neuron, ...]]:
+        """If it is an ensemble, the hidden neurons of each network in it."""
+        names = dict.fromkeys(n.member for n in self.hidden if n.member)
+        return {name: tuple(n for n in self.hidden if n.member == name) for name in names}
+
+    @cached_property
     def input_features(self) -> tuple[Feature, ...]:
         return tuple(n.feature for n in self.inputs if n.feature)
 
