@@ -26,6 +26,7 @@ from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.answers import value_of
+from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
@@ -233,7 +234,7 @@ def neuron_names(network: Network) -> dict[int, str]:
 
 
 def exported_predictor(project: Project) -> Predictor:
-    return project.predictor.trimmed
+    return ranged(project).trimmed
 
 
 def describe(project: Project) -> Description:
