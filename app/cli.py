@@ -169,6 +169,13 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @click.option("--ignore", multiple=True, help="A column to leave out. Repeat for several.")
 @click.option("--derive", multiple=True, help="A derived input, such as x^2 or log(x).")
 @click.option("--row-weights", help="The column that says how much each row counts.")
+@click.option(
+    "--split",
+    type=click.Choice(["random", "group", "time"]),
+    help="Test on rows like these, new subjects or later dates. Left out, it follows the table.",
+)
+@click.option("--group", metavar="COLUMN", help="The column that names each row's subject.")
+@click.option("--time", metavar="COLUMN", help="The column that says when each row happened.")
 @click.option("--hidden", help="The hidden layers' sizes, such as 8,4; 0 for none.")
 @click.option("--activation", type=click.Choice([each.value for each in HIDDEN_ACTIVATIONS]))
 @click.option("--skip", is_flag=True, help="Also connect the inputs straight to the outputs.")

@@ -81,6 +81,7 @@ class TrainingSummary:
     left_out: dict[str, str]  # column: reason
     layers: list[int]
     rows: dict[str, int]
+    split: dict[str, str]
     settings: dict[str, object]
     epochs: int
     stopped: str
@@ -96,6 +97,7 @@ class TrainingSummary:
             * bool(self.rows["validation"])
             + ".",
             *(f"Left out “{name}”. {reason}" for name, reason in self.left_out.items() if reason),
+            self.split["words"],
             *self.cautions,
             self.stopped,
             str(self.scores["verdict"]),
@@ -103,7 +105,8 @@ class TrainingSummary:
 
 
 def describe_training(project: Project, report: Report) -> TrainingSummary:
-    data, predictor, run = project.data, project.predictor, project.run
+    tested = project.tested
+    data, predictor, run = tested.data, project.predictor, tested.run
     return TrainingSummary(
         task="classification" if predictor.classes else "regression",
         targets=list(predictor.targets),
@@ -116,11 +119,12 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
         },
         layers=[len(layer) for layer in project.network.layers],
         rows={
-            "training": len(project.split.training),
-            "validation": len(project.split.validation),
+            "training": len(tested.split.training),
+            "validation": len(tested.split.validation),
             "test": len(data.test_rows),
             "skipped": data.skipped,
         },
+        split={**asdict(data.rule), "words": data.rule.words},
         settings=asdict(run.hyperparameters or project.settings),
         epochs=run.epoch,
         stopped=run.stop.message if run.stop else "",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from neuropad.engine.api.drawing import Drawing
 from neuropad.engine.api.model import Model
+from neuropad.engine.api.row_labels import with_index_as_columns
 from neuropad.engine.api.tables import GivenTable, Table, training_table
 from neuropad.engine.api.targets import labelled
 from neuropad.engine.base.errors import SettingError, TableError, TrainingError
@@ -22,9 +23,12 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_column
 from neuropad.engine.data.encoding import MAX_CLASSES
 from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.split import SplitRule
+from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
 from neuropad.engine.network.activation import activation_named
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.refit import refitted
 from neuropad.engine.project.train import trained
 from neuropad.engine.reading.frames import are_codes
 from neuropad.engine.search.search import search
@@ -56,6 +60,9 @@ def train(
     ignore: Names = (),
     derive: Names = (),
     row_weights: str | None = None,
+    split: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
     network: Drawing | None = None,
     hidden: int | Sequence[int] | None = None,
     activation: str | None = None,
@@ -78,17 +85,23 @@ def train(
     if isinstance(table, Model):
         if network or any(map(_listed, (target, task, ignore, derive, row_weights))):
             raise SettingError("A project has its columns chosen. Change them in the window.")
-        project = table.project.with_settings(**settings)
+        project = table.project.tested.with_settings(**settings)
+        if split or group or time:
+            rule = _rule(project.data.table, project.data.columns, split, group, time)
+            is_same = replace(rule, reason="") == replace(project.data.rule, reason="")
+            project = project if is_same else project.with_split(rule)
     else:
         whole = labelled(table, target)
-        given, task = training_table(whole.table), task or whole.task
+        indexed, labels = with_index_as_columns(whole.table)
+        given, task = training_table(indexed), task or whole.task
         targets = _listed(whole.targets) or (network.targets if network else [])
-        columns = _columns(
-            given, targets, task, _listed(ignore), _listed(derive), _listed(row_weights)
-        )
+        ignored = _listed(ignore) + [name for name in labels if name not in targets]
+        columns = _columns(given, targets, task, ignored, _listed(derive), _listed(row_weights))
         columns = network.columns(given.frame, columns) if network else columns
-        chosen = Settings().changed(**settings)
-        data = Dataset.of(_with_classes_as_given(given, columns), columns, chosen, given.name)
+        chosen, frame = Settings().changed(**settings), _with_classes_as_given(given, columns)
+        rule = _rule(frame, columns, split, group, time)
+        columns = columns if network else with_subjects_as_labels(columns, rule)
+        data = Dataset.of(frame, columns, chosen, given.name, rule)
         project = Project(data=data, settings=chosen)
     require_none(data_problem(project))
 
@@ -102,10 +115,17 @@ def train(
             search(project, report, hidden=_sizes(hidden), activation=function, skip=skip)
         )
     else:
-        model = Model(trained(_further(project, settings.get("epochs")), report))
+        model = Model(refitted(trained(_further(project, settings.get("epochs")), report), report))
     if divergence := model.project.run.divergence:
         raise DivergedError(divergence, model)
     return model
+
+
+def _rule(
+    table: pd.DataFrame, columns: Sequence[Column], split: str | None, *names: str | None
+) -> SplitRule:
+    group, time = (None if n is None else _column_called(_listed(n)[0], table) for n in names)
+    return choose_split(table, columns, split, group, time)
 
 
 def _further(project: Project, epochs: int | None) -> Project:

@@ -51,9 +51,6 @@ class Dataset:
     def split_again(self, settings: Settings) -> "Dataset":
         if self.table.empty:
             return self
-        if settings.split == "time" and self.rule.kind != "time":
-            dated = next((c.name for c in self.columns if c.kind is ColumnKind.DATE), "")
-            return replace(self, rule=SplitRule("time", time=dated)).split_again(settings)
         rows, share = np.flatnonzero(self.usable), settings.holdout
         if share is None:
             share = split.USUAL_HOLDOUT if len(rows) >= split.FEWEST_TO_SPLIT else 0
@@ -136,6 +133,8 @@ class Dataset:
     @cached_property
     def groups(self) -> Ints:
         """A number for each row that only the rows of its subject share."""
+        if not self.rule.group:
+            return split.blocks(len(self.table))
         return subject_codes(self.table[self.rule.group])
 
     @cached_property

@@ -30,7 +30,7 @@ from neuropad.engine.training.auto_settings import choose_layers, settings_by_si
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
 
-SPLIT_SETTINGS = {"holdout", "split", "seed"}
+SPLIT_SETTINGS = {"holdout", "seed"}
 START_SETTINGS = {"start", "start_range"}
 NETWORK_MARK = "Network"  # on the curves, where the wiring or a neuron was changed
 _LEARNED = ("network", "data", "weights")  # a score holds for as long as these are left alone

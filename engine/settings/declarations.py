@@ -158,12 +158,12 @@ class Settings:
     holdout: float | None = _declare(
         None, "Test share", float, "The share of rows kept out of training, for the score.", 0, 0.9
     )
-    split: str = _declare(
-        "random",
-        "Test rows",
-        str,
-        "Which rows are kept for the test: a random, stratified sample, or the latest ones.",
-        choices={"random": "Random", "time": "The latest"},
+    refit: bool = _declare(
+        True,
+        "Learn from test rows last",
+        bool,
+        "If the test rows are the latest ones or whole subjects, train once more on all the rows "
+        "after the score is taken.",
     )
     seed: int = _declare(
         0, "Seed", int, "The same seed gives the same split, start and shuffles.", 0, 2**31 - 1
