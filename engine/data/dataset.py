@@ -230,7 +230,8 @@ class Dataset:
                 if coding.column.name not in touched
                 and coding.column.kind is not ColumnKind.FORMULA
             }
-        return replace(self, encoding=fit_encoding(self.table, columns, rows, kept))
+        time = self.rule.time if self.rule.kind == "time" else ""
+        return replace(self, encoding=fit_encoding(self.table, columns, rows, kept, time))
 
 
 def _unfitted(columns: Sequence[Column]) -> Encoding:
