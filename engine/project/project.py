@@ -21,6 +21,7 @@ from neuropad.engine.network.layered import layered
 from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.costs import Costs
+from neuropad.engine.project.handin import Handin
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges
@@ -61,6 +62,7 @@ class Project:
     level: float = USUAL_LEVEL  # the share of new rows that a range should hold
     exported_ranges: Ranges | None = None  # of a model that came with no rows to learn them from
     refit: Refit | None = None
+    handin: Handin | None = None  # while it is a student's homework
 
     @cached_property
     def scaling(self) -> Scaling:

@@ -19,6 +19,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.project.costs import Costs
+from neuropad.engine.project.handin import Handin
 from neuropad.engine.project.project import Project, Refit
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges, checked_level
@@ -81,6 +82,17 @@ class _Stored(_Header):
     exported_ranges: Ranges | None = None
     rule: SplitRule = field(default_factory=SplitRule)
     tested: "_Stored | None" = None  # before it learned from its test rows too; it has no table
+    handin: "_StoredHandin | None" = None
+
+
+@dataclass(frozen=True)
+class _StoredHandin:
+    lesson: str
+    student: str
+    seed: int
+    place: int
+    answers: dict[int, str]
+    left: list[_Stored]
 
 
 def save(project: Project, path: str | Path | BinaryIO) -> None:
@@ -143,9 +155,16 @@ def _without_table(project: Project) -> _Stored:
     )
 
 
-def _write(project: Project, file: BinaryIO) -> None:
+def _with_table(project: Project) -> _Stored:
     table = project.data.table
-    stored = replace(_without_table(project), table=[_stored(n, table[n]) for n in table.columns])
+    return replace(_without_table(project), table=[_stored(n, table[n]) for n in table.columns])
+
+
+def _write(project: Project, file: BinaryIO) -> None:
+    stored = _with_table(project)
+    if handin := project.handin:
+        fields = vars(handin) | {"left": [*map(_with_table, handin.left)]}
+        stored = replace(stored, handin=_StoredHandin(**fields))
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(value: Any) -> object:
@@ -162,13 +181,20 @@ def _write(project: Project, file: BinaryIO) -> None:
 def _read(file: str | Path | BinaryIO) -> Project:
     with ZipFile(file) as archive:
         stored = _unpacked(archive)
-    table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
-    project = _project(stored, Dataset(table, name=stored.table_name))
+    project = _on_its_table(stored)
+    if handin := stored.handin:
+        fields = vars(handin) | {"left": tuple(map(_on_its_table, handin.left))}
+        project = replace(project, handin=Handin(**fields))
     if stored.version > 1:
         return project
     from neuropad.engine.storage.old_curves import with_present_curves  # start-up can skip it
 
     return with_present_curves(project)
+
+
+def _on_its_table(stored: _Stored) -> Project:
+    table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
+    return _project(stored, Dataset(table, name=stored.table_name))
 
 
 def _project(stored: _Stored, data: Dataset) -> Project:
