@@ -223,9 +223,10 @@ def _sizes(hidden: str | None) -> list[int] | None:
 @click.argument("model", type=FILE)
 @click.argument("table", type=FILE)
 @click.option("-o", "--output", type=FILE, required=True, help="A .csv, .tsv or .xlsx to write.")
+@click.option("--reasons", default=0, metavar="COUNT", help="Add so many top reasons to each row.")
 @answer_options
 @reading_options
-def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
+def predict(model: Path, table: Path, output: Path, reasons: int, **options: Any) -> None:
     """Write TABLE again with MODEL's predictions beside its rows."""
     from neuropad.engine.api.model import load
     from neuropad.engine.api.tables import read_options
@@ -234,7 +235,7 @@ def predict(model: Path, table: Path, output: Path, **options: Any) -> None:
     reading = read_options(**_take_reading(options))
     with progress("Reading") as report:
         project = _take_answering(options)(load(model)).project
-        scored = score_file(project, table, output, reading, report)
+        scored = score_file(project, table, output, reading, report, reasons)
     say("\n".join(scored.headlines() + scored.details()))
 
 

@@ -29,6 +29,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.ranges import checked_level
 from neuropad.engine.reading import Reading
 from neuropad.engine.scoring.doubts import notes_for, odd_rows, written_cells
+from neuropad.engine.scoring.reasons import top_reasons
 from neuropad.engine.storage import SUFFIX, is_project_file, project_file
 from neuropad.engine.surfaces.row_map import map_frame
 
@@ -74,10 +75,15 @@ class Model:
         predictor, values = require_ranges(project), self._checked_rows(table)
         return _indexed_like(table, predictor.bounds_frame(values))
 
-    def answers(self, table: Table) -> pd.DataFrame:
-        """What `neuropad predict` adds: predictions, ranges or probabilities, and a warning."""
+    def answers(self, table: Table, reasons: int = 0) -> pd.DataFrame:
+        """What `neuropad predict` adds: predictions, ranges or probabilities, and a warning.
+
+        With `reasons`, each row also gets that many of the cells that move its answer most.
+        """
         reading, predictor = self._read(table), ranged(self.project)
-        answers = predictor.answers(reading.table, written_cells(reading), reading.notations)
+        written = written_cells(reading)
+        answers = predictor.answers(reading.table, written, reading.notations)
+        answers = answers.join(top_reasons(self.project, reading.table, written, reasons))
         if predictor.classes:
             name = predictor.answer_names[0]
             answers[name] = self._as_given(answers[name])
