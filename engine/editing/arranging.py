@@ -1,19 +1,23 @@
 """Edits that only move neurons: tidying, aligning, folding and finding room for new ones."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.network import layout
+from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layout import COLUMN_GAP, ROW_GAP, Pile, Point, Positions
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project
 
+TALLEST_IN_MEMBER = 8  # neurons, since the other members need their room too
+
 
 def piles_of(project: Project, ids: Iterable[int]) -> list[Pile]:
-    return layout.piles((project.network[each] for each in sorted(ids)), project.positions)
+    neurons = [project.network[each] for each in sorted(ids)]
+    return layout.piles(project.network, project.positions, neurons)
 
 
 def shifted(positions: Positions, ids: Iterable[int], by: Point) -> dict[int, Point]:
@@ -23,6 +27,8 @@ def shifted(positions: Positions, ids: Iterable[int], by: Point) -> dict[int, Po
 def tidied(project: Project) -> Project:
     """One column for each layer, keeping the folds and, unless wires would cross, the order."""
     network = project.network
+    if network.members:
+        return _in_bands(project, {})
     layers = [[neuron.id for neuron in layer] for layer in network.layers]
     if not all(network.sources[neuron.id] for neuron in network.hidden):
         layers = columns_on_canvas(project)  # the wiring does not yet say what comes after what
@@ -38,6 +44,34 @@ def tidied(project: Project) -> Project:
         columns.append(sorted(piles, key=height_of_sources) if len(piles) > 1 else piles)
         heights |= {each: y for each, (_, y) in layout.stack(columns[-1], 0).items()}
     return _moved(project, layout.side_by_side(columns))
+
+
+def _in_bands(project: Project, changed: Mapping[str, Sequence[Pile]]) -> Project:
+    """A tidy ensemble, in which the `changed` members have other piles."""
+    network, bands = project.network, dict[str, list[Pile]]()
+    for pile in layout.piles(network, project.positions, network.hidden):
+        bands.setdefault(pile[0].member, []).append(pile)
+
+    def columns(piles: Sequence[Pile]) -> list[list[Pile]]:
+        depths = [network.depths[pile[0].id] for pile in piles]
+        pairs = list(zip(piles, depths, strict=True))
+        return [[pile for pile, its in pairs if its == depth] for depth in sorted(set(depths))]
+
+    members = [columns(piles) for piles in {**bands, **changed}.values()]
+    inputs, outputs = (
+        layout.piles(network, project.positions, network.layers[end]) for end in (0, -1)
+    )
+    return _moved(project, layout.in_bands(inputs, members, outputs))
+
+
+def _opened(network: Network, member: Pile) -> list[Pile]:
+    """A tall layer becomes a block, or two blocks if one would leave the member closed."""
+    piles: list[Pile] = []
+    for whole in network.layers:
+        layer = tuple(neuron for neuron in whole if neuron.member == member[0].member)
+        piles += [layer] if len(layer) > TALLEST_IN_MEMBER else [(neuron,) for neuron in layer]
+    half = (len(member) + 1) // 2
+    return piles if piles[1:] or not member[1:] else [member[:half], member[half:]]
 
 
 def aligned(project: Project, ids: Collection[int], axis: int) -> Project:
@@ -62,7 +96,14 @@ def aligned(project: Project, ids: Collection[int], axis: int) -> Project:
 
 
 def folded(project: Project, ids: Collection[int]) -> Project:
-    """With the neurons of each layer as one block. One alone takes its category or its layer."""
+    """With the neurons of each layer as one block. One alone takes its category or its layer.
+
+    Any neuron of an ensemble's member closes that member.
+    """
+    network = project.network
+    if names := {network[each].member for each in ids} - {""}:
+        closed = {name: [layout.ClosedMember(network.members[name])] for name in names}
+        project, ids = _in_bands(project, closed), [i for i in ids if not network[i].member]
     was_tidy = tidied(project) is project
     for column in columns_on_canvas(project):
         chosen = [each for each in column if each in ids]
@@ -78,7 +119,17 @@ def folded(project: Project, ids: Collection[int]) -> Project:
 
 
 def unfolded(project: Project, ids: Collection[int]) -> Project:
-    """With these folds opened: a block of inputs into its columns, anything else into neurons."""
+    """With these folds opened: a block of inputs into its columns, a member of an ensemble into
+    its layers, and anything else into neurons."""
+    network = project.network
+    opened = {
+        pile[0].member: _opened(network, pile)
+        for pile in layout.piles(network, project.positions, network.hidden)
+        if isinstance(pile, layout.ClosedMember) and pile[0].id in ids
+    }
+    if opened:
+        project = _in_bands(project, {name: piles for name, piles in opened.items() if piles[1:]})
+        ids = [each for each in ids if network[each].member not in opened]
     was_tidy = tidied(project) is project
     for column in columns_on_canvas(project):
         before, after = piles_of(project, column), []

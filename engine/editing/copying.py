@@ -96,7 +96,7 @@ def _with_neurons(project: Project, copies: list[Neuron]) -> Network:
         feature = copy.feature if copy.feature in offered else next(iter(offered), None)
         if feature:
             del offered[feature]
-        neurons.append(replace(copy, id=new, name="", feature=feature))
+        neurons.append(replace(copy, id=new, name="", member="", feature=feature))
     return replace(
         network, neurons=(*network.neurons, *neurons), next_id=network.next_id + len(neurons)
     )
@@ -111,8 +111,8 @@ def _placed(
 
 def _clear_of(project: Project, network: Network, spots: dict[int, Point]) -> dict[int, Point]:
     """The spots, moved down if need be to below the neurons that stand in their columns."""
-    new = _spans(layout.piles(map(network.__getitem__, spots), spots), spots)
-    old = _spans(layout.piles(project.network.neurons, project.positions), project.positions)
+    new = _spans(layout.piles(network, spots, map(network.__getitem__, spots)), spots)
+    old = _spans(layout.piles(project.network, project.positions), project.positions)
     (xs, tops, bottoms), in_line, covering = old.T, np.zeros(len(old), bool), False
     for x, top, bottom in new.tolist():
         near = np.abs(xs - x) < ROW_GAP

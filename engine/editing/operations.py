@@ -74,12 +74,12 @@ def rebound(project: Project, neuron_id: int, feature: Feature) -> Project:
 
 
 def features_for(project: Project, kind: Kind) -> Sequence[Feature]:
-    """What a neuron of this kind can stand for."""
-    encoding = project.data.encoding
-    return {
-        Kind.INPUT: encoding.inputs_for(binding.has_hidden(project.network)),
-        Kind.OUTPUT: encoding.outputs,
-    }.get(kind, ())
+    """What a neuron of this kind can stand for: the usual inputs, and any others in use."""
+    encoding, network = project.data.encoding, project.network
+    if kind is not Kind.INPUT:
+        return encoding.outputs if kind is Kind.OUTPUT else ()
+    usual = encoding.inputs_for(binding.has_hidden(network))
+    return tuple(dict.fromkeys((*usual, *network.input_features)))
 
 
 def activations_for(project: Project, ids: Collection[int]) -> list[Activation]:
@@ -194,7 +194,8 @@ def grown(project: Project, layer: Sequence[int]) -> Project:
     ours, (starts, ends) = network.marking(layer), network.ends.T
     sources = set(np.bincount(starts[ours[ends]]).nonzero()[0].tolist()) - {BIAS, *below}
     targets = set(np.bincount(ends[ours[starts]]).nonzero()[0].tolist()) - set(layer)
-    network = network.add(last.kind, last.activation, feature=feature, has_bias=last.has_bias)
+    alike = {"has_bias": last.has_bias, "member": last.member}
+    network = network.add(last.kind, last.activation, feature=feature, **alike)
     network = network.connect(
         [(source, new) for source in sorted(sources)] + [(new, t) for t in sorted(targets)]
     )

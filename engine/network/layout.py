@@ -7,6 +7,7 @@ is only moving: it is saved, undone and animated as any other move is.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil, floor, sqrt
 
+from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind, Neuron
 
@@ -16,6 +17,8 @@ Pile = tuple[Neuron, ...]
 """A fold, or a neuron that stands alone."""
 
 NEURON_SIZE = 54.0
+MEMBER_WIDTH = 210.0
+MEMBER_MARGIN = 45.0  # above and below an open one, for its frame
 CELL = 20.0  # one neuron inside a block
 COLUMN_GAP = 200.0
 ROW_GAP = 90.0
@@ -27,12 +30,23 @@ MANY_INPUTS = 12  # past this, each category's inputs fold
 TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
 
 
-def piles(neurons: Iterable[Neuron], positions: Positions) -> list[Pile]:
-    """The neurons as they are drawn, from top to bottom."""
+class ClosedMember(Pile):
+    """A fold that holds one whole member of an ensemble, and is drawn as a box with its name."""
+
+
+def piles(
+    network: Network, positions: Positions, neurons: Iterable[Neuron] | None = None
+) -> list[Pile]:
+    """Its neurons, or some of them, as they are drawn, from top to bottom."""
     found: dict[tuple[Kind, Point], list[Neuron]] = {}
-    for neuron in neurons:
+    for neuron in network.neurons if neurons is None else neurons:
         found.setdefault((neuron.kind, positions[neuron.id]), []).append(neuron)
-    return sorted(map(tuple, found.values()), key=lambda pile: positions[pile[0].id][1])
+
+    def folded(pile: list[Neuron]) -> Pile:
+        is_whole = tuple(pile) == network.members.get(pile[0].member)
+        return ClosedMember(pile) if is_whole else tuple(pile)
+
+    return sorted(map(folded, found.values()), key=lambda pile: positions[pile[0].id][1])
 
 
 def by_column(neurons: Iterable[Neuron]) -> list[Pile]:
@@ -44,23 +58,39 @@ def by_column(neurons: Iterable[Neuron]) -> list[Pile]:
     return list(map(tuple, found.values()))
 
 
+def has_ramps(neurons: Iterable[Neuron]) -> bool:
+    return any(n.feature and n.feature.kind is FeatureKind.RAMP for n in neurons)
+
+
+def is_one_input(pile: Pile) -> bool:
+    """A column's ramps are one way of reading it, so together they are drawn as one neuron."""
+    return has_ramps(pile) and len(by_column(pile)) == 1
+
+
 def usual_piles(layer: Sequence[Neuron]) -> list[Pile]:
     """A layer, folded as far as it must be to stay legible."""
-    found: list[Pile] = (
-        by_column(layer) if len(layer) > MANY_INPUTS else [(neuron,) for neuron in layer]
-    )
+    found: list[Pile] = []
+    for pile in by_column(layer):
+        found += [pile] if is_one_input(pile) else [(neuron,) for neuron in pile]
+    if len(found) > MANY_INPUTS:
+        found = by_column(layer)
+    else:
+        places = {neuron.id: place for place, neuron in enumerate(layer)}
+        found.sort(key=lambda pile: places[pile[0].id])
     return [tuple(layer)] if layer and len(found) > TALLEST[layer[0].kind] else found
 
 
 def grid(pile: Pile) -> tuple[int, int] | None:
-    """A block's cells across and down. None for a pile that takes the room of one neuron."""
-    if len(pile) == 1 or len(by_column(pile)) == 1:
+    """A block's cells across and down, of which a column has one. None if it is not a block."""
+    if len(pile) == 1 or isinstance(pile, ClosedMember) or (cells := len(by_column(pile))) == 1:
         return None
-    across = max(2, ceil(sqrt(len(pile) / 5)))
-    return across, max(2, ceil(len(pile) / across))
+    across = max(2, ceil(sqrt(cells / 5)))
+    return across, max(2, ceil(cells / across))
 
 
 def extent(pile: Pile) -> Point:
+    if isinstance(pile, ClosedMember):
+        return MEMBER_WIDTH, NEURON_SIZE
     cells = grid(pile)
     return (CELL * (cells[0] + 0.5), CELL * (cells[1] + 0.5)) if cells else (NEURON_SIZE,) * 2
 
@@ -118,11 +148,38 @@ def side_by_side(columns: Sequence[Sequence[Pile]]) -> dict[int, Point]:
     }
 
 
-def tidy(network: Network, fold: bool = True) -> dict[int, Point]:
+def in_bands(
+    inputs: Sequence[Pile], members: Sequence[Sequence[Sequence[Pile]]], outputs: Sequence[Pile]
+) -> dict[int, Point]:
+    """An ensemble: its members one above the other, each with its own columns side by side."""
+    heights = [
+        max(sum(_heights(column)) for column in columns)
+        + (0 if isinstance(columns[0][0], ClosedMember) else 2 * MEMBER_MARGIN)
+        for columns in members
+    ]
+    tallest, deepest = max(sum(heights), sum(_heights(inputs))), max(map(len, members))
+    width = max(round(ASPECT * tallest), (deepest + 1) * COLUMN_GAP + MEMBER_WIDTH)
+    spread = min(tallest / sum(heights), MOST_SPREAD / 2)
+    placed = stack(inputs, 0.0, tallest=tallest) | stack(outputs, width, tallest=tallest)
+    top = -spread * sum(heights) / 2
+    for columns, height in zip(members, heights, strict=True):
+        for depth, column in enumerate(columns):
+            x = width * (0.5 + (depth - (len(columns) - 1) / 2) / (deepest + 2))
+            placed |= stack(column, float(round(x)), round(top + spread * height / 2))
+        top += spread * height
+    return placed
+
+
+def tidy(
+    network: Network, fold: bool = True, inputs: Sequence[Pile] | None = None
+) -> dict[int, Point]:
     """One column for each layer, left to right. Without `fold`, no two neurons share a spot."""
-    return side_by_side(
-        [usual_piles(layer) if fold else [(n,) for n in layer] for layer in network.layers]
-    )
+    columns = [usual_piles(layer) if fold else [(n,) for n in layer] for layer in network.layers]
+    first = columns[0] if inputs is None else inputs
+    if fold and network.members and all(neuron.member for neuron in network.hidden):
+        closed = [[[ClosedMember(neurons)]] for neurons in network.members.values()]
+        return in_bands(first, closed, columns[-1])
+    return side_by_side([first, *columns[1:]])
 
 
 def completed(network: Network, positions: Positions) -> Positions:

@@ -1,7 +1,8 @@
 """A network's connections and neurons in words and formulas."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count, filterfalse
 
@@ -28,6 +29,15 @@ def numbered(network: Network, earlier: Network | None = None) -> Network:
     names = filterfalse(taken.__contains__, map("h{}".format, count(last + 1)))
     neurons = (replace(n, name=next(names)) if n.id in new else n for n in network.neurons)
     return replace(network, neurons=tuple(neurons))
+
+
+def shape_of(network: Network, hidden: Sequence[Neuron]) -> str:
+    """“24, 12 ReLU”: these neurons, layer by layer."""
+    activations = dict.fromkeys(neuron.activation for neuron in hidden)
+    if activations.keys() <= {Activation.LINEAR}:
+        return "No hidden layer"
+    sizes = Counter(sorted(network.depths[neuron.id] for neuron in hidden)).values()
+    return f"{', '.join(map(str, sizes))} {' and '.join(each.label for each in activations)}"
 
 
 def connection_name(network: Network, key: Key) -> str:

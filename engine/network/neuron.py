@@ -22,6 +22,7 @@ class Neuron:
     name: str = ""
     has_bias: bool = True  # means nothing for an input
     muted: bool = False  # sends 0 along its connections
+    member: str = ""  # in an ensemble, the name of the network that a hidden neuron belongs to
 
     @property
     def label(self) -> str:

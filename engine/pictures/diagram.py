@@ -1,7 +1,7 @@
 """The network as a picture for print, laid out as it is on the canvas."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.formatting import counted, number
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
+from neuropad.engine.network.naming import shape_of
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.pictures.fonts import width_of
 from neuropad.engine.pictures.geometry import port_offset
 from neuropad.engine.pictures.shapes import Box, Line, Picture, Shape, Text, line, one_line, tint
+from neuropad.engine.pictures.wires import Wires, influences
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.state import training_words
 
@@ -34,6 +36,28 @@ class _Node:
     box: Box
 
 
+@dataclass(frozen=True, eq=False)
+class _Strengths:
+    """For each wire, its weight or its influence."""
+
+    wires: Wires
+    sizes: Floats
+    signs: Floats
+
+    @classmethod
+    def of(cls, project: Project) -> "_Strengths":
+        wires = Wires.of(project.network, layout.piles(project.network, project.positions))
+        weights, bundles = project.weights[wires.places], influences(project, wires)
+        sizes, signs = np.abs(weights), np.where(weights < 0, -1.0, 1.0)
+        bundled = wires.places.searchsorted(wires.bundles)
+        sizes[bundled], signs[bundled] = bundles.sizes, bundles.signs
+        return cls(wires, sizes, signs)
+
+    @property
+    def reach(self) -> float:
+        return float(self.sizes.max(initial=0)) or 1.0
+
+
 def diagram(
     project: Project, weights: Floats | None = None, reach: float = 0.0, caption: bool = True
 ) -> Picture:
@@ -41,22 +65,23 @@ def diagram(
     network = project.network
     if not network.neurons:
         raise NetworkError("The canvas is empty, so there is nothing to draw. Add some neurons.")
-    weights = project.weights if weights is None else weights
-    reach = reach or reach_of(project)
-    nodes = [_node(project, pile) for pile in layout.piles(network.neurons, project.positions)]
+    project = project if weights is None else replace(project, weights=weights)
+    nodes = [_node(project, pile) for pile in layout.piles(network, project.positions)]
+    strengths = _Strengths.of(project)
+    reach = reach or strengths.reach
     boxes = [node.box for node in nodes]
     spread = max(np.ptp([b.x for b in boxes]) / 900, np.ptp([b.y for b in boxes]) / 640, 1)
     zoom = min(float(spread), 2.2)  # words keep their size a little when a large one is shrunk
     among = Abbreviator(_name(node.pile) for node in nodes)
-    upper = [shape for node in nodes for shape in _neuron(project, node, weights, zoom, among)]
+    upper = [shape for node in nodes for shape in _neuron(project, node, zoom, among)]
 
     spans = [_span(shape) for shape in upper if not isinstance(shape, Line)]
     left, right = min(s[0] for s in spans), max(s[1] for s in spans)
     top = min(box.y - box.height / 2 for box in boxes) - 24
     bottom = max(box.y + box.height / 2 for box in boxes) + 48
-    footer = _footer(project, reach, caption)
+    footer = _footer(project, strengths, reach, caption)
     width = max(right - left, footer.width * zoom) + 2 * MARGIN
-    body = Picture(0, 0, [*_connections(project, nodes, weights, reach, zoom), *upper])
+    body = Picture(0, 0, [*_connections(nodes, strengths, reach, zoom), *upper])
     shapes = body.placed((width - left - right) / 2, MARGIN - top)
     shapes += footer.placed(MARGIN, MARGIN + bottom - top, zoom)
     height = bottom - top + footer.height * zoom + 1.6 * MARGIN
@@ -64,8 +89,7 @@ def diagram(
 
 
 def reach_of(project: Project) -> float:
-    connections = project.weights[: len(project.network.connections)]
-    return float(np.abs(connections).max(initial=0)) or 1.0
+    return _Strengths.of(project).reach
 
 
 def _node(project: Project, pile: layout.Pile) -> _Node:
@@ -73,9 +97,8 @@ def _node(project: Project, pile: layout.Pile) -> _Node:
     radius = {Kind.INPUT: 6.0, Kind.HIDDEN: width / 2, Kind.OUTPUT: 16.0}[first.kind]
     edge = INK if any(neuron.id in project.network.live for neuron in pile) else FAINT
     x, y = project.positions[first.id]
-    return _Node(
-        pile, Box(x, y, width, height, radius if len(pile) == 1 else 8, "#f4f6f9", edge, 1.5)
-    )
+    radius = 8 if pile[1:] or isinstance(pile, layout.ClosedMember) else radius
+    return _Node(pile, Box(x, y, width, height, radius, "#f4f6f9", edge, 1.5))
 
 
 def _name(pile: layout.Pile) -> str:
@@ -85,15 +108,18 @@ def _name(pile: layout.Pile) -> str:
     return columns.pop() if len(columns) == 1 else counted(len(columns), "column")
 
 
-def _neuron(
-    project: Project, node: _Node, weights: Floats, zoom: float, among: Abbreviator
-) -> Iterator[Shape]:
+def _neuron(project: Project, node: _Node, zoom: float, among: Abbreviator) -> Iterator[Shape]:
     box, first, count = node.box, node.pile[0], len(node.pile)
     yield box
+    if isinstance(node.pile, layout.ClosedMember):
+        yield Text(box.x, box.y - 10, one_line(first.member, 20), 17, box.edge, bold=True)
+        yield Text(box.x, box.y + 12, one_line(shape_of(project.network, node.pile), 26), 14, MUTED)
+        return
     activations = {"muted" if each.muted else each.activation.label for each in node.pile}
     activation = activations.pop() if len(activations) == 1 else "mixed"
-    if first.kind is Kind.HIDDEN or count > 1:
-        inside = [one_line(first.label, 14) if count == 1 else f"× {count:,}"]
+    if first.kind is Kind.HIDDEN or (count > 1 and not layout.is_one_input(node.pile)):
+        shown = len(layout.by_column(node.pile)) if layout.grid(node.pile) else count
+        inside = [one_line(first.label, 14) if count == 1 else f"× {shown:,}"]
     else:
         inside = []
     if first.kind is not Kind.INPUT or activation == "muted":
@@ -113,7 +139,7 @@ def _neuron(
         else:
             yield Text(box.x + gap, box.y, words, 14 * zoom, box.edge, "start", bold=True)
     if count == 1 and (place := project.network.index.get((BIAS, first.id), -1)) >= 0:
-        yield from _pill(box.x, box.y + box.height / 2 + 12, float(weights[place]))
+        yield from _pill(box.x, box.y + box.height / 2 + 12, float(project.weights[place]))
 
 
 def _pill(x: float, y: float, value: float, edge: str = "") -> list[Shape]:
@@ -122,31 +148,30 @@ def _pill(x: float, y: float, value: float, edge: str = "") -> list[Shape]:
 
 
 def _connections(
-    project: Project, nodes: list[_Node], weights: Floats, reach: float, zoom: float
+    nodes: list[_Node], strengths: _Strengths, reach: float, zoom: float
 ) -> list[Shape]:
-    network = project.network
-    ports = {
-        neuron.id: (n.box.x, n.box.y + port_offset(at, len(n.pile), n.box.height), n.box)
-        for n in nodes
-        for at, neuron in enumerate(n.pile)
-    }
-    depths = {neuron.id: depth for depth, layer in enumerate(network.layers) for neuron in layer}
+    wires, network = strengths.wires, strengths.wires.network
+    ports = {}
+    for node in nodes:
+        box, own = node.box, [n.id for n in node.pile if wires.ports[n.id] == n.id]
+        for at, each in enumerate(own):
+            ports[each] = (box.x, box.y + port_offset(at, len(own), box.height), box)
     centres = np.array([(node.box.x, node.box.y) for node in nodes])
-    count = len(network.connections)
     curves: list[Shape] = []
     numbers: list[Shape] = []
-    for place in np.argsort(np.abs(weights[:count]))[-MOST_CONNECTIONS:].tolist():
-        source, target = network.connections[place]
+    for wire in np.argsort(strengths.sizes)[-MOST_CONNECTIONS:].tolist():
+        source, target = wires.ports[network.ends[wires.places[wire]]].tolist()
         (x0, y0, start), (x1, y1, end) = ports[source], ports[target]
         x0, x1 = x0 + start.width / 2, x1 - end.width / 2
         pull = max(abs(x1 - x0) * 0.45, 30)
         points = np.array([(x0, y0), (x0 + pull, y0), (x1 - pull, y1), (x1, y1)])
-        if depths[target] - depths[source] > 1 and start is not end:
+        if network.depths[target] - network.depths[source] > 1 and start is not end:
             points = _around(points, centres)
-        curves.append(curve := _stroke(points, float(weights[place]), reach, zoom))
-        if count <= MOST_NUMBERED:
+        size, sign = float(strengths.sizes[wire]), float(strengths.signs[wire])
+        curves.append(curve := _stroke(points, size / reach, sign, zoom))
+        if len(wires.places) <= MOST_NUMBERED and sign:
             x, y = curve.traced[8]
-            numbers += _pill(x, y, float(weights[place]), edge=PAPER)
+            numbers += _pill(x, y, sign * size, edge=PAPER)
     return curves + numbers
 
 
@@ -161,23 +186,30 @@ def _around(points: Floats, centres: Floats) -> Floats:
     return points
 
 
-def _stroke(points: Floats, weight: float, reach: float, zoom: float = 1.0) -> Line:
-    share = min(abs(weight) / reach, 1)
-    colour = tint(_colour(weight), 0.3 + 0.7 * share**0.6)
+def _stroke(points: Floats, share: float, sign: float, zoom: float = 1.0) -> Line:
+    share = min(share, 1)
+    colour = tint(_colour(sign) if sign else MUTED, 0.3 + 0.7 * share**0.6)
     return Line(points, colour, 0.8 + (THICKEST * zoom - 0.8) * share, curved=len(points) == 4)
 
 
-def _footer(project: Project, reach: float, caption: bool) -> Picture:
+def _footer(project: Project, strengths: _Strengths, reach: float, caption: bool) -> Picture:
     shapes: list[Shape] = [
-        _stroke(line((30 * at, 8), (30 * at + 26, 8)).points, share * reach, reach)
+        _stroke(line((30 * at, 8), (30 * at + 26, 8)).points, abs(share), share)
         for at, share in enumerate((-1, -0.4, 0.02, 0.4, 1))
     ]
-    labels = {13: number(-reach, 2), 73: "weight", 133: number(reach, 2, signed=True)}
+    wires = strengths.wires
+    name = "influence" if 0 < len(wires.bundles) == len(wires.places) else "weight"
+    labels = {13: number(-reach, 2), 73: name, 133: number(reach, 2, signed=True)}
     shapes += [Text(x, 26, words, 11, MUTED) for x, words in labels.items()]
     shapes += [Box(184, 8, 30, 13, 6.5, PAPER, MUTED), Text(184, 26, "bias", 11, MUTED)]
     network, width = project.network, 200.0
     sizes = counted(len(network.connections), "connection")
-    if len(network.connections) > MOST_CONNECTIONS:
+    if len(wires.bundles):
+        sizes += f" on {counted(len(wires.places), 'wire')}. Grey ones push both ways"
+        sizes += f", and the strongest {MOST_CONNECTIONS:,} are drawn" * (
+            len(wires.places) > MOST_CONNECTIONS
+        )
+    elif len(network.connections) > MOST_CONNECTIONS:
         sizes = f"the strongest {MOST_CONNECTIONS:,} of {sizes}"
     state = training_words(project)
     if any(each != UNSCALED for each in project.scaling.by_neuron.values()):

@@ -25,6 +25,7 @@ class Caption:
     kind: Kind
     text: str
     rect: QRectF
+    resizes: bool
 
     @property
     def parts(self) -> dict[str, QRectF]:
@@ -33,7 +34,7 @@ class Caption:
         parts = {}
         if self.kind is not Kind.OUTPUT:
             parts["port"] = QRectF(rect.right() - 2, rect.top(), side - 4, rect.height())
-        if self.kind is Kind.HIDDEN:
+        if self.resizes:
             parts["−"] = QRectF(rect.left(), rect.top(), side, rect.height())
             parts["+"] = QRectF(rect.right() - side - 2, rect.top(), side, rect.height())
         return parts
@@ -58,13 +59,17 @@ def captions(
         neurons = [diagram.network[each] for each in layer]
         kind, place = neurons[0].kind, bisect_left(stops, x)
         room = min(x - stops[place - 1], stops[place + 1] - x) - px(14)
-        extra = 2 * px(BUTTON) + 4 if kind is Kind.HIDDEN else px(16)
+        is_ensemble = len({neuron.member for neuron in neurons}) > 1
+        resizes = kind is Kind.HIDDEN and not is_ensemble
+        extra = 2 * px(BUTTON) + 4 if resizes else px(16)
         texts = _texts(neurons)
+        if is_ensemble:
+            texts = [f"Ensemble · average of {len(diagram.network.members)}", "Ensemble"]
         text = next((t for t in texts if metrics.horizontalAdvance(t) + extra <= room), texts[-1])
         width = metrics.horizontalAdvance(text) + extra
         rect = QRectF(x - width / 2, px(5), width, px(22))
         if not found or found[-1].rect.right() < rect.left():
-            found.append(Caption(layer, kind, text, rect))
+            found.append(Caption(layer, kind, text, rect, resizes))
     return found
 
 

@@ -155,12 +155,21 @@ class Commands:
     def fold(self) -> None:
         state, ids = self.state, self.state.selected
         nodes = state.diagram.nodes_of(ids)
-        if all(node.is_fold for node in nodes):
+        if all(node.is_fold or node.is_member for node in nodes):
             state.edit("Unfold", lambda p: arranging.unfolded(p, {n.id for n in nodes}))
+            if any(node.is_member for node in nodes):
+                state.select()
         elif state.edit("Fold", lambda project: arranging.folded(project, ids)):
             state.select({each for node in state.diagram.nodes_of(ids) for each in node.ids})
         if state.fitted:
             state.fit()
+
+    def close(self, member: str) -> None:
+        """An open member of an ensemble."""
+        first = self.state.project.network.members[member][0]
+        self.state.edit("Fold", lambda project: arranging.folded(project, [first.id]))
+        if self.state.fitted:
+            self.state.fit()
 
     def align(self, axis: int) -> None:
         self.state.edit("Align", lambda p: arranging.aligned(p, self.state.selected, axis))
@@ -216,7 +225,12 @@ class Commands:
                 add_choice(submenu, feature.label, feature == neurons[0].feature, choose)
 
     def _resize_selected(self, by: int) -> None:
-        self.resize(self.state.layer_of(max(self.state.selected)), by)
+        state, last = self.state, max(self.state.selected)
+        network, layer = state.project.network, state.layer_of(last)
+        if state.diagram.node_of[last].is_member:
+            self.document.said.emit("First open that network: double-click it, or press G.")
+        else:
+            self.resize([i for i in layer if network[i].member == network[last].member], by)
 
     def _on_selection(
         self, text: str, run: Callable[[], object], *keys: str | Standard, connections: bool = False

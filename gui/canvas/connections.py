@@ -16,6 +16,7 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.pictures.geometry import along
+from neuropad.engine.pictures.wires import Bundles, Wires
 from neuropad.gui.canvas.cached_layer import CachedLayer
 from neuropad.gui.canvas.diagram import Diagram
 from neuropad.gui.canvas.paint_context import PaintContext, brief, font, tint
@@ -41,21 +42,38 @@ FANNED_SHARES = np.array([0.2, 0.27, 0.34, 0.42, 0.5, 0.6])
 
 @dataclass(frozen=True)
 class Strengths:
-    """What the connections show: their weights, or their gradients."""
+    """What the wires show: their weights or their gradients, and for a bundle its size."""
 
     name: str
     values: Floats  # one for each connection
     limit: float  # the size that is drawn thickest
-    worth_drawing: Ints  # the places of all connections or, of very many, the strongest
+    worth_drawing: Ints  # the places of all wires or, of very many, the strongest
+    wires: Wires
+    unsigned: Ints  # the places of bundles that push both ways
 
     @classmethod
-    def of(cls, name: str, network: Network, numbers: Floats, least: float) -> "Strengths":
+    def of(
+        cls, name: str, wires: Wires, numbers: Floats, least: float, bundles: Bundles | None = None
+    ) -> "Strengths":
+        network, unsigned = wires.network, wires.bundles
         values = numbers[: len(network.connections)]
+        if wires.joined:
+            bundles = bundles or wires.summed(values)
+            values = np.where(wires.of_connection == np.arange(len(values)), values, 0.0)
+            values[wires.bundles] = np.where(bundles.signs < 0, -bundles.sizes, bundles.sizes)
+            unsigned = wires.bundles[bundles.signs == 0]
         limit = float(max(values.max(initial=least), -values.min(initial=0)))
         if not np.isfinite(limit):
-            return cls.of(name, network, np.nan_to_num(values, posinf=0.0, neginf=0.0), least)
-        drawn = np.arange(len(values)) if len(values) <= MOST_DRAWN else _strongest(network, values)
-        return cls(name, values, limit, drawn)
+            values = np.nan_to_num(values, posinf=0.0, neginf=0.0)
+            limit = float(np.abs(values).max(initial=least))
+        few = len(wires.places) <= MOST_DRAWN
+        drawn = wires.places if few else wires.carrying(_strongest(network, values))
+        return cls(name, values, limit, drawn, wires, unsigned)
+
+    def written(self, place: int) -> str:
+        """A bundle's size, with its direction."""
+        text = brief(float(self.values[place]))
+        return text.replace("+", "±") if place in self.unsigned else text
 
 
 def _strongest(network: Network, values: Floats) -> Ints:
@@ -85,8 +103,10 @@ def thinned(many: Many) -> Many:
 
 
 def touching(diagram: Diagram, ids: Collection[int]) -> Ints:
+    """The wires of these neurons."""
     chosen = diagram.network.marking(ids)
-    return np.flatnonzero(chosen[diagram.keys[:, 0]] | chosen[diagram.keys[:, 1]])
+    theirs = chosen[diagram.keys[:, 0]] | chosen[diagram.keys[:, 1]]
+    return diagram.wires.carrying(np.flatnonzero(theirs))
 
 
 def strongest(strengths: Strengths, places: Ints, most: int) -> Ints:
@@ -104,7 +124,7 @@ def curve_path(controls: list[list[float]]) -> QPainterPath:
 
 
 def thickness(frame: PaintContext, share: float) -> float:
-    count = len(frame.diagram.keys)
+    count = len(frame.diagram.wires.places)
     widest = 6.5 if count <= 60 else 4.5 if frame.diagram.curved else 2.6
     return 0.9 + (widest * min(max(frame.zoom, 0.6), 1.5) - 0.9) * share * frame.colours.scale
 
@@ -121,7 +141,8 @@ def paint(
     values = strengths.values[places]
     levels = np.rint(np.abs(values) / strengths.limit * LEVELS).astype(np.int64)
     silent = network.marking(neuron.id for neuron in network.neurons if neuron.muted)
-    signs = np.where(silent[diagram.keys[places, 0]], 0, np.sign(values)).astype(np.int64)
+    is_grey = silent[diagram.keys[places, 0]] | np.isin(places, strengths.unsigned)
+    signs = np.where(is_grey, 0, np.sign(values)).astype(np.int64)
     styles = (levels * 3 + signs + 1) * 2 + network.is_frozen[places]
     crowded = len(places) > MOST_BOLD
     thin = np.sort(levels)[-min(MOST_THICK, len(places) // 2)] if crowded else -1
@@ -173,7 +194,7 @@ def _stroke(frame: PaintContext, controls: Floats, pen: QPen) -> None:
 
 def highlight(frame: PaintContext, places: Ints, colour: str) -> None:
     """A halo, to go under these connections."""
-    if not len(places):
+    if not len(places := frame.diagram.wires.carrying(places)):
         return
     few = len(places) <= MOST_THICK
     pen = QPen(tint(colour, 0.4 if few else 0.7), thickness(frame, 1) + 4 if few else 0)
@@ -194,10 +215,13 @@ def paint_labels(
         controls[leaving] = controls[leaving, ::-1]
     spots = along(controls, FANNED_SHARES if hub else TAG_SHARES).tolist()
     for place, curve, points in zip(order.tolist(), controls, spots, strict=True):
-        text = brief(value := frame.shown_number(place))
+        text, colour = brief(value := frame.shown_number(place)), frame.sign(value)
+        if place in strengths.wires.bundles:
+            text, colour = strengths.written(place), frame.sign(strengths.values[place])
+            colour = frame.colours.muted if place in strengths.unsigned else colour
         first = [beside_start(frame, curve, text, 10)] if hub else []
         if rect := frame.free_rect(text, chain(first, starmap(QPointF, points)), 10):
-            frame.tag(rect, text, frame.sign(value), 10, square=frame.gradient is not None)
+            frame.tag(rect, text, colour, 10, square=frame.gradient is not None)
 
 
 def beside_start(frame: PaintContext, curve: Floats, text: str, size: float) -> QPointF:
@@ -212,6 +236,8 @@ def paint_legend(frame: PaintContext, strengths: Strengths, drawn: int) -> None:
     colours, px, measure = frame.colours, frame.colours.px, font(11)[1].horizontalAdvance
     scaled = frame.view.original_units and frame.project.scaling.by_neuron
     name = f"scaled {strengths.name}" if scaled else strengths.name
+    if len(strengths.wires.bundles) == len(strengths.wires.places) and frame.gradient is None:
+        name = "influence"
     low, high = number(-strengths.limit, 2), number(strengths.limit, 2, signed=True)
     step, gap, end = px(17), px(5), frame.area.right() - px(ZOOM_CONTROLS)
     area = QRectF(px(12), frame.area.bottom() - px(23), 0, px(18))
@@ -232,7 +258,13 @@ def paint_legend(frame: PaintContext, strengths: Strengths, drawn: int) -> None:
     frame.write(scale, low, 11, colours.muted, LEFT)
     frame.write(area, high, 11, colours.muted, RIGHT)
     frame.taken.append(area)
-    if drawn < len(strengths.values):
-        beside = QRectF(area.topRight() + QPointF(px(14), 0), QPointF(end, area.bottom()))
-        words = f"strongest {drawn:,} of {len(strengths.values):,}"
-        frame.write(beside, words, 11, colours.muted, LEFT)
+    count, beside = len(strengths.wires.places), area.right() + px(14)
+    notes = {
+        "grey: both ways": len(strengths.unsigned) and frame.gradient is None,
+        f"strongest {drawn:,} of {count:,}": drawn < count,
+    }
+    for words in (words for words, applies in notes.items() if applies):
+        if beside + measure(words) <= end:
+            room = QRectF(QPointF(beside, area.top()), QPointF(end, area.bottom()))
+            frame.write(room, words, 11, colours.muted, LEFT)
+            beside += measure(words) + px(14)

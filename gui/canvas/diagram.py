@@ -14,8 +14,9 @@ from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.pictures.geometry import along, distances, port_offset
+from neuropad.engine.pictures.wires import HIDDEN, Wires
 
-MOST_CURVED = 300  # more connections than this are drawn straight
+MOST_CURVED = 300  # more wires than this are drawn straight
 BOWS = (0.0, -30.0, 30.0, -60.0, 60.0, -90.0, 90.0)  # tried in turn
 NO_SLACK = QSizeF(0, 0)
 
@@ -83,6 +84,16 @@ class Node:
         return len(self.pile) > 1
 
     @property
+    def is_member(self) -> bool:
+        """A whole member of an ensemble."""
+        return isinstance(self.pile, layout.ClosedMember)
+
+    @property
+    def is_stack(self) -> bool:
+        """A column's inputs, drawn one behind another."""
+        return self.is_fold and not (self.cells or self.is_member or layout.is_one_input(self.pile))
+
+    @property
     def port(self) -> QPointF:
         return QPointF(self.rect.right(), self.rect.center().y())
 
@@ -93,24 +104,34 @@ class Node:
     @property
     def label(self) -> str:
         first = self.pile[0]
+        if self.is_member:
+            return first.member
         if self.cells:
-            return f"{len(self.pile):,} {'neuron' if self.kind is Kind.HIDDEN else self.kind}s"
+            count = len(layout.by_column(self.pile))
+            noun = "neuron" if self.kind is Kind.HIDDEN else self.kind
+            return f"{count:,} {noun if count == len(self.pile) else 'column'}s"
         return first.feature.column if self.is_fold and first.feature else first.label
 
 
 class Diagram:
-    def __init__(self, network: Network, positions: layout.Positions, sizes: Sizes = PLAIN) -> None:
+    def __init__(
+        self,
+        network: Network,
+        positions: layout.Positions,
+        sizes: Sizes = PLAIN,
+        earlier: Wires | None = None,
+    ) -> None:
         self.network, self.positions = network, positions
-        self._piles = piles = layout.piles(network.neurons, positions)
+        self._piles = piles = layout.piles(network, positions)
+        self.wires = Wires.of(network, piles, earlier)
         self._cells = list(map(layout.grid, piles))
         self.centres = np.array([positions[pile[0].id] for pile in piles], float).reshape(-1, 2)
         self.extents = np.array(list(map(layout.extent, piles))).reshape(-1, 2)  # at a zoom of 1
         self._ids = np.array([neuron.id for pile in piles for neuron in pile], np.int64)
-        self._counts = np.array(list(map(len, piles)), np.int64)
         self._places = np.zeros(network.next_id, np.int64)  # by id, among the nodes
-        self._places[self._ids] = np.arange(len(piles)).repeat(self._counts)
+        self._places[self._ids] = np.arange(len(piles)).repeat(list(map(len, piles)))
         self.keys = network.ends[: len(network.connections)]
-        self.curved = len(self.keys) <= MOST_CURVED
+        self.curved = len(self.wires.places) <= MOST_CURVED
         self._lay_out(sizes)
 
     def sized(self, sizes: Sizes) -> "Diagram":
@@ -131,12 +152,15 @@ class Diagram:
         rects = starmap(QRectF, np.hstack([corners, spans]).tolist())
         self.nodes = list(map(Node, self._piles, rects, self._cells, shapes))
         self.node_of = {neuron.id: node for node in self.nodes for neuron in node.pile}
-        ids, counts, places = self._ids, self._counts, self._places[self._ids]
+        ids = self._ids[self.wires.ports[self._ids] == self._ids]  # one for each port
+        places = self._places[ids]
+        counts = np.bincount(places)
         within = np.arange(len(ids), dtype=float) - (counts.cumsum() - counts)[places]
         offsets = port_offset(within, counts[places].astype(float), spans[places, 1])
-        self._inlets, self._outlets = inlets, outlets = np.zeros((2, self.network.next_id, 2))
+        inlets, outlets = np.zeros((2, self.network.next_id, 2))
         inlets[ids, 0], outlets[ids, 0] = self.boxes[places, ::2].T
         inlets[ids, 1] = outlets[ids, 1] = self.centres[places, 1] + offsets
+        self._inlets, self._outlets = inlets[self.wires.ports], outlets[self.wires.ports]
         self._bows: Floats | None = None
 
     def places_of(self, ids: Collection[int]) -> Ints:
@@ -214,22 +238,22 @@ class Diagram:
             return np.moveaxis((points - origin) @ [[y, x], [-x, y]], -1, 0).copy()
 
         if self.curved:
-            outlines = seen(self.outlines(np.arange(len(self.keys))))
+            outlines = seen(self.outlines(self.wires.places))
             cut = _cuts(outlines[..., :-1], outlines[..., 1:], x * x + y * y)
-            return np.asarray(cut.any(axis=1))
+            return np.isin(self.wires.of_connection, self.wires.places[cut.any(axis=1)])
         outlets, inlets = seen(self._outlets), seen(self._inlets)
         # A part at a time stays in the processor's cache.
         parts = np.array_split(self.keys, len(self.keys) // 20_000 + 1)
-        return np.concatenate(
-            [
-                _cuts(outlets.take(part[:, 0], 1), inlets.take(part[:, 1], 1), x * x + y * y)
-                for part in parts
-            ]
-        )
+        cuts = [
+            _cuts(outlets.take(part[:, 0], 1), inlets.take(part[:, 1], 1), x * x + y * y)
+            for part in parts
+        ]
+        return np.asarray(np.concatenate(cuts) & (self.wires.of_connection != HIDDEN))
 
     def _find_bows(self) -> Floats:
         """How far each connection bends to pass the neurons in its way, as a skip link must."""
-        starts, ends = self._outlets[self.keys[:, 0]], self._inlets[self.keys[:, 1]]
+        wires = self.wires.places
+        starts, ends = self._outlets[self.keys[wires, 0]], self._inlets[self.keys[wires, 1]]
         centres, bows = self.centres, np.zeros(len(starts))
         spans = self.boxes[:, 2:] - self.boxes[:, :2]
         between = (starts[:, :1] < centres[:, 0]) & (centres[:, 0] < ends[:, :1])
@@ -240,7 +264,7 @@ class Diagram:
             points *= self.extents[between[place]] / spans[between[place]]
             clearance = np.hypot(points[..., 0], points[..., 1]).min(axis=(1, 2))
             bows[place] = BOWS[np.minimum(clearance, layout.NEURON_SIZE / 2 + 8).argmax()]
-        return bows
+        return np.append(bows, 0.0)[wires.searchsorted(self.wires.of_connection)]
 
 
 def _cuts(starts: Floats, ends: Floats, length: float) -> Flags:

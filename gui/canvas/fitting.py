@@ -24,6 +24,7 @@ Layers = Sequence[list[int]]
 BLANK = QRectF(-0.5 * COLUMN_GAP, -2.5 * ROW_GAP, 3 * COLUMN_GAP, 5 * ROW_GAP)
 MOST_SIZED = 300  # of more nodes, all are drawn alike
 MOST_STRETCH = 3.0  # of one axis against the other
+FOR_FRAMES = 16  # pixels, for the tab of an ensemble's open member
 # Zooms:
 LARGEST = 1.15
 COMFORTABLE = 0.6  # a layer that cannot reach it, with its biases underneath, is crowded
@@ -41,6 +42,8 @@ LONG_BIAS, SHORT_NAME = "−0.088", "h888"
 
 def fitted(diagram: Diagram, layers: Layers, room: QRectF) -> tuple[Camera, Sizes]:
     bounds, scale = _bounds(diagram), theme.current().scale
+    if any(node.pile[0].member and not node.is_member for node in diagram.nodes):
+        room = room.adjusted(0, FOR_FRAMES * scale, 0, 0)
     wanted = (room.width() / bounds.width(), room.height() / bounds.height())
     across, down = (max(LEAST_ZOOM, min(each, LARGEST * scale)) for each in wanted)
     least = min(across, down)
@@ -116,7 +119,7 @@ def _sized(
             if capsule.bias or (capsule.name and shape.zoom < CRAMPED * scale):
                 shape, limits = capsule, close
         for node, place in zip(nodes, places.tolist(), strict=True):
-            if node.is_fold:
+            if node.is_fold or node.is_member:
                 shapes[node.id] = Shape(min(shape.zoom, float(loose[place])))
             else:
                 shapes[node.id] = replace(shape, zoom=min(shape.zoom, float(limits[place])))
@@ -127,7 +130,7 @@ def _capsule(nodes: Sequence[Node], zoom: float, width: float) -> Shape:
     """The fullest that fits in so many pixels: with name and bias, with the name, or bare."""
     colours, height = theme.current(), zoom * NEURON_SIZE
     largest = min(round(0.62 * height), colours.px(LARGEST_TYPE))
-    if largest < SMALLEST_TYPE or all(node.is_fold for node in nodes):
+    if largest < SMALLEST_TYPE or all(node.is_fold or node.is_member for node in nodes):
         return Shape(zoom)
     labels = [node.label for node in nodes if node.kind is Kind.HIDDEN and not node.is_fold]
     sizes = range(largest, min(largest, SMALL_TYPE) - 1, -1)

@@ -104,8 +104,9 @@ class Keyboard:
         if not node:
             return
         self._cursor = node.id
-        keys = state.project.network.connections[touching(state.diagram, node.ids)]
+        wires = touching(state.diagram, node.ids)
+        keys = state.project.network.connections[wires]
         chosen = keys.among(state.document.view.connections)
         place = int(chosen.argmax()) + step if chosen.any() else min(step, 0)
         if keys:
-            state.select((), [keys[place % len(keys)]])
+            state.select((), state.keys_at(wires[place % len(keys)]))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QInputDevice, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from neuropad.gui.canvas import members
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.feedback import Feedback
 from neuropad.gui.canvas.gestures import Band, Cut, Gesture, Move, Pan, Wire
@@ -69,6 +70,8 @@ class Mouse:
                 self.gesture = Wire(state, point, caption.layer)
             else:
                 self._take(frozenset(caption.layer), point, adding)
+        elif member := members.tab_at(diagram, state.camera, pixel):
+            self.commands.close(member)
         elif node := diagram.port_at(point, state.slack(PORT_REACH)):
             self.gesture, self._click = (
                 Wire(state, point, node.ids),
@@ -112,7 +115,7 @@ class Mouse:
             self.press(event)
         else:
             state.select(node.ids)
-            self.commands.fold() if node.is_fold else self.commands.rename()
+            self.commands.fold() if node.is_fold or node.is_member else self.commands.rename()
 
     def scroll(self, event: QWheelEvent) -> None:
         """A wheel zooms. Two fingers on a trackpad pan, as Shift with the wheel does sideways."""
@@ -135,6 +138,8 @@ class Mouse:
         part = caption.part_at(pixel) if caption else None
         if part:
             cursor = Cursor.CrossCursor if part == "port" else Cursor.PointingHandCursor
+        elif members.tab_at(state.diagram, state.camera, pixel):
+            cursor = Cursor.PointingHandCursor
         elif node := state.diagram.port_at(point, state.slack(PORT_REACH)):
             found, cursor = Hover(node.id, port=True), Cursor.CrossCursor
         elif node := state.diagram.node_at(point, state.slack(2)):
@@ -161,11 +166,11 @@ class Mouse:
     def _pick_connection(self, point: QPointF, adding: bool) -> None:
         state, view = self.state, self.state.document.view
         if (place := state.connection_at(point)) is not None:
-            key = state.diagram.network.connections[place]
+            keys = state.keys_at(place)
             if adding:
-                state.select(view.neurons, view.connections ^ {key})
+                state.select(view.neurons, view.connections ^ frozenset(keys))
             else:
-                state.select((), [key])
+                state.select((), keys)
 
     def _offer_menu(self, pixel: QPointF) -> None:
         state, view = self.state, self.state.document.view
@@ -175,5 +180,6 @@ class Mouse:
         elif hover.neuron and hover.neuron not in view.neurons:
             state.select(state.diagram.node_of[hover.neuron].ids)
         elif not hover.neuron and hover.connection not in view.connections:
-            state.select((), [hover.connection] if hover.connection else [])
+            place = state.connection_at(state.camera.under(pixel))
+            state.select((), () if place is None else state.keys_at(place))
         self.commands.offer_menu(pixel)

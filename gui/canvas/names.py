@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.network.neuron import Kind
+from neuropad.gui.canvas import members
 from neuropad.gui.canvas.diagram import Diagram, Node
 from neuropad.gui.canvas.paint_context import PaintContext, font, tint
 from neuropad.gui.kit import theme
@@ -47,7 +48,9 @@ def paint(frame: PaintContext, placed: Sequence[tuple[Node, QRectF]]) -> None:
     }
     for (node, rect), text in zip(placed, texts, strict=True):
         frame.painter.setOpacity(DIMMED if frame.is_dimmed(node) else 1)
-        if node.cells:
+        if node.is_member:
+            members.paint_name(frame, node, rect)
+        elif node.cells:
             _paint_under(frame, node, rect)
         elif node.kind is Kind.HIDDEN:
             _paint_on(frame, node, rect, among[node.kind])

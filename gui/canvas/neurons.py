@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.layout import CELL
+from neuropad.engine.network.layout import CELL, by_column
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas import names
 from neuropad.gui.canvas.diagram import Node
@@ -84,7 +84,7 @@ def _zoom(frame: PaintContext, node: Node) -> float:
 
 
 def _shape(frame: PaintContext, node: Node, rect: QRectF) -> None:
-    if node.cells:
+    if node.cells or node.is_member:
         radius = 8 * _zoom(frame, node)
         frame.painter.drawRoundedRect(rect, radius, radius)
     else:
@@ -119,7 +119,7 @@ def _capsule_number(frame: PaintContext, node: Node) -> tuple[str, str] | None:
 
 def _bias(frame: PaintContext, node: Node) -> tuple[str, str] | None:
     network, key = frame.diagram.network, (BIAS, node.id)
-    if node.is_fold or (place := network.index.get(key)) is None:
+    if node.is_fold or node.is_member or (place := network.index.get(key)) is None:
         return None
     value = frame.shown_number(place)
     return brief(value), frame.colours.muted if key in network.frozen else frame.sign(value)
@@ -136,19 +136,20 @@ def _shows_delta(frame: PaintContext, node: Node) -> bool:
 def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
     colours, painter, first = frame.colours, frame.painter, node.pile[0]
     width = min(1.4, 0.6 + frame.zoom) * colours.scale
-    if node.cells:
+    if node.cells or node.is_member:
         frame.style(colours.text, width, colours.field)
         _shape(frame, node, rect)
-        _paint_cells(frame, node, rect, pictures)
+        if node.cells:
+            _paint_cells(frame, node, rect, pictures)
         return
-    if node.is_fold:  # a stack
+    if node.is_stack:
         for depth in (2, 1):
             frame.style(colours.muted, 1, colours.field)
             shift = depth * max(0.07 * rect.height(), 1.2)
             _shape(frame, node, rect.translated(-shift, -shift))
     spotlight = frame.view.spotlight
     value = spotlight.values.get(first.id) if spotlight and not node.is_fold else None
-    image = None if spotlight or node.is_fold else pictures.images.get(first.id)
+    image = None if spotlight else pictures.image_of(node.pile)
     frame.style(None, fill=colours.panel if spotlight else colours.field)
     _shape(frame, node, rect)
     if image is not None:
@@ -172,7 +173,7 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
         frame.write(padded(rect, 12), text, max(min(size, snug), 7), bold=True)
         if is_delta and zoom >= 0.65:
             frame.write(rect.translated(0, 0.29 * rect.height()), "δ", 10, colours.selection)
-    elif node.is_fold and rect.width() >= 14:
+    elif node.is_stack and rect.width() >= 14:
         frame.write(padded(rect, 8), str(len(node.pile)), size, colours.muted)
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
@@ -183,12 +184,14 @@ def _paint_cells(frame: PaintContext, node: Node, rect: QRectF, pictures: Neuron
     if step < 3:
         return
     cell = QRectF(rect.left() + 0.32 * step, rect.top() + 0.32 * step, 0.86 * step, 0.86 * step)
-    places = (divmod(place, node.cells[0]) for place in range(len(node.pile)))
+    columns = by_column(node.pile)
+    shown = [column[0] for column in columns]
+    places = (divmod(place, node.cells[0]) for place in range(len(shown)))
     spots = [cell.translated(across * step, down * step) for down, across in places]
     blank = []  # drawn in one call, as each call must win the GIL back from the views' threads
-    for neuron, spot in zip(node.pile, spots, strict=True):
-        image = None if spotlight or neuron.muted else pictures.images.get(neuron.id)
-        if image is not None:
+    for neuron, column, spot in zip(shown, columns, spots, strict=True):
+        image = pictures.image_of(column) or pictures.images.get(neuron.id)
+        if image is not None and not (spotlight or neuron.muted):
             frame.painter.drawImage(spot, image)
         elif spotlight and (value := spotlight.values.get(neuron.id)):
             frame.painter.fillRect(spot, tint(frame.sign(value), 0.15 + 0.85 * min(abs(value), 1)))
@@ -196,7 +199,7 @@ def _paint_cells(frame: PaintContext, node: Node, rect: QRectF, pictures: Neuron
             blank.append(spot)
     frame.style(None, fill=frame.colours.line)
     frame.painter.drawRects(blank)
-    for neuron, spot in zip(node.pile, spots, strict=True):
+    for neuron, spot in zip(shown, spots, strict=True):
         if not spotlight and neuron.id in pictures.ailments:
             frame.style(frame.colours.danger, 1.5)
             frame.painter.drawLine(spot.bottomLeft(), spot.topRight())

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPen
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.pictures.geometry import along
+from neuropad.engine.pictures.wires import HIDDEN
 from neuropad.gui.canvas.connections import FANNED_SHARES, TAG_SHARES, beside_start, curve_path
 from neuropad.gui.canvas.diagram import curves
 from neuropad.gui.canvas.neurons import outline
@@ -64,7 +65,8 @@ def paint_flows(frame: PaintContext, progress: float) -> None:
     assert spotlight
     flows = nlargest(MOST_FLOWS + 1, spotlight.flows.items(), key=lambda flow: abs(flow[1]))
     known = [(network.index.get(key, len(network.index)), value) for key, value in flows]
-    known = [flow for flow in known if flow[0] < len(network.connections)][:MOST_FLOWS]
+    wires = frame.diagram.wires.of_connection
+    known = [(p, value) for p, value in known if p < len(wires) and wires[p] != HIDDEN][:MOST_FLOWS]
     controls = frame.camera.points(
         frame.diagram.controls(np.array([p for p, _ in known], np.int64))
     )

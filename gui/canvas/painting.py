@@ -10,18 +10,20 @@ from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import counted, number
-from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.network.naming import connection_name
+from neuropad.engine.network.naming import connection_name, shape_of
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.pictures.wires import Wires
 from neuropad.engine.project.problems import Problem
 from neuropad.engine.settings.glossary import define
-from neuropad.gui.canvas import captions, connections, names, neurons, overlays
+from neuropad.gui.canvas import captions, connections, members, names, neurons, overlays
 from neuropad.gui.canvas.cached_layer import CachedLayer
 from neuropad.gui.canvas.connections import Strengths
 from neuropad.gui.canvas.diagram import Diagram, Node
 from neuropad.gui.canvas.paint_context import PaintContext, padded
 from neuropad.gui.canvas.thumbnails import NeuronPictures
+from neuropad.gui.jobs.refresher import Same
 
 TOOLTIP_LETTERS = 36
 MOST_IN_HUB = 200  # a larger selection brings nothing out
@@ -40,7 +42,7 @@ class Hover:
 class Neighbourhood:
     """Some neurons, their connections, and the neurons at the other ends of those."""
 
-    network: Network
+    wires: Wires
     hub: Set[int]
     places: Ints
     ids: Set[int]
@@ -49,7 +51,7 @@ class Neighbourhood:
     def of(cls, diagram: Diagram, hub: Set[int]) -> "Neighbourhood":
         places, reached = connections.touching(diagram, hub), diagram.network.marking(hub)
         reached[diagram.keys[places]] = True
-        return cls(diagram.network, hub, places, set(np.flatnonzero(reached).tolist()))
+        return cls(diagram.wires, hub, places, set(np.flatnonzero(reached).tolist()))
 
 
 def _is_one_at_rest(frame: PaintContext, near: Neighbourhood) -> bool:
@@ -70,7 +72,7 @@ class Scene:
     dwelling: bool = False  # the pointer has rested long enough for a tooltip
     progress: float = 1.0  # of the spotlight's travelling numbers
     problem: Problem | None = None
-    _known: tuple[Network, Floats, Strengths] | None = None
+    _known: tuple[object, Strengths] | None = None
     _near: Neighbourhood | None = None
     _hairlines: CachedLayer = field(default_factory=CachedLayer)
     _neurons: CachedLayer = field(default_factory=CachedLayer)
@@ -102,6 +104,7 @@ class Scene:
             frame.bright = near.ids | frame.view.neurons
 
         def paint_neurons(frame: PaintContext) -> None:
+            members.paint_frames(frame, self.pointer)
             neurons.paint(frame, self.pictures, hovered)
             names.paint_sought(frame)
             shown = captions.captions(diagram, frame.camera, layers, frame.area.right())
@@ -121,7 +124,9 @@ class Scene:
         overlays.paint_feedback(frame)
         if self.dwelling:
             self._paint_tooltip(frame, hovered)
-        return np.union1d(drawn, focus) if near and len(drawn) < len(diagram.keys) else drawn
+        return (
+            np.union1d(drawn, focus) if near and len(drawn) < len(diagram.wires.places) else drawn
+        )
 
     def _neighbourhood(self, frame: PaintContext, hovered: Node | None) -> Neighbourhood | None:
         """Of the neuron under the pointer, or else of the selection, unless more is going on."""
@@ -129,7 +134,7 @@ class Scene:
         busy = frame.view.spotlight or frame.feedback.lit is not None or frame.feedback.ghosts
         if busy or not 0 < len(hub) <= MOST_IN_HUB:
             return None
-        if not near or near.network is not frame.diagram.network or near.hub != hub:
+        if not near or near.wires is not frame.diagram.wires or near.hub != hub:
             near = self._near = Neighbourhood.of(frame.diagram, hub)
         return near if len(near.places) else None
 
@@ -140,14 +145,18 @@ class Scene:
 
     def _strengths(self, frame: PaintContext) -> Strengths:
         """Kept from one painting to the next, because finding the strongest reads them all."""
-        network, known = frame.diagram.network, self._known
+        wires, measured = frame.diagram.wires, self.pictures.bundles
         name, numbers = "weight", frame.project.weights
+        bundles = measured[1] if measured and measured[0] is wires else None
         least = 1.0 if frame.diagram.curved else 0.1  # big layers have small weights
         if frame.gradient is not None:
-            name, numbers, least = "gradient", frame.gradient, 1e-9
-        if not known or known[0] is not network or known[1] is not numbers:
-            known = self._known = (network, numbers, Strengths.of(name, network, numbers, least))
-        return known[2]
+            name, numbers, bundles, least = "gradient", frame.gradient, None, 1e-9
+        elif bundles and len(wires.bundles) == len(wires.places):
+            least = 0.01
+        facts = (wires, Same(numbers), bundles)
+        if not self._known or self._known[0] != facts:
+            self._known = (facts, Strengths.of(name, wires, numbers, least, bundles))
+        return self._known[1]
 
     def _paint_connections(
         self, frame: PaintContext, strengths: Strengths, drawn: Ints, near: Neighbourhood | None
@@ -157,7 +166,8 @@ class Scene:
 
         def places(keys: Iterable[Key]) -> Ints:
             found = network.parameters.places(connections.thinned(Keys.of(keys)))
-            return found[(found >= 0) & (found < len(network.connections))]
+            found = found[(found >= 0) & (found < len(network.connections))]
+            return frame.diagram.wires.carrying(found)
 
         focus = drawn
         if spotlight and spotlight.neuron is not None:
@@ -178,42 +188,59 @@ class Scene:
     def _paint_tooltip(self, frame: PaintContext, hovered: Node | None) -> None:
         network = frame.diagram.network
         if hovered:
-            large = self.pictures.large
-            picture = (
-                large[1]
-                if large and large[0] == hovered.id
-                else self.pictures.images.get(hovered.id)
-            )
+            large, picture = self.pictures.large, self.pictures.image_of(hovered.pile)
+            if shown := self.pictures.curve_of(hovered.pile):
+                picture = shown.enlarged(frame.colours)
+            elif large and large[0] == hovered.id and not hovered.is_fold:
+                picture = large[1]
             about = frame.camera.rect(hovered.rect)
             if frame.bright and hovered.kind is not Kind.HIDDEN:  # clear of its connections
                 reach = frame.camera.rect(frame.diagram.box(frame.bright))
                 about = QRectF(reach.left(), about.top(), reach.width(), about.height())
-            overlays.paint_tooltip(
-                frame, about, self.about(frame, hovered), None if hovered.is_fold else picture
-            )
+            overlays.paint_tooltip(frame, about, self.about(frame, hovered), picture)
         elif self.pointer and (key := self.hover.connection) and key in network.index:
-            place, gradient = network.index[key], self._gradient(frame)
-            frozen = " (frozen)" * (key in network.frozen)
-            lines = [
-                connection_name(network, key),
-                f"weight {number(frame.shown_weight(place), 4, signed=True)}{frozen}",
-            ]
-            if gradient is not None and np.isfinite(gradient[place]):
-                scaled = " (scaled)" * frame.view.original_units
-                lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
-            overlays.paint_tooltip(
-                frame, padded(QRectF(self.pointer, self.pointer), 2), lines, None
+            at = padded(QRectF(self.pointer, self.pointer), 2)
+            overlays.paint_tooltip(frame, at, self.about_wire(frame, key), None)
+
+    def about_wire(self, frame: PaintContext, key: Key) -> list[str]:
+        network, wires = frame.diagram.network, frame.diagram.wires
+        place, gradient = network.index[key], self._gradient(frame)
+        if place in wires.bundles:
+            nodes = (frame.diagram.node_of[end] for end in key)
+            ends = (
+                node.label if node.is_member else (f.column if (f := n.feature) else n.label)
+                for node, n in zip(nodes, map(network.__getitem__, key), strict=True)
             )
+            name = "influence" if frame.gradient is None else "gradient"
+            return [
+                " → ".join(ends),
+                f"{name} {self._strengths(frame).written(place)}",
+                f"{counted(len(wires.keys_of(place)), 'weight')} together",
+            ]
+        frozen = " (frozen)" * (key in network.frozen)
+        lines = [
+            connection_name(network, key),
+            f"weight {number(frame.shown_weight(place), 4, signed=True)}{frozen}",
+        ]
+        if gradient is not None and np.isfinite(gradient[place]):
+            scaled = " (scaled)" * frame.view.original_units
+            lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
+        return lines
 
     def about(self, frame: PaintContext, node: Node) -> list[str]:
         first, network = node.pile[0], frame.diagram.network
+        if node.is_member:
+            share = f"One of {len(network.members)} whose answers are averaged"
+            return [node.label, shape_of(network, node.pile), share, "Double-click to open"]
+        shown = self.pictures.curve_of(node.pile)
+        curve = wrap(shown.curve.words, TOOLTIP_LETTERS) if shown else []
         if node.is_fold:
             ailments = Counter(filter(None, map(self.pictures.ailments.get, node.ids)))
             lines = [f"{count} {ailment}" for ailment, count in sorted(ailments.items())]
             if not node.cells:
-                lines = [counted(len(node.pile), "input neuron")]
+                lines = curve or [counted(len(node.pile), "input neuron")]
             return [node.label, *lines, "Double-click to unfold"]
-        lines = [first.label]
+        lines = [first.label, *curve]
         if first.kind is not Kind.HIDDEN and not first.feature:
             lines.append("Stands for no column yet")
         if first.kind is not Kind.INPUT:

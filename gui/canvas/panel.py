@@ -120,6 +120,7 @@ class CanvasPanel(Panel):
         large = scene.hover.neuron if scene.hover.neuron in project.network.by_id else None
         wants_gradient = scene.gradients or (scene.dwelling and scene.hover.connection is not None)
         scene.pictures.follow(project, view, large if scene.dwelling else None, wants_gradient)
+        scene.pictures.measure(project, self.state.diagram.wires)
         self._describe(project)
         self.want_height(self.state.comfortable_height)
         self.update()

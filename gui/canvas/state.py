@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.network.graph import Key
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import Positions
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project
@@ -65,9 +66,10 @@ class CanvasState:
             self._glide.stop()
         else:
             self._start_glide()
-        self._diagram, self._held = Diagram(project.network, project.positions, old.sizes), None
+        self._diagram = Diagram(project.network, project.positions, old.sizes, old.wires)
+        self._held = None
         self.layers = columns_on_canvas(project)
-        if project.network is not old.network:
+        if self._diagram.wires is not old.wires:
             self.drawn = self.drawn[:0]
         if opened or rebuilt or not project.network.neurons:
             self.fit(glide=False)
@@ -92,7 +94,9 @@ class CanvasState:
             for each, (x, y) in diagram.positions.items():
                 old_x, old_y = before.get(each, (x, y))
                 between[each] = (old_x + (x - old_x) * share, old_y + (y - old_y) * share)
-            return Diagram(diagram.network, between, sizes), camera
+            gliding = Diagram(diagram.network, between, sizes, diagram.wires)
+            # A fold that is opening or closing has no wires of its own on the way.
+            return gliding if gliding.wires is diagram.wires else diagram.sized(sizes), camera
         return diagram.sized(sizes), camera
 
     def hold(self, positions: Positions | None) -> None:
@@ -100,7 +104,8 @@ class CanvasState:
         diagram = self.diagram
         self._held = None
         if positions:
-            self._held = Diagram(diagram.network, {**diagram.positions, **positions}, diagram.sizes)
+            moved = {**diagram.positions, **positions}
+            self._held = Diagram(diagram.network, moved, diagram.sizes, diagram.wires)
         self.widget.update()
 
     def show(self, feedback: Feedback) -> None:
@@ -114,6 +119,10 @@ class CanvasState:
     def layer_of(self, neuron_id: int) -> list[int]:
         self.catch_up()
         return next(layer for layer in self.layers if neuron_id in layer)
+
+    def keys_at(self, place: int) -> Keys:
+        """The connection at this place, with any that share its wire."""
+        return self.diagram.wires.keys_of(place)
 
     def connection_at(self, point: QPointF) -> int | None:
         return self.diagram.connection_at(point, self.drawn, self.slack(6))

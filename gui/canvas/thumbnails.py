@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,7 +11,9 @@ from PySide6.QtGui import QImage
 from neuropad.engine.base.arrays import Floats, Pixels
 from neuropad.engine.evaluation import health
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.layout import Pile, has_ramps, is_one_input
 from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.pictures.wires import Bundles, Wires, influences
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.slices import (
@@ -22,7 +25,7 @@ from neuropad.engine.surfaces.slices import (
     is_wide,
 )
 from neuropad.engine.surfaces.surface import finite
-from neuropad.gui.jobs.refresher import Refresher
+from neuropad.gui.jobs.refresher import Refresher, Same
 from neuropad.gui.kit import theme
 from neuropad.gui.plotting.shading import (
     class_inks,
@@ -34,6 +37,9 @@ from neuropad.gui.plotting.shading import (
 )
 from neuropad.gui.session.document import FRAME_MS
 from neuropad.gui.session.view_state import ViewState
+
+if TYPE_CHECKING:
+    from neuropad.gui.canvas.curves import CurvePicture
 
 SMALL, LARGE = 36, 120  # pixels along a picture's side
 MAX_PIXELS = 60_000  # in all the small pictures together
@@ -53,6 +59,14 @@ class NeuronPictures(QObject):
         self.large: tuple[int, QImage] | None = None
         self.ailments: Mapping[int, str] = {}  # "dead" or "saturated"
         self.gradient: tuple[Network, Floats] | None = None  # ordered as that network's parameters
+        self.bundles: tuple[Wires, Bundles] | None = None
+        self.own_curves: Mapping[int, CurvePicture] = {}
+        self.learned_curves: Mapping[str, CurvePicture] = {}
+        self._curved: object = None  # what the own curves were last asked for
+        self._has_ramps = False
+        self._bender = Refresher(self, partial(self._keep, "own_curves"), 2)
+        self._follower = Refresher(self, partial(self._keep, "learned_curves"), 2)
+        self._measurer = Refresher(self, partial(self._keep, "bundles"), 15)
         self._drawer = Refresher(self, partial(self._keep, "images"), SLICES_PER_SECOND)
         self._enlarger = Refresher(self, partial(self._keep, "large"), 30)
         self._doctor = Refresher(self, self._keep_ailments, 2)
@@ -82,6 +96,7 @@ class NeuronPictures(QObject):
         side = min(SMALL, int((MAX_PIXELS / max(count, 1)) ** 0.5))
         self._drawer.per_second = MAPS_PER_SECOND if mapped else SLICES_PER_SECOND
         self._drawer.refresh(project, choices, partial(draw, shown, side))
+        self._follow_curves(project, colours)
         self._doctor.refresh(project, None, partial(health.ailments, project))
         if large is not None and large in network.by_id:
             self._enlarger.refresh(
@@ -91,6 +106,35 @@ class NeuronPictures(QObject):
             )
         if gradient:
             self._tracer.refresh(project, None, partial(_gradient, project))
+
+    def _follow_curves(self, project: Project, colours: theme.Theme) -> None:
+        network, codings = project.network, project.data.encoding.codings
+        if (facts := (Same(network), Same(project.data), colours)) != self._curved:
+            self._has_ramps = has_ramps(network.inputs)
+            self._curved, treatments = facts, (coding.treatment for coding in codings)
+            if self.own_curves or any(each.span or each.effects for each in treatments):
+                self._bender.refresh(project, colours, partial(_own_curves, project, colours))
+        if self.learned_curves or self._has_ramps:
+            self._follower.refresh(project, colours, partial(_learned_curves, project, colours))
+
+    def curve_of(self, pile: Pile) -> "CurvePicture | None":
+        """Of an input, or of a column's inputs together."""
+        if not (pile[1:] and (feature := pile[0].feature)):
+            return self.own_curves.get(pile[0].id)
+        if is_one_input(pile):
+            return self.learned_curves.get(feature.column)
+        return None
+
+    def image_of(self, pile: Pile) -> QImage | None:
+        """A fold has one only if it has a curve."""
+        if curve := self.curve_of(pile):
+            return curve.image
+        return None if pile[1:] else self.images.get(pile[0].id)
+
+    def measure(self, project: Project, wires: Wires) -> None:
+        """The influence of each bundle among these wires."""
+        if len(wires.bundles):
+            self._measurer.refresh(project, wires, lambda: (wires, influences(project, wires)))
 
     def _keep(self, name: str, result: object) -> None:
         setattr(self, name, result)
@@ -172,6 +216,18 @@ def _shaded(signed: Floats, stops: tuple[str, str, str]) -> Pixels:
         inside = np.sign(heights) * (curve - heights) * side / 2.5 + 0.5
         signed = np.sign(heights) * inside.clip(0, 1)
     return pixels_of(ramp(signed, *stops))
+
+
+def _own_curves(project: Project, colours: theme.Theme) -> Mapping[int, "CurvePicture"]:
+    from neuropad.gui.canvas.curves import own_pictures  # start-up can skip it
+
+    return own_pictures(project, colours)
+
+
+def _learned_curves(project: Project, colours: theme.Theme) -> Mapping[str, "CurvePicture"]:
+    from neuropad.gui.canvas.curves import learned_pictures
+
+    return learned_pictures(project, colours)
 
 
 def _gradient(project: Project) -> tuple[Network, Floats] | None:

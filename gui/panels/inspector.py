@@ -238,6 +238,8 @@ class InspectorPanel(Panel):
 
 
 def _title(network: Network, neurons: Sequence[Neuron], keys: Collection[Key]) -> str:
+    if neurons and not keys and tuple(neurons) == network.members.get(neurons[0].member):
+        return neurons[0].member
     if len(neurons) > 1 and not keys and len(by_column(neurons)) == 1 and neurons[0].feature:
         return neurons[0].feature.column
     if len(neurons) + len(keys) > 1:

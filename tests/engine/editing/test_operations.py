@@ -237,7 +237,7 @@ def test_a_duplicated_block_stands_clear_of_its_original():
     project = example("rings").built((128,))
     block = project.network.hidden
     result = copying.duplicated(project, [neuron.id for neuron in block])
-    upper, lower = layout.piles(result.network.hidden, result.positions)
+    upper, lower = layout.piles(result.network, result.positions, result.network.hidden)
     gap = result.positions[lower[0].id][1] - result.positions[upper[0].id][1]
     assert (upper, len(lower)) == (block, 128)
     assert gap > layout.extent(block)[1]

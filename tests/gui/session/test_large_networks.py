@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QProgressDialog, QPushButton, QWidget
 from neuropad.engine.editing import operations, undo
 from neuropad.engine.network import layout
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.pictures.wires import Wires
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.gui.canvas.connections import STRONGEST, Strengths
@@ -175,7 +176,8 @@ def test_those_drawn_are_exactly_the_strongest_into_each_layer():
         into = network.depths[network.connections.targets]
         by_size = np.argsort(-abs(weights))
         expected = {p for d in range(5) for p in by_size[into[by_size] == d][: STRONGEST // 4]}
-        assert set(Strengths.of("weight", network, weights, 0.1).worth_drawing) == expected
+        wires = Wires(network, ())
+        assert set(Strengths.of("weight", wires, weights, 0.1).worth_drawing) == expected
 
 
 def test_a_stroke_cuts_just_the_straight_connections_that_it_meets():
