@@ -10,13 +10,16 @@ import numpy as np
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.split import Fold
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
+from neuropad.engine.network.layout import has_ramps
+from neuropad.engine.network.naming import shape_of
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
-from neuropad.engine.search.soft_bins import SoftBin, bin_ids, bin_weights, binned, soft_bins_for
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
 from neuropad.engine.training.auto_settings import (
     MANY_ROWS,
@@ -33,8 +36,8 @@ if TYPE_CHECKING:
 TANH, RELU = Activation.TANH, Activation.RELU
 SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
 LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
-BINNED_SHAPES = (((32,), RELU), ((24, 12), RELU))
-LARGE_BINNED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
+RAMPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
+LARGE_RAMPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
 STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
 WEAK_STRENGTHS = (0.1, 0.01, 0.001)
 L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
@@ -58,15 +61,12 @@ class Candidate:
         return self.hyperparameters.changed(**decays)
 
     @property
+    def has_ramps(self) -> bool:
+        return has_ramps(self.network.inputs)
+
+    @property
     def shape(self) -> str:
-        bins = len(bin_ids(self.network))
-        hidden = self.network.layers[2 if bins else 1 : -1]
-        if not hidden:
-            return "No hidden layer"
-        sizes = ", ".join(str(len(layer)) for layer in hidden)
-        return f"{sizes} {hidden[0][0].activation.label}" + (
-            f" on {bins} soft bins" if bins else ""
-        )
+        return shape_of(self.network, self.network.hidden) + " on ramps" * self.has_ramps
 
     @property
     def training(self) -> str:
@@ -86,18 +86,21 @@ class SearchSpace:
     skip: bool
 
     @cached_property
-    def _plain(self) -> Project:
-        return self.project.built([])
+    def _widest(self) -> Project:
+        """It reads every input that any candidate does."""
+        encoding = self.project.data.encoding
+        read = {feature for network in self._networks for feature in network.input_features}
+        inputs = [feature for feature in encoding.offered if feature in read]
+        return replace(self.project, network=layered(inputs, (), encoding.usual_outputs))
+
+    @property
+    def inputs(self) -> Sequence[Feature]:
+        return self._widest.network.input_features
 
     @cached_property
-    def _rows(self) -> EncodedRows:
-        # Every candidate has the same inputs and outputs, so all see the same numbers.
-        return examples(self._plain, self.project.data.training_rows)
-
-    @cached_property
-    def _bins(self) -> list[SoftBin]:
-        is_open = self.hidden is None and self.activation is None and not self.skip
-        return soft_bins_for(self._plain, self._rows.inputs) if is_open else []
+    def rows(self) -> EncodedRows:
+        """All the training rows, with all of `inputs`."""
+        return examples(self._widest, self.project.data.training_rows)
 
     @property
     def is_large(self) -> bool:
@@ -107,15 +110,27 @@ class SearchSpace:
     def strengths(self) -> Sequence[float]:
         return LARGE_STRENGTHS if self.is_large else STRENGTHS
 
-    def examples(self, rows: Ints) -> EncodedRows:
-        """These training rows of the table."""
-        return self._rows.take(np.searchsorted(self.project.data.training_rows, rows))
+    def encoded(self, fold: Fold) -> tuple[EncodedRows, EncodedRows]:
+        """Its training and its validation rows. Categories' effects owe nothing to the latter."""
+        rows, whole = self.project.data.training_rows, self.rows
+        if any(feature.kind is FeatureKind.EFFECT for feature in self.inputs):
+            whole = examples(self._widest, rows, fold.training)
+        return whole.take(rows.searchsorted(fold.training)), whole.take(
+            rows.searchsorted(fold.validation)
+        )
+
+    def read_by(self, network: Network, rows: EncodedRows) -> EncodedRows:
+        """With only that network's inputs."""
+        places = {feature: place for place, feature in enumerate(self.inputs)}
+        own = [places[feature] for feature in network.input_features]
+        return (
+            rows if len(own) == len(places) else replace(rows, inputs=rows.inputs.take(own, axis=1))
+        )
 
     def candidates(self, strengths: Sequence[float], report: Report) -> list[Candidate]:
-        settings, rows, found = self.project.settings, self._rows, []
+        settings, found = self.project.settings, []
         for network in self._networks:
-            if network.frozen and strengths == WEAK_STRENGTHS:  # bins need their decay
-                continue
+            rows = self.read_by(network, self.rows)
             for method in self._methods(network):
                 for strength in strengths if settings.decay is None else [None]:
                     decay = decay_of(strength, settings, rows) if strength else settings.decay
@@ -134,7 +149,7 @@ class SearchSpace:
 
     def with_l1(self, usual: Sequence[Candidate]) -> list[Candidate]:
         """The usual ReLU candidates again, with L1 decay, which shuts out useless inputs."""
-        columns = len(self._plain.predictor.columns)
+        columns = len({feature.column for feature in self.inputs})
         if self.is_large or columns < MANY_COLUMNS or self.project.settings.l1:
             return []
         found = [
@@ -145,19 +160,19 @@ class SearchSpace:
             and any(neuron.activation is RELU for neuron in each.network.hidden)
         ]
         return [
-            replace(each, hyperparameters=each.hyperparameters_for(self._rows)) for each in found
+            replace(each, hyperparameters=each.hyperparameters_for(self.rows)) for each in found
         ]
 
-    def train(self, candidate: Candidate, rows: Ints, draw: int, report: Report) -> "Trainer":
+    def train(
+        self, candidate: Candidate, rows: Ints, encoded: EncodedRows, draw: int, report: Report
+    ) -> "Trainer":
         """On these rows of the table. Each `draw` has its own start and validation rows."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-        settings = candidate.hyperparameters
+        settings, encoded = candidate.hyperparameters, self.read_by(candidate.network, encoded)
         aside = self.project.data.set_aside(rows, settings.validation or 0, settings, draw)
-        training, validation = self.examples(rows[~aside]), self.examples(rows[aside])
+        training, validation = (encoded.take(np.flatnonzero(each)) for each in (~aside, aside))
         start = starting_weights(candidate.network, settings, draw)
-        if candidate.network.frozen:
-            start[candidate.network.is_frozen] = bin_weights(self._bins)
         trainer = Trainer(
             candidate.network, start, candidate.hyperparameters_for(training), training, validation
         )
@@ -177,17 +192,31 @@ class SearchSpace:
             if sizes or self.activation is None
         )
         plain = [
-            layered(encoding.inputs, sizes, encoding.usual_outputs, activation, self.skip)
+            layered(
+                encoding.inputs_for(bool(sizes)),
+                sizes,
+                encoding.usual_outputs,
+                activation,
+                self.skip,
+            )
             for sizes, activation in shapes
         ]
-        on_bins = LARGE_BINNED_SHAPES if self.is_large else BINNED_SHAPES
+        ramped = [each for coding in encoding.codings for each in (*coding.inputs, *coding.ramps)]
+        if (
+            self.hidden is not None
+            or self.activation
+            or self.skip
+            or len(ramped) == len(encoding.inputs)
+        ):
+            return plain
+        on_ramps = LARGE_RAMPED_SHAPES if self.is_large else RAMPED_SHAPES
         return plain + [
-            binned(self._plain.network, self._bins, *shape) for shape in on_bins if self._bins
+            layered(ramped, sizes, encoding.usual_outputs, each) for sizes, each in on_ramps
         ]
 
     def _methods(self, network: Network) -> list[str | None]:
         """None is the usual choice. Where that is Adam, L-BFGS is tried too if it is affordable."""
-        settings, rows = self.project.settings, len(self._rows)
+        settings, rows = self.project.settings, len(self.rows)
         is_open = (settings.optimizer, settings.rate, settings.batch) == (None, None, None)
         both = is_large(network, rows) and rows * len(network.parameters) <= MOST_WORK
         smooth = network.hidden and (self.activation or TANH).facts.has_slope

@@ -16,7 +16,7 @@ from neuropad.engine.evaluation.metrics import NumberScores, is_clear
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
 from neuropad.engine.search.candidates import WEAK_STRENGTHS, Candidate, SearchSpace
-from neuropad.engine.search.soft_bins import bin_ids
+from neuropad.engine.search.ensemble import member_names
 from neuropad.engine.training.trials import FOLDS
 
 MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in an ensemble, and their hidden neurons in all
@@ -35,7 +35,8 @@ class LeaderboardRow:
     training: str
     error: float  # squared, on rows left out, where always guessing the average makes 1
     score: float  # accuracy or R² on those rows
-    chosen: bool = False  # it is the winner, or a part of it
+    candidates: tuple[Candidate, ...]  # one, or those of the ensemble
+    part: str = ""  # that it has in the winner
 
 
 Leaderboard = Callable[[list[LeaderboardRow]], object]
@@ -59,7 +60,9 @@ class ModelSelection:
             Fold(sampled(fold.training, MOST_ROWS), sampled(fold.validation, MOST_ROWS))
             for fold in folds_of(space.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
         ]
-        self._validation = space.examples(np.concatenate([fold.validation for fold in self._folds]))
+        self._rows = [space.encoded(fold) for fold in self._folds]
+        self._truth = np.concatenate([validation.targets for _, validation in self._rows])
+        self._weights = np.concatenate([validation.weights for _, validation in self._rows])
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -81,7 +84,11 @@ class ModelSelection:
             return []
 
         ensemble = self._smallest_as_good_as(ensemble, trusted)
-        board = [replace(self._entries[each], chosen=each in ensemble) for each in self.ranked]
+        parts = {
+            each: name or "✓"
+            for each, name in zip(ensemble, member_names(len(ensemble)), strict=True)
+        }
+        board = [replace(self._entries[each], part=parts.get(each, "")) for each in self.ranked]
         if len(ensemble) > 1:
             board.insert(0, self._entry(f"Ensemble of {len(ensemble)} networks", "", ensemble))
         self._show(board)
@@ -118,10 +125,11 @@ class ModelSelection:
         for done, fold in enumerate(self._folds):
             draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
             note = part_of(report, done / count, (done + 1) / count)
-            trainer = self._space.train(candidate, fold.training, draw, note)
+            training, validation = self._rows[done]
+            trainer = self._space.train(candidate, fold.training, training, draw, note)
             if trainer.run.divergence:
                 return
-            inputs = self._space.examples(fold.validation).inputs
+            inputs = self._space.read_by(candidate.network, validation).inputs
             found.append(outputs(unsquashed, trainer.weights, inputs))
         self._sums[candidate] = np.concatenate(found)
         self._entries[candidate] = self._entry(candidate.shape, candidate.training, [candidate])
@@ -161,8 +169,8 @@ class ModelSelection:
 
     def _entry(self, network: str, training: str, ensemble: list[Candidate]) -> LeaderboardRow:
         truth, weights, answers = (
-            self._validation.targets,
-            self._validation.weights,
+            self._truth,
+            self._weights,
             self._answers(ensemble),
         )
         if not self._is_classes:
@@ -171,17 +179,17 @@ class ModelSelection:
             score = float(np.average((answers[:, 0] >= 0.5) == truth[:, 0], weights=weights))
         else:
             score = float(np.average(answers.argmax(1) == truth.argmax(1), weights=weights))
-        return LeaderboardRow(network, training, self._error(ensemble), score)
+        return LeaderboardRow(network, training, self._error(ensemble), score, tuple(ensemble))
 
     def _error(self, ensemble: list[Candidate]) -> float:
-        truth, weights = self._validation.targets, self._validation.weights
+        truth, weights = self._truth, self._weights
         of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
         return float(self._errors(ensemble).sum() / (of_guessing or 1))
 
     def _errors(self, ensemble: list[Candidate]) -> Floats:
         """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
-        misses = self._validation.targets - self._answers(ensemble)
-        return np.asarray(np.square(misses).sum(axis=1) * self._validation.weights)
+        misses = self._truth - self._answers(ensemble)
+        return np.asarray(np.square(misses).sum(axis=1) * self._weights)
 
     def _answers(self, ensemble: list[Candidate]) -> Floats:
         sums: Floats = np.mean([self._sums[each] for each in ensemble], axis=0)
@@ -201,6 +209,4 @@ def _fits(ensemble: list[Candidate]) -> bool:
 
 
 def _size(ensemble: list[Candidate]) -> int:
-    """In hidden neurons. Soft bins are shared, so they count once."""
-    bins = [len(bin_ids(each.network)) for each in ensemble]
-    return sum(len(each.network.hidden) for each in ensemble) - sum(bins) + max(bins)
+    return sum(len(each.network.hidden) for each in ensemble)

@@ -85,7 +85,7 @@ class SearchDialog(QDialog):
             written = percent if self._project.data.encoding.classes else decimal
             self.board.fill(
                 [
-                    (e.network, e.training, decimal(e.error), written(e.score), "✓" * e.chosen)
+                    (e.network, e.training, decimal(e.error), written(e.score), e.part)
                     for e in self._shown
                 ]
             )
@@ -119,6 +119,6 @@ def _explanation(project: Project) -> str:
     given = [DECLARATIONS[n].label for n in tunable if getattr(project.settings, n) is not None]
     return (
         "Each candidate is cross-validated on the training rows; the test rows take no part. "
-        "An error of 1 is no better than guessing, and 0 is perfect. Soft bins are frozen neurons "
-        "that cut each number into ranges."
+        "An error of 1 is no better than guessing, and 0 is perfect. Ramps cut a number into "
+        "straight pieces, so that a network can bend sharply."
     ) + f" Kept as set under Training: {', '.join(given)}." * bool(given)

@@ -12,11 +12,10 @@ from neuropad.engine.kernels.evaluate import outputs
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.builtin import example_table
-from neuropad.engine.project.train import examples, trained
+from neuropad.engine.project.train import trained
 from neuropad.engine.search import model_selection
 from neuropad.engine.search.ensemble import Ensemble, Member
 from neuropad.engine.search.search import search
-from neuropad.engine.search.soft_bins import bin_ids, bin_weights, binned, soft_bins_for
 from neuropad.engine.training.history import History
 from support.graphs import numbers
 from support.projects import after, estimates, project_on
@@ -46,38 +45,9 @@ def test_a_merged_network_gives_the_average_of_its_members():
         member([3, 2], Activation.RELU, 1, skip=True),
         member([], Activation.TANH, 2),
     ]
-    rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Ensemble(members)
+    rows, merged = np.random.default_rng(3).normal(size=(20, 3)), Ensemble(members, numbers(3))
     each = [outputs(one.network, one.weights, rows) for one in members]
     assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
-
-
-def test_members_share_their_ramps_even_if_pruned():
-    plain = project_on(bumps(), "y").built([])
-    rows = examples(plain, plain.data.training_rows).inputs
-    bins, members = soft_bins_for(plain, rows), []
-    for seed, hidden in enumerate(([4], [3, 2])):
-        network = binned(plain.network, bins, hidden, Activation.TANH)
-        weights = np.random.default_rng(seed).normal(size=len(network.parameters))
-        weights[network.is_frozen] = bin_weights(bins)
-        weights[network.ends[:, 0] == bin_ids(network)[seed]] = 0
-        members.append(Member(network, weights, History(checkpoints=weights[None]), 0).pruned(rows))
-    members.insert(1, Member(plain.network, plain.weights, History(), 0))
-    merged, each = Ensemble(members), [outputs(m.network, m.weights, rows) for m in members]
-    assert len(merged.network.hidden) == 12 + 4 + 5 and len(merged.network.frozen) == 2 * 12
-    assert outputs(merged.network, merged.weights_at(0), rows) == pytest.approx(np.mean(each, 0))
-
-
-def test_ramps_cut_numbers_into_equal_shares_and_leave_flags_alone():
-    count = np.arange(101.0)
-    table = pd.DataFrame(
-        {"age": count * 37 % 101, "bit": count % 2, "rare": count.clip(98), "y": count}
-    )
-    plain = project_on(table, "y", holdout=0).built([])
-    bins = soft_bins_for(plain, examples(plain, plain.data.training_rows).inputs)
-    assert [soft_bin.name for soft_bin in bins] == [f"age over {each}" for each in (14, 38, 62, 86)]
-    network = binned(plain.network, bins, [1], Activation.RELU)
-    heard = [network[each].label for each in network.sources[network.hidden[-1].id]]
-    assert heard == ["bit", "rare", *(soft_bin.name for soft_bin in bins)]
 
 
 def test_a_pattern_hidden_among_wild_values_is_found_through_ramps():
@@ -85,7 +55,7 @@ def test_a_pattern_hidden_among_wild_values_is_found_through_ramps():
     sizes = random.normal(0, 4, (500, 2))
     table = pd.DataFrame(np.exp(sizes), columns=["a", "b"]).assign(y=np.tanh(sizes / 4).prod(1))
     won = search(project_on(table, "y"))
-    assert won.network.frozen and judge(won).test.score > 0.85
+    assert judge(won).test.score > 0.85
     again = trained(won.randomised())
     assert judge(again).test.score > 0.8
 
@@ -121,12 +91,15 @@ def test_pruning_also_takes_neurons_that_fed_only_the_silent():
     assert outputs(pruned.network, pruned.weights, rows) == pytest.approx(expected)
 
 
-def test_a_member_that_learned_nothing_leaves_only_its_bias():
+def test_a_member_that_learned_nothing_still_counts_in_the_average():
     useful, idle = member([4], Activation.TANH, 0), member([3], Activation.TANH, 1)
     idle.weights[idle.network.ends[:, 0] > 0] = 0
-    rows, whole = np.ones((1, 3)), Ensemble([useful, idle])
-    less = whole.pruned(rows)
-    assert len(less.network.hidden) == 4 and Ensemble([idle]).pruned(rows).network.connections
+    rows, whole = np.ones((1, 3)), Ensemble([useful, idle], numbers(3))
+    less = whole.pruned(lambda _: rows)
+    assert (
+        len(less.network.members) == 2
+        and Ensemble([idle], numbers(3)).pruned(lambda _: rows).network.connections
+    )
     expected = outputs(whole.network, whole.weights_at(0), rows)
     assert outputs(less.network, less.weights_at(0), rows) == pytest.approx(expected)
 
@@ -136,14 +109,14 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     assert "better than both a linear model and always guessing the average" in judge(won).verdict
     errors = [entry.error for entry in boards[-1]]
     assert errors[1:] == sorted(errors[1:]) and len(boards[0]) < len(errors)
-    assert boards[-1][0].network == f"Ensemble of {sum(e.chosen for e in boards[-1])} networks"
+    assert boards[-1][0].network == f"Ensemble of {sum(bool(e.part) for e in boards[-1])} networks"
 
 
 def test_a_simple_table_mostly_gets_a_network_small_enough_to_read():
     boards, sizes = [], []
     for seed in range(6):
         won = search(project_on(example_table("iris"), "species", seed=seed), silent, boards.append)
-        assert next(entry for entry in boards[-1] if entry.chosen).score > 0.94
+        assert boards[-1][0].score > 0.94
         sizes.append(len(won.network.hidden))
     assert np.median(sizes) <= 24
 
