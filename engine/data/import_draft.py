@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data import formula
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.derived import formula_sources
 from neuropad.engine.data.roles import likely_target, suggest_columns
+from neuropad.engine.data.split import SplitKind, SplitRule
+from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
 from neuropad.engine.reading import Note, Reading, ReadOptions
 
 
@@ -16,12 +19,19 @@ class Choices:
     options: ReadOptions = field(default_factory=ReadOptions)
     target: str = ""  # if the table has no such column, a likely one is taken
     roles: Mapping[str, Role] = field(default_factory=dict)
+    split: SplitKind | None = None  # what is left open of these three is found from the cells
+    group: str | None = None
+    time: str | None = None
 
     def with_options(self, **changes: object) -> "Choices":
         """Another sheet or header has other columns, so the kinds set for these are dropped."""
         if changes.keys() & {"sheet", "header", "separator", "encoding"}:
             changes["kinds"] = {}
         return replace(self, options=replace(self.options, **changes))  # type: ignore[arg-type]
+
+    def with_split(self, kind: SplitKind, column: str | None = None) -> "Choices":
+        named = {"group": None, "time": None} | ({} if kind == "random" else {kind: column})
+        return replace(self, split=kind, group=named["group"], time=named["time"])
 
     def with_kind(self, name: str, kind: ColumnKind) -> "Choices":
         return self.with_options(kinds={**self.options.kinds, name: kind})
@@ -43,6 +53,7 @@ class Draft:
     choices: Choices
     columns: tuple[Column, ...]
     notes: tuple[Note, ...]  # what deserves a look comes first
+    rule: SplitRule
 
     @classmethod
     def of(cls, reading: Reading, choices: Choices) -> "Draft":
@@ -63,9 +74,18 @@ class Draft:
             reason = column.reason if role is column.role else "You chose this."
             kind = kinds.get(column.name, column.kind)
             columns.append(replace(column, kind=kind, role=role, reason=reason))
-        warnings = [Note(text, doubt=True) for text in cautions(table, columns)]
+        if {choices.group, choices.time} - {None, "", *table.columns.drop(target)}:
+            choices = replace(choices, group=None, time=None)  # it has gone, or is the target now
+        doubts = []
+        try:
+            rule = choose_split(table, columns, choices.split, choices.group, choices.time)
+        except TableError as error:
+            rule, doubts = choose_split(table, columns), [str(error)]
+        if rule.group not in kinds:
+            columns = with_subjects_as_labels(columns, rule)
+        warnings = [Note(text, doubt=True) for text in (*doubts, *cautions(table, columns))]
         notes = sorted([*warnings, *reading.notes], key=lambda note: not note.doubt)
-        return cls(reading, replace(choices, target=target), tuple(columns), tuple(notes))
+        return cls(reading, replace(choices, target=target), tuple(columns), tuple(notes), rule)
 
     def with_formulas_of(self, earlier: Sequence[Column]) -> tuple[Column, ...]:
         """Its columns, and the derived inputs of an earlier table that still make sense."""

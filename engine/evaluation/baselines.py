@@ -1,14 +1,15 @@
-"""The two baselines that a network has to beat. Both learn from the training rows alone."""
+"""The baselines that a network has to beat. They learn from the training rows alone."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.progress import Report
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
+from neuropad.engine.evaluation.last_season import last_season, season_of
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.project import Project
@@ -21,6 +22,7 @@ EPOCHS = 300
 
 # The window judges a run many times, and the table's linear model stays the same throughout.
 _linear: WeakKeyDictionary[object, dict[object, Predictor]] = WeakKeyDictionary()
+_seasons: WeakKeyDictionary[object, dict[object, tuple[str, Floats]]] = WeakKeyDictionary()
 
 
 def guesses(project: Project, rows: int) -> Floats:
@@ -34,6 +36,20 @@ def guesses(project: Project, rows: int) -> Floats:
     else:
         guess = np.average(LabelledRows(data, data.training_rows).truth(predictor), 0, weights)
     return np.tile(guess, (rows, 1))
+
+
+def last_season_of(project: Project, rows: Ints) -> tuple[str, Floats | None]:
+    """Its name and its estimates, for numbers that are predicted at later dates."""
+    data, predictor = project.data, project.predictor
+    if data.rule.kind != "time" or predictor.classes:
+        return "", None
+    found = _seasons.setdefault(data, {})
+    key = (predictor.targets, rows.tobytes())
+    if key not in found:
+        truth = LabelledRows(data, data.training_rows).truth(predictor)
+        season = season_of(data, truth)
+        found[key] = season.name, last_season(data, season, truth, rows)
+    return found[key]
 
 
 def linear_model(project: Project, report: Report) -> Predictor:

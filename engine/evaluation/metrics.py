@@ -8,8 +8,8 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.formatting import decimal, percent
-
-SURE = 1.96  # standard errors either side of an estimate, for 95% confidence
+from neuropad.engine.evaluation.chance import SURE as SURE
+from neuropad.engine.evaluation.chance import likely_ratio, reach, totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,7 @@ class ClassScores:
     probabilities: Floats  # (rows, classes)
     weights: Floats
     positive: int = 1  # of two classes, the one that the cut-off applies to
+    clusters: Ints | None = None  # rows that share one tend to be missed alike
 
     measure = "accuracy"
 
@@ -101,13 +102,17 @@ class ClassScores:
     def likely(self) -> tuple[float, float]:
         """Wilson's interval, which stays sensible for few rows and near 100%."""
         pull = SURE**2 * float(np.square(self.weights / self.weights.sum()).sum())
-        reach = sqrt(pull * self.score * (1 - self.score) + pull**2 / 4)
-        centre = self.score + pull / 2
-        return max(centre - reach, 0) / (1 + pull), min((centre + reach) / (1 + pull), 1)
+        spread = self.accuracy * (1 - self.accuracy)
+        if self.clusters is not None:  # they are worth fewer rows (Korn and Graubard)
+            sways = totals((self.misses - 1 + self.accuracy) * self.weights, self.clusters)
+            widened = reach(sways / self.weights.sum()) ** 2 * len(sways) / max(len(sways) - 1, 1)
+            pull = max(pull, widened / spread if spread else SURE**2 / len(sways))
+        half, centre = sqrt(pull * spread + pull**2 / 4), self.accuracy + pull / 2
+        return max(centre - half, 0) / (1 + pull), min((centre + half) / (1 + pull), 1)
 
     def on(self, rows: Flags) -> "ClassScores":
         names = ("actual", "predicted", "probabilities", "weights")
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        return replace(self, clusters=None, **{name: getattr(self, name)[rows] for name in names})
 
     def written(self, score: float | None) -> str:
         return percent(score)
@@ -140,6 +145,7 @@ class NumberScores:
     actual: Floats  # (rows, targets)
     predicted: Floats
     weights: Floats
+    clusters: Ints | None = None
 
     measure = "R²"
 
@@ -179,11 +185,7 @@ class NumberScores:
 
     @property
     def likely(self) -> tuple[float, float]:
-        """From how much each row sways R² (the delta method)."""
-        score = self.score or 0.0
-        sways = self.misses - (1 - score) * self._relative(self._deviations)
-        reach = SURE * float(np.hypot.reduce(sways * self.weights / self.weights.sum()))
-        return score - reach, min(score + reach, 1)
+        return likely_saved(self, self._relative(self._deviations))
 
     def on(self, rows: Flags) -> "NumberScores":
         return NumberScores(self.actual[rows], self.predicted[rows], self.weights[rows])
@@ -223,13 +225,26 @@ class NumberScores:
 Scores = ClassScores | NumberScores
 
 
+def likely_saved(scores: Scores, guessed: Floats) -> tuple[float, float]:
+    """For a score that is the share saved of what guessing would miss, row by row."""
+    shares = scores.weights / scores.weights.sum()
+    low, high = likely_ratio(
+        *(totals(e * shares, scores.clusters) for e in (scores.misses, guessed))
+    )
+    return 1 - high, 1 - low
+
+
 def advantage(ours: Scores, theirs: Scores) -> int:
     """1 if `ours` is better by more than chance explains, -1 if worse, and otherwise 0.
 
     Both answered the same rows, so they are compared row by row (for classes, McNemar's test).
     """
     gains = (theirs.misses - ours.misses) * ours.weights
-    return is_clear(gains) - is_clear(-gains)
+    if ours.clusters is None:
+        return is_clear(gains) - is_clear(-gains)
+    gains = totals(gains, ours.clusters)
+    margin = reach(gains - gains.mean()) * sqrt(len(gains) / max(len(gains) - 1, 1))
+    return int(gains.sum() > margin) - int(gains.sum() < -margin)
 
 
 def is_clear(gains: Floats) -> bool:

@@ -1,22 +1,28 @@
 """How good a network is on rows that it never saw, beside two baselines, in figures and words."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Ints
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
-from neuropad.engine.evaluation.baselines import guesses, linear_model
+from neuropad.engine.data.split import SplitRule
+from neuropad.engine.evaluation.baselines import guesses, last_season_of, linear_model
 from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import ClassScores, Scores, advantage
+from neuropad.engine.evaluation.other_use import OtherUse, other_use
 from neuropad.engine.evaluation.pitfalls import repeated_test_rows
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.split import clusters_of
 
 FEWEST_TO_JUDGE = 20  # test rows
+FEWEST_SUBJECTS = 3
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
 OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
 LEAKAGE = 0.01  # by which repeated rows must raise the score to be worth a word
@@ -37,10 +43,31 @@ class Judgement:
     rows_name: str = "test row"
     repeated: Flags | None = None  # which test rows are copies of training rows
     validation: Scores | None = None  # if training set rows aside for early stopping
+    rule: SplitRule = field(default_factory=SplitRule)
+    season: Scores | None = None  # over time, of repeating what happened a season before
+    season_name: str = ""
+    other: OtherUse | None = None
+    is_refitted: bool = False  # whether the network went on to learn from the test rows
 
     @property
     def test_rows(self) -> int:
         return len(self.test.weights) if self.test else 0
+
+    @property
+    def subjects(self) -> int | None:
+        """How many the test rows come from, if they are whole subjects."""
+        clusters = self.test.clusters if self.test and self.rule.kind == "group" else None
+        return None if clusters is None or not self.rule.group else len(np.unique(clusters))
+
+    @property
+    def rows_words(self) -> str:
+        """“1,131 test rows from 8 new subjects”."""
+        rows, rule = counted(self.test_rows, self.rows_name), self.rule
+        if self.subjects:
+            return f"{rows} from {counted(self.subjects, 'new subject')} (“{rule.group}”)"
+        if rule.kind == "time":
+            return f"{rows} later in {f'“{rule.time}”' if rule.time else 'the table'}"
+        return f"{rows} in whole runs of neighbours" if rule.kind == "group" else rows
 
     @property
     def guess_name(self) -> str:
@@ -57,9 +84,13 @@ class Judgement:
 
     @cached_property
     def verdict(self) -> str:
-        """One plain sentence, and a second if repeated rows flatter it."""
-        test, guess, linear = self.test, self.guess, self.linear
-        rows = counted(self.test_rows, self.rows_name)
+        """One plain sentence, and then whatever else is needed to read it rightly."""
+        after = " After this test it learned from the test rows too." * self.is_refitted
+        return f"{self._headline}{self._last_season}{self._other_use}{after}"
+
+    @property
+    def _headline(self) -> str:
+        test, guess, linear, rows = self.test, self.guess, self.linear, self.rows_words
         if not (test and guess and linear):
             return (
                 "No rows were kept for a test, so nothing shows how well it does on new ones: "
@@ -73,6 +104,8 @@ class Judgement:
             found += f" at a cut-off of {self.cutoff:.3g}"
         if self.test_rows < FEWEST_TO_JUDGE:
             return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
+        if self.subjects and self.subjects < FEWEST_SUBJECTS:
+            return f"Too few subjects to judge: {found} on {rows}. Cross-validation tries more."
 
         low, high = map(test.written, test.likely)
         over_guess, over_linear = advantage(test, guess), advantage(test, linear)
@@ -96,6 +129,22 @@ class Judgement:
             sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
         priced = f" {test.words}" if isinstance(test, CostScores) else ""
         return f"{sentence}.{priced}{self._leakage}"
+
+    @property
+    def _last_season(self) -> str:
+        test, season = self.test, self.season
+        if not (test and season) or season.score is None or advantage(test, season) > 0:
+            return ""
+        score = test.written(season.score)
+        return f" It does not clearly beat {self.season_name} ({score})."
+
+    @property
+    def _other_use(self) -> str:
+        test, other = self.test, self.other
+        if not (test and other) or test.score is None or other.scores.score is None:
+            return ""
+        only = "only " * (other.scores.score < test.likely[0])
+        return f" On {other.name}, {test.measure} is {only}{test.written(other.scores.score)}."
 
     @property
     def _leakage(self) -> str:
@@ -124,11 +173,16 @@ class Judgement:
             for name in ("training", "validation", "test", "linear")
             if isinstance(scores := getattr(self, name), ClassScores)
         }
-        return replace(self, cutoff=predictor.cutoff, **parts)  # type: ignore[arg-type]
+        other = self.other
+        if other and isinstance(scores := other.scores, ClassScores):
+            decided = replace(scores, predicted=predictor.decide(scores.probabilities))
+            other = replace(other, scores=decided)
+        return replace(self, cutoff=predictor.cutoff, other=other, **parts)  # type: ignore[arg-type]
 
     def figures(self) -> dict[str, object]:
         """Plain values for JSON. A figure that has no meaning on these rows is None."""
-        names = ("test", "guess", "linear", "training", "validation")
+        names = ("test", "guess", "linear", "season", "training", "validation")
+        other = self.other
         parts = {name: getattr(self, name) for name in names}
         costs = self.training.costs if isinstance(self.training, CostScores) else None
         judged = self.test and self.test.score is not None
@@ -138,6 +192,10 @@ class Judgement:
             "score": self.test.score if self.test else None,
             "likely": list(self.test.likely) if self.test and judged else None,
             "test_rows": self.test_rows,
+            "split": asdict(self.rule),
+            "other_use": other
+            and {"name": other.name, "score": other.scores.score, **other.scores.figures()},
+            "refitted": self.is_refitted,
             "overfitting": self.is_overfitting,
             "classes": list(self.classes),
             "cutoff": self.cutoff if len(self.classes) == 2 else None,
@@ -147,7 +205,7 @@ class Judgement:
 
 
 def judge(project: Project, report: Report = silent) -> Judgement:
-    project = project.tested
+    is_refitted, project = project.is_refitted, project.tested
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     report(0, "Scoring the network")
@@ -160,12 +218,18 @@ def judge(project: Project, report: Report = silent) -> Judgement:
         return Judgement(*facts, rows=seen, validation=validation)
     test = LabelledRows(data, data.test_rows)
     linear = linear_model(project, report)
+    season_name, season = last_season_of(project, test.rows)
     return Judgement(
         *facts,
         rows=data.test_rows,
-        test=test.scores(predictor),
+        test=replace(test.scores(predictor), clusters=clusters_of(data, test.rows)),
         guess=test.scores(replace(predictor, cutoff=0.5), guesses(project, len(test.rows))),
         linear=test.scores(predictor, linear.estimates(test.table)),
         repeated=repeated_test_rows(data),
         validation=validation,
+        rule=data.rule,
+        season=None if season is None else test.scores(predictor, season),
+        season_name=season_name,
+        other=other_use(project, report),
+        is_refitted=is_refitted,
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.project.held_out import can_be_repeated
 from neuropad.engine.project.project import Project, Refit
@@ -33,8 +34,8 @@ def refitted(project: Project, report: Report = silent, learn: Learner | None = 
         report(share, WORDS)
 
     saying(0, "")
-    whole = project.with_data(project.data.learning_from(np.flatnonzero(project.data.usable)))
-    after = learn(whole, saying) if learn else _again(project, whole, saying)
+    rows = np.flatnonzero(project.data.usable)
+    after = learn(_on(project, rows), saying) if learn else repeated_on(project, rows, saying)
     return project if after.run.divergence else with_refit(project, after)
 
 
@@ -46,7 +47,7 @@ def with_refit(tested: Project, after: Project) -> Project:
     return replace(both, refit=Refit(replace(tested, refit=None), both))
 
 
-def _again(tested: Project, whole: Project, report: Report) -> Project:
+def repeated_on(tested: Project, rows: Ints, report: Report) -> Project:
     """From the same start, for as long. With no rows to say when to stop, the test's run does."""
     run, chosen = tested.run, tested.run.hyperparameters or tested.settings
     settings, last = chosen.changed(validation=0.0), run.history.present_epoch
@@ -58,6 +59,7 @@ def _again(tested: Project, whole: Project, report: Report) -> Project:
             settings.changed(epochs=warm),
             slower.changed(epochs=max(last, warm + 1)),
         ]
+    whole = _on(tested, rows)
     done = whole.rewound()
     for stage in stages:
         going_on = replace(done.run, stop=None, hyperparameters=stage)
@@ -65,3 +67,7 @@ def _again(tested: Project, whole: Project, report: Report) -> Project:
         if done.run.divergence:
             return done
     return replace(whole, weights=done.weights, run=replace(whole.run, stop=run.stop))
+
+
+def _on(tested: Project, rows: Ints) -> Project:
+    return tested.with_data(tested.data.learning_from(rows))

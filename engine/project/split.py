@@ -10,9 +10,17 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.settings.declarations import Settings
 
 VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
+STRETCHES = 10  # of time
 
 # Every frame of a run asks again, and drawing the rows of a long table is slow.
 _drawn: WeakKeyDictionary[Dataset, dict[object, "Split"]] = WeakKeyDictionary()
+
+
+def clusters_of(data: Dataset, rows: Ints) -> Ints | None:
+    """A number that rows share if they are likely to be missed alike. None if no rows are."""
+    if data.rule.kind == "time":
+        return np.argsort(np.argsort(data.times[rows], kind="stable")) * STRETCHES // len(rows)
+    return data.groups[rows] if data.rule.kind == "group" else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,10 +21,12 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.import_draft import Choices, Draft
+from neuropad.engine.data.split import SplitKind
 from neuropad.engine.project.builtin import with_own_table
 from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Reading, ReadOptions, read, read_text
 from neuropad.engine.settings.glossary import define
+from neuropad.gui.controls.split_chooser import SplitChooser
 from neuropad.gui.dialogs.import_columns import ColumnChoices
 from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
 from neuropad.gui.dialogs.search import find_network
@@ -70,6 +72,8 @@ class ImportDialog(QDialog):
         self.target.textActivated.connect(lambda chosen: self._choose_role(chosen, Role.TARGET))
         self.target.setToolTip(rich(f"The target. {define('target')}"))
         self.task = label(look="muted", wrap=True)
+        self.split = SplitChooser()
+        self.split.chosen.connect(self._choose_split)
         self.options = OptionsForm()
         self.options.changed.connect(self._correct)
         self.columns = ColumnChoices()
@@ -97,6 +101,7 @@ class ImportDialog(QDialog):
         self.use_button.setDefault(True)
         tip = "Use this table, try many networks on it and get a verdict on the best"
         self.find_button = button("Use it and find a good network", self._find_network, tip=tip)
+        self._split_section = _section("What will you predict it for?", self.split)
         self._notes_section = _section("Notes", self.notes)
         self._lay_out()
         self._request(self._choices, after=HEAD_START)
@@ -108,14 +113,16 @@ class ImportDialog(QDialog):
         side.setFixedWidth(px(280))
         stack = column(
             _section("Column to predict", self.target, self.task),
+            self._split_section,
             _section("How it is read", self.options),
             self._notes_section,
             spacing=14,
         )
-        stack.setStretch(2, 1)
+        stack.setStretch(3, 1)
         stack.addStretch(0)
         side.setLayout(stack)
         self._notes_section.hide()
+        self._split_section.hide()
         self._views = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
         self._views.addWidget(_section("Columns", self.columns))
         self._views.addWidget(_section("Preview", self.preview))
@@ -157,7 +164,7 @@ class ImportDialog(QDialog):
 
         def bring_in(_: Report) -> Project:
             columns = draft.with_formulas_of(old.data.columns)
-            return with_own_table(old, draft.reading.table, columns, self._name)
+            return with_own_table(old, draft.reading.table, columns, self._name, draft.rule)
 
         if new := run_with_progress(self, f"Preparing {self._name}", bring_in):
             self._document.edit("Open table", lambda _: new)
@@ -192,6 +199,9 @@ class ImportDialog(QDialog):
 
     def _choose_role(self, name: str, role: Role) -> None:
         self._request(self._choices.with_role(name, role))
+
+    def _choose_split(self, kind: SplitKind, name: str | None) -> None:
+        self._request(self._choices.with_split(kind, name))
 
     def _request(self, choices: Choices, after: float = 0) -> None:
         self._choices, source = choices, self._source
@@ -229,6 +239,7 @@ class ImportDialog(QDialog):
             for part in (self.size_line, self.target, self.task):
                 part.clear()
             self._notes_section.hide()
+            self._split_section.hide()
             self._show_message(str(error), "danger")
 
     def _show_draft(self, draft: Draft) -> None:
@@ -244,6 +255,8 @@ class ImportDialog(QDialog):
         self.task.setText(TASKS.get(target.kind, "A date cannot be predicted. Choose another."))
         is_class = target.kind is ColumnKind.CATEGORY
         self.task.setToolTip(rich(define("class" if is_class else "regression")))
+        self.split.show_rule(draft.rule, draft.columns)
+        self._split_section.show()
         self.options.show_found(draft.reading, draft.choices.options)
         self.columns.show_columns(draft.columns)
         self._cells.show(table, names, {c.name for c in draft.columns if c.role is Role.IGNORED})

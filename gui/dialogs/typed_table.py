@@ -67,7 +67,8 @@ def _read(old: Project, text: str, report: Report) -> tuple[Project | None, str]
     try:
         reading = read_text(text, report=report)
         draft = Draft.of(reading, Choices(target=reading.table.columns[-1]))
-        new = with_own_table(old, reading.table, draft.with_formulas_of(old.data.columns), NAME)
+        columns = draft.with_formulas_of(old.data.columns)
+        new = with_own_table(old, reading.table, columns, NAME, draft.rule)
     except NeuropadError as error:
         return None, str(error).removeprefix("Cannot read the pasted text. ")
     doubt = next((note for note in reading.notes if note.doubt), None)

@@ -1,6 +1,7 @@
 """The training thread. One slot leads each way, and the newest value wins."""
 
 from dataclasses import dataclass
+from functools import partial
 from threading import Event, Thread
 from time import monotonic, sleep
 
@@ -28,6 +29,7 @@ class News:
     words: str = ""  # what is being done before the first snapshot
     finished: bool = False
     error: Exception | None = None
+    refit: Project | None = None  # `project`, once it has learned from its test rows too
 
 
 class TrainingThread:
@@ -64,10 +66,10 @@ class TrainingThread:
                 self.news = News(job, finished=True, error=error)
 
     def _train(self, job: Job) -> None:
-        def report(share: float, words: str) -> None:
+        def report(share: float, words: str, project: Project | None = None) -> None:
             if self._job is not job:
                 raise Cancelled
-            self.news = News(job, words=words)
+            self.news = News(job, project, words)
 
         wait_for_kernels(report)
         trainer = prepare(job.project, report)
@@ -91,6 +93,12 @@ class TrainingThread:
             owed = max(owed - (trainer.epoch - before), 0)
             project = snapshot(job.project, trainer)
             finished = project.run.stop is not None or trainer.epoch == goal
-            self.news = News(job, project, finished=finished)
+            refit = None
+            if project.run.stop and project.data.rule.kind != "random":
+                from neuropad.engine.project.refit import refitted  # start-up can skip it
+
+                after = refitted(project, partial(report, project=project))
+                refit = after if after.is_refitted else None
+            self.news = News(job, project, finished=finished, refit=refit)
             if finished:
                 return

@@ -1,12 +1,14 @@
 """The training settings, as a form made from their declarations."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from neuropad.engine.base.errors import SettingError
 from neuropad.engine.base.formatting import number, typed_number
+from neuropad.engine.data.split import SplitKind
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
 from neuropad.gui.docking.panel import Panel
@@ -14,6 +16,9 @@ from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import Choice, button, column, label, take_any_width
 from neuropad.gui.session.document import Document
+
+if TYPE_CHECKING:
+    from neuropad.gui.controls.split_chooser import SplitChooser
 
 FIRST = ("optimizer", "rate", "batch", "decay")
 # A longer name wraps, and leaves its field room. The first fields must hold “auto: 0.00035”.
@@ -27,6 +32,7 @@ class TrainingPanel(Panel):
         self.fields: dict[str, Field] = {}
         self._long_titles: dict[str, QWidget] = {}
         self._shown: tuple[Settings, Settings | None] | None = None
+        self.split: SplitChooser | None = None
         self._more = QWidget()
         self._more.hide()
         self._toggle = button(
@@ -43,6 +49,9 @@ class TrainingPanel(Panel):
             title.setMinimumHeight(title.heightForWidth(title.width()))
 
     def refresh(self, project: Project) -> None:
+        if self.split:
+            self.split.show_rule(project.data.rule, project.data.columns)
+            self.split.setEnabled(not project.data.table.empty)
         if self._shown == (project.settings, project.run.hyperparameters):
             return
         settings, hyperparameters = self._shown = project.settings, project.run.hyperparameters
@@ -68,7 +77,12 @@ class TrainingPanel(Panel):
 
     def _toggle_more(self) -> None:
         if self._more.layout() is None:  # made only now, so that the window need not wait for it
-            self._more.setLayout(column(self._form(n for n in DECLARATIONS if n not in FIRST)))
+            from neuropad.gui.controls.split_chooser import SplitChooser
+
+            self.split = SplitChooser(brief=True)
+            self.split.chosen.connect(self._choose_split)
+            others = self._form(n for n in DECLARATIONS if n not in FIRST)
+            self._more.setLayout(column(label("Predict for", "muted"), self.split, others))
             self.restyle(theme.current())
             self._show_again()
         self._more.setVisible(self._more.isHidden())
@@ -138,6 +152,17 @@ class TrainingPanel(Panel):
         label = f"Change {DECLARATIONS[name].label.lower()}"
         self.document.edit(label, lambda p: p.with_settings(**{name: value}))
         self._show_again()  # it may have been refused
+
+    def _choose_split(self, kind: SplitKind, name: str | None) -> None:
+        from neuropad.engine.data.split_choice import choose_split
+
+        def change(project: Project) -> Project:
+            data, named = project.data, (name, None) if kind == "group" else (None, name)
+            return project.with_split(choose_split(data.table, data.columns, kind, *named))
+
+        self.document.pause()
+        self.document.edit("Change the test rows", change)
+        self.invalidate()
 
     def _show_again(self) -> None:
         self._shown = None

@@ -17,6 +17,7 @@ from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import RIGHT, Line, label, set_look, take_any_width
 
 Lines = list[list[str]]
+MOST_LINES = 7
 FEW_CLASSES = 4  # with more, the confusion matrix is written more briefly
 
 
@@ -29,10 +30,13 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
             return [*cost, percent(scores.accuracy), decimal(scores.auc)]
         return [decimal(scores.r2[target]), number(scores.rmse[target]), number(scores.mae[target])]
 
+    other, season = judgement.other, judgement.season_name.removeprefix("the ").capitalize()
     scored = {
         "This network": judgement.test,
         "Linear model": judgement.linear,
         judgement.guess_name.replace("always guessing", "Always"): judgement.guess,
+        **({season: judgement.season} if season else {}),
+        **({f"On {other.name}": other.scores} if other else {}),
         "On training rows": judgement.training,
         "On validation rows": judgement.validation,
     }
@@ -41,7 +45,7 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
     return [
         [rows, *([*cost, "Accuracy", "AUC"] if judgement.classes else ["R²", "RMSE", "MAE"])],
         *([name, *figures(scores)] for name, scores in scored.items() if scores),
-    ]
+    ][:MOST_LINES]
 
 
 class Scoreboard(QWidget):
@@ -49,7 +53,7 @@ class Scoreboard(QWidget):
         super().__init__()
         self.setObjectName("scores")
         self.lines: Lines = []
-        self._cells = [[Line(), label(), label(), label()] for _ in range(6)]
+        self._cells = [[Line(), label(), label(), label()] for _ in range(MOST_LINES)]
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 0, 4, 0)
         grid.setVerticalSpacing(3)
@@ -59,7 +63,6 @@ class Scoreboard(QWidget):
         for line, cells in enumerate(self._cells):
             take_any_width(cells[0])
             for place, cell in enumerate(cells):
-                set_look(cell, ("small", "heading", "", "", "muted", "muted")[line])
                 grid.addWidget(cell, line, place)
                 if place:
                     cell.setAlignment(RIGHT)
@@ -68,7 +71,11 @@ class Scoreboard(QWidget):
         self.lines = lines
         for line, cells in enumerate(self._cells):
             texts = lines[line] if line < len(lines) else []
+            is_aside = bool(texts) and texts[0] in ("On training rows", "On validation rows")
+            look = "muted" if is_aside else ("small", "heading", "")[min(line, 2)]
             for place, cell in enumerate(cells):
+                if cell.property("look") != look:
+                    set_look(cell, look)
                 cell.setVisible(place < len(texts))
                 if place < len(texts):
                     cell.setText(texts[place])

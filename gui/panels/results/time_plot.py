@@ -1,0 +1,75 @@
+"""Actual and predicted values against time."""
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.formatting import number
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.evaluation.bounds import Bounds
+from neuropad.engine.evaluation.last_season import DAY, is_dated
+from neuropad.engine.evaluation.metrics import ClassScores
+from neuropad.engine.evaluation.verdict import Judgement
+from neuropad.gui.kit.theme import Theme
+from neuropad.gui.panels.results.score_plots import range_bars, range_entry
+from neuropad.gui.plotting.figure import Figure, span, whole_percent
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, joined
+from neuropad.gui.plotting.legend import Entry
+
+MOST_POINTS = 400
+FEW_POINTS = 40  # so few are marked, or one alone would not show
+
+
+def time_figure(
+    data: Dataset, judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
+) -> Figure:
+    """Rows of one time, or of times too close to tell apart, are averaged."""
+    scores = judgement.test or judgement.training
+    if isinstance(scores, ClassScores):
+        name, wording = f"Share of {judgement.classes[scores.positive]}", whole_percent
+        lines = [scores.actual == scores.positive, scores.probabilities[:, scores.positive]]
+    else:
+        name, wording = judgement.targets[target], None
+        lines = [scores.actual[:, target], scores.predicted[:, target]]
+    times = data.times[judgement.rows] + (not data.rule.time)
+    moments, places = np.unique(times, return_inverse=True)
+    most = MOST_POINTS if wording is None else int(np.clip(len(times) / 30, 1, FEW_POINTS))
+    places //= -(-len(moments) // most)
+    counts = np.bincount(places)
+    across, actual, predicted = (np.bincount(places, each) / counts for each in (times, *lines))
+    is_averaged, written = bool(counts.max() > 1), wording or (lambda value: number(value, 4))
+
+    layers: list[Layer] = []
+    key = [Entry("actual", colours.text), Entry("predicted", colours.positive)]
+    heights = np.append(actual, predicted)
+    if bounds and not is_averaged:  # the range of a row is not that of an average
+        layers.append(range_bars(times, bounds.low, bounds.high, colours))
+        heights = np.concatenate([heights, bounds.low, bounds.high])
+        key.append(range_entry(bounds, colours))
+    for line, ink, width in ((actual, colours.text, 1.0), (predicted, colours.positive, 1.5)):
+        points = np.column_stack([across, line])
+        layers.append(Strokes(joined(points), ink, width))
+        layers += [Marks(points, (("dot", ink),), 2.6)] * (len(points) <= FEW_POINTS)
+    if is_averaged:
+        key.append(Entry(f"means of {np.median(counts):,.0f} rows", shape="text"))
+
+    def when(time: float) -> str:
+        if not is_dated(data):
+            return f"{time:.10g}"
+        form = "%d %b %Y" if np.ptp(moments) > 3 * DAY else "%d %b %H:%M"
+        return pd.Timestamp(round(time), unit="s").strftime(form).lstrip("0")
+
+    def describe(point: int) -> str:
+        at = point % len(across)
+        said = f"actual: {written(actual[at])}\npredicted: {written(predicted[at])}"
+        return f"{when(round(across[at], 2))}\n{said}"
+
+    return Figure(
+        (data.rule.time or "Row", name),
+        (span(across), span(heights)),
+        layers,
+        key,
+        wordings=(when, wording),
+        places=np.column_stack([np.tile(across, 2), np.append(actual, predicted)]),
+        describe=describe,
+        rows=None if is_averaged else np.tile(judgement.rows[np.argsort(places)], 2),
+    )
