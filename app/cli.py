@@ -167,6 +167,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @click.option("--target", multiple=True, help="The column to predict. Repeat for several numbers.")
 @click.option("--task", type=click.Choice(["classification", "regression"]))
 @click.option("--ignore", multiple=True, help="A column to leave out. Repeat for several.")
+@click.option("--plain", multiple=True, help="A column to read as it is. Repeat for several.")
 @click.option("--derive", multiple=True, help="A derived input, such as x^2 or log(x).")
 @click.option("--row-weights", help="The column that says how much each row counts.")
 @click.option(

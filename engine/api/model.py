@@ -15,6 +15,7 @@ from neuropad.engine.base.errors import FileError, NetworkError, SettingError
 from neuropad.engine.base.formatting import layer_sizes
 from neuropad.engine.cells.convert import TRUTH
 from neuropad.engine.cells.text import quoted
+from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.evaluation.cross_validation import cross_validate
 from neuropad.engine.evaluation.verdict import judge
@@ -101,6 +102,11 @@ class Model:
     def weights(self) -> pd.DataFrame:
         """One row for each connection or bias, as trained and in the table's own units."""
         return weights_frame(self.project)
+
+    @property
+    def treatments(self) -> dict[str, str]:
+        """By column, what is done to it on its way to the network. `plain=` turns that off."""
+        return notable(self.project.data.encoding, self.project.network.input_features)
 
     @property
     def history(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from neuropad.engine.base.formatting import counted, shortened
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, Role
 from neuropad.engine.cells.text import span
+from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.evaluation.verdict import judge
@@ -16,6 +17,7 @@ from neuropad.engine.reading import Reading
 
 EXAMPLE_VALUES = 8
 MOST_LETTERS = 50
+MOST_TREATED = 6
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class TrainingSummary:
     targets: list[str]
     inputs: list[str]
     left_out: dict[str, str]  # column: reason
+    treated: dict[str, str]  # column: what was done to it
     layers: list[int]
     rows: dict[str, int]
     split: dict[str, str]
@@ -89,6 +92,7 @@ class TrainingSummary:
     scores: dict[str, object]
 
     def lines(self) -> list[str]:
+        more = len(self.treated) - MOST_TREATED
         return [
             f"Trained a {'-'.join(map(str, self.layers))} network to predict "
             f"{', '.join(self.targets)} from {counted(len(self.inputs), 'column')} "
@@ -98,6 +102,8 @@ class TrainingSummary:
             + ".",
             *(f"Left out “{name}”. {reason}" for name, reason in self.left_out.items() if reason),
             self.split["words"],
+            *(f"“{name}”: {done}" for name, done in list(self.treated.items())[:MOST_TREATED]),
+            *[f"{counted(more, 'more column')} had such treatment; see --json."] * (more > 0),
             *self.cautions,
             self.stopped,
             str(self.scores["verdict"]),
@@ -117,6 +123,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
             if column.name in data.table
             and column.name not in predictor.columns + predictor.targets
         },
+        treated=notable(data.encoding, project.network.input_features),
         layers=[len(layer) for layer in project.network.layers],
         rows={
             "training": len(tested.split.training),

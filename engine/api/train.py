@@ -58,6 +58,7 @@ def train(
     *,
     task: str | None = None,
     ignore: Names = (),
+    plain: Names = (),
     derive: Names = (),
     row_weights: str | None = None,
     split: str | None = None,
@@ -83,7 +84,7 @@ def train(
     if isinstance(table, str | Path) and is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
-        if network or any(map(_listed, (target, task, ignore, derive, row_weights))):
+        if network or any(map(_listed, (target, task, ignore, plain, derive, row_weights))):
             raise SettingError("A project has its columns chosen. Change them in the window.")
         project = table.project.tested.with_settings(**settings)
         if split or group or time:
@@ -97,6 +98,8 @@ def train(
         targets = _listed(whole.targets) or (network.targets if network else [])
         ignored = _listed(ignore) + [name for name in labels if name not in targets]
         columns = _columns(given, targets, task, ignored, _listed(derive), _listed(row_weights))
+        as_is = {_column_called(name, given.frame) for name in _listed(plain)}
+        columns = [replace(each, plain=each.name in as_is) for each in columns]
         columns = network.columns(given.frame, columns) if network else columns
         chosen, frame = Settings().changed(**settings), _with_classes_as_given(given, columns)
         rule = _rule(frame, columns, split, group, time)

@@ -138,6 +138,8 @@ class Project:
     def with_network(self, network: Network, placed: layout.Positions | None = None) -> "Project":
         """Rewired, keeping what was learned. `placed` gives the positions of new neurons."""
         network = binding.settled(self.named(network, self.network), self.data.encoding)
+        if self.is_fresh and self.settings.scaling:
+            network = binding.suited(network, self.network, self.data.encoding)
         positions = {**self.positions, **(placed or {})}
         drawn = self.provenance.drawn()
         return self._become(NETWORK_MARK, network=network, positions=positions, provenance=drawn)
