@@ -124,7 +124,7 @@ class Model:
 
     def cross_validate(self, folds: int = 5) -> dict[str, object]:
         """As `scores`, but training afresh on each fold."""
-        return cross_validate(self.project, folds).figures()
+        return cross_validate(self.project, folds).figures(judge(self.project))
 
     def importance(self) -> pd.DataFrame:
         """For each column, how far the score falls when its values are shuffled."""

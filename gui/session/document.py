@@ -232,7 +232,14 @@ class Document(QObject):
         if news.project:
             if self.project.run is news.job.project.run:
                 self.said.emit("")  # why the last run stopped, or what was being chosen, is past
-            self._show(replace(self.project, weights=news.project.weights, run=news.project.run))
+            if news.project.run is not self.project.run:
+                self._show(
+                    replace(self.project, weights=news.project.weights, run=news.project.run)
+                )
+        if news.refit:
+            from neuropad.engine.project.refit import with_refit  # start-up can skip it
+
+            self._show(with_refit(self.project, news.refit))
         elif news.words:
             self.said.emit(news.words)
         if not news.finished:

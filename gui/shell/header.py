@@ -140,10 +140,10 @@ class Header(Panel):
 
     @property
     def _needs_measuring(self) -> bool:
-        return not self.document.training and needs_measuring(self.document.project)
+        return not self.document.training and needs_measuring(self.document.project.tested)
 
     def _show_figures(self) -> None:
-        project, (last, history) = self.document.project, self._measured
+        project, (last, history) = self.document.project.tested, self._measured
         if not self._needs_measuring:
             history = project.run.history
         elif last.data.source is not project.data.source:

@@ -39,7 +39,7 @@ class Status(Panel):
             counted(len(network.connections), "connection"),
         ]
         if not data.table.empty:
-            parts.append(project.split.words)
+            parts.append(project.tested.split.words + ", then all learned" * project.is_refitted)
         if skipped := data.skipped:
             parts.append(f"{counted(skipped, 'row')} with no target skipped")
         self.summary.setText(" · ".join(parts))
