@@ -18,6 +18,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.evaluation.cross_validation import cross_validate
+from neuropad.engine.evaluation.probability_checks import calibration_of, gains_of
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.importing import MODEL_SUFFIXES
@@ -129,6 +130,18 @@ class Model:
     def importance(self) -> pd.DataFrame:
         """For each column, how far the score falls when its values are shuffled."""
         return pd.DataFrame(map(asdict, permutation_importance(self.project))).set_index("column")
+
+    def calibration(self) -> pd.DataFrame:
+        """The test rows in bins: the `probability` given, and the `share` that came true."""
+        if found := calibration_of(self.project, judge(self.project)):
+            return found.frame()
+        raise NetworkError("This model predicts numbers, so it has ranges and no probabilities.")
+
+    def gains(self) -> pd.DataFrame:
+        """The share of a class that is `found` among each share of the likeliest test `rows`."""
+        if found := gains_of(self.project, judge(self.project)):
+            return found.frame()
+        raise NetworkError("Gains are for a model of two classes, with test rows of both.")
 
     def with_cutoff(self, cutoff: float) -> "Model":
         """A model that chooses the second of two classes from this probability upwards."""

@@ -18,6 +18,7 @@ from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.data.split import SplitRule
+from neuropad.engine.project.conformal import known_ranges
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.handin import Handin
 from neuropad.engine.project.project import Project, Refit
@@ -144,7 +145,7 @@ def _without_table(project: Project) -> _Stored:
         cutoff=project.cutoff,
         costs=project.costs,
         level=project.level,
-        exported_ranges=project.exported_ranges,
+        exported_ranges=known_ranges(project),
         draw=project.draw,
         provenance=project.provenance,
         table_name=data.name,
