@@ -7,13 +7,10 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import listed, percent
-from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.text import quoted
-from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.explain.importance import Effect, effect
-from neuropad.engine.project.amounts import amount
+from neuropad.engine.explain.importance import MOST_CATEGORIES, Effect, effect
+from neuropad.engine.project.amounts import amount, class_name
 from neuropad.engine.project.contributions import class_of_interest
-from neuropad.engine.project.mixed_rows import affordable
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
 
@@ -34,8 +31,7 @@ def direction(project: Project, column: str, shown: int | None = None) -> str:
 def direction_of(project: Project, found: Effect, shown: int | None = None) -> str:
     predictor, column = project.predictor, found.column
     classes, encoding = predictor.classes, predictor.encoding
-    words, changes = _word_changes(project, column)
-    means = changes if words else found.mean
+    means = found.mean
     if not len(means):
         return ""
     if shown is None:
@@ -43,23 +39,28 @@ def direction_of(project: Project, found: Effect, shown: int | None = None) -> s
         shown = int(np.ptp(means, axis=0).argmax()) if is_open else class_of_interest(project)
     written: Callable[[float], str]
     if classes:
-        subject, written = f"the probability of “{classes[shown]}”", percent
+        subject, written = f"the probability of “{class_name(encoding, shown)}”", percent
     else:
         subject = predictor.targets[shown]
         written = partial(amount, encoding, subject)
     least = FLAT * encoding.summaries[predictor.answering.features[shown]].spread
     curve = means[:, shown]
-    if (np.abs(curve).max() if words else np.ptp(curve)) <= least:
+    if np.ptp(curve) <= least:
         return f"On average, {column} hardly moves {subject}."
-    if words:
-        return _of_words(subject, words, curve, least)
+    if encoding[column].words:
+        return _of_words(subject, found.values.tolist(), curve - curve[0], least)
     dimension = space_of(project.data).dimensions[column]
     if dimension.names:
         low, high = (
             f"{quoted([found.values.iloc[at] or '(empty)'])} ({written(curve[at])})"
             for at in (int(curve.argmin()), int(curve.argmax()))
         )
-        return f"On average, {subject} is highest for {high} and lowest for {low}."
+        among = (
+            "Of the commonest"
+            if len(curve) == MOST_CATEGORIES < len(encoding[column].categories)
+            else "On average"
+        )
+        return f"{among}, {subject} is highest for {high} and lowest for {low}."
     places = dimension.places(found.values.to_frame(column))
 
     def point(at: int | np.intp) -> str:
@@ -88,29 +89,10 @@ def _steady_sign(curve: Floats, allowed: float) -> int:
     return sign if steps_back.max() <= allowed else 0
 
 
-def _word_changes(project: Project, column: str) -> tuple[list[str], Floats]:
-    """The words that are read from a text, and what each adds to the answers of real rows."""
-    data, predictor = project.data, project.predictor.trimmed
-    features = predictor.network.input_features
-    own = [k for k, f in enumerate(features) if (f.kind, f.column) == (FeatureKind.WORD, column)]
-    if not own:
-        return [], np.empty(0)
-    rows = sampled(data.training_rows, affordable(predictor, 2 * len(own), 300))
-    values = data.encoding.values(data.table.iloc[rows], features)
-
-    def mean_with(place: int, flag: float) -> Floats:
-        changed = values.copy()
-        changed[:, place] = flag
-        return np.asarray(predictor.run(changed).mean(axis=0))
-
-    changes = [mean_with(place, 1) - mean_with(place, 0) for place in own]
-    return [features[place].detail for place in own], np.array(changes)
-
-
 def _of_words(subject: str, words: list[str], changes: Floats, least: float) -> str:
     parts = []
     for verb, sizes in (("raised", changes), ("lowered", -changes)):
         first = np.argsort(-sizes, kind="stable")[:NAMED_WORDS]
-        if named := [f"“{words[at]}”" for at in first if sizes[at] > least]:
+        if named := [f"“{words[at]}”" for at in first if sizes[at] > least / 2]:
             parts.append(f"{verb} most by {listed(named)}")
-    return f"Of the words, {subject} is {', and '.join(parts)}."
+    return f"Of single words, {subject} is {', and '.join(parts)}."

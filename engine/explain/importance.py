@@ -38,7 +38,7 @@ class Effect:
     """The answer as one column is varied and the others keep their values in real rows."""
 
     column: str
-    values: pd.Series  # numbers, dates or categories
+    values: pd.Series  # numbers, dates, categories, or texts of one word
     mean: Floats  # (values, classes or targets), like `Predictor.estimates`
     low: Floats  # eight rows in ten lie between these
     high: Floats
@@ -106,12 +106,17 @@ def effect(project: Project, column: str) -> Effect:
     require_none(problem(project))
     data, predictor = project.data, project.predictor
     values = _typical_values(project, column)
-    table = data.table.iloc[sampled(data.training_rows, affordable(predictor, CURVE_POINTS, 300))]
+    most = affordable(predictor, max(len(values), CURVE_POINTS), 300)
+    table = data.table.iloc[sampled(data.training_rows, most)]
     count, width = len(table), len(predictor.classes or predictor.targets)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
     rows, others = np.tile(np.arange(count), len(values)), np.arange(len(values)).repeat(count)
     answers = MixedRows(predictor, table, varied).with_column(rows, column, count + others)
     answers = answers.reshape(-1, count, width)
+    if data.encoding[column].words:  # the empty text, and the words that differ most from it
+        changes = np.abs(answers.mean(axis=1) - answers[0].mean(axis=0)).max(axis=1)
+        kept = np.union1d([0], np.argsort(-changes, kind="stable")[: MOST_CATEGORIES - 1])
+        values, answers = values.iloc[kept].reset_index(drop=True), answers[kept]
     low, high = np.quantile(answers, [0.1, 0.9], axis=1)
     return Effect(column, values, answers.mean(axis=1), low, high)
 
@@ -120,6 +125,8 @@ def _typical_values(project: Project, name: str) -> pd.Series:
     data = project.data
     column = data.encoding[name].column
     cells = data.table[name].iloc[sampled(data.training_rows, 20_000)]
+    if words := data.encoding[name].words:
+        return pd.Series(["", *words])
     if column.kind is ColumnKind.CATEGORY:
         counts = pd.Series(as_categories(cells, column)).value_counts()
         common = set(counts[counts > 0].index[:MOST_CATEGORIES])

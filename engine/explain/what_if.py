@@ -15,7 +15,7 @@ from neuropad.engine.cells.numbers import time_text
 from neuropad.engine.cells.text import cell_text
 from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
-from neuropad.engine.project.amounts import amount, points
+from neuropad.engine.project.amounts import amount, class_name, points
 from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.contributions import class_of_interest, contributions
 from neuropad.engine.project.predictor import Predictor
@@ -70,7 +70,7 @@ def answer(
         said = int(predictor.decide(estimates)[0])
         shown = class_of_interest(project) if len(classes) == 2 else said
         headline, written = f"{predictor.targets[0]}: {classes[said]}", points
-        push_name = f"% points to {classes[shown]}"
+        push_name = f"% points to {class_name(encoding, shown)}"
     else:
         shown, name = target, predictor.targets[target]
         pairs = zip(predictor.targets, estimates[0], strict=True)
@@ -133,7 +133,7 @@ def _account(
             return []
         average = amount(predictor.encoding, predictor.targets[shown], usual)
         return [causes and f"It is {causes}", f"The average row gets about {average}"]
-    subject = f"The probability of “{classes[shown]}”"
+    subject = f"The probability of “{class_name(predictor.encoding, shown)}”"
     size = f"{'It' if causes else subject} is {percent(estimate)}"
     if usual is not None:
         size += f", against {percent(usual)} for the average row"
@@ -174,7 +174,7 @@ def _truth(project: Project, row: int) -> str:
     really = (
         f"“{predictor.classes[truth.argmax()]}”"
         if predictor.classes
-        else ", ".join(number(each, 5) for each in truth)
+        else listed(map(partial(amount, predictor.encoding), predictor.targets, truth))
     )
     use = "validation" if project.split.is_validation[row] else "training"
     return f"This {'test' if project.data.is_test[row] else use} row is really {really}"

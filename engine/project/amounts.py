@@ -30,3 +30,10 @@ def amount(encoding: Encoding, target: str, value: float, signed: bool = False) 
 def points(difference: float) -> str:
     """Between two probabilities, in percentage points."""
     return f"{100 * difference:+z.1f}".replace("-", "−")
+
+
+def class_name(encoding: Encoding, place: int) -> str:
+    """A class such as 1 or True means nothing without its column: “Survived = 1”."""
+    name = encoding.classes[place]
+    is_bare = name in ("True", "False") or name.lstrip("-").isdigit()
+    return encoding.outputs[place].label if is_bare else name

@@ -11,7 +11,7 @@ from neuropad.engine.base.errors import NetworkError, SettingError
 from neuropad.engine.base.formatting import shortened
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.text import cell_text
-from neuropad.engine.project.amounts import amount, points
+from neuropad.engine.project.amounts import amount, class_name, points
 from neuropad.engine.project.contributions import class_of_interest, contributions
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
@@ -71,10 +71,11 @@ def top_reasons(
         about = np.full(len(table), class_of_interest(project))
         if len(classes) > 2:
             about = predictor.decide(found.usual + found.pushes.sum(axis=1))
+        names = [class_name(predictor.encoding, place) for place in range(len(classes))]
         texts = {
             "": in_words(
                 found.pushes[rows, :, about],
-                lambda row, push: f"{points(push)} points to {classes[about[row]]}",
+                lambda row, push: f"{points(push)} points to {names[about[row]]}",
             )
         }
     else:

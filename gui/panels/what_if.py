@@ -218,7 +218,7 @@ class _Fields(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         dimension = self._dimension(index)
-        if not (dimension and dimension.names):
+        if not (dimension and dimension.names) or dimension.coding.words:
             return QLineEdit(parent)
         choices = QComboBox(parent)
         choices.addItems(dimension.coding.categories[:MOST_CHOICES])

@@ -99,6 +99,19 @@ def test_a_direction_is_about_the_rarer_of_two_classes(table):
     assert direction(project, "x1", 1).startswith("Higher x1 raises the probability of “good”")
 
 
+def test_a_text_is_explained_by_its_words_and_counts_as_one_column():
+    random = np.random.default_rng(0)
+    words = ["pool", "damp", "house", "with", "near", "road", "old", "garden", "and", "the"]
+    notes = pd.Series([" ".join(random.choice(words, 5, replace=False)) for _ in range(400)])
+    made = pd.DataFrame({"note": notes, "area": random.normal(size=400)})
+    made["y"] = 5 * notes.str.contains("pool") - 3 * notes.str.contains("damp") + made.area
+    project = neuropad.train(made, "y", hidden=[], split="random").project
+    assert "raised most by “pool”, and lowered most by “damp”" in direction(project, "note")
+    found = answer(project, {"note": "Big pool!"}, with_range=False).fields
+    assert [each.dimension.name for each in found] == ["note", "area"]
+    assert found[0].push == pytest.approx(5 - made.y.mean(), abs=0.3)
+
+
 def test_contributions_to_a_sum_are_its_terms_less_their_averages(table, exact):
     found = contributions(exact, table.iloc[[0]].assign(x1=1.0, x2=2.0, shop="west"))
     assert dict(zip(found.columns, found.pushes[0, :, 0], strict=True)) == pytest.approx(

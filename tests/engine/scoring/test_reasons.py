@@ -44,6 +44,8 @@ def test_reasons_of_two_classes_are_about_the_event(table):
     assert reasons(model.project, row).iloc[0, 0].endswith("points to left)")
     costed = model.with_costs(5, 1, "stayed").project
     assert reasons(costed, row).iloc[0, 0].endswith("points to stayed)")
+    flags = neuropad.train(fates.assign(y=1 * (fates.y == "left")), "y", hidden=[]).project
+    assert reasons(flags, row).iloc[0, 0].endswith("points to y = 1)")
 
 
 def test_a_scored_workbook_has_ranges_and_reasons(table, project, tmp_path):

@@ -66,3 +66,17 @@ def test_a_filter_follows_training_and_a_wrong_one_says_why(qtbot, window, custo
     qtbot.keyClick(panel.bar.field, Qt.Key.Key_Return)
     caught_up(qtbot, window)
     assert panel.note.text() == "There is no column “age”."
+
+
+def test_the_test_rows_of_a_refit_have_the_answers_from_before_it(qtbot, window, customers):
+    days = pd.date_range("2020-01-01", periods=400)
+    sales = pd.DataFrame({"day": days, "debt": customers.debt, "sales": customers.debt + days.year})
+    project = neuropad.train(sales, "sales", hidden=[], split="time", time="day").project
+    assert project.is_refitted
+    panel = opened(qtbot, window, project, "table")
+    for shown in (project.tested, project):
+        click(qtbot, window, panel.bar.test)
+        rows = shown.data.test_rows if shown is project.tested else np.arange(400)
+        at = panel.model.names.index("predicted")
+        cells = [panel.model.cell(place, at) for place in range(panel.model.rowCount())]
+        assert cells == pytest.approx(shown.predictor.estimates(shown.data.table)[rows, 0])

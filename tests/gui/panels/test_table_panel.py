@@ -188,6 +188,9 @@ def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
     score.score_file(window.document, window)
     assert "column: “Unseen category in kind”" in window.findChild(QMessageBox).text()
     assert "predicted age" in pd.read_csv(tmp_path / "more scored.csv")
+    buttons = window.findChild(QMessageBox).buttons()
+    next(each for each in buttons if "reasons" in each.text()).click()
+    qtbot.waitUntil(lambda: "reason 1" in pd.read_csv(tmp_path / "more scored.csv"))
 
 
 def test_a_long_list_of_columns_starts_with_the_target(qtbot, window):
