@@ -120,12 +120,13 @@ def _cycle(hours: Expression, name: str) -> Expression:
 
 
 def spaced_words(text: Expression, words: Iterable[str]) -> Expression:
-    """In lower case, with a space on each side of every word.
+    """In lower case, with a space on each side of every word."""
+    padded = call(F.JOIN, call(F.JOIN, " ", replaced(text, text_changes(words))), " ")
+    return labelled("words", call(F.LOWER, padded))
 
-    Some languages lower only A to Z, so the other letters of `words` are lowered one by one.
-    """
+
+def text_changes(words: Iterable[str]) -> dict[str, str]:
+    """Some languages lower only A to Z, so the other letters of `words` are lowered one by one."""
     letters = sorted({letter for word in words for letter in word if not letter.isascii()})
     capitals = {each.upper(): each for each in letters if each.upper().lower() == each}
-    changes = {old: new for old, new in capitals.items() if old != new} | WORD_BREAKS
-    padded = call(F.JOIN, call(F.JOIN, " ", replaced(text, changes)), " ")
-    return labelled("words", call(F.LOWER, padded))
+    return {old: new for old, new in capitals.items() if old != new} | WORD_BREAKS

@@ -1,12 +1,13 @@
 """Expressions in the JSON export."""
 
 from collections.abc import Mapping
+from itertools import chain
 from math import isnan
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from neuropad.engine.data.definitions import spaced_words
+from neuropad.engine.data.definitions import text_changes
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.expressions.tree import (
@@ -18,7 +19,6 @@ from neuropad.engine.expressions.tree import (
     Text,
     Variable,
     look_up,
-    rewritten,
 )
 
 
@@ -66,18 +66,16 @@ def plain_input(definition: Expression, coding: Coding) -> PlainInput | None:
 
 
 def input_steps(definition: Expression, coding: Coding) -> Operand:
-    """A category is looked up by its name, and a text is parted into words in plain steps."""
-
-    def spelled_out(part: Expression) -> Expression:
-        match part:
-            case Call(F.LOOK_UP, (Variable(_, "category") as cell, Table(entries), otherwise)):
-                named = dict(zip(coding.categories, entries.values(), strict=True))
-                return look_up(cell, named, otherwise)
-            case Variable(_, "text"):
-                return spaced_words(part, coding.words)
-        return part
-
-    return steps_of(rewritten([definition], spelled_out)[0])
+    """A category is looked up by its name, and one step parts a text into words."""
+    match definition:
+        case Call(F.LOOK_UP, (Variable(_, "category") as cell, Table(entries), otherwise)):
+            named = dict(zip(coding.categories, entries.values(), strict=True))
+            return steps_of(look_up(cell, named, otherwise))
+        case Call(F.INDICATOR, (Call(F.CONTAINS, (Variable(name), word)),)):
+            changes = Step("table", tuple(chain(*text_changes(coding.words).items())))
+            words = Step("words", (name, changes))
+            return Step(F.INDICATOR.value, (Step(F.CONTAINS.value, (words, steps_of(word))),))
+    return steps_of(definition)
 
 
 def steps_of(root: Expression, names: Mapping[Variable, str] | None = None) -> Operand:
