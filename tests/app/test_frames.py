@@ -222,14 +222,15 @@ def test_times_that_are_written_with_offsets_are_instants_too(start):
         yield neuropad.read_table(io.StringIO(table.to_csv(index=False)))
 
     for table in forms("America/New_York"):
-        model = neuropad.train(table, "hour", hidden=[], decay=0)
+        model = neuropad.train(table, "hour", hidden=[], decay=0, plain="when")
         for rows in (*forms("UTC"), *forms("Asia/Kolkata")):
             assert model.predict(rows) == pytest.approx(when.hour, abs=0.01)
 
 
 def test_times_with_no_zone_are_on_the_training_tables_clocks():
     when = pd.date_range("2024-01-01", periods=200, freq="h", tz="America/New_York")
-    model = neuropad.train({"when": when, "hour": when.hour}, "hour", hidden=[], decay=0)
+    table = {"when": when, "hour": when.hour}
+    model = neuropad.train(table, "hour", hidden=[], decay=0, plain="when")
     assert model.predict({"when": "2024-01-03 09:00"}) == pytest.approx([9], abs=0.01)
 
 
