@@ -143,8 +143,7 @@ def _predict_sheet(
     notes = (
         judge(project, options.report).verdict if problem(project) is None else "",
         "Type or paste values into the yellow cells. One turns orange if it is empty, unreadable, "
-        "new or far outside the training range."
-        + (f" Low and high are the ends of a {model.ranges.name}." if model.ranges else ""),
+        "new or far outside the training range.",
         f"{model.about} Each neuron is worked out at the right.",
     )
     more = f"For more than {ready} rows, copy a whole row downwards."
@@ -156,17 +155,20 @@ def _predict_sheet(
     sheet.set_row(TOP - 1, 48)
     sheet.freeze_panes(TOP, formulas.typed_from)
     sheet.set_selection(TOP, formulas.typed_from, TOP, formulas.typed_from)
-    first_step = formulas.left + len(sources) + len(model.answers)
-    sheet.set_column(0, formulas.left + len(sources) + len(formulas.columns), 13)
+    first_step = len(examples) + len(model.answers)
+    sheet.set_column(0, len(examples) + len(formulas.columns), 13)
     sheet.print_area(0, 0, last, first_step - 1)
     sheet.fit_to_pages(1, 0)
     sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{last + 1}"})
 
-    for name in list(examples)[len(sources) :]:
-        book.put(sheet, TOP - 1, 0, name, "cell heading")
+    # The identifier is next to the inputs, so that rows are pasted in one piece.
+    for place, name in enumerate(list(examples)[len(sources) :], formulas.leading):
+        book.put(sheet, TOP - 1, place, name, "cell heading")
         for row, cell in zip(range(ready), chain(examples[name], repeat("")), strict=False):
-            book.put(sheet, TOP + row, 0, cell, "category")
-        sheet.set_column(0, 0, min(max([11, *(len(str(c)) for c in examples[name])]) + 2, 30))
+            book.put(sheet, TOP + row, place, cell, "category")
+        sheet.set_column(
+            place, place, min(max([11, *(len(str(c)) for c in examples[name])]) + 2, 30)
+        )
 
     for place, source in enumerate(sources, formulas.typed_from):
         longest = max(map(len, [source.name, *(each.detail for each in source.features)]))
@@ -196,7 +198,7 @@ def _predict_sheet(
     patterns = answer_formats(exported_predictor(project))
     for at, column in enumerate(formulas.columns):
         options.report(at / len(formulas.columns), "Writing formulas")
-        place = formulas.left + at + len(sources) * (at >= formulas.leading)
+        place = at + len(examples) * (at >= formulas.leading)
         is_answer = at < len(patterns)
         book.put(sheet, TOP - 1, place, column.title, "answer heading" if is_answer else "heading")
         look = book.styles[column.style]

@@ -44,18 +44,18 @@ class Value:
 
 class Formulas:
     def __init__(
-        self, definition: Definition, rows: Mapping[str, Sequence[object]], left: int
+        self, definition: Definition, rows: Mapping[str, Sequence[object]], spare: int
     ) -> None:
         """`rows` has the examples by column: texts, numbers and timestamps, with "?" for a gap.
 
-        The answers start in column `left`.
+        Before the typed cells, `spare` columns are left free.
         """
         model, sources = definition.model, list(rows)
         self._model, self._count = model, len(rows[sources[0]])
-        self._first = left + len(sources) + len(model.answers)
+        self._first = spare + len(sources) + len(model.answers)
         # The answers come first, where they stay in sight. Many probabilities follow the inputs.
         self.leading = len(model.answers) if len(model.answers) <= MOST_LEADING else 1
-        self.left, self.typed_from = left, left + self.leading
+        self.typed_from = self.leading + spare
         self.printer = ExcelPrinter(self._keep)
         self.weights: SheetCells = {}
         self.unusual: dict[str, str] = {}  # for each column, when to mark its cell

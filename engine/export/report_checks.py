@@ -35,7 +35,14 @@ def probability_charts(project: Project, judgement: Judgement) -> list[Chart]:
             "chance": (DIAGONAL, RULE),
         }
         names = ("rows taken, likeliest first", f"“{gains.name}” found")
-        charts.append(_chart(curves, np.array([gains.chosen]), names, f"Gains. {gains.words}"))
+        charts.append(
+            _chart(
+                curves,
+                np.array([gains.chosen]),
+                names,
+                f"Gains, with a dot at the cut-off. {gains.words}",
+            )
+        )
     if calibration := calibration_of(project, judgement):
         places = np.column_stack([calibration.said, calibration.happened])
         curves = {"network": (places, POSITIVE), "perfect": (DIAGONAL, RULE)}

@@ -19,6 +19,11 @@ def checked_level(level: object) -> float:
     return float(level)
 
 
+def level_name(level: float) -> str:
+    """“90% range”."""
+    return f"{100 * level:.4g}% range"
+
+
 @dataclass(frozen=True)
 class Ramp:
     """Adds `slope` times a value, held between `low` and `high`, to the log of the spread."""
@@ -64,5 +69,4 @@ class Ranges:
 
     @property
     def name(self) -> str:
-        """“90% range”."""
-        return f"{100 * self.level:.4g}% range"
+        return level_name(self.level)

@@ -38,8 +38,9 @@ class CostsDialog(QDialog):
         buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.use = buttons.addButton("Judge by cost", roles.AcceptRole)
         self.use.setDefault(True)
-        if costs:
-            buttons.addButton("Remove the costs", roles.ResetRole).clicked.connect(self._remove)
+        self.remove = buttons.addButton("Remove the costs", roles.ResetRole)
+        self.remove.setVisible(bool(costs))
+        self.remove.clicked.connect(self._remove)
         self.setLayout(column(form, self.outcome, buttons, spacing=10, margin=14))
         self.sought.setAccessibleName("Looking for")
         self.sought.currentIndexChanged.connect(self._preview)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QProgressBar
+from PySide6.QtWidgets import QGridLayout, QMenu, QProgressBar
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NeuropadError
@@ -17,12 +17,14 @@ from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.project.amounts import amount
 from neuropad.engine.project.conformal import why_no_ranges
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.ranges import level_name
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.workspace import reveal
 from neuropad.gui.jobs.background import Job, Latest
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit import theme
+from neuropad.gui.kit.choosers import add_choices, menu_button
 from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.cutoff import Cutoff, TradeOff
 from neuropad.gui.panels.results.score_plots import residual_figure
@@ -35,6 +37,7 @@ from neuropad.gui.session.document import Document
 FOLDS = 5
 PER_SECOND = 3
 MOST_CAUTIONS = 2
+LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +88,9 @@ class ResultsPanel(TrainedPanel):
         self.cutoff.rested.connect(self.invalidate)
         self.note = label(look="muted", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.level = menu_button("", "range level", define("range"), self._offer_levels)
+        beside = column(self.note, row(self.level, None), spacing=0)
+        beside.setStretch(0, 1)
         self.views = Views()
         self.plots = self.views.plot, FigurePlot("residual plot")
         for plot in self.plots:
@@ -93,10 +99,11 @@ class ResultsPanel(TrainedPanel):
         grid.setContentsMargins(0, 0, 6, 0)
         grid.setHorizontalSpacing(10)
         grid.setRowStretch(1, 1)
-        for place, parts in enumerate([(self.scores, self.views), (self.note, self.plots[1])]):
-            grid.setColumnStretch(place, 2)
-            for line, part in enumerate(parts):
-                grid.addWidget(part, line, place)
+        grid.setColumnStretch(0, 2)
+        grid.addWidget(self.scores, 0, 0)
+        grid.addLayout(beside, 0, 1)
+        grid.addWidget(self.views, 1, 0)
+        grid.addWidget(self.plots[1], 1, 1)
         grid.addWidget(self.cutoff, 1, 1)
         layout = column(self.verdict, self.caution, grid)
         layout.setStretch(2, 1)
@@ -118,6 +125,7 @@ class ResultsPanel(TrainedPanel):
             self._ranger.cancel()
             return
         self.cutoff.show_cutoff()
+        self.level.setText(level_name(project.level))
         # The test scores wait until the cut-off is let go, so that it is not tuned to them.
         if not self.cutoff.is_moving:
             choices = (
@@ -133,6 +141,7 @@ class ResultsPanel(TrainedPanel):
         self._show(page)
         if page and (job := page.with_ranges) and not self.document.training:
             self._ranger.request(lambda report: (page, job(report)))
+            self._watch.start()
 
     def _show_ranges(self, pages: tuple[Page, Page]) -> None:
         if pages[0] is self.page:
@@ -161,7 +170,15 @@ class ResultsPanel(TrainedPanel):
         self.confusion.setVisible(count > 0)
         self.cutoff.setVisible(count == 2)
         self.note.setVisible(not count)
+        self.level.setVisible(not count)
         self.plots[1].setVisible(not count)
+
+    def _offer_levels(self, menu: QMenu) -> None:
+        def choose(level: float) -> None:
+            self.document.edit("Range", lambda project: replace(project, level=level))
+
+        names = {level: level_name(level) for level in LEVELS}
+        add_choices(menu, names, self.document.project.level, choose)
 
     def _pick_row(self, plot: FigurePlot, pixel: Floats) -> None:
         if plot.figure.rows is not None and (point := plot.point_at(pixel)) is not None:
@@ -200,9 +217,11 @@ class ResultsPanel(TrainedPanel):
         self.document.refused.emit(str(error))
 
     def _show_progress(self) -> None:
-        self.progress.setVisible(self._validator.busy)
-        self.progress.setValue(round(100 * self._validator.progress[0]))
-        if not self._validator.busy:
+        busy = [each for each in (self._validator, self._ranger) if each.busy]
+        self.progress.setVisible(bool(busy))
+        if busy:
+            self.progress.setValue(round(100 * busy[0].progress[0]))
+        else:
             self._watch.stop()
 
 
@@ -247,6 +266,8 @@ def _with_ranges(
 ) -> Page:
     bounds = bounds_of(project, page.judgement, target, report)
     words = width_words(project, bounds, target) if bounds else why_no_ranges(project)
+    if bounds and bounds.name != level_name(project.level):
+        words += f" A {level_name(project.level)} takes more rows."
     return _with_plots(page, project, target, colours, bounds, f" {words}")
 
 
@@ -267,6 +288,6 @@ def _with_plots(
         page,
         figures=views(project, judgement, target, colours, bounds),
         residuals=residual_figure(judgement, target, colours, bounds),
-        note=f"Its predictions of {name} miss by {miss} on average.{of_ranges} A bend in the "
-        "residuals is a missed pattern. Click a point for its row’s reasons.",
+        note=f"Its predictions of {name} miss by {miss} on average.{of_ranges} Click a point "
+        "for its row’s reasons.",
     )

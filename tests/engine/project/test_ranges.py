@@ -1,0 +1,104 @@
+"""Ranges hold the share of new rows that they promise, however the model was made."""
+
+import gc
+import pickle
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import neuropad
+from neuropad.engine.base.errors import NetworkError, SettingError
+from neuropad.engine.project import conformal
+from support.houses import house_model, houses
+from support.shared import shared_table
+
+NEW = houses(8_000, seed=1)
+
+
+def held(model, rows=NEW, target="price", level=None):
+    ends = model.ranges(rows, level)
+    return rows[target].between(ends[f"low {target}"], ends[f"high {target}"])
+
+
+def assert_holds(model, rows=NEW, target="price"):
+    inside = held(model, rows, target)
+    assert 0.86 <= inside.mean() <= 0.94
+    assert inside[rows[target] >= rows[target].quantile(0.75)].mean() >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"), [(1_000, {}), (6_000, {}), (1_000, {"holdout": 0}), (200, {})]
+)
+def test_a_90_percent_range_holds_nine_in_ten_and_most_of_the_dearest(rows, settings):
+    assert_holds(house_model(rows, **settings))
+
+
+def test_a_network_that_has_memorised_its_rows_does_not_trust_them():
+    table = houses(150).assign(noise=np.random.default_rng(0).normal(size=150))
+    model = neuropad.train(table, "price", hidden=[20], decay=0, holdout=0, epochs=200)
+    assert held(model, table).mean() > 0.97
+    assert held(model, NEW.assign(noise=np.resize(table.noise, len(NEW)))).mean() > 0.84
+
+
+def test_real_house_prices():
+    table = neuropad.read_table(shared_table("california_housing.csv"))
+    table = table[table.ocean_proximity != "ISLAND"].dropna().sample(6_000, random_state=0)
+    model = neuropad.train(table[:2_000], "median_house_value", hidden=[4], decay=0.001)
+    assert_holds(model, table[2_000:], "median_house_value")
+
+
+def test_ranges_are_wider_where_the_model_is_less_sure():
+    rows = pd.DataFrame({"area": [60, 200, 200], "town": ["Ayr", "Ayr", "Rye"]}, index=[7, 8, 9])
+    ends = house_model().ranges(rows)
+    assert list(ends) == ["low price", "high price"] and list(ends.index) == [7, 8, 9]
+    small, large, unruly = ends["high price"] - ends["low price"]
+    assert large > 1.8 * small and unruly > 2 * large
+    assert held(house_model())[NEW.town == "Rye"].mean() > 0.85
+
+
+@pytest.mark.parametrize("level", [0.5, 0.75, 0.98])
+def test_other_levels(level):
+    assert held(house_model(), level=level).mean() == pytest.approx(level, abs=0.04)
+
+
+def test_what_cannot_have_ranges_says_why():
+    for level in (0, 1, 90, "high", np.nan):
+        with pytest.raises(SettingError, match="share above 0"):
+            house_model().ranges(NEW, level)
+    with pytest.raises(NetworkError, match="2,499 unseen rows, and there are 1,000"):
+        house_model().ranges(NEW, 0.999)
+    with pytest.raises(NetworkError, match="at least 24 unseen rows"):
+        house_model(12).ranges(NEW)
+    assert list(house_model(12).answers(houses(12))) == ["predicted price", "warning"]
+    with pytest.raises(NetworkError, match="probabilities"):
+        neuropad.train(houses(60), "town", hidden=[], decay=0.1).ranges(NEW)
+
+
+def test_saved_and_exported_models_keep_their_ranges_and_do_not_learn_them_again(
+    tmp_path, monkeypatch
+):
+    model = house_model().with_level(0.8)
+    expected = model.ranges(NEW)
+    model.export(tmp_path / "model.json")
+    monkeypatch.setattr(conformal, "held_out", pytest.fail)
+    for copy in (pickle.loads(pickle.dumps(model)), neuropad.load(tmp_path / "model.json")):
+        pd.testing.assert_frame_equal(copy.ranges(NEW), expected, rtol=1e-9)
+
+
+def test_ranges_follow_weights_that_were_changed_after_saving():
+    house_model().ranges(NEW)
+    project = pickle.loads(pickle.dumps(house_model())).project
+    spoiled = neuropad.Model(replace(project, weights=project.weights * 0.8))
+    assert held(spoiled).mean() == pytest.approx(0.9, abs=0.05)
+
+
+def test_learning_ranges_keeps_no_table_alive():
+    model = neuropad.train(houses(100), "price", hidden=[], decay=0.001)
+    model.ranges(houses(100))
+    run, data = model.project.run, weakref.ref(model.project.data)
+    del model
+    gc.collect()
+    assert run.epoch and data() is None

@@ -1,0 +1,56 @@
+"""Ranges, costs, gains and calibration in Results."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+import neuropad
+from neuropad.gui.dialogs.costs import CostsDialog
+from support import plots
+from support.houses import house_model, houses
+from support.windows import caught_up, opened
+
+
+def test_residuals_stand_in_front_of_their_ranges(qtbot, window):
+    model = house_model()
+    panel = opened(qtbot, window, model.project, "results")
+    figure = panel.plots[1].figure
+    rows = model.project.data.table.iloc[figure.rows]
+    ends, (bars, dots, _) = model.ranges(rows).to_numpy(), figure.layers
+    np.testing.assert_allclose(bars.segments[..., 1] + model.predict(rows)[:, None], ends)
+    assert dots.kinds.tolist() == (~rows.price.between(*ends.T)).tolist()
+    assert "90% range" in figure.describe(0) and "90% range" in panel.note.text()
+    plots.choose(window, "range level", "50% range")
+    caught_up(qtbot, window)
+    assert "50% range" in panel.note.text() and panel.plots[1].figure.layers[1].kinds.mean() > 0.4
+    opened(qtbot, window, house_model(12).project, "results")
+    assert "There are no ranges" in panel.note.text()
+
+
+def test_costs_are_typed_judged_by_and_removed(qtbot, window):
+    table = houses(300).eval("dear = price > 380_000").drop(columns="price")
+    project = neuropad.train(table, "dear", hidden=[], decay=0.001).project
+    panel, document = opened(qtbot, window, project, "results"), window.document
+    panel.cutoff.costs.click()
+    dialog = window.findChild(CostsDialog)
+    for text, said in [("lots", "not a number"), ("0", "above 0"), ("", "both costs")]:
+        dialog.miss.setText(text)
+        assert said in dialog.outcome.text() and not dialog.use.isEnabled()
+    dialog.miss.setText("1,000")
+    dialog.false_alarm.setText("250")
+    qtbot.keyClick(dialog.miss, Qt.Key.Key_Return)
+    caught_up(qtbot, window)
+    priced = neuropad.Model(project).with_costs(1_000, 250).scores()
+    assert panel.verdict.text() == priced["verdict"] and panel.cutoff.field.value() == 0.2
+    assert panel.page.trade_off.cost(0.2) == pytest.approx(priced["training"]["cost"])
+    assert panel.views.buttons["Gains"].isChecked()
+    panel.views.buttons["Calibration"].click()
+    assert panel.plots[0].y_axis.title == "Came true"
+
+    panel.cutoff.costs.click()
+    dialog = window.findChildren(CostsDialog)[-1]
+    assert dialog.miss.text() == "1,000"
+    dialog.remove.click()
+    assert (document.project.costs, document.project.cutoff) == (None, 0.5)
+    document.undo()
+    assert document.project.cutoff == 0.2
