@@ -7,7 +7,7 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
-from neuropad.engine.evaluation.metrics import SURE, ClassScores
+from neuropad.engine.evaluation.metrics import ClassScores, likely_saved
 from neuropad.engine.project.costs import Costs
 
 
@@ -45,11 +45,7 @@ class CostScores(ClassScores):
 
     @property
     def likely(self) -> tuple[float, float]:
-        """From how much each row sways the ratio of the two costs (the delta method)."""
-        guessed = self.stakes * (self.actual != self._guess)
-        sways = (self.misses - (1 - self.score) * guessed) / self._mean(guessed)
-        reach = SURE * float(np.hypot.reduce(sways * self.weights / self.weights.sum()))
-        return self.score - reach, min(self.score + reach, 1)
+        return likely_saved(self, self.stakes * (self.actual != self._guess))
 
     @property
     def words(self) -> str:

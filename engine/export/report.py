@@ -32,7 +32,7 @@ from neuropad.engine.surfaces.axes import Dimension
 
 MOST_NAMED = 6  # categories of a column
 MOST_DRIVERS, LEAST_DRIVER = 10, 0.02  # the weakest, as a share of the strongest
-USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "split", "seed")
+USUAL_SETTINGS = ("optimizer", "rate", "batch", "decay", "loss", "seed")
 
 
 def write(project: Project, options: Options) -> bytes:
@@ -76,11 +76,13 @@ def write(project: Project, options: Options) -> bytes:
 
 def _comparison(judgement: Judgement) -> list[tuple[str, str, str, float, bool]]:
     """Who answered, the cost, the score in words and as a share, and if it is the headline."""
-    guess = judgement.guess_name
+    guess, other = judgement.guess_name, judgement.other
     scored = {
         "This network": judgement.test,
         "A linear model": judgement.linear,
         guess[0].upper() + guess[1:]: judgement.guess,
+        judgement.season_name.capitalize(): judgement.season,
+        f"Such a network, on {other.name if other else ''}": other.scores if other else None,
         "This network, on its training rows": judgement.training,
         "This network, on its validation rows": judgement.validation,
     }

@@ -244,7 +244,7 @@ def _page(
     judgement = cross_validated.judgement if cross_validated else judge(project, report)
     scores, verdict = judgement.test or judgement.training, judgement.verdict
     if cross_validated:
-        verdict += f" Fold by fold: {', '.join(map(scores.written, cross_validated.scores))}."
+        verdict = cross_validated.verdict_beside(judge(project, report))
     lines = score_lines(judgement, target)
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
     cautions = table_cautions(project.data) if judgement.test else []

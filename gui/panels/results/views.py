@@ -14,6 +14,7 @@ from neuropad.gui.kit.theme import Theme
 from neuropad.gui.kit.widgets import button, column, row
 from neuropad.gui.panels.results.probability_plots import calibration_figure, gains_figure
 from neuropad.gui.panels.results.score_plots import prediction_figure, roc_figure
+from neuropad.gui.panels.results.time_plot import time_figure
 from neuropad.gui.plotting.figure import Figure, FigurePlot
 
 Figures = dict[str, Figure]  # by name; the first is shown until the user picks another
@@ -22,13 +23,16 @@ Figures = dict[str, Figure]  # by name; the first is shown until the user picks 
 def views(
     project: Project, judgement: Judgement, target: int, colours: Theme, bounds: Bounds | None
 ) -> Figures:
+    in_time = {}
+    if judgement.rule.kind == "time" and len(judgement.classes) <= 2:
+        in_time["Over time"] = time_figure(project.data, judgement, target, colours, bounds)
     if not (calibration := calibration_of(project, judgement)):
-        return {"Predictions": prediction_figure(judgement, target, colours, bounds)}
+        return in_time | {"Predictions": prediction_figure(judgement, target, colours, bounds)}
     found = {"ROC": roc_figure(judgement, colours)}
     if gains := gains_of(project, judgement):
         chart = {"Gains": gains_figure(gains, colours)}
         found = chart | found if project.predictor.costs else found | chart
-    return found | {"Calibration": calibration_figure(calibration, colours)}
+    return found | {"Calibration": calibration_figure(calibration, colours)} | in_time
 
 
 class Views(QWidget):
