@@ -37,7 +37,7 @@ def adopted(
     from neuropad.engine.training.trainer import Trainer  # loads Numba
 
     network, data = project.named(network), project.data
-    result = replace(project, network=network, provenance=project.provenance.built())
+    result = replace(project, network=network, provenance=project.provenance.built(), refit=None)
     training = examples(result, sampled(data.training_rows, CURVE_ROWS))
     test = examples(result, data.test_rows) if len(data.test_rows) else None
     marks = {whole << shift for whole in range(4) for shift in range(last.bit_length())}
