@@ -242,6 +242,33 @@ def predict(model: Path, table: Path, output: Path, reasons: int, **options: Any
 
 @neuropad.command()
 @click.argument("model", type=FILE)
+@click.option("-o", "--output", type=FILE, help="A project file for the simplified model.")
+@click.option("--neurons", default=16, show_default=True, help="Its hidden neurons, at most.")
+def simplify(model: Path, output: Path | None, neurons: int) -> None:
+    """Show what small networks that imitate MODEL cost in score, and save one."""
+    from neuropad.engine.api.model import Model, load, require_project_name
+    from neuropad.engine.base.atomic import require_folder, require_other_file
+    from neuropad.engine.search.simplify import in_place_of
+    from neuropad.engine.search.size_costs import SIZES, headings, size_costs
+
+    if output:
+        require_other_file(output, model)
+        require_project_name(output)
+        require_folder(output)
+    with progress("Reading") as report:
+        project = load(model).project
+        found = size_costs(project, [*SIZES, neurons], report)
+    say_table(headings(project), [each.cells for each in found])
+    if output:
+        chosen = next(each for each in found if each.size <= neurons)
+        with progress("Simplifying") as report:
+            small = in_place_of(project, chosen.project, chosen.size, report)
+        Model(small).save(output)
+        say(f"Saved {output} (hidden neurons: {chosen.neurons:,})")
+
+
+@neuropad.command()
+@click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
 @click.option("--rows", is_flag=True, help="Put the table's rows in a .xlsx, .html or .gif.")
 @click.option("--history", is_flag=True, help="Make a .csv hold the loss history, not the weights.")

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -142,6 +142,21 @@ class Model:
         if found := gains_of(self.project, judge(self.project)):
             return found.frame()
         raise NetworkError("Gains are for a model of two classes, with test rows of both.")
+
+    def simplified(self, neurons: int = 16) -> "Model":
+        """A model with at most so many hidden neurons that imitates this one."""
+        from neuropad.engine.search.simplify import simplified
+
+        return Model(simplified(self.project, neurons))
+
+    def simplifications(self, sizes: Sequence[int] | None = None) -> pd.DataFrame:
+        """What each size costs in R² or AUC, by hidden neurons. This model itself comes first."""
+        from neuropad.engine.search.size_costs import SIZES, size_costs
+
+        found = size_costs(self.project, SIZES if sizes is None else sizes)
+        rows = [(each.neurons, each.score, each.change or 0.0, each.agreement) for each in found]
+        names = ["neurons", "score", "change", "agreement"]
+        return pd.DataFrame(rows, columns=names).set_index("neurons")
 
     def with_cutoff(self, cutoff: float) -> "Model":
         """A model that chooses the second of two classes from this probability upwards."""

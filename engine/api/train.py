@@ -12,7 +12,7 @@ import pandas as pd
 from neuropad.engine.api.drawing import Drawing
 from neuropad.engine.api.model import Model
 from neuropad.engine.api.row_labels import with_index_as_columns
-from neuropad.engine.api.tables import GivenTable, Table, training_table
+from neuropad.engine.api.tables import GivenTable, Table, training_table, warn
 from neuropad.engine.api.targets import labelled
 from neuropad.engine.base.errors import SettingError, TableError, TrainingError
 from neuropad.engine.base.progress import Report, silent
@@ -31,6 +31,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.refit import refitted
 from neuropad.engine.project.train import trained
 from neuropad.engine.reading.frames import are_codes
+from neuropad.engine.search.adoption import SPOILS
 from neuropad.engine.search.search import search
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage import is_project_file, project_file
@@ -117,7 +118,12 @@ def train(
         model = Model(
             search(project, report, hidden=_sizes(hidden), activation=function, skip=skip)
         )
+    elif project.run.is_final and not settings:
+        warn(f"This model is left as it is. {SPOILS} Give “epochs” to train it all the same.")
+        model = Model(project)
     else:
+        if project.run.is_final:
+            warn(f"{SPOILS} Compare its scores with those that it had.")
         model = Model(refitted(trained(_further(project, settings.get("epochs")), report), report))
     if divergence := model.project.run.divergence:
         raise DivergedError(divergence, model)

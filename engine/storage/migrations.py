@@ -28,6 +28,8 @@ def _from_version_1(document: Document) -> None:
         "is_pretrained": document.pop("pretrained"),
     }
     document["run"]["hyperparameters"] = document["run"].pop("recipe")
+    outcome = (document["run"].get("stop") or {}).get("message", "")
+    document["run"]["is_final"] = outcome.startswith("The search tried")
     if document["settings"].pop("split") == "time":
         columns = (coding["column"] for coding in document["encoding"]["codings"])
         dated = next((column["name"] for column in columns if column["kind"] == "date"), "")

@@ -38,6 +38,18 @@ def find_network(document: Document, parent: QWidget) -> None:
     find_network(document, parent)
 
 
+def simplify(document: Document, parent: QWidget) -> None:
+    from neuropad.gui.dialogs.simplify import simplify
+
+    simplify(document, parent)
+
+
+def ask_before_training(document: Document, parent: QWidget, epochs: int | None) -> None:
+    from neuropad.gui.dialogs.train_further import ask_before_training
+
+    ask_before_training(document, parent, epochs)
+
+
 def import_file(document: Document, parent: QWidget, path: Path) -> None:
     from neuropad.gui.dialogs.import_table import import_file
 

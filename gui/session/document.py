@@ -30,6 +30,7 @@ class Document(QObject):
     opened = Signal()  # another project has taken this one's place
     said = Signal(str)  # something for the status bar
     refused = Signal(str)  # why something was not done, or went wrong
+    hesitated = Signal(object)  # with its epochs, when `train` could spoil a finished network
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -183,8 +184,11 @@ class Document(QObject):
     def training(self) -> bool:
         return self._job is not None
 
-    def train(self, epochs: int | None = None) -> None:
+    def train(self, epochs: int | None = None, anyway: bool = False) -> None:
         """Train until paused or stopped, or for so many epochs."""
+        if self.project.run.is_final and not (anyway or self.training):
+            self.hesitated.emit(epochs)
+            return
         if self.project.is_refitted:  # so that its test rows can go on judging it
             self.edit("Set the test rows aside", lambda project: project.tested)
         if epochs and self._job and self._job.epochs:  # quick presses of Step all count

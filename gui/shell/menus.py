@@ -123,6 +123,7 @@ def _network(menu: QMenu, window: "Window") -> None:
         partial(commands.find_network, document, window),
         "Ctrl+Shift+F",
     )
+    _add(menu, "Simplif&y…", partial(commands.simplify, document, window))
     menu.addActions(window.canvas.network_actions)
     menu.addSeparator()
     _add(

@@ -65,6 +65,7 @@ class Window(QMainWindow):
 
         self.header.scores_wanted.connect(partial(self.workspace.reveal, "results"))
         document.refused.connect(self.notice.say)
+        document.hesitated.connect(partial(commands.ask_before_training, document, self))
         document.opened.connect(self.welcome.hide)
         document.edited.connect(self.notice.hide)
         document.edited.connect(self._show_title)
