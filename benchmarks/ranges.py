@@ -41,7 +41,7 @@ GROUPED: dict[Table, str] = {
 DATED: dict[Table, str] = {
     ("ggplot2", "txhousing", "sales", "volume"): "date",
     ("Ecdat", "Computers", "price", ""): "trend",
-    ("ISLR2", "Bikeshare", "bikers", "casual registered"): "day",
+    ("mosaicData", "Births", "births", ""): "date",
     ("wooldridge", "wagepan", "lwage", "d81 d82 d83 d84 d85 d86 d87"): "year",
     ("AER", "Fatalities", "fatal", "nfatal sfatal afatal"): "year",
 }

@@ -10,7 +10,9 @@ from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.data.split import stretches
+from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.project.held_out import HeldOut, can_be_repeated, held_out
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, problem, require_none
@@ -128,7 +130,7 @@ def _learned(project: Project, report: Report) -> Ranges | None:
     levels = np.array([each for each in LEVELS if _rows_for(each) <= len(found.rows)])
     if USUAL_LEVEL not in levels:
         return None
-    neurons = predictor.network.inputs
+    neurons = [each for each in predictor.network.inputs if _is_fair(each, tested.data)]
     seen = predictor.input_values(predictor.read(tested.data.table.iloc[found.rows]), neurons)
     inputs = dict(zip((neuron.id for neuron in neurons), seen.T, strict=True))
     clusters = _clusters(tested.data, found.rows)
@@ -137,6 +139,17 @@ def _learned(project: Project, report: Report) -> Ranges | None:
         for place in range(len(predictor.targets))
     )
     return Ranges(targets, tuple(levels.tolist()), len(found.rows), _probes(predictor))
+
+
+def _is_fair(neuron: Neuron, data: Dataset) -> bool:
+    """Whether an input says of these rows only what it will say of new ones.
+
+    A category's effect was fitted to their targets, and new rows have other subjects.
+    """
+    feature, rule = neuron.feature, data.rule
+    assert feature
+    is_subject = rule.kind == "group" and feature.column == rule.group
+    return feature.kind is not FeatureKind.EFFECT and not is_subject
 
 
 def _target_range(

@@ -74,4 +74,7 @@ def test_churn_at_five_to_one_is_judged_by_its_cost_everywhere(tmp_path, monkeyp
     assert "Higher tenure lowers the probability of “Yes”" in page
     model.export(tmp_path / "model.xlsx")
     with CalamineWorkbook.from_path(tmp_path / "model.xlsx") as book:
-        assert book.get_sheet_by_name("Predict").to_python()[1][0] == scores["verdict"]
+        assert (
+            book.get_sheet_by_name("Predict", load_merged_cells=False).to_python()[1][0]
+            == scores["verdict"]
+        )

@@ -102,3 +102,35 @@ def test_learning_ranges_keeps_no_table_alive():
     del model
     gc.collect()
     assert run.epoch and data() is None
+
+
+def streets(seed):
+    """Each street's ten houses share a premium, which a model cannot know for a new street."""
+    table, random = houses(1_500, seed), np.random.default_rng(seed)
+    street = np.arange(len(table)) // 10
+    premium = random.normal(0, 60_000, 150).round()[street]
+    names = [f"Street {seed}-{n}" for n in street]
+    return table.assign(street=names, price=table.price + 300_000 + premium).drop(columns="parcel")
+
+
+@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
+def test_a_refitted_model_holds_new_subjects():
+    model = neuropad.train(streets(0), "price", group="street", hidden=[], decay=0.001)
+    assert model.project.is_refitted
+    assert_holds(model, pd.concat(map(streets, range(1, 5)), ignore_index=True))
+
+
+@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
+def test_a_refitted_model_holds_later_dates():
+    table = houses(3_000).assign(sold=pd.date_range("2015-01-01", periods=3_000))
+    model = neuropad.train(table[:2_000], "price", time="sold", hidden=[], decay=0.001)
+    assert model.project.is_refitted
+    assert_holds(model, table[2_000:])
+
+
+def test_the_spread_reads_no_input_that_was_fitted_to_the_targets():
+    table = streets(0)
+    model = neuropad.train(table, "price", split="random", hidden=[], decay=0.001, holdout=0)
+    predictor = conformal.ranged(model.project)
+    effects = {n.id for n in predictor.network.inputs if n.feature.kind == "effect"}
+    assert effects and not effects & {ramp.neuron for ramp in predictor.ranges["price"].ramps}
