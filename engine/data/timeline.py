@@ -69,11 +69,11 @@ def _as_time(clues: Clues, column: Column) -> Time | None:
     drifts = clues.alike_within(stretches(values, STRETCHES)) >= LEAST_DRIFT
     is_enough = len(moments) >= (FEWEST_TIMES if is_date or is_year else STRETCHES)
     is_sure = is_enough and not is_past and (drifts or (in_order and (is_date or is_year)))
-    what = "dates" if is_date else "years" if is_year and are_years(values) else "times in order"
+    seen = "the target changes over time" if drifts else "the rows follow one another in time"
     latest = values.max() if is_date and not is_sorted else 0
     is_used = column.role is Role.INPUT or is_sorted
     weight = (not is_past, is_sure, is_used, in_order, is_date, is_year, latest, len(moments))
-    return Time(name, is_sure, weight, f"“{name}” holds {what}")
+    return Time(name, is_sure, weight, seen if is_sure else "")
 
 
 def _are_months(values: Floats) -> bool:

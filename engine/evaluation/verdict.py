@@ -66,7 +66,8 @@ class Judgement:
         if self.subjects:
             return f"{rows} from {counted(self.subjects, 'new subject')} (“{rule.group}”)"
         if rule.kind == "time":
-            return f"{rows} later in {f'“{rule.time}”' if rule.time else 'the table'}"
+            is_test = self.rows_name == Judgement.rows_name
+            return f"{rows} ({rule.test_rows if is_test else 'each fold from its past'})"
         return f"{rows} in whole runs of neighbours" if rule.kind == "group" else rows
 
     @property

@@ -66,7 +66,10 @@ def repeated_on(tested: Project, rows: Ints, report: Report) -> Project:
         done = trained(replace(done, settings=stage, run=going_on), report)
         if done.run.divergence:
             return done
-    return replace(whole, weights=done.weights, run=replace(whole.run, stop=run.stop))
+    history = replace(whole.run.history, marks=run.history.marks)  # the user changed nothing
+    return replace(
+        whole, weights=done.weights, run=replace(whole.run, stop=run.stop, history=history)
+    )
 
 
 def _on(tested: Project, rows: Ints) -> Project:

@@ -1,12 +1,15 @@
 """Actual and predicted values against time."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.evaluation.bounds import Bounds
-from neuropad.engine.evaluation.last_season import DAY, is_dated
+from neuropad.engine.evaluation.last_season import DAY, YEAR, is_dated
 from neuropad.engine.evaluation.metrics import ClassScores
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.gui.kit.theme import Theme
@@ -17,6 +20,13 @@ from neuropad.gui.plotting.legend import Entry
 
 MOST_POINTS = 400
 FEW_POINTS = 40  # so few are marked, or one alone would not show
+# Up to so many days, the axis has this unit and its ticks this form.
+SCALES = (
+    (2, DAY / 24, "%H:%M"),
+    (370, DAY, "%d %b"),
+    (2200, DAY, "%b %Y"),
+    (np.inf, YEAR, "%Y"),
+)
 
 
 def time_figure(
@@ -30,7 +40,7 @@ def time_figure(
     else:
         name, wording = judgement.targets[target], None
         lines = [scores.actual[:, target], scores.predicted[:, target]]
-    times = data.times[judgement.rows] + (not data.rule.time)
+    times, title, when = _axis(data, data.times[judgement.rows])
     moments, places = np.unique(times, return_inverse=True)
     most = MOST_POINTS if wording is None else int(np.clip(len(times) / 30, 1, FEW_POINTS))
     places //= -(-len(moments) // most)
@@ -52,24 +62,38 @@ def time_figure(
     if is_averaged:
         key.append(Entry(f"means of {np.median(counts):,.0f} rows", shape="text"))
 
-    def when(time: float) -> str:
-        if not is_dated(data):
-            return f"{time:.10g}"
-        form = "%d %b %Y" if np.ptp(moments) > 3 * DAY else "%d %b %H:%M"
-        return pd.Timestamp(round(time), unit="s").strftime(form).lstrip("0")
-
     def describe(point: int) -> str:
         at = point % len(across)
         said = f"actual: {written(actual[at])}\npredicted: {written(predicted[at])}"
-        return f"{when(round(across[at], 2))}\n{said}"
+        return f"{when(across[at], True)}\n{said}"
 
     return Figure(
-        (data.rule.time or "Row", name),
+        (title, name),
         (span(across), span(heights)),
         layers,
         key,
-        wordings=(when, wording),
+        wordings=(lambda place: when(place, False), wording),
         places=np.column_stack([np.tile(across, 2), np.append(actual, predicted)]),
         describe=describe,
         rows=None if is_averaged else np.tile(judgement.rows[np.argsort(places)], 2),
     )
+
+
+def _axis(data: Dataset, times: Floats) -> tuple[Floats, str, Callable[[float, bool], str]]:
+    """Places whose round numbers are round times, a title, and how to write one, fully or not."""
+    if not is_dated(data):
+        places = times + (not data.rule.time)
+        return places, data.rule.time or "Row", lambda place, _: f"{round(place, 2):.10g}"
+    days = np.ptp(times) / DAY
+    unit, brief = next((unit, form) for most, unit, form in SCALES if days <= most)
+    # Years are counted from the year 0, and a tick falls safely inside its own.
+    origin = 20 * DAY - 1970 * YEAR if unit == YEAR else times.min() // DAY * DAY
+
+    def when(place: float, fully: bool) -> str:
+        moment = pd.Timestamp(round(origin + place * unit), unit="s")
+        full = "%d %b %Y" if days > 3 else "%d %b %Y %H:%M"
+        return moment.strftime(full if fully else brief).removeprefix("0" * ("%d" in brief))
+
+    first, last = (pd.Timestamp(round(each), unit="s").year for each in (times.min(), times.max()))
+    years = f", {first}" + f" to {last}" * (last > first)
+    return (times - origin) / unit, data.rule.time + years * ("%Y" not in brief), when
