@@ -151,6 +151,8 @@ class Project:
         skip: bool = False,
     ) -> "Project":
         """With a new, fully connected network for the table. What is left out is chosen."""
+        if self.is_refitted:
+            return self.tested.built(hidden, activation, skip)
         encoding = self.data.encoding
         if not encoding.targets:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
@@ -186,6 +188,8 @@ class Project:
         if self.is_refitted:
             return self.tested.with_columns(columns)
         data = self.data.with_columns(columns)
+        if {data.rule.group, data.rule.time} & {name for name, _ in data.task}:
+            return self.with_split(SplitRule()).with_columns(columns)  # a target splits nothing
         if data.task != self.data.task and not self.has_learned:
             data = data.split_again(self.settings)
         return self.with_data(data)
@@ -277,6 +281,8 @@ class Project:
 
     def reset(self) -> "Project":
         """Untrained, with the starting weights and the test rows that the seed gives."""
+        if self.is_refitted:
+            return self.tested.reset()
         data = self.data.split_again(self.settings) if self.provenance.is_pretrained else self.data
         network, positions = self.network, self.positions
         if data.encoding is not self.data.encoding:  # other training rows have other categories

@@ -112,6 +112,7 @@ class Document(QObject):
         if self._queue is not None:  # from a timer, say
             self._queue.append(partial(self.edit, label, change, gesture, play, slow))
             return True
+        change = partial(_keeping_test_rows, change)
         old, queue = self.project, list[Callable[[], bool]]()
         try:
             if gesture is None and (slow or _is_large(old)):
@@ -267,6 +268,14 @@ class Document(QObject):
         self.view = self.view.following(self.project, project)
         self.project = project
         self.changed.emit()
+
+
+def _keeping_test_rows(change: Callable[[Project], Project], old: Project) -> Project:
+    """An edit that ends a refit is made to the network that was tested, which can be judged."""
+    new = change(old)
+    if old.is_refitted and not new.is_refitted and new.data.source is old.data.source:
+        return new if len(new.data.test_rows) else change(old.tested)
+    return new
 
 
 def _is_large(project: Project) -> bool:
