@@ -111,7 +111,7 @@ def without_overlays(attempts: Attempts) -> Attempts:
 
 
 def without_table(project: Project) -> Project:
-    return replace(project, attempts=()).with_each_dataset(
+    return replace(project, attempts=(), handin=None).with_each_dataset(
         lambda each: Dataset(encoding=each.data.encoding, rule=each.data.rule)
     )
 
@@ -136,7 +136,7 @@ def restored(project: Project, attempt: Attempt[Project]) -> Project:
         back = kept.with_each_dataset(
             lambda each: dataset(each, learned if each is kept else attempt.is_test)
         )
-        return replace(back, attempts=project.attempts)
+        return _in_place_of(project, back)
 
     seen = attempt.rows.hashes[attempt.was_seen]
     gone = seen[~among(seen, hashes)]
@@ -154,7 +154,14 @@ def restored(project: Project, attempt: Attempt[Project]) -> Project:
         )
     provenance = kept.provenance.leaving(departed).carried(has_new_rows=True)
     back = replace(kept, data=data, run=kept.run.disturbed("Data"), refit=None)
-    return replace(back, provenance=provenance, attempts=project.attempts)
+    return _in_place_of(project, replace(back, provenance=provenance))
+
+
+def _in_place_of(project: Project, back: Project) -> Project:
+    """What mistakes cost, and whose work it is, do not belong to any one network."""
+    back = replace(back, attempts=project.attempts, handin=project.handin, level=project.level)
+    is_repriced = back.costs != project.costs and back.data.task == project.data.task
+    return back.with_costs(project.costs) if is_repriced else back
 
 
 def basis_words(attempt: Attempt[Project], present: Basis) -> str:

@@ -25,6 +25,7 @@ from neuropad.engine.evaluation.scorecards import scorecard
 from neuropad.engine.evaluation.verdict import FEWEST_TO_JUDGE, Judgement, judge
 from neuropad.engine.project.check import Change, Check
 from neuropad.engine.project.conformal import ranged
+from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.reloading import appended
@@ -97,9 +98,9 @@ def check(
     notes += strangers + _coverage(project, rows, now, report)
     report(0.8, "Looking for columns that have shifted")
     shifted = _shifts(project, table[~matching.repeated], lost)
-    before, after = (scorecard(each, predictor.targets) if each else None for each in (then, now))
+    before, after = (scorecard(each, predictor) if each else None for each in (then, now))
     noun = "new row" if new.any() and not data.table.empty else "row"
-    verdict, change = _verdict(then, now, predictor.targets, noun)
+    verdict, change = _verdict(then, now, predictor, noun)
     found = Check(verdict, change, before, after, shifted, tuple(notes))
     return Checked(found, project, rows, int((known & ~unseen).sum()))
 
@@ -198,7 +199,7 @@ def _of_new_subjects(project: Project, table: pd.DataFrame, rows: Flags) -> tupl
         return rows, [f"These rows are of {subject}, which is easier than its test was."]
     scores = _scores(project, _bare(data, table[met]))
     assert scores
-    card = scorecard(scores, project.predictor.targets)
+    card = scorecard(scores, project.predictor)
     return rows & ~met, [
         f"Scored apart: {counted(card.rows, 'row')} of {subject}, {card.headline}."
     ]
@@ -232,13 +233,13 @@ def _shifts(project: Project, table: pd.DataFrame, lost: list[str]) -> tuple[Shi
 
 
 def _verdict(
-    earlier: Scores | None, later: Scores | None, targets: tuple[str, ...], noun: str
+    earlier: Scores | None, later: Scores | None, predictor: Predictor, noun: str
 ) -> tuple[str, Change]:
     if later is None:
         return "The model has learned from all of these rows, so they cannot test it.", "unknown"
     rows = counted(len(later.weights), noun)
     if later.score is None:
-        miss = scorecard(later, targets).headline
+        miss = scorecard(later, predictor).headline
         return f"On {rows}, whose answers do not vary, it has {miss}.", "unknown"
     found = f"{later.measure} is {later.written(later.score)}"
     if len(later.weights) < FEWEST_TO_JUDGE:

@@ -28,7 +28,7 @@ def attempt_of(trained: Project, earlier: Attempts, name: str = "") -> Attempt[P
     return Attempt(
         name=name or _name_for(trained, earlier),
         project=without_table(trained),
-        score=scorecard(scores, tested.predictor.targets, are_unseen=len(rows) > 0),
+        score=scorecard(scores, tested.predictor, are_unseen=len(rows) > 0),
         basis=basis_of(trained),
         rows=Fingerprints.of(data.table, used_columns(data.columns)),
         is_test=tested.data.is_test,
