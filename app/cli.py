@@ -18,6 +18,7 @@ from neuropad.terminal import progress, say, say_json, say_table
 
 if TYPE_CHECKING:
     from neuropad.engine.api.model import Model
+    from neuropad.engine.project.check import Check
 
 
 class FilePath(click.Path):
@@ -231,13 +232,83 @@ def predict(model: Path, table: Path, output: Path, reasons: int, **options: Any
     """Write TABLE again with MODEL's predictions beside its rows."""
     from neuropad.engine.api.model import load
     from neuropad.engine.api.tables import read_options
+    from neuropad.engine.evaluation.checking import check_of_new_rows
     from neuropad.engine.scoring.score_file import score_file
 
     reading = read_options(**_take_reading(options))
     with progress("Reading") as report:
         project = _take_answering(options)(load(model)).project
         scored = score_file(project, table, output, reading, report, reasons)
+        found = check_of_new_rows(project, scored.table, report)
     say("\n".join(scored.headlines() + scored.details()))
+    if found:
+        _say_check(found)
+
+
+@neuropad.command()
+@click.argument("model", type=FILE)
+@click.argument("table", type=FILE)
+@as_json
+@answer_options
+@reading_options
+def check(model: Path, table: Path, as_json: bool, **options: Any) -> None:
+    """Compare MODEL's test score with its score on TABLE, which holds the true answers."""
+    from neuropad.engine.api.model import load
+    from neuropad.engine.api.tables import read_options
+    from neuropad.engine.api.upkeep import checked_reading
+    from neuropad.engine.reading import read
+
+    with progress("Reading") as report:
+        project = _take_answering(options)(load(model)).project
+        reading = read_options(like=project.data.columns, **_take_reading(options))
+        found = checked_reading(project, read(table, reading, report), report)
+        figures = found.figures(report) if as_json else None
+    if figures:
+        say_json(figures)
+    else:
+        _say_check(found.check)
+
+
+def _say_check(found: "Check") -> None:
+    say("\n".join(found.lines()))
+    if found.table:
+        say_table(("", "then", "now"), found.table)
+
+
+@neuropad.command()
+@click.argument("project", type=FILE)
+@click.argument("table", type=FILE, required=False)
+@click.option("-o", "--output", type=FILE, required=True, help="The .neuropad file to write.")
+@click.option("--add", is_flag=True, help="Add TABLE's new rows to those that PROJECT has.")
+def reload(project: Path, table: Path | None, output: Path, add: bool) -> None:
+    """Read PROJECT's table again, from its file or from TABLE, and score the new rows."""
+    from neuropad.engine.api.model import Model, load
+    from neuropad.engine.api.upkeep import reloaded
+
+    with progress("Reading") as report:
+        taken, lines = reloaded(load(project).project, table, add, report)
+        Model(taken).save(output)
+    say("\n".join([*lines, f"Saved {output}"]))
+
+
+@neuropad.command()
+@click.argument("project", type=FILE)
+@click.option("--use", metavar="NAME", help="The attempt to go back to.")
+@click.option("-o", "--output", type=FILE, help="The .neuropad file to write it to.")
+def attempts(project: Path, use: str | None, output: Path | None) -> None:
+    """List the networks that PROJECT has kept, or go back to one."""
+    from neuropad.engine.api.model import load
+
+    if (use is None) != (output is None):
+        raise SettingError("To go back to an attempt, give both --use NAME and -o FILE.")
+    model = load(project)
+    if use is not None and output:
+        model.attempt(use).save(output)
+        say(f"Saved {output}")
+    elif model.project.attempts:
+        say_table(("attempt", "score", "on"), model.attempts[["score", "scored on"]].itertuples())
+    else:
+        say("This project has no attempts.")
 
 
 @neuropad.command()

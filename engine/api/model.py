@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.api import upkeep
 from neuropad.engine.api.tables import Table, new_rows, training_table, warn
 from neuropad.engine.base.errors import FileError, NetworkError, SettingError
 from neuropad.engine.base.formatting import layer_sizes
@@ -17,6 +18,7 @@ from neuropad.engine.cells.convert import TRUTH
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.encoding import TableValues
+from neuropad.engine.editing.attempts import named, restored
 from neuropad.engine.evaluation.cross_validation import cross_validate
 from neuropad.engine.evaluation.probability_checks import calibration_of, gains_of
 from neuropad.engine.evaluation.verdict import judge
@@ -90,6 +92,8 @@ class Model:
             name = predictor.answer_names[0]
             answers[name] = self._as_given(answers[name])
         self._warn(reading)
+        if words := upkeep.check_words(self.project, table, reading):
+            answers.attrs["check"] = words
         return _indexed_like(table, answers)
 
     def map(self, table: Table) -> pd.DataFrame:
@@ -119,9 +123,33 @@ class Model:
         """The epoch of `history` whose weights it has: the last, unless it stopped early."""
         return self.project.run.history.present_epoch
 
-    def scores(self) -> dict[str, object]:
-        """The scores on the test rows beside two baselines, with a verdict in plain words."""
-        return judge(self.project).figures()
+    def scores(self, table: Table | None = None) -> dict[str, object]:
+        """The scores on the test rows beside two baselines, with a verdict in plain words.
+
+        Given new rows that hold the true answers, the same for those, with `then` and `shifted`.
+        """
+        found = judge(self.project) if table is None else upkeep.checked(self.project, table)
+        return found.figures()
+
+    def reloaded(self, path: str | Path | None = None, add: bool = False) -> "Model":
+        """The same weights, with the table read again from its file, or from `path`.
+
+        With `add`, that file's new rows join the table. They are test rows until it trains again.
+        """
+        return Model(upkeep.reloaded(self.project, path, add)[0])
+
+    @property
+    def attempts(self) -> pd.DataFrame:
+        """The networks that were tried and kept, by name, with their scores."""
+        return upkeep.attempts_frame(self.project)
+
+    def with_attempt(self, name: str, model: "Model | None" = None) -> "Model":
+        """With itself, or another model of the same table, kept among its attempts."""
+        return Model(upkeep.with_attempt(self.project, name, (model or self).project))
+
+    def attempt(self, name: str) -> "Model":
+        """The model that was kept under this name."""
+        return Model(restored(self.project, named(self.project.attempts, name)))
 
     def cross_validate(self, folds: int = 5) -> dict[str, object]:
         """As `scores`, but training afresh on each fold."""

@@ -106,7 +106,7 @@ def train(
         rule = _rule(frame, columns, split, group, time)
         columns = columns if network else with_subjects_as_labels(columns, rule)
         data = Dataset.of(frame, columns, chosen, given.name, rule)
-        project = Project(data=data, settings=chosen)
+        project = Project(data=replace(data, origin=given.origin), settings=chosen)
     require_none(data_problem(project))
 
     function = None if activation is None else activation_named(activation)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ from neuropad.engine.data.fitting import fit_encoding
 from neuropad.engine.data.split import Fold, SplitRule, subject_codes, time_values
 from neuropad.engine.settings.declarations import Settings
 
+if TYPE_CHECKING:  # start-up can skip the reader
+    from neuropad.engine.data.origin import Origin
+
 FOLD_STREAM = 100  # keeps the folds independent of the test and validation rows
 
 
@@ -33,6 +36,7 @@ class Dataset:
     source: object = field(default_factory=object)  # the same for as long as it is the same table
     sampled: tuple[float, int] | None = None  # the noise and the seed of a made-up table
     rule: SplitRule = field(default_factory=SplitRule)
+    origin: "Origin | None" = None
 
     @classmethod
     def of(
@@ -56,18 +60,6 @@ class Dataset:
             share = split.USUAL_HOLDOUT if len(rows) >= split.FEWEST_TO_SPLIT else 0
         is_test = np.zeros(len(self.table), dtype=bool)
         is_test[rows] = self.set_aside(rows, share, settings)
-        return replace(self, is_test=is_test)._fitted()
-
-    def unseen_by(self, earlier: "Dataset") -> "Dataset":
-        """With no test row that weights trained on `earlier` may have seen."""
-        used = [c.name for c in earlier.columns if c.role in (Role.INPUT, Role.TARGET)]
-        common = [name for name in used if name in self.table and name in earlier.table]
-        places = _find_rows(self.table[common], earlier.table[common])
-        known, is_test = places >= 0, self.is_test.copy()
-        # A row that seems new could be a revised one, or one that was dropped on the way here.
-        if self.task == earlier.task:
-            is_test[:] = False
-        is_test[known] = earlier.is_test[places[known]]
         return replace(self, is_test=is_test)._fitted()
 
     @property
@@ -262,17 +254,3 @@ def check_roles(columns: Sequence[Column]) -> None:
                     f"The input “{column.name}” is worked out from the target “{name}” and "
                     "would give it away. Remove that input or choose another target."
                 )
-
-
-def _find_rows(table: pd.DataFrame, earlier: pd.DataFrame) -> Ints:
-    """For each row, its place in `earlier`, which has the same columns, or -1."""
-    if table.empty or earlier.empty:
-        return np.full(len(table), -1)
-
-    def identities(frame: pd.DataFrame) -> pd.MultiIndex:
-        # One empty cell turns whole numbers into floats, which must not change who a row is.
-        alike = frame.astype(dict.fromkeys(frame.select_dtypes("integer").columns, np.float64))
-        hashes = pd.util.hash_pandas_object(alike, index=False)
-        return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
-
-    return identities(earlier).get_indexer(identities(table))

@@ -1,6 +1,6 @@
 """Everything the user has made, as one immutable value. An edit returns the next project."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.cells.columns import Column
+from neuropad.engine.data import carry_over
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.fitting import shaped_like
+from neuropad.engine.data.matching import Matching, match_rows
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout
 from neuropad.engine.network.activation import Activation
@@ -20,6 +22,7 @@ from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
+from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.handin import Handin
 from neuropad.engine.project.predictor import Predictor
@@ -63,6 +66,7 @@ class Project:
     exported_ranges: Ranges | None = None  # of a model that came with no rows to learn them from
     refit: Refit | None = None
     handin: Handin | None = None  # while it is a student's homework
+    attempts: tuple[Attempt["Project"], ...] = ()
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -175,13 +179,43 @@ class Project:
         fits = {f.untreated for f in self.network.input_features} & set(data.encoding.offered)
         same_targets = data.task == self.data.task
         if fits and (self.provenance.is_drawn or same_targets) and not self.is_fresh:
-            if not self.has_learned:
-                return self.with_data(data)
-            return self.with_data(data.unseen_by(self.data))._pretrained()
-        blank = self._forgotten()
+            return self.carried_to(data)
+        blank = replace(self._forgotten(), attempts=())
         if self.network.neurons and not self.provenance.is_drawn and data.encoding.targets:
             return replace(blank, data=data, cutoff=0.5, costs=None).built()
         return blank.with_data(data)
+
+    def carried_to(self, data: Dataset, matching: Matching | None = None) -> "Project":
+        """With these weights on a later table, none of whose test rows they have seen."""
+        if not self.has_learned:
+            return self.with_data(data.split_again(self.settings))
+        earlier, was = self.data, self.provenance
+        matching = matching or match_rows(data.table, earlier)
+        unseen = carry_over.unseen_rows(data.table, earlier, matching, was.departed)
+        data, waiting = carry_over.carried_over(data, earlier, unseen, self.settings)
+        moved = self.with_data(data)
+        departed = was.departed + carry_over.departures(earlier, data.table)
+        provenance = replace(moved.provenance.carried(waiting), departed=departed)
+        return replace(moved, provenance=provenance)
+
+    def admitting_new_rows(self) -> "Project":
+        """Ready to learn from the rows that have waited since the table was reloaded."""
+        was, shared = self.provenance, self
+        if not (was.has_new_rows or was.check):
+            return self
+        if was.has_new_rows:
+            shared = self.with_data(
+                carry_over.shared_out(self.data, self.data.is_test, self.settings)
+            )
+        return replace(shared, provenance=shared.provenance.carried(has_new_rows=False))
+
+    def with_each_dataset(self, dataset: Callable[["Project"], Dataset]) -> "Project":
+        """With nothing but its dataset replaced, and that of the project that it was tested as."""
+        changed = replace(self, data=dataset(self), refit=None)
+        if not self.is_refitted:
+            return changed
+        before = replace(self.tested, data=dataset(self.tested), attempts=())
+        return replace(changed, refit=Refit(before, changed))
 
     def with_columns(self, columns: Sequence[Column]) -> "Project":
         """With other kinds, roles or derived inputs."""
@@ -201,6 +235,9 @@ class Project:
             data = data if kept is data.encoding else replace(data, encoding=kept)
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
         changed = self._become("Data", data=data, network=network)
+        if self.has_learned and len(data.table) < len(self.data.table):
+            gone = carry_over.departures(self.data, data.table)
+            changed = replace(changed, provenance=changed.provenance.leaving(gone))
         if data.task == self.data.task:
             return changed
         # The old curve measured another task, so a new run starts from what was learned.

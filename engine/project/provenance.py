@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from neuropad.engine.data.fingerprints import Fingerprints
+from neuropad.engine.project.check import Check
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -12,6 +15,9 @@ class Provenance:
     # The starting weights or the split owe something to past learning. While this holds, no
     # training row may become a test row.
     is_pretrained: bool = False
+    departed: tuple[Fingerprints, ...] = ()  # rows that it learned from, which have left the table
+    has_new_rows: bool = False  # they wait among the test rows until training goes on
+    check: Check | None = None  # how it did on those
 
     def drawn(self) -> "Provenance":
         """The user changed the wiring."""
@@ -28,6 +34,14 @@ class Provenance:
     def pretrained(self) -> "Provenance":
         """What was learned earlier, or elsewhere, is kept."""
         return replace(self, is_pretrained=True)
+
+    def leaving(self, rows: tuple[Fingerprints, ...]) -> "Provenance":
+        """Training rows were taken out of the table."""
+        return replace(self, departed=self.departed + rows)
+
+    def carried(self, has_new_rows: bool) -> "Provenance":
+        """The rows were divided around what the weights have seen."""
+        return replace(self, is_pretrained=True, has_new_rows=has_new_rows, check=None)
 
     def reset(self) -> "Provenance":
         """The weights and the split came from the seed again. Nothing else ends pretraining."""

@@ -87,6 +87,7 @@ def snapshot(project: Project, trainer: "Trainer") -> Project:
 
 def trained(project: Project, report: Report = silent) -> Project:
     """The project once its training has stopped."""
+    project = project.admitting_new_rows()
     trainer = prepare(project, report)
     first, limit = project.run.epoch, project.settings.epochs
     if limit == 0 and first:

@@ -4,6 +4,8 @@ import io
 import os
 import zlib
 from dataclasses import dataclass, field, replace
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -17,7 +19,9 @@ from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Encoding
+from neuropad.engine.data.origin import Origin, StoredOrigin
 from neuropad.engine.data.split import SplitRule
+from neuropad.engine.project.attempt import Attempt, slimmed
 from neuropad.engine.project.conformal import known_ranges
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.handin import Handin
@@ -27,7 +31,7 @@ from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges, checked_level
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.storage.migrations import migrated
 from neuropad.engine.storage.stored_network import StoredNetwork
-from neuropad.engine.storage.validation import check_project
+from neuropad.engine.storage.validation import check_project, checked_attempt
 from neuropad.engine.training.run import Run
 
 VERSION = 2
@@ -84,6 +88,8 @@ class _Stored(_Header):
     rule: SplitRule = field(default_factory=SplitRule)
     tested: "_Stored | None" = None  # before it learned from its test rows too; it has no table
     handin: "_StoredHandin | None" = None
+    origin: StoredOrigin | None = None
+    attempts: "list[Attempt[_Stored]]" = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -100,9 +106,9 @@ def save(project: Project, path: str | Path | BinaryIO) -> None:
     """Nothing is replaced or handed over until the new file has been opened again."""
     if isinstance(path, str | os.PathLike):
         with atomic(path) as file:
-            _write_and_check(project, file)
+            _write_and_check(project, file, _folder_of(path))
     else:
-        _write_and_check(project, buffer := io.BytesIO())
+        _write_and_check(project, buffer := io.BytesIO(), None)
         path.write(buffer.getvalue())
 
 
@@ -120,9 +126,13 @@ def load(path: str | Path | BinaryIO) -> Project:
         ) from error
 
 
-def _write_and_check(project: Project, file: BinaryIO) -> None:
+def _folder_of(file: str | Path | BinaryIO) -> Path | None:
+    return Path(file).parent.resolve() if isinstance(file, str | os.PathLike) else None
+
+
+def _write_and_check(project: Project, file: BinaryIO, folder: Path | None) -> None:
     try:
-        _write(project, file)
+        _write(project, file, folder)
         _read(file)
     except (*DAMAGE, TypeError) as error:
         cause = f"it {error}" if isinstance(error, FileError) else f"{str(error)[:200]}."
@@ -161,20 +171,30 @@ def _with_table(project: Project) -> _Stored:
     return replace(_without_table(project), table=[_stored(n, table[n]) for n in table.columns])
 
 
-def _write(project: Project, file: BinaryIO) -> None:
+def _slim(stored: _Stored) -> _Stored:
+    return replace(stored, run=slimmed(stored.run), tested=stored.tested and _slim(stored.tested))
+
+
+def _write(project: Project, file: BinaryIO, folder: Path | None) -> None:
     stored = _with_table(project)
     if handin := project.handin:
         fields = vars(handin) | {"left": [*map(_with_table, handin.left)]}
         stored = replace(stored, handin=_StoredHandin(**fields))
+    attempts = [each.holding(_slim(_without_table(each.project))) for each in project.attempts]
+    origin = project.data.origin.stored(folder) if project.data.origin else None
+    stored = replace(stored, origin=origin, attempts=attempts)
+    names: dict[object, str] = {}  # attempts share many arrays
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(value: Any) -> object:
             if isinstance(value, np.generic):
                 return value.item()
-            name = f"arrays/{len(archive.namelist())}.npy"
-            with archive.open(name, "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, value, allow_pickle=False)
-            return name
+            key = (value.dtype, value.shape, sha256(value.tobytes()).digest())
+            if key not in names:
+                names[key] = f"arrays/{len(names)}.npy"
+                with archive.open(names[key], "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, value, allow_pickle=False)
+            return names[key]
 
         archive.writestr(DOCUMENT, msgspec.json.encode(stored, enc_hook=put))
 
@@ -182,10 +202,13 @@ def _write(project: Project, file: BinaryIO) -> None:
 def _read(file: str | Path | BinaryIO) -> Project:
     with ZipFile(file) as archive:
         stored = _unpacked(archive)
-    project = _on_its_table(stored)
+    origin = stored.origin.opened(_folder_of(file), stored.table_name) if stored.origin else None
+    project = _on_its_table(stored, origin)
     if handin := stored.handin:
         fields = vars(handin) | {"left": tuple(map(_on_its_table, handin.left))}
         project = replace(project, handin=Handin(**fields))
+    attempts = (each.holding(_project(each.project, Dataset())) for each in stored.attempts)
+    project = replace(project, attempts=tuple(map(checked_attempt, attempts)))
     if stored.version > 1:
         return project
     from neuropad.engine.storage.old_curves import with_present_curves  # start-up can skip it
@@ -193,9 +216,9 @@ def _read(file: str | Path | BinaryIO) -> Project:
     return with_present_curves(project)
 
 
-def _on_its_table(stored: _Stored) -> Project:
+def _on_its_table(stored: _Stored, origin: Origin | None = None) -> Project:
     table = pd.DataFrame({column.name: _cells(column) for column in stored.table})
-    return _project(stored, Dataset(table, name=stored.table_name))
+    return _project(stored, Dataset(table, name=stored.table_name, origin=origin))
 
 
 def _project(stored: _Stored, data: Dataset) -> Project:
@@ -222,8 +245,8 @@ def _project(stored: _Stored, data: Dataset) -> Project:
 
 def _unpacked(archive: ZipFile) -> _Stored:
     """A FileError from here is a sentence that lacks its subject, the file."""
-    unread = {member.filename: member.file_size for member in archive.infolist()}
-    if sum(unread.values()) > MAX_BYTES or unread.get(DOCUMENT, 0) > MAX_DOCUMENT_BYTES:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    if sum(sizes.values()) > MAX_BYTES or sizes.get(DOCUMENT, 0) > MAX_DOCUMENT_BYTES:
         raise FileError(
             f"is too large to open. The limit is {MAX_BYTES // 2**30} GB unpacked, "
             f"of which {MAX_DOCUMENT_BYTES // 2**30} GB may be text."
@@ -238,12 +261,14 @@ def _unpacked(archive: ZipFile) -> _Stored:
             f"up to {VERSION}). Update Neuropad to open it."
         )
 
-    def get(_: type, name: str) -> np.ndarray:
-        del unread[name]  # each array is read once, so the size limit holds
+    @cache  # each array is read once, so the size limit holds
+    def array(name: str) -> np.ndarray:
         with archive.open(name) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
-    return msgspec.json.decode(migrated(document, header.version), type=_Stored, dec_hook=get)
+    return msgspec.json.decode(
+        migrated(document, header.version), type=_Stored, dec_hook=lambda _, name: array(name)
+    )
 
 
 def _stored(name: str, cells: pd.Series) -> _StoredColumn:

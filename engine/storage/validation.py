@@ -10,6 +10,7 @@ from neuropad.engine.network import binding
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.project import Project
 
 MAX_ID = 10_000_000  # arrays are indexed by id
@@ -30,6 +31,13 @@ def check_project(project: Project) -> None:
     _require(reachable, "a neuron is off the canvas")
     _require(0 <= project.cutoff <= 1 and 0 <= project.draw < 2**31, "a setting is out of range")
     project.run.check(len(network.parameters))
+
+
+def checked_attempt(attempt: Attempt[Project]) -> Attempt[Project]:
+    hashes, flags = attempt.rows.hashes, (attempt.is_test, attempt.was_seen)
+    fits = all(each.dtype == np.bool_ and each.shape == hashes.shape for each in flags)
+    _require(fits and hashes.ndim == 1 and bool(attempt.score.figures), "an attempt is incomplete")
+    return attempt
 
 
 def _check_network(network: Network) -> None:
