@@ -132,7 +132,7 @@ class LossPanel(Panel):
     def go_to(self, checkpoint: int) -> None:
         """Show every view as it was then. Training or an edit goes on from there."""
         self.document.pause()
-        present = self.document.settled
+        present = self.document.settled.tested
         history = present.run.history
         if checkpoint == _place_of(history, history.present_epoch):
             self.document.preview(None)
