@@ -78,4 +78,4 @@ def test_a_table_that_has_grown_keeps_its_run_and_its_test_rows(model, table):
     more = reopened(model.project, pd.concat([table, table[:100].assign(x0=7.0)]))
     assert more.run.epoch == model.project.run.epoch
     assert (more.data.is_test[:300] == model.project.data.is_test).all()
-    assert not more.data.is_test[300:].any()
+    assert more.data.is_test[300:].all()
