@@ -180,6 +180,10 @@ class Description(Struct, dict=True):
     ] = None
     costs: Annotated[Costs | None, Meta(description="Of a miss and of a false alarm.")] = None
     balanced: Annotated[bool, Meta(description="Whether all classes counted alike.")] = False
+    ties: Annotated[
+        tuple[tuple[tuple[int, int], ...], ...],
+        Meta(description="Pairs of ids, from and to, that share a weight. A bias is from 0."),
+    ] = ()
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -305,6 +309,7 @@ def describe(project: Project) -> Description:
         ranges=predictor.ranges,
         costs=predictor.costs,
         balanced=project.settings.balance,
+        ties=tuple(tuple(tie) for tie in network.ties),
     )
 
 

@@ -115,7 +115,8 @@ def project_of(model: Description, name: str = "") -> Project:
         for source, weight in unit.weights.items()
     }
     check_size(len(ids), len(values))
-    network = Network(tuple(_neurons(model)), Keys.of(values), next_id=max(ids.values()) + 1)
+    neurons, ties = tuple(_neurons(model)), tuple(map(Keys.of, model.ties))
+    network = Network(neurons, Keys.of(values), next_id=max(ids.values()) + 1, ties=ties)
     values |= {(BIAS, unit.id): unit.bias or 0.0 for unit in model.neurons}
     weights = np.array([values[key] for key in network.parameters], dtype=np.float64)
 

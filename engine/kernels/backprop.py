@@ -22,12 +22,11 @@ from neuropad.engine.kernels.simd import (
     simd_at,
     total,
     where,
-    width,
 )
 
 
 @inline
-def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None:
+def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals, dropout: bool) -> None:
     """From the inputs' values to every neuron's sum, value and slope."""
     values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
     sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
@@ -39,6 +38,9 @@ def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals) -> None
             neuron = members[j]
             values[neuron], slopes[neuron] = activate(activation, sums[neuron])
             deltas[neuron] = full_like(sums[neuron], 0.0)
+        for j in range(block.size if dropout else 0):
+            values[members[j]] *= numbers_at(signals.kept, 0)[members[j]]
+            slopes[members[j]] *= numbers_at(signals.kept, 0)[members[j]]
     if wiring.softmax:
         softmax(wiring.outputs, sums, values, slopes)
 
@@ -133,36 +135,25 @@ def score(
 
 
 @inline
-def sweep(
+def run_pack(
     wiring: Wiring,
     signals: Signals,
+    pack: int,
     weights: Reals,
-    gradient: Reals,
     rows: Rows,
-    order: Ints,
-    start: int,
-    stop: int,
     cross_entropy: bool,
     factor: float,
 ) -> tuple[float, float]:
-    """Runs as many rows as `signals` holds, at most. Gives the sums of their losses and metrics.
+    """Runs the rows that were loaded, and gives the sums of their losses and their metrics.
 
-    Adds `factor` times their gradient to `gradient`. An empty `order` takes the rows as they stand.
+    Unless `factor` is 0 it goes back too, and leaves `factor` times each neuron's delta.
     """
-    loss = metric = full_like(simd_at(signals.sums, 0)[0], 0.0)
-    lanes, packs = width(loss), 0
-    while start < stop:
-        load(signals, packs, rows, order, start, min(start + lanes, stop))
-        forward(wiring, signals, packs, weights)
-        if rows.targets.shape[1]:
-            scores = score(wiring, signals, packs, cross_entropy, factor)
-            loss, metric = loss + scores[0], metric + scores[1]
-        if factor:
-            backward(wiring, signals, packs, weights)
-        start, packs = start + lanes, packs + 1
+    forward(wiring, signals, pack, weights, factor != 0 and len(signals.kept) > 0)
+    if not rows.targets.shape[1]:
+        return 0.0, 0.0
+    loss, metric = score(wiring, signals, pack, cross_entropy, factor)
     if factor:
-        for b in range(len(wiring.blocks)):
-            add_gradient(wiring.blocks[b], wiring.slots, signals, packs, gradient)
+        backward(wiring, signals, pack, weights)
     return total(loss), total(metric)
 
 
@@ -186,10 +177,10 @@ def evaluate(
         weights = weight_rows[trial]
         for start in range(0, len(rows.targets), lanes):
             stop = min(start + lanes, len(rows.targets))
-            loss, metric = sweep(
-                wiring, signals, weights, gradient, rows, shown[:0], start, stop, cross_entropy,
-                factor,
-            )  # fmt: skip
+            load(signals, 0, rows, shown[:0], start, stop)
+            loss, metric = run_pack(wiring, signals, 0, weights, rows, cross_entropy, factor)
+            for b in range(len(wiring.blocks) if factor else 0):
+                add_gradient(wiring.blocks[b], wiring.slots, signals, 1, gradient)
             totals[trial, 0] += loss
             totals[trial, 1] += metric
             kinds: Any = (

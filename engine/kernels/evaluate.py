@@ -20,6 +20,7 @@ from neuropad.engine.kernels.objective import (
     uses_cross_entropy,
 )
 from neuropad.engine.kernels.plan import plan_of
+from neuropad.engine.network import ties
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
@@ -47,7 +48,7 @@ class Trace:
     deltas: Floats  # d loss / d sum, with the row's weight and the loss total's factor in it
     loss: float  # without decay
     objective: float  # with decay
-    gradient: Floats  # of the objective, for every parameter, frozen or not
+    gradient: Floats  # of the objective, for every parameter, frozen or not; a tie's is its total
 
 
 def outputs(network: Network, weights: Floats, inputs: Floats) -> Floats:
@@ -67,6 +68,7 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
     cross_entropy = uses_cross_entropy(network, settings)
     total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
     data_loss, (l2, l1) = scale * float(total[0, 0]), decay_strengths(plan, settings)
+    pull = 2 * l2 * weights + l1 * np.sign(weights)
     return Trace(
         values=seen[0],
         sums=seen[1],
@@ -74,7 +76,7 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
         deltas=scale * seen[3],
         loss=data_loss,
         objective=data_loss + float(penalty(network, weights, settings)),
-        gradient=scale * plan.raised(gradient) + 2 * l2 * weights + l1 * np.sign(weights),
+        gradient=ties.summed(network, scale * plan.raised(gradient) + pull),
     )
 
 

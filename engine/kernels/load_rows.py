@@ -4,6 +4,7 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels.objective import Rows
 from neuropad.engine.kernels.plan import Signals
 from neuropad.engine.kernels.simd import (
+    Pointer,
     full_like,
     inline,
     numbers_at,
@@ -12,8 +13,10 @@ from neuropad.engine.kernels.simd import (
     simd_at,
     width,
 )
+from neuropad.engine.kernels.transpose import SIDE, transpose
 
 AHEAD = 32  # shuffled rows lie far apart in memory, so they are sent for this many rows early
+FETCHED = 64  # numbers of each such row; the processor fetches the rest of a long one by itself
 
 
 @inline
@@ -36,16 +39,39 @@ def load(signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop:
             else:
                 for lane in range(count):
                     values[(1 + k) * lanes + lane] = column[lane]
-    places = numbers_at(order, start)
+    # Eight rows at a time are turned in registers, which is several times as fast.
+    tiled = count & -SIDE if inputs >= SIDE and lanes > 1 and not rows.by_column else 0
+    for lane in range(0, tiled, SIDE):
+        at = start + lane
+        eight = four_rows(rows, order, at) + four_rows(rows, order, at + 4)
+        for k in range(0, inputs, SIDE):
+            first = min(k, inputs - SIDE)
+            transpose(values, (1 + first) * lanes + lane, lanes, eight, first)
     for lane in range(count):
-        row = places[lane] if len(order) else start + lane
-        if not rows.by_column:
+        row = row_at(order, start + lane)
+        if lane >= tiled and not rows.by_column:
             for k in range(inputs):
                 values[(1 + k) * lanes + lane] = numbers_at(rows.inputs, row)[k]
         for k in range(outputs):
             targets[k * lanes + lane] = numbers_at(rows.targets, row)[k]
         if start + lane + AHEAD < len(order):
-            coming = places[lane + AHEAD]
-            for k in range(0, inputs + 7, 8):
+            coming = row_at(order, start + lane + AHEAD)
+            for k in range(0, min(inputs, FETCHED) + 7, 8):
                 prefetch(numbers_at(rows.inputs, coming), k)
             prefetch(numbers_at(rows.targets, coming), 0)
+
+
+@inline
+def row_at(order: Ints, place: int) -> int:
+    """An empty `order` takes the rows as they stand."""
+    return int(numbers_at(order, place)[0]) if len(order) else place
+
+
+@inline
+def four_rows(rows: Rows, order: Ints, at: int) -> tuple[Pointer, Pointer, Pointer, Pointer]:
+    return (
+        numbers_at(rows.inputs, row_at(order, at)),
+        numbers_at(rows.inputs, row_at(order, at + 1)),
+        numbers_at(rows.inputs, row_at(order, at + 2)),
+        numbers_at(rows.inputs, row_at(order, at + 3)),
+    )

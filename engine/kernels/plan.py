@@ -67,6 +67,7 @@ class Signals(NamedTuple):
     targets: Reals  # (1, outputs + 1, lanes): the last holds how much each row counts
     gathered: Reals  # for one row only: the values of each block's sources, side by side
     units: Reals  # (outputs,): as shares of the largest, so that float32 can hold their squares
+    kept: Reals  # (slots,): what dropout multiplies each neuron by in this step; or empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,9 @@ class Plan:
     wiring: Wiring
     slots: Ints  # for each of the network's neurons
     places: Ints  # for each of the network's parameters, where the kernels keep it
-    live: Flags  # parameters that can affect an output
+    live: Flags  # parameters that can affect an output; of a tie, only the first
     free: Flags  # those of them that are not frozen
+    ties: Ints  # (followers, 2): where the kernels keep a tied parameter, and the first in its tie
     is_bias: Flags
     one_row: bool  # whether a pack is one row; then each block's sources come in whole vectors
     length: int  # of the blocks' matrices, end to end
@@ -113,7 +115,8 @@ class Plan:
         outputs = len(self.wiring.outputs)
         shares = np.empty(outputs, dtype)
         shares[:] = 1 if units is None else units / units.max()
-        return Signals(values, deltas, sums, slopes, room(1, outputs + 1), gathered, shares)
+        targets, all_kept = room(1, outputs + 1), np.zeros(0, dtype)
+        return Signals(values, deltas, sums, slopes, targets, gathered, shares, all_kept)
 
 
 @cache
@@ -191,7 +194,9 @@ def _lower(network: Network, one_row: bool) -> Plan:
     places[by_target] += np.arange(len(places))
 
     is_live = np.array([True, *(neuron.id in network.live for neuron in ordered)])
-    live = is_live[sources] & is_live[targets]
+    live = network.with_tied(is_live[sources] & is_live[targets]) & ~network.is_follower
+    ties = np.column_stack([places, places[network.leaders]])[network.is_follower]
+    ties = ties[np.argsort(ties[:, 0])].astype(np.int32)
     free = live & ~network.is_frozen
     wiring = Wiring(
         np.array(blocks, BLOCK),
@@ -201,7 +206,7 @@ def _lower(network: Network, one_row: bool) -> Plan:
         bool(network.outputs) and all(feature.is_flag for feature in network.output_features),
     )
     own = slot_of[list(network.by_id)]
-    return Plan(wiring, own, places, live, free, sources == BIAS, one_row, length)
+    return Plan(wiring, own, places, live, free, ties, sources == BIAS, one_row, length)
 
 
 def _code(neuron: Neuron) -> int:

@@ -147,7 +147,7 @@ def _instruction(result: Any = None) -> Callable[[Any], Any]:
     return register
 
 
-def _pick(builder: Any, a: Any, b: Any, places: Any) -> Any:
+def pick(builder: Any, a: Any, b: Any, places: Any) -> Any:
     places = list(places)
     return builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), len(places))(places))
 
@@ -155,13 +155,13 @@ def _pick(builder: Any, a: Any, b: Any, places: Any) -> Any:
 def _spread(builder: Any, number: Any, count: int) -> Any:
     blank = ir.VectorType(number.type, count)(ir.Undefined)
     first = builder.insert_element(blank, number, ir.IntType(32)(0))
-    return _pick(builder, first, first, [0] * count)
+    return pick(builder, first, first, [0] * count)
 
 
 def _fold(builder: Any, x: Any, count: int) -> Any:
     """Adds the upper half of the lanes to the lower half until `count` are left."""
     while (half := x.type.count // 2) >= count:
-        low, high = (_pick(builder, x, x, range(at, at + half)) for at in (0, half))
+        low, high = (pick(builder, x, x, range(at, at + half)) for at in (0, half))
         x = builder.fadd(low, high)
     return x
 
@@ -303,13 +303,13 @@ def _accumulator_type(lanes: SimdType) -> SimdType:
 
 
 def _parts(builder: Any, x: Any, size: int) -> list[Any]:
-    return [_pick(builder, x, x, range(at, at + size)) for at in range(0, x.type.count, size)]
+    return [pick(builder, x, x, range(at, at + size)) for at in range(0, x.type.count, size)]
 
 
 def _joined(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2], strict=True)
-        parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
+        parts = [pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
     return parts[0]
 
 
@@ -340,7 +340,7 @@ def add_totals(builder: Any, places: Any, *accumulators: Any) -> None:
     while bit < size and len(sums) > 1:
         near, far = ([(i ^ flip) + size * bool(i & bit) for i in range(size)] for flip in (0, bit))
         sums = [
-            builder.fadd(_pick(builder, a, b, near), _pick(builder, a, b, far))
+            builder.fadd(pick(builder, a, b, near), pick(builder, a, b, far))
             for a, b in zip(sums[::2], sums[1::2], strict=True)
         ]
         bit *= 2

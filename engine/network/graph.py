@@ -31,6 +31,7 @@ class Network:
     connections: Keys = NO_KEYS
     frozen: Keys = NO_KEYS  # parameters that training leaves alone
     next_id: int = 1
+    ties: tuple[Keys, ...] = ()  # each is two or more parameters that hold one weight
 
     def __getitem__(self, neuron_id: int) -> Neuron:
         return self.by_id[neuron_id]
@@ -87,6 +88,29 @@ class Network:
     def is_frozen(self) -> Flags:
         """For each parameter."""
         return self.parameters.among(self.frozen)
+
+    @cached_property
+    def leaders(self) -> Ints:
+        """For each parameter, the place of the first in its tie, or its own."""
+        leaders, sizes = np.arange(len(self.parameters)), np.array([*map(len, self.ties)], int)
+        places = self.parameters.places(Keys.joined(self.ties))
+        leaders[places] = np.repeat(places[sizes.cumsum() - sizes], sizes)
+        return leaders
+
+    @cached_property
+    def is_follower(self) -> Flags:
+        """For each parameter: whether it only repeats the first in its tie."""
+        return np.asarray(self.leaders != np.arange(len(self.leaders)))
+
+    @cached_property
+    def is_tied(self) -> Flags:
+        return self.with_tied(self.is_follower)
+
+    def with_tied(self, chosen: Flags) -> Flags:
+        """These parameters, and all that are tied to one of them."""
+        if not self.ties:
+            return chosen
+        return np.bincount(self.leaders[chosen], minlength=len(chosen))[self.leaders] > 0
 
     @cached_property
     def sources(self) -> Mapping[int, Sequence[int]]:
@@ -210,14 +234,37 @@ class Network:
             raise NetworkError(f"That would close a loop: {loop}.") from None
 
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> "Network":
-        flags = np.where(self.parameters.among(keys), frozen, self.is_frozen)
+        flags = np.where(self.with_tied(self.parameters.among(keys)), frozen, self.is_frozen)
         return replace(self, frozen=self.parameters[flags])
 
+    def tie(self, keys: Iterable[Key]) -> "Network":
+        """With these, and whatever they are tied to, in one tie. It is frozen if any of them is."""
+        chosen = self.with_tied(self.parameters.among(keys))
+        tied = self.tied_by(np.where(chosen, -1, self.leaders))
+        return tied.freeze(tied.frozen)
+
+    def untie(self, keys: Iterable[Key]) -> "Network":
+        """With each of these on its own. The rest of their ties stay together."""
+        apart = -1 - np.arange(len(self.leaders))
+        return self.tied_by(np.where(self.parameters.among(keys), apart, self.leaders))
+
+    def tied_by(self, labels: Ints) -> "Network":
+        """With a tie for each label that two or more parameters have, and no other ties."""
+        _, firsts, which, counts = np.unique(labels, True, True, True)
+        places = np.flatnonzero(counts[which] > 1)
+        places = places[np.argsort(firsts[which[places]], kind="stable")]
+        parts = np.split(places, np.flatnonzero(np.diff(which[places])) + 1)
+        return replace(self, ties=tuple(self.parameters[part] for part in parts if len(part)))
+
     def _without_stale_marks(self) -> "Network":
-        """Without frozen marks on parameters that no longer exist."""
-        if self.frozen and self.is_frozen.sum() < len(self.frozen):
-            return self.freeze(())
-        return self
+        """Without frozen marks and ties on parameters that no longer exist."""
+        network = self
+        if self.ties and (self.parameters.places(Keys.joined(self.ties)) < 0).any():
+            left = (tie[self.parameters.places(tie) >= 0] for tie in self.ties)
+            network = replace(self, ties=tuple(tie for tie in left if len(tie) > 1))
+        if network.frozen and network.is_frozen.sum() < len(network.frozen):
+            return network.freeze(())
+        return network
 
     def origins(self, earlier: "Network") -> Ints:
         """For each parameter, its place among `earlier`'s parameters, or -1 if it is new."""

@@ -16,7 +16,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.fitting import shaped_like
 from neuropad.engine.data.matching import Matching, match_rows
 from neuropad.engine.data.split import SplitRule
-from neuropad.engine.network import binding, layout
+from neuropad.engine.network import binding, layout, ties
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.layered import layered
@@ -294,6 +294,7 @@ class Project:
             weights = self.scaling.from_original(self.network, weights)
         if not np.isfinite(weights).all():
             raise NetworkError("A weight must be a finite number.")
+        weights = ties.agreed(self.network, weights, np.bincount(places, None, len(weights)) > 0)
         if self.run.epoch == 0:
             return self._starting_from(weights)
         return replace(self, weights=weights, run=self.run.disturbed("Weights"))
@@ -378,6 +379,9 @@ class Project:
                 return new.scaling.from_original(new.network, was.to_original(new.network, values))
 
             weights, start, run = rescale(weights), rescale(start), run.rescaled(rescale)
+        weights, start = ties.agreed(new.network, weights), ties.agreed(new.network, start)
+        if new.network.ties != self.network.ties:
+            run = run.rescaled(lambda earlier: earlier[:, new.network.leaders])
         if run.epoch == 0:
             return new._starting_from(weights)
         start = start if self.provenance.is_given else drawn

@@ -93,6 +93,14 @@ class Settings:
     l1: float = _declare(
         0.0, "L1 penalty", float, "A pull that takes unneeded weights towards zero.", 0, 1e6
     )
+    dropout: float = _declare(
+        0.0,
+        "Dropout",
+        float,
+        "The share of the hidden neurons that sit out each step, so that none is relied on.",
+        0,
+        0.9,
+    )
     decay_biases: bool = _declare(False, "Decay biases", bool, "Let decay pull on biases too.")
     momentum: float = _declare(
         0.9, "Momentum", float, "How much of its last step the momentum method keeps.", 0, 0.9999

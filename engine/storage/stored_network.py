@@ -24,14 +24,18 @@ class StoredNetwork:
     connections: msgspec.Raw
     frozen: msgspec.Raw
     next_id: int
+    ties: tuple[msgspec.Raw, ...] = ()
 
     @classmethod
     def of(cls, network: Network) -> "StoredNetwork":
         connections, frozen = _written(network.connections), _written(network.frozen)
-        return cls(network.neurons, connections, frozen, network.next_id)
+        ties = tuple(map(_written, network.ties))
+        return cls(network.neurons, connections, frozen, network.next_id, ties)
 
     def network(self) -> Network:
-        return Network(self.neurons, _read(self.connections), _read(self.frozen), self.next_id)
+        connections, frozen = _read(self.connections), _read(self.frozen)
+        ties = tuple(map(_read, self.ties))
+        return Network(self.neurons, connections, frozen, self.next_id, ties)
 
 
 def _written(keys: Keys) -> msgspec.Raw:

@@ -9,6 +9,7 @@ from neuropad.engine.data.dataset import Dataset, check_roles
 from neuropad.engine.network import binding
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.project import Project
@@ -26,6 +27,7 @@ def check_project(project: Project) -> None:
     for weights in (project.weights, project.start):
         fits = weights.dtype == np.float64 and weights.shape == (len(network.parameters),)
         _require(fits and bool(np.isfinite(weights).all()), "the weights do not fit the network")
+        _require(np.array_equal(weights, weights[network.leaders]), "tied weights differ")
     _require(project.positions.keys() == network.by_id.keys(), "a neuron has no position")
     reachable = all(abs(x) + abs(y) < FARTHEST for x, y in project.positions.values())
     _require(reachable, "a neuron is off the canvas")
@@ -52,6 +54,10 @@ def _check_network(network: Network) -> None:
     network.check_wiring()
     _require(network.parameters.distinct() == network.parameters, "a connection is there twice")
     _require(network.is_frozen.sum() == len(network.frozen), "a frozen weight does not exist")
+    tied = Keys.joined(network.ties)
+    _require(network.parameters.among(tied).sum() == len(tied), "a tied weight does not exist")
+    _require(all(len(tie) > 1 for tie in network.ties), "a weight is tied to nothing")
+    _require(network.freeze(network.frozen) == network or not tied, "a tie is partly frozen")
     for neuron in network.neurons:
         _require(neuron.kind is not Kind.HIDDEN or not neuron.feature, "a hidden neuron is bound")
         plain = neuron.kind is not Kind.INPUT or neuron.activation is Activation.LINEAR

@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.errors import SettingError
 from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
@@ -16,9 +17,11 @@ from neuropad.engine.kernels.objective import (
     scored_rows,
     uses_cross_entropy,
 )
-from neuropad.engine.kernels.plan import MAX_PACKS, Reals, plan_of
+from neuropad.engine.kernels.plan import MAX_PACKS, Reals, Signals, plan_of
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.helpers import board_for, useful_threads, with_helpers
 from neuropad.engine.training.history import History, checkpoint_digits
 from neuropad.engine.training.loop_state import (
     ADAM,
@@ -31,6 +34,7 @@ from neuropad.engine.training.loop_state import (
     TEST,
     TRAINING,
     VALIDATION,
+    Board,
     LbfgsVectors,
     Log,
     State,
@@ -64,6 +68,11 @@ class Buffers:
         """`examples` are the training, validation and test rows. The last two may be empty."""
         if settings.optimizer is None or (settings.rate is None and settings.optimizer != "lbfgs"):
             raise ValueError("the settings must name the method and the rate")
+        if settings.dropout and settings.optimizer == "lbfgs":
+            raise SettingError(
+                "L-BFGS needs the same network in every step, so it cannot use dropout. "
+                "Choose another method, or set dropout to 0."
+            )
         self.network, self.hyperparameters = network, settings
         training, method = examples[TRAINING], METHODS[settings.optimizer]
         rows, descends = len(training), method != LBFGS
@@ -84,23 +93,39 @@ class Buffers:
         state.cross_entropy = uses_cross_entropy(network, settings)
         state.is_mean = settings.reduction == "mean"
         state.has_l1, state.has_decay = settings.l1 > 0, bool(settings.decay or settings.l1)
-        state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO)
+        state.dropout = settings.dropout
+        state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO or state.dropout > 0)
         self._set_stopping(training, len(examples[VALIDATION]) > 0)
 
         one_row = batch == 1 < rows
         self.plan = plan_of(network, one_row)
-        if one_row and method == SGD and not state.has_decay and self.plan.free.all():
+        state.has_fixed = not self.plan.free.all()
+        if one_row and method == SGD and not state.has_decay and not state.has_fixed:
             state.direct_rate = state.rate * state.scales[TRAINING] * (rows if state.is_mean else 1)
         in_range = settings.scaling and 1e-9 < training.weights.max() < 1e9
         large = len(self.plan.places) >= SINGLE_PRECISION_FROM
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype
-        self._signals = self.plan.signals(1 if one_row else MAX_PACKS, self._dtype, training.units)
+        self._signals = self._signals_by_thread(useful_threads(self.plan, batch), training)
+        self._board = board_for(self.plan, len(self._signals))
+        self._hidden = self.plan.slots[[n.kind is Kind.HIDDEN for n in network.neurons]]
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
             scored_rows(network, each, self._dtype, place != TRAINING or not state.shuffle)
             for place, each in enumerate(examples)
         )
+
+    def _signals_by_thread(self, threads: int, training: EncodedRows) -> list[Signals]:
+        """They share all but what holds only the latest pack."""
+        plan, dtype = self.plan, self._dtype
+        shared = plan.signals(1 if plan.one_row else MAX_PACKS, dtype, training.units)
+        if self.hyperparameters.dropout:
+            shared = shared._replace(kept=np.ones(shared.values.shape[1], dtype))
+        own = (plan.signals(1, dtype) for _ in range(0 if plan.one_row else threads - 1))
+        return [
+            shared,
+            *(shared._replace(sums=s.sums, slopes=s.slopes, targets=s.targets) for s in own),
+        ]
 
     def _set_stopping(self, training: EncodedRows, has_validation: bool) -> None:
         state, by_itself = self.state, self.hyperparameters.epochs is None
@@ -150,6 +175,7 @@ class Buffers:
             l1=laid(l1),
             first=laid(moments.first),
             second=laid(moments.second),
+            ties=plan.ties,
         )
         self.vectors.first[self.vectors.free == 0] = 0  # what is frozen now must not coast on
 
@@ -173,13 +199,18 @@ class Buffers:
         state = self.state
         state.budget, state.until, state.points, state.checkpoints = budget, until, 0, 0
         state.checkpoint_digits = checkpoint_digits(int(state.epoch), len(self.plan.places))
-        given = (self.plan.wiring, self._signals, self._tables, self._order)
+        given = (self._tables, self._order, self._hidden)
         kept = (self.vectors, self._lbfgs, self._log, self._states)
-        return bool(TRAIN.run(self._kernel, *given, *kept))
+
+        def loop(board: Board, thread: int) -> bool:
+            wired = (self.plan.wiring, self._signals[thread])
+            return bool(TRAIN.run(self._kernel, *wired, *given, *kept, board, thread))
+
+        return with_helpers(loop, self._board, len(self._signals))
 
     def weights(self, laid: Reals, before: Floats) -> Floats:
         """Weights that may not change keep every digit, even if the loop runs in float32."""
-        return np.where(self.plan.free, self.plan.raised(laid), before)
+        return np.where(self.network.with_tied(self.plan.free), self.plan.raised(laid), before)
 
     def history(self, before: Floats) -> History:
         """What the latest call recorded."""

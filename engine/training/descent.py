@@ -3,7 +3,16 @@
 from math import sqrt as root
 
 from neuropad.engine.kernels.plan import Reals, lane_count
-from neuropad.engine.kernels.simd import Simd, full_like, inline, simd_at, sqrt, total, where
+from neuropad.engine.kernels.simd import (
+    Simd,
+    full_like,
+    inline,
+    numbers_at,
+    simd_at,
+    sqrt,
+    total,
+    where,
+)
 from neuropad.engine.training.loop_state import ADAM, MOMENTUM, State, Vectors
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's
@@ -12,27 +21,38 @@ VECTOR_BYTES = 8 * lane_count("float64")
 
 
 @inline
-def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
-    """Follows `scale` times the summed gradient, plus `share` of the decay, and clears the sum."""
-    weights, summed = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
-    free, l2, l1 = simd_at(vectors.free, 0), simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
-    first, second = simd_at(vectors.first, 0), simd_at(vectors.second, 0)
-    method, momentum, epsilon = state.method, state.momentum, EPSILON
-    rate = cooled(state, state.rate)
-    has_decay = state.has_decay
-    if method == ADAM:  # the averages start at 0, so the first steps are scaled up to make it good
+def size_step(state: State, scale: float, share: float) -> None:
+    """The next step is to follow `scale` times the summed gradient, plus `share` of the decay."""
+    rate, epsilon = cooled(state, state.rate), EPSILON
+    if state.method == ADAM:  # the averages start at 0, so the first steps are scaled up
         state.first_share = BETA1 * state.first_share + (1 - BETA1)
         state.second_share = BETA2 * state.second_share + (1 - BETA2)
         rate *= root(state.second_share) / state.first_share
         epsilon *= root(state.second_share)
+    state.step_scale, state.step_share, state.step_rate, state.epsilon = scale, share, rate, epsilon
 
-    for i in range(vector_count(vectors.weights)):
+
+@inline
+def descend(state: State, vectors: Vectors, start: int, stop: int) -> None:
+    """Takes the step for these vectors of weights, and clears their summed gradient."""
+    weights, summed = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
+    free, l2, l1 = simd_at(vectors.free, 0), simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
+    first, second = simd_at(vectors.first, 0), simd_at(vectors.second, 0)
+    method, momentum, epsilon = state.method, state.momentum, state.epsilon
+    scale, share, rate = state.step_scale, state.step_share, state.step_rate
+    # A large network waits for memory, so no array is read that could make no difference.
+    has_decay, has_l1, has_fixed = state.has_decay, state.has_l1, state.has_fixed
+
+    for i in range(start, stop):
         weight = weights[i]
         step = scale * summed[i]
+        if has_l1:
+            step += share * l1[i] * sign(weight)
         if has_decay:
-            step += share * (2.0 * l2[i] * weight + l1[i] * sign(weight))
-            weight = where(free[i] > 0.0, unless_faded(weight), weight)
-        step = where(free[i] > 0.0, step, 0.0)
+            step += 2.0 * share * l2[i] * weight
+            weight = unless_faded(weight)
+        if has_fixed:
+            weight, step = where(free[i] > 0.0, weight, weights[i]), where(free[i] > 0.0, step, 0.0)
         if method == MOMENTUM:
             step = first[i] = unless_faded(momentum * first[i] + step)
         elif method == ADAM:
@@ -41,6 +61,21 @@ def descend(state: State, vectors: Vectors, scale: float, share: float) -> None:
             step = mean / (sqrt(square) + epsilon)
         weights[i] = weight - rate * step
         summed[i] = full_like(weight, 0.0)
+
+
+@inline
+def sum_tied_gradients(vectors: Vectors) -> None:
+    """Only the first parameter of a tie is free, and it learns from them all."""
+    gradient, ties = numbers_at(vectors.gradient, 0), numbers_at(vectors.ties, 0)
+    for k in range(len(vectors.ties)):
+        gradient[ties[2 * k + 1]] += gradient[ties[2 * k]]
+
+
+@inline
+def copy_tied_weights(vectors: Vectors) -> None:
+    weights, ties = numbers_at(vectors.weights, 0), numbers_at(vectors.ties, 0)
+    for k in range(len(vectors.ties)):
+        weights[ties[2 * k]] = weights[ties[2 * k + 1]]
 
 
 @inline

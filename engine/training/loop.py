@@ -10,31 +10,48 @@ from typing import Any
 import numpy as np
 
 from neuropad.engine.base.arrays import Ints
-from neuropad.engine.kernels.backprop import sweep
-from neuropad.engine.kernels.load_rows import AHEAD
+from neuropad.engine.kernels.backprop import run_pack
+from neuropad.engine.kernels.load_rows import AHEAD, load
+from neuropad.engine.kernels.matmul import add_gradient
 from neuropad.engine.kernels.objective import Rows
-from neuropad.engine.kernels.plan import Signals, Wiring
+from neuropad.engine.kernels.plan import Reals, Signals, Wiring
 from neuropad.engine.kernels.simd import full_like, inline, numbers_at, simd_at, width
-from neuropad.engine.training.descent import cooled, copy, descend, penalty, vector_count
+from neuropad.engine.training.descent import (
+    cooled,
+    copy,
+    copy_tied_weights,
+    descend,
+    penalty,
+    size_step,
+    sum_tied_gradients,
+    vector_count,
+)
+from neuropad.engine.training.dropout import chance
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
 from neuropad.engine.training.initial_weights import mix
 from neuropad.engine.training.lbfgs import choose_direction, review_step, try_step
 from neuropad.engine.training.loop_state import (
+    CLOSED,
     CONVERGED,
     DIVERGED,
     EARLY_STOPPING,
     EPOCH_LIMIT,
+    GRADIENT,
     GROWN,
     LBFGS,
     LEARNING,
+    PACKS,
+    STEP,
     TEST,
     TRAINING,
     VALIDATION,
+    Board,
     LbfgsVectors,
     Log,
     State,
     Vectors,
 )
+from neuropad.engine.training.tasks import await_posting, next_task
 
 LEARNING_COST = 3  # learning from a row is about this many times the work of measuring it
 RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
@@ -42,6 +59,7 @@ LARGEST_WEIGHTS = 1e30
 BETTER = 1 - 1e-4  # a validation loss must fall below this share of the best to count as a gain
 JUMP, UNSEEN = 1.25, 100  # the objective has jumped at this multiple of its best, plus these floors
 
+inline(chance)
 inline(is_kept)
 inline(mix)
 
@@ -51,59 +69,134 @@ def train(
     signals: Signals,
     tables: tuple[Rows, Rows, Rows],
     order: Ints,
+    hidden: Ints,
     vectors: Vectors,
     lbfgs: LbfgsVectors,
     log: Log,
     states: Any,
+    board: Board,
+    thread: int,
 ) -> bool:
     """Trains until `budget` is spent, or epoch `until`, or a stop.
 
     True means that it returns at the end of an epoch, the last in `log`. False means that the
     budget ran out before any epoch ended.
+
+    Thread 0 does everything; any others only take some of its tasks. No sum is ever split between
+    two tasks, so the result does not depend on how many threads there are.
     """
-    state = states[0]
-    chunk = len(signals.values) * width(simd_at(signals.values, 0)[0])
-    may_pause = True
-    while state.budget > 0 or not may_pause:
-        learning = state.phase == LEARNING
-        rows = tables[TRAINING if learning else state.phase]
-        count = len(rows.targets)
-        descending = learning and state.started and state.method != LBFGS
-        if state.row == 0:
-            begin_pass(state, vectors, lbfgs)
+    state, leads = states[0], thread == 0
+    lanes, parts = width(simd_at(signals.values, 0)[0]), len(board.cuts) - 1
+    may_pause, posted, packs, ends_batch = True, 0, 0, False
+    while True:
+        if leads:
+            if state.budget <= 0 and may_pause:
+                return False
+            if state.row == 0:
+                begin_pass(state, vectors, lbfgs)
+            ends_batch = choose_rows(state, tables, order, len(signals.values) * lanes)
+            packs = (state.chunk_end - state.row + lanes - 1) // lanes
+            if state.dropout and state.row == state.batch_start:
+                drop_out(state, hidden, signals.kept)
+        else:
+            posted = await_posting(board, posted)
+            if posted == CLOSED:
+                return False
 
-        start = state.row
-        end = min(state.batch_start + state.batch, count) if descending else count
-        stop = min(start + chunk, end)
-        shuffled = order[: count if descending and state.shuffle else 0]
-        if len(shuffled) and state.drawn < min(stop + AHEAD, count):
-            drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
-            shuffle(shuffled, drawn, state.drawn, state.seed, state.epoch)
-        backwards = descending or (learning and state.method == LBFGS)
-        into, factor = vectors.gradient, 1.0 if backwards else 0.0
-        if descending and state.direct_rate:
-            into, factor = vectors.weights, -cooled(state, state.direct_rate)
-        loss, metric = sweep(
-            wiring, signals, vectors.weights, into, rows, shuffled, start, stop,
-            state.cross_entropy, factor,
-        )  # fmt: skip
-        state.loss, state.metric = state.loss + loss, state.metric + metric
-        state.row = stop
-        state.budget -= (stop - start) * (LEARNING_COST if backwards else 1)
+        task = -1
+        while True:
+            task = next_task(board, thread, PACKS, packs, task)
+            if task < 0:
+                break
+            rows, start = rows_of(state, tables), state.row + task * lanes
+            stop = min(start + lanes, state.chunk_end)
+            load(signals, task, rows, order[: state.shuffled], start, stop)
+            scores = numbers_at(board.scores, task)
+            scores[0], scores[1] = run_pack(
+                wiring, signals, task, vectors.weights, rows, state.cross_entropy, state.factor
+            )
 
-        if descending and stop == end:
-            if not state.direct_rate:
-                share = (end - state.batch_start) / count
-                if state.is_mean:  # each batch stands for all the rows
-                    descend(state, vectors, state.scales[TRAINING] / share, 1.0)
-                else:
-                    descend(state, vectors, state.scales[TRAINING], share)
-            state.batch_start = end
-        if stop == count and end_pass(state, tables, vectors, lbfgs, log):
-            if state.leaving:
-                return True
-            may_pause = False
-    return False
+        if not leads or state.factor:
+            while True:
+                task = next_task(board, thread, GRADIENT, parts, task)
+                if task < 0:
+                    break
+                into = vectors.weights if state.direct_rate else vectors.gradient
+                filled = (state.chunk_end - state.row + lanes - 1) // lanes
+                for piece in range(board.cuts[task], board.cuts[task + 1]):
+                    add_gradient(board.pieces[piece], wiring.slots, signals, filled, into)
+
+        steps = ends_batch and not state.direct_rate
+        if steps:
+            begin_step(state, vectors, len(tables[TRAINING].targets))
+        if not leads or steps:
+            count = vector_count(vectors.weights)
+            while True:
+                task = next_task(board, thread, STEP, parts, task)
+                if task < 0:
+                    break
+                descend(state, vectors, task * count // parts, (task + 1) * count // parts)
+            if leads:
+                copy_tied_weights(vectors)
+
+        if leads:
+            end_rows(state, board, packs, ends_batch)
+            is_last = state.row == len(rows_of(state, tables).targets)
+            if is_last and end_pass(state, tables, vectors, lbfgs, log):
+                if state.leaving:
+                    return True
+                may_pause = False
+
+
+@inline
+def rows_of(state: State, tables: tuple[Rows, Rows, Rows]) -> Rows:
+    return tables[TRAINING if state.phase == LEARNING else int(state.phase)]
+
+
+@inline
+def choose_rows(state: State, tables: tuple[Rows, Rows, Rows], order: Ints, most: int) -> bool:
+    """Chooses the next rows and what to do with them. True if they are the last of a batch."""
+    count, learning = len(rows_of(state, tables).targets), state.phase == LEARNING
+    descending = learning and state.started and state.method != LBFGS
+    end = min(state.batch_start + state.batch, count) if descending else count
+    state.chunk_end = stop = min(state.row + most, end)
+    state.shuffled = count if descending and state.shuffle else 0
+    if state.shuffled and state.drawn < min(stop + AHEAD, count):
+        drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
+        shuffle(order, drawn, state.drawn, state.seed, state.epoch)
+    state.factor = 1.0 if descending or (learning and state.method == LBFGS) else 0.0
+    if descending and state.direct_rate:
+        state.factor = -cooled(state, state.direct_rate)
+    return bool(descending and stop == end)
+
+
+@inline
+def drop_out(state: State, hidden: Ints, kept: Reals) -> None:
+    """Those that stay are scaled up, so that sums are as large as when none sits out."""
+    for k in range(len(hidden)):
+        stays = chance(state.seed, state.epoch, state.row, np.uint64(k)) >= state.dropout
+        kept[hidden[k]] = stays / (1 - state.dropout)
+
+
+@inline
+def begin_step(state: State, vectors: Vectors, count: int) -> None:
+    sum_tied_gradients(vectors)
+    share = (state.chunk_end - state.batch_start) / count
+    if state.is_mean:  # each batch stands for all the rows
+        size_step(state, state.scales[TRAINING] / share, 1.0)
+    else:
+        size_step(state, state.scales[TRAINING], share)
+
+
+@inline
+def end_rows(state: State, board: Board, packs: int, ends_batch: bool) -> None:
+    for pack in range(packs):
+        state.loss += numbers_at(board.scores, pack)[0]
+        state.metric += numbers_at(board.scores, pack)[1]
+    state.budget -= (state.chunk_end - state.row) * (LEARNING_COST if state.factor else 1)
+    state.row = state.chunk_end
+    if ends_batch:
+        state.batch_start = state.row
 
 
 @inline

@@ -14,6 +14,10 @@ TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure th
 REASONS = dict(enumerate(Reason, 1))
 EPOCH_LIMIT, CONVERGED, EARLY_STOPPING, DIVERGED = REASONS
 
+PACKS, GRADIENT, STEP = range(1, 4)  # the stages of learning from some rows, and their tickets
+DONE, TAKEN = 0, -1  # what else a ticket can be
+CLOSED = -1
+
 GROWN = 2  # a run that ends on this many times its starting loss was running away
 
 State = Any  # one record of STATE
@@ -27,8 +31,8 @@ STATE = np.dtype(
     [
         # The hyperparameters.
         *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
-        *_fields(np.float64, "rate", "momentum"),
-        *_fields(np.int64, "has_decay", "has_l1"),
+        *_fields(np.float64, "rate", "momentum", "dropout"),
+        *_fields(np.int64, "has_decay", "has_l1", "has_fixed"),
         ("direct_rate", np.float64),  # if set, a row's gradient goes straight into the weights
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
@@ -46,6 +50,10 @@ STATE = np.dtype(
         # Where the loop is.
         *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start", "drawn"),
         *_fields(np.float64, "loss", "metric", "objective"),
+        ("chunk_end", np.int64),  # the rows from `row` to here go through the network together
+        ("shuffled", np.int64),  # how many rows are in a shuffled order: all or none
+        ("factor", np.float64),  # of their gradient; 0 if they are only measured
+        *_fields(np.float64, "step_scale", "step_share", "step_rate", "epsilon"),
         ("losses", np.float64, 3),
         ("metrics", np.float64, 3),  # summed over each set of rows: see `backprop.score`
         # Adam.
@@ -69,6 +77,19 @@ class Vectors(NamedTuple):
     l1: Reals
     first: Reals
     second: Reals
+    ties: Ints  # see `Plan.ties`
+
+
+class Board(NamedTuple):
+    """Where the loop's threads meet. See `tasks.py`."""
+
+    threads: int
+    posting: Ints  # how many stages have been posted, or CLOSED; the latest; its number of tasks
+    tickets: Ints  # a row for each task
+    scores: Floats  # a row for each pack: its loss and its metric
+    pieces: Any  # BLOCK records, which together cover every weight
+    cuts: Ints  # the piece at which each task of the gradient starts, and the end
+    held_lock: int  # see `atomics.nap`
 
 
 class LbfgsVectors(NamedTuple):
