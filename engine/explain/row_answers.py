@@ -10,7 +10,9 @@ import pandas as pd
 from neuropad.engine.base.arrays import Flags
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import as_numbers
+from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import TableValues
+from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.project import Project
 
@@ -30,6 +32,11 @@ class RowAnswers:
     subject: tuple[str, str]  # the target, and the class that is shown or ""
     quantities: Mapping[Quantity, np.ndarray]  # without LOW and HIGH if there is no range
     is_miss: Flags  # the wrong class, or a truth outside the range
+
+
+def naming_column(data: Dataset) -> str | None:
+    """The identifier, or else the column of subjects or times that the table is split by."""
+    return identifier_column(data.table, data.columns) or data.rule.group or data.rule.time or None
 
 
 def subject_of(project: Project, shown: int) -> tuple[str, str]:

@@ -13,8 +13,8 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import as_categories
 from neuropad.engine.cells.numbers import time_text
 from neuropad.engine.cells.text import cell_text
-from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
+from neuropad.engine.explain.row_answers import naming_column
 from neuropad.engine.project.amounts import amount, class_name, points
 from neuropad.engine.project.conformal import ranged
 from neuropad.engine.project.contributions import class_of_interest, contributions
@@ -115,7 +115,7 @@ def answer(
 def _title(project: Project, row: int | None, typed: Sequence[str]) -> str:
     data, words = project.data, "A typical row"
     if row is not None:
-        identifier = identifier_column(data.table, data.columns)
+        identifier = naming_column(data)
         name = identifier and cell_text(data.table[identifier].iloc[row])
         words = f"{identifier} {name}" if name else f"Row {row + 1:,}"
     if len(typed) > 2:
@@ -165,7 +165,10 @@ def _main_causes(pushes: Mapping[str, float], change: float) -> str:
     names = [name for name in first if along[name] > along[first[0]] / 4]
     if not names:
         return ""
-    return f"{'raised' if change > 0 else 'lowered'} most by {' and '.join(names)}"
+    way, other_way = ("raised", "lowered") if change > 0 else ("lowered", "raised")
+    against = min(along, key=along.__getitem__)
+    but = f", but {other_way} by {against}" * bool(-along[against] > along[first[0]] / 2)
+    return f"{way} most by {listed(names)}{but}"
 
 
 def _truth(project: Project, row: int) -> str:
@@ -176,8 +179,10 @@ def _truth(project: Project, row: int) -> str:
         if predictor.classes
         else listed(map(partial(amount, predictor.encoding), predictor.targets, truth))
     )
+    if project.tested.data.is_test[row]:
+        return f"This test row{', learned since,' * project.is_refitted} is really {really}"
     use = "validation" if project.split.is_validation[row] else "training"
-    return f"This {'test' if project.data.is_test[row] else use} row is really {really}"
+    return f"This {use} row is really {really}"
 
 
 def _neuron_values(project: Project, table: pd.DataFrame) -> dict[int, float]:

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.errors import NetworkError, SettingError
-from neuropad.engine.base.formatting import shortened
+from neuropad.engine.base.formatting import listed, shortened
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.text import cell_text
+from neuropad.engine.data.encoding import TableValues
+from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.project.amounts import amount, class_name, points
 from neuropad.engine.project.contributions import class_of_interest, contributions
 from neuropad.engine.project.problems import data_problem
@@ -19,6 +21,7 @@ from neuropad.engine.project.project import Project
 USUAL_REASONS = 3
 WALKS = 16
 LONGEST_VALUE = 40
+NAMED_WORDS = 4
 SMALLEST_SHARE = 0.01  # of a row's strongest push; a smaller one is no reason
 
 
@@ -48,7 +51,8 @@ def top_reasons(
     if not count:
         return pd.DataFrame(index=table.index)
     found, rows = contributions(project, table, WALKS, report), np.arange(len(table))
-    cells = [np.asarray(written[name], dtype=object) for name in found.columns]
+    values = predictor.read(table)
+    wordings = [_wording(values, written, name) for name in found.columns]
     classes, targets = predictor.classes, predictor.targets
 
     def in_words(pushes: np.ndarray, size: Callable[[int, float], str]) -> list[list[str]]:
@@ -57,9 +61,7 @@ def top_reasons(
         matters = np.abs(strongest) > SMALLEST_SHARE * np.abs(strongest[:, :1])
         return [
             [
-                f"{found.columns[at]} = {_value(cells[at][row])} ({size(row, push)})"
-                if shown
-                else ""
+                f"{wordings[at](row)} ({size(row, push)})" if shown else ""
                 for row, (at, push, shown) in enumerate(
                     zip(*(e.tolist() for e in each), strict=True)
                 )
@@ -93,6 +95,22 @@ def top_reasons(
         for place, words in enumerate(each, start=1)
     }
     return pd.DataFrame(named, index=table.index)
+
+
+def _wording(values: TableValues, written: pd.DataFrame, name: str) -> Callable[[int], str]:
+    """How a row's cell is quoted. Of a text, only the words that the network reads count."""
+    coding = values.encoding[name]
+    if not coding.words:
+        cells = np.asarray(written[name], dtype=object)
+        return lambda row: f"{name} = {_value(cells[row])}"
+    words = [each for each in coding.features if each.kind is FeatureKind.WORD]
+    has = np.column_stack([values.features([each]) > 0 for each in words])
+
+    def quote(row: int) -> str:
+        found = [f"“{words[at].detail}”" for at in np.flatnonzero(has[row])[:NAMED_WORDS]]
+        return f"{name} has {listed(found) or 'no telling word'}"
+
+    return quote
 
 
 def _value(cell: object) -> str:

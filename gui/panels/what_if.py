@@ -81,6 +81,7 @@ class WhatIfPanel(Panel):
         layout.setContentsMargins(8, 0, 6, 4)
         layout.setStretch(len(lines), 1)
         self.setLayout(layout)
+        self._say("")
 
     def refresh(self, project: Project) -> None:
         view = self.document.view

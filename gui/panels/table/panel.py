@@ -12,10 +12,9 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.text import cell_text
 from neuropad.engine.data.encoding import TableValues
-from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.data.row_filter import EMPTY
 from neuropad.engine.explain.answered_table import AnsweredTable, Query
-from neuropad.engine.explain.row_answers import RowAnswers, row_answers
+from neuropad.engine.explain.row_answers import RowAnswers, naming_column, row_answers
 from neuropad.engine.explain.row_list import MOST_EXPLAINED, save_rows
 from neuropad.engine.project.contributions import class_of_interest
 from neuropad.engine.project.problems import network_problem
@@ -87,12 +86,13 @@ class TablePanel(Panel):
         if self.view.is_editing and project.data.table is self.model.table.data.table:
             return  # nothing moves under what is being typed
         self._show_table(self._table())
-        self._work_out_answers(self._shown)
+        self._work_out_answers(shown := self._shown)
         if self._is_order_outdated and not self._is_order_held:
             self._arrange()
         data = project.data
         skipped = f" · {data.skipped:,} skipped" * bool(data.skipped)
-        self._counts.setText("" if data.table.empty else project.split.words + skipped)
+        uses = "All rows were learned in the end" if shown.is_refitted else shown.split.words
+        self._counts.setText("" if data.table.empty else uses + skipped)
         for each in (self.bar, self.view):
             each.setVisible(not data.table.empty)
         self._empty.setVisible(data.table.empty)
@@ -121,8 +121,11 @@ class TablePanel(Panel):
                 predictor.classes or predictor.targets, class_of_interest(project)
             )
         identifier = old.identifier
-        if data.source is not old.data.source or data.columns != old.data.columns:
-            identifier = identifier_column(data.table, data.columns)
+        if data.source is not old.data.source or (data.columns, data.rule) != (
+            old.data.columns,
+            old.data.rule,
+        ):
+            identifier = naming_column(data)
             self._answers = None
         table = AnsweredTable.of(project, self.bar.answers.chosen, identifier, is_refitted)
         return table.with_answers(self._answers)

@@ -110,6 +110,9 @@ def test_a_text_is_explained_by_its_words_and_counts_as_one_column():
     found = answer(project, {"note": "Big pool!"}, with_range=False).fields
     assert [each.dimension.name for each in found] == ["note", "area"]
     assert found[0].push == pytest.approx(5 - made.y.mean(), abs=0.3)
+    rows = pd.DataFrame({"note": ["Big pool!"], "area": [0.0]})
+    reason = neuropad.Model(project).answers(rows, reasons=1)["reason 1"][0]
+    assert reason.startswith("note has “pool” (+")
 
 
 def test_contributions_to_a_sum_are_its_terms_less_their_averages(table, exact):
@@ -141,6 +144,7 @@ def test_a_what_if_answer_in_words(exact):
     assert "lowered most by x1." in found.reason
     assert "Far outside the training range of x1" in found.warning
     assert {f.dimension.name: f.text for f in found.fields}.items() >= {("x1", "-40"), ("day", "")}
+    assert "by x2, but lowered by x1." in answer(exact, {"x1": -2.0, "x2": 3.0}).reason
     assert "This training row is really" in answer(exact, {}, 3).reason
 
 

@@ -74,6 +74,7 @@ def test_the_test_rows_of_a_refit_have_the_answers_from_before_it(qtbot, window,
     project = neuropad.train(sales, "sales", hidden=[], split="time", time="day").project
     assert project.is_refitted
     panel = opened(qtbot, window, project, "table")
+    assert headings(panel)[0] == "2020-01-01"
     for shown in (project.tested, project):
         click(qtbot, window, panel.bar.test)
         rows = shown.data.test_rows if shown is project.tested else np.arange(400)
