@@ -81,7 +81,9 @@ class Judgement:
         test, learned = self.test, self.training.score
         if not test or test.score is None or learned is None or self.test_rows < FEWEST_TO_JUDGE:
             return False
-        return learned > test.likely[1] + OVERFITTING_GAP
+        # What holds for other rows of the same subjects was not learned by heart.
+        known = self.other.scores.score if self.other and self.rule.kind == "group" else None
+        return learned > max(test.likely[1], known or -np.inf) + OVERFITTING_GAP
 
     @cached_property
     def verdict(self) -> str:
