@@ -15,7 +15,8 @@ from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.fitting import Fitting
 
-FOLDS = 10
+FOLDS, FEW_FOLDS = 10, 4
+MANY_ROWS = 100_000  # effects from three quarters of so many are as good as from all
 
 # Pictures ask for the training rows again on every frame.
 _rows: WeakKeyDictionary[Dataset, EffectRows] = WeakKeyDictionary()
@@ -51,8 +52,9 @@ def _cross_fitted(data: Dataset, learning: Ints) -> dict[str, Floats]:
         fitting = Fitting(data.table, data.columns, data.training_rows)
         _rows[data] = fitting.effect_rows(data.encoding.codings)
     given, places = _rows[data], np.searchsorted(data.training_rows, learning)
-    found = given.cross_fitted(places, data.parts(learning, FOLDS, 0))
+    count = FOLDS if len(learning) < MANY_ROWS else FEW_FOLDS
+    found = given.cross_fitted(places, data.parts(learning, count, 0))
     if data.rule.kind == "group" and (group := data.rule.group) in found:
         # Folds of whole subjects would leave every subject without an effect.
-        found[group] = given.cross_fitted(places, data.contents[learning] % FOLDS)[group]
+        found[group] = given.cross_fitted(places, data.contents[learning] % count)[group]
     return found

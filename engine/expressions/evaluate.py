@@ -80,6 +80,19 @@ def _look_up(keys: np.ndarray, table: Table, otherwise: np.ndarray) -> np.ndarra
     return np.where(places < 0, otherwise, values[places])
 
 
+def _contains(texts: np.ndarray, part: np.ndarray) -> np.ndarray:
+    wanted = part.item()
+    found = [wanted in text for text in texts.ravel().tolist()]
+    return np.array(found, bool).reshape(texts.shape)
+
+
+def _replace(texts: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Most texts lack most of the marks that are replaced, and so are left alone."""
+    changed, has = texts.copy(), _contains(texts, old)
+    changed[has] = _each(str.replace)(texts[has], old, new)
+    return changed
+
+
 def _first_present(first: Floats, second: Floats) -> Floats:
     gaps = np.isnan(first)
     return np.where(gaps, second, first) if gaps.any() or np.ndim(second) else first
@@ -120,7 +133,7 @@ _FUNCTIONS: Mapping[Function, Callable[..., Any]] = {
     F.IS_MISSING: np.isnan,
     F.IN_SET: lambda keys, table: _places(keys, table) >= 0,
     F.LIKE: _each(fnmatchcase, bool),
-    F.CONTAINS: _each(str.__contains__, bool),
+    F.CONTAINS: _contains,
     F.INDICATOR: lambda truth: np.asarray(truth, np.float64),
     F.CHOOSE: np.where,
     F.FIRST_PRESENT: _first_present,
@@ -130,7 +143,7 @@ _FUNCTIONS: Mapping[Function, Callable[..., Any]] = {
     F.TRIM: _each(lambda text: text.strip(SPACES)),
     F.SQUEEZE: _each(lambda text: " ".join(filter(None, text.split(" ")))),
     F.LOWER: _each(str.lower),
-    F.REPLACE: _each(str.replace),
+    F.REPLACE: _replace,
     F.JOIN: _each(str.__add__),
     F.WORD: _each(lambda text, place: "".join(text.split(" ")[int(place) :][:1])),
     F.NUMBER: _value_if(NUMBER_PATTERN),
