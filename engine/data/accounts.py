@@ -51,8 +51,8 @@ def _done(coding: Coding, read: Sequence[Feature]) -> Iterator[Done]:
     if details(FeatureKind.EFFECT):
         yield Done(
             "effects",
-            f"Each of its {len(coding.categories):,} categories has its own effect, learned from "
-            "other rows. An unseen one has none.",
+            f"Each of its {len(coding.categories):,} categories has its own effect on the target. "
+            "An unseen one counts as average.",
         )
     if coding.column.kind is ColumnKind.DATE:
         yield from _of_dates(coding, details(FeatureKind.CYCLE), is_held)
@@ -69,11 +69,7 @@ def _of_numbers(coding: Coding) -> Iterator[Done]:
     sound = coding.without_wild(whole)
     if treatment.fences:
         wild = whole.high if whole.high > sound.high else whole.low
-        yield Done(
-            "wild",
-            f"Wild cells such as {wild:.10g} count as gaps; the others are "
-            f"{span(sound.low, sound.high)}.",
-        )
+        yield Done("wild", f"Its wild cells, such as {wild:.10g}, count as gaps.")
     if treatment.bend:
         yield Done("bent", "It has a long tail, which is bent in like a logarithm.")
     yield Done("", f"A number far outside {span(sound.low, sound.high)} is held near that range.")

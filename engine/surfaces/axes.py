@@ -59,7 +59,7 @@ class Dimension:
         if self.column.kind is not ColumnKind.CATEGORY:
             return ()
         if self.coding.words:
-            return ("(no telling word)", *(f"has “{word}”" for word in self.coding.words))
+            return ("(none)", *(f"has “{word}”" for word in self.coding.words))
         if self.coding.treatment.effects:
             return tuple(each or "(empty)" for each in self._members)
         return tuple(f.label.removeprefix(f"{self.name} = ") for f in self.coding.features)

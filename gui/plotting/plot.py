@@ -73,7 +73,9 @@ class Axis(pg.AxisItem):
         if self.marks is not None:
             return [(1, list(spaced(self.marks, low, high, size / apart)))]
         if self.names:
-            step = int(len(self.names) * apart / 2 / max(size, 1)) + 1
+            # Names side by side need room to be read, once some must be left out anyway.
+            is_crowded = self.orientation == "bottom" and len(self.names) * apart / 2 > size
+            step = int(len(self.names) * apart * (1.5 if is_crowded else 0.5) / max(size, 1)) + 1
             return [(step, [k for k in range(0, len(self.names), step) if low <= k <= high])]
         if self.orientation == "bottom":
             texts = self.tickStrings(round_ticks(low, high, 4), 1, (high - low) / 4 or 1.0)
