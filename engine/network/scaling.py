@@ -14,6 +14,7 @@ from neuropad.engine.expressions.tree import Expression
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Neuron
+from neuropad.engine.network.ties import scaled_alike
 
 UNSCALED = (0.0, 1.0)
 Value = TypeVar("Value", Floats, Expression)  # whole matrices in the engine, trees in an export
@@ -40,20 +41,19 @@ class Scaling:
         """Standard scores, except for categories, inputs of 0 and 1, and squashed outputs.
 
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
-        a bias that is missing or frozen then stays so in the table's units too.
+        a bias that is missing, frozen or tied then stays so in the table's units too.
         """
         uncentred = _uncentred(network)
         inputs = (
             n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
         )
         linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
-        return cls(
-            {
-                neuron.id: _standard(encoding.summaries[neuron.feature], neuron.id not in uncentred)
-                for neuron in (*inputs, *linear)
-                if neuron.feature and not neuron.feature.is_flag
-            }
-        )
+        by_neuron = {
+            neuron.id: _standard(encoding.summaries[neuron.feature], neuron.id not in uncentred)
+            for neuron in (*inputs, *linear)
+            if neuron.feature and not neuron.feature.is_flag
+        }
+        return cls(_shared(network, by_neuron) if network.ties else by_neuron)
 
     def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
         """The centres and the scales of these neurons."""
@@ -112,13 +112,27 @@ class Scaling:
         return centres, scales
 
 
+def _shared(
+    network: Network, own: dict[int, tuple[float, float]]
+) -> dict[int, tuple[float, float]]:
+    """Neurons at the ends of tied connections get one scale, or 1 if any of them has none."""
+    group, scales = scaled_alike(network), np.full(network.next_id, np.nan)
+    scales[list(own)] = [scale for _, scale in own.values()]
+    largest = np.zeros(network.next_id)
+    with np.errstate(invalid="ignore"):
+        np.maximum.at(largest, group, scales)
+    shared = np.nan_to_num(largest, nan=1.0)[group].tolist()
+    return {each: (centre, shared[each]) for each, (centre, _) in own.items()}
+
+
 def _uncentred(network: Network) -> set[int]:
     """The neurons whose shift no bias could undo."""
     unbiased = [neuron.id for neuron in network.neurons if not neuron.has_bias]
-    if not unbiased and not network.frozen:
+    if not (unbiased or network.frozen or network.ties):
         return set()
     (sources, targets), frozen = network.ends.T, network.is_frozen
     fixed = network.marking(targets[frozen & (sources == BIAS)])
+    unbiased += targets[network.is_tied & (sources == BIAS)].tolist()
     shifting = sources[network.marking(unbiased)[targets] | (fixed[targets] & ~frozen)]
     ends = (each for each in unbiased if not network.targets[each])
     return {*np.bincount(shifting).nonzero()[0].tolist(), *ends}

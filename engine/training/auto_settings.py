@@ -83,6 +83,7 @@ def settings_by_size(settings: Settings, network: Network, rows: int) -> Setting
     """The choices that follow from sizes alone. An open decay is 0 here."""
     large = is_large(network, rows) and not (_is_linear(network) and rows < 100 * MANY_ROWS)
     in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
+    in_steps = in_steps or settings.dropout
     optimizer = settings.optimizer or ("adam" if in_steps else "lbfgs")
     validation = settings.validation
     if validation is None:
@@ -141,7 +142,7 @@ def _strength(settings: Settings, trials: Trials) -> float:
         return LIGHT_STRENGTH if settings.loss == "cross_entropy" else 0.0
     if is_large(network, count):
         return USUAL_STRENGTH
-    return trials.best_strength(settings.changed(optimizer="lbfgs", l1=0.0))
+    return trials.best_strength(settings.changed(optimizer="lbfgs", l1=0.0, dropout=0.0))
 
 
 def _steady_rate(settings: Settings, trials: Trials) -> float:

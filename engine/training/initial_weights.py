@@ -16,7 +16,7 @@ def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Flo
         return np.zeros(len(targets))
     numbers = _uniform(settings.seed, draw, sources, targets)
     if settings.start == "range":
-        return numbers * settings.start_range
+        return (numbers * settings.start_range)[network.leaders]
 
     fan_in = np.bincount(targets[: len(network.connections)], minlength=network.next_id)
     gain = np.ones(network.next_id)
@@ -24,7 +24,7 @@ def starting_weights(network: Network, settings: Settings, draw: int = 0) -> Flo
     # Biases are random too, so that the neurons' lines do not all pass through the origin.
     variance = np.where(sources == BIAS, 1.0, gain[targets]) / np.maximum(fan_in, 1)[targets]
     spread: Floats = np.sqrt(3 * variance)
-    return numbers * spread
+    return (numbers * spread)[network.leaders]
 
 
 def _uniform(seed: int, draw: int, sources: Ints, targets: Ints) -> Floats:

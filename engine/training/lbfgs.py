@@ -7,7 +7,14 @@ one `review_step` for each length tried. With L1 no step crosses zero (OWL-QN), 
 from math import inf, sqrt
 
 from neuropad.engine.kernels.simd import Pointer, Simd, full_like, inline, simd_at, total, where
-from neuropad.engine.training.descent import copy, penalty, sign, vector_count
+from neuropad.engine.training.descent import (
+    copy,
+    copy_tied_weights,
+    penalty,
+    sign,
+    sum_tied_gradients,
+    vector_count,
+)
 from neuropad.engine.training.loop_state import CONVERGED, LbfgsVectors, State, Vectors
 
 ENOUGH_GAIN, FLAT_ENOUGH = 1e-4, 0.9  # Wolfe's two conditions
@@ -59,6 +66,7 @@ def try_step(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
         moved = settled[i] + state.step * simd_at(lbfgs.direction, 0)[i]
         crossed = simd_at(vectors.l1, 0)[i] * sign(moved) * settled[i] < 0.0
         weights[i] = where(crossed, 0.0, moved)
+    copy_tied_weights(vectors)
 
 
 @inline
@@ -68,6 +76,7 @@ def review_step(state: State, vectors: Vectors, lbfgs: LbfgsVectors, loss: float
     weights, gradient = simd_at(vectors.weights, 0), simd_at(vectors.gradient, 0)
     l2, l1 = simd_at(vectors.l2, 0), simd_at(vectors.l1, 0)
     slopes = full_like(weights[0], 0.0)
+    sum_tied_gradients(vectors)
     for i in range(count):
         smooth = state.scales[0] * gradient[i] + 2.0 * l2[i] * weights[i]
         gradient[i] = where(simd_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
