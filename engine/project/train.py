@@ -9,6 +9,7 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.data.cross_fitting import training_values
 from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.data.unknown_subjects import with_unknown_subjects
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
@@ -36,9 +37,11 @@ def examples(project: Project, rows: Ints, learning: Ints | None = None) -> Enco
         )
         fair_share = totals.sum() / np.count_nonzero(totals)
         weights = weights * (fair_share / np.where(totals, totals, fair_share))[data.labels[rows]]
+    features = network.input_features
+    values = training_values(data, rows, features, learning)
     return EncodedRows(
         scaling.scaled(
-            network.inputs, training_values(data, rows, network.input_features, learning)
+            network.inputs, with_unknown_subjects(values, data, rows, features, learning)
         ),
         scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
         weights,
@@ -71,7 +74,8 @@ def prepare(project: Project, report: Report = silent) -> "Trainer":
     aside = Split.of(data, settings).is_validation[data.training_rows]
     validation = None
     if aside.any():
-        if any(feature.kind is FeatureKind.EFFECT for feature in project.network.input_features):
+        has_effects = any(f.kind is FeatureKind.EFFECT for f in project.network.input_features)
+        if has_effects or data.rule.kind == "group":
             training = examples(project, data.training_rows, data.training_rows[~aside])
         validation = training.take(np.flatnonzero(aside))
         training = training.take(np.flatnonzero(~aside))
