@@ -24,7 +24,7 @@ from neuropad.engine.training.run import Run
 LEVELS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, HIGHEST_LEVEL)
 # Of the rows that a range misses, the share that lie above it. They are mostly among the dearest,
 # so with an even share a weak model's range would fail a fifth of the dearest quarter, or more.
-ABOVE = 0.4
+ABOVE = 0.35
 STRETCHES = 20  # of time, within which errors are alike
 
 # Held weakly throughout, so that no network or table outlives its project.
@@ -100,8 +100,8 @@ def why_no_ranges(project: Project) -> str:
 
 
 def _rows_for(level: float) -> int:
-    """So many errors leave room beyond the largest for the share that may lie above a range."""
-    return int(np.ceil(round(1 / (ABOVE * (1 - level)), 6))) - 1
+    """So many errors have that share of new ones between their lowest and their highest."""
+    return int(np.ceil(round(2 / (1 - level), 6))) - 1
 
 
 def _exported(project: Project) -> Ranges | None:

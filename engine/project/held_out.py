@@ -20,6 +20,7 @@ FOLDS = 5
 PAST_FOLDS = 2  # over time; the earlier ones learn from too little to be like the model
 ENOUGH_ROWS = 1_000  # with so many, a 90% range is true to within two points
 SCARCE_ROWS = 100  # with fewer test rows, the folds are trained however long they take
+USUAL_GAP = 0.08  # by which the errors of two networks that were trained alike differ in size
 MOST_ROWS = 5_000
 MOST_WORK = 2e10  # rows times parameters times epochs, over all the folds
 
@@ -59,8 +60,13 @@ def held_out(project: Project, report: Report) -> HeldOut:
     except TrainingError:
         return test
     # Subjects and seasons differ by nature. Among rows that are alike, the networks must.
-    if project.data.rule.kind == "random" and _differ(test, crossed):
-        return test
+    if project.data.rule.kind == "random" and len(test.rows) >= SCARCE_ROWS:
+        gap, chance = _gap(test, crossed)
+        if (np.abs(gap) > 3 * chance).any():  # as an ensemble differs from one network
+            return test
+        # This network is a little better or worse than the folds', as far as the test can tell.
+        believed = gap * USUAL_GAP**2 / (USUAL_GAP**2 + chance**2)
+        crossed = replace(crossed, errors=crossed.errors * (1 + believed))
     return HeldOut.joined([test, crossed])
 
 
@@ -72,10 +78,10 @@ def can_be_repeated(project: Project) -> bool:
 
 
 def _folds(project: Project) -> list[Fold]:
-    """As many as it takes. Rows of a few subjects, or of one season, are never enough."""
+    """As many as it takes. Few subjects are never enough. Over time, the latest rows are best."""
     data, kind = project.data, project.data.rule.kind
     units = len(np.unique(data.groups[data.test_rows]) if kind == "group" else data.test_rows)
-    if not can_be_repeated(project) or (units >= ENOUGH_ROWS and kind != "time"):
+    if not can_be_repeated(project) or units >= (SCARCE_ROWS if kind == "time" else ENOUGH_ROWS):
         return []
     rows = len(data.training_rows)
     wanted = {"time": PAST_FOLDS, "group": FOLDS}.get(kind, ceil(FOLDS * 2 * ENOUGH_ROWS / rows))
@@ -88,10 +94,9 @@ def _try(project: Project, fold: Fold, report: Report) -> HeldOut:
     return HeldOut.of(trained_on(project, fold, report), sampled(fold.validation, MOST_ROWS // 2))
 
 
-def _differ(test: HeldOut, crossed: HeldOut) -> bool:
-    """Whether their errors differ in size beyond chance, as an ensemble's do from one network's."""
-    if len(test.rows) < SCARCE_ROWS:
-        return False
+def _gap(test: HeldOut, crossed: HeldOut) -> tuple[Floats, Floats]:
+    """By what share the test's errors are larger than the folds', and its standard error."""
     ours, theirs = np.abs(test.errors), np.abs(crossed.errors)
+    usual = np.where(theirs.any(axis=0), theirs.mean(axis=0), 1)
     chance = np.sqrt(theirs.var(axis=0) * (1 / len(ours) + 1 / len(theirs)))
-    return bool((np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) > 3 * chance).any())
+    return (ours.mean(axis=0) - theirs.mean(axis=0)) / usual, chance / usual

@@ -68,9 +68,9 @@ def test_what_cannot_have_ranges_says_why():
     for level in (0, 1, 90, "high", np.nan):
         with pytest.raises(SettingError, match="share above 0"):
             house_model().ranges(NEW, level)
-    with pytest.raises(NetworkError, match="2,499 unseen rows, and there are 1,000"):
+    with pytest.raises(NetworkError, match="1,999 unseen rows, and there are 1,000"):
         house_model().ranges(NEW, 0.999)
-    with pytest.raises(NetworkError, match="at least 24 unseen rows"):
+    with pytest.raises(NetworkError, match="at least 19 unseen rows"):
         house_model(12).ranges(NEW)
     assert list(house_model(12).answers(houses(12))) == ["predicted price", "warning"]
     with pytest.raises(NetworkError, match="probabilities"):
