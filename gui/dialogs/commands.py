@@ -32,6 +32,18 @@ def score_file(document: Document, parent: QWidget) -> None:
     score_file(document, parent)
 
 
+def check_file(document: Document, parent: QWidget) -> None:
+    from neuropad.gui.dialogs.new_rows import check_file
+
+    check_file(document, parent)
+
+
+def reload_table(document: Document, parent: QWidget) -> None:
+    from neuropad.gui.dialogs.new_rows import reload_table
+
+    reload_table(document, parent)
+
+
 def find_network(document: Document, parent: QWidget) -> None:
     from neuropad.gui.dialogs.search import find_network
 

@@ -1,7 +1,9 @@
 """Asking for a file's name, starting from the folder last used."""
 
+import os
 from pathlib import Path
 
+from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from neuropad.gui.kit import theme
@@ -27,6 +29,18 @@ def ask_to_save(parent: QWidget, title: str, kinds: str, suggestion: str) -> Pat
     path = _remember_folder(Path(dialog.selectedFiles()[0])) if dialog.exec() else None
     dialog.deleteLater()
     return path
+
+
+def recent(key: str) -> list[Path]:
+    """They are kept as bytes, because Qt's strings cannot hold a name that is not UTF-8."""
+    kept = theme.preferences().value(key, "")
+    names = os.fsdecode(bytes(kept.data())) if isinstance(kept, QByteArray) else str(kept)
+    return [Path(name) for name in names.splitlines()]
+
+
+def note_recent(key: str, path: Path, most: int) -> None:
+    paths = list(dict.fromkeys([path, *recent(key)]))[:most]
+    theme.preferences().setValue(key, QByteArray(b"\n".join(map(os.fsencode, paths))))
 
 
 def _last_folder() -> str:

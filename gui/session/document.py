@@ -17,6 +17,7 @@ from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import wait_for
 from neuropad.gui.jobs.training_thread import Job, News, TrainingThread
+from neuropad.gui.session.attempts import AttemptList
 from neuropad.gui.session.view_state import ViewState
 
 FRAME_MS = 16
@@ -49,6 +50,7 @@ class Document(QObject):
         self._queue: list[Callable[[], bool]] | None = None  # edits that wait on a slow one
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._collect)
+        self.attempts = AttemptList(self)
 
     def open(
         self, project: Project, path: Path | None = None, saved: bool = True, stamp: str = ""
@@ -64,6 +66,11 @@ class Document(QObject):
 
     def mark_saved(self, project: Project, path: Path) -> None:
         self._saved, self._file, self.stamp = project, _file_of(project, path), file_stamp(path)
+        self.edited.emit()
+
+    def mark_unsaved(self) -> None:
+        """For a change that is no edit of the project, such as the name of an attempt."""
+        self._saved = None
         self.edited.emit()
 
     @property
@@ -192,6 +199,8 @@ class Document(QObject):
             return
         if self.project.is_refitted:  # so that its test rows can go on judging it
             self.edit("Set the test rows aside", lambda project: project.tested)
+        if self.project.provenance.has_new_rows or self.project.provenance.check:
+            self.edit("Take in the new rows", Project.admitting_new_rows)
         if epochs and self._job and self._job.epochs:  # quick presses of Step all count
             epochs += self._job.project.run.epoch + self._job.epochs - self.project.run.epoch
         self._work_on(self._job_on(self.settle(), epochs))

@@ -1,9 +1,7 @@
 """Opening and saving, and asking before anything would be lost."""
 
-import os
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from neuropad.engine.base.atomic import file_stamp, is_read_only
@@ -12,8 +10,14 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.storage import SUFFIX, is_project_file
 from neuropad.gui.dialogs import commands
 from neuropad.gui.jobs.background import run_with_progress
-from neuropad.gui.kit import theme
-from neuropad.gui.kit.file_dialogs import TABLE_PATTERNS, TABLES, ask_to_open, ask_to_save
+from neuropad.gui.kit.file_dialogs import (
+    TABLE_PATTERNS,
+    TABLES,
+    ask_to_open,
+    ask_to_save,
+    note_recent,
+    recent,
+)
 from neuropad.gui.kit.widgets import message_box
 from neuropad.gui.session.document import Document
 
@@ -27,15 +31,11 @@ def holds_a_model(path: Path) -> bool:
 
 
 def recent_files() -> list[Path]:
-    """They are kept as bytes, because Qt's strings cannot hold a name that is not UTF-8."""
-    kept = theme.preferences().value("recent", "")
-    names = os.fsdecode(bytes(kept.data())) if isinstance(kept, QByteArray) else str(kept)
-    return [Path(name) for name in names.splitlines()]
+    return recent("recent")
 
 
 def _note_recent(path: Path) -> None:
-    paths = list(dict.fromkeys([path.resolve(), *recent_files()]))[:RECENT_FILES]
-    theme.preferences().setValue("recent", QByteArray(b"\n".join(map(os.fsencode, paths))))
+    note_recent("recent", path.resolve(), RECENT_FILES)
 
 
 class Files:
@@ -129,9 +129,10 @@ class Files:
 
         document = self._document
         project = document.settle() if document.training else document.work
+        whole = document.attempts.joined(project)
 
         def write(_: object) -> bool:
-            project_file.save(project, path)
+            project_file.save(whole, path)
             return True
 
         if not run_with_progress(self._window, f"Saving {path.name}", write):

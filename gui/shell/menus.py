@@ -67,6 +67,9 @@ def _file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Open…", files.choose, Standard.Open)
     _add(menu, "Open my &table…", files.choose_table, "Ctrl+Shift+O")
+    _add(
+        menu, "Reloa&d the table", partial(commands.reload_table, document, window), "Ctrl+Shift+L"
+    )
     _add(menu, "T&ype a table…", partial(commands.type_table, document, window))
     recent = menu.addMenu("Open &recent")
 
@@ -83,6 +86,7 @@ def _file(menu: QMenu, window: "Window") -> None:
     _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
     _add(menu, "&Export…", partial(commands.export_model, document, workspace), "Ctrl+E")
     _add(menu, "S&core a file…", partial(commands.score_file, document, window))
+    _add(menu, "Chec&k on new rows…", partial(commands.check_file, document, window))
     _add(menu, "&Load weights…", partial(commands.load_weights, document, window))
     menu.addSeparator()
     _add(menu, "Close window", window.close, Standard.Close)
@@ -140,12 +144,13 @@ def _train(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Rewind", partial(rewind, document), "Ctrl+R")
     _add(menu, "Ra&ndomise", partial(randomise, document), "Ctrl+Shift+R")
     menu.addSeparator()
+    _add(menu, "&Attempts", partial(window.workspace.reveal, "attempts"))
     comparisons = menu.addMenu("&Compare")
     comparisons.setToolTipsVisible(True)
     for what in ("methods", "learning rates", "activations"):
         action = _add(comparisons, f"&{what.capitalize()}", partial(_compare, window, what))
         action.setToolTip(
-            rich(f"Train this network from its start with several {what}, and pin the runs")
+            rich(f"Train this network from its start with several {what}, and overlay the runs")
         )
     menu.addSeparator()
     _add(menu, "&Faster", lambda: pace.setValue(pace.value() + 1), "Ctrl+]")

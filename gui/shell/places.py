@@ -33,6 +33,7 @@ def places(
         place("Step through", "below", _step_through),
         place("Inspector", "beside", _inspector),
         place("By hand", "beside", _by_hand),
+        Place("attempts", "Attempts", "beside", partial(_attempts, document), usual=False),
         Place("surface", "Surface 2D", "upper", partial(_surface, document)),
         place("What if", "upper", _what_if),
         place("Surface 3D", "lower", _surface_3d),
@@ -87,6 +88,12 @@ def _by_hand(document: Document) -> Panel:
     from neuropad.gui.panels.by_hand import ByHandPanel
 
     return ByHandPanel(document)
+
+
+def _attempts(document: Document) -> Panel:
+    from neuropad.gui.panels.attempts import AttemptsPanel
+
+    return AttemptsPanel(document)
 
 
 def _what_if(document: Document) -> Panel:
