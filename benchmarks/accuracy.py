@@ -7,6 +7,7 @@ shuffled and dealt into four folds, of which a large table has only one or two s
 
 import argparse
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -111,7 +112,9 @@ def catboost(task: Task, training: pd.DataFrame, test: pd.DataFrame) -> pd.DataF
             inputs[name] = cells.astype(str).fillna("")
     categories = list(inputs.select_dtypes(exclude=["number", "bool"]))
     learner = CatBoostRegressor if task.kind == NUMBERS else CatBoostClassifier
-    model = learner(cat_features=categories, verbose=False, allow_writing_files=False)
+    model = learner(
+        cat_features=categories, verbose=False, allow_writing_files=False, thread_count=1
+    )
     model.fit(inputs.loc[training.index], training[task.target])
     if task.kind == NUMBERS:
         return pd.DataFrame(model.predict(inputs.loc[test.index]))
@@ -144,6 +147,7 @@ def main() -> None:
     learners = {"Default": partial(ours, auto=False)}
     if options.search:
         learners["Search"] = partial(ours, auto=True)
+    warnings.simplefilter("ignore")  # some test rows are unlike the training rows
     warm_up()
 
     print("Errors as multiples of CatBoost's, and the processor seconds for one fit.\n")

@@ -7,6 +7,7 @@ These work on lanes: each brings its argument close to zero, then sums a Taylor 
 from math import factorial, nan, pi, sqrt
 
 from neuropad.engine.kernels.plan import (
+    EXPONENTIAL,
     LEAKY_RELU,
     LINEAR,
     MUTED,
@@ -28,7 +29,7 @@ from neuropad.engine.kernels.simd import (
     two_to_the,
     where,
 )
-from neuropad.engine.network.activation import LEAK
+from neuropad.engine.network.activation import LARGEST_POWER, LEAK
 
 # Each constant is split in two so that a whole multiple of its first part is exact.
 LN2_HIGH, LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
@@ -65,6 +66,10 @@ def activate(activation: int, total: Simd) -> tuple[Simd, Simd]:
         return slope * total, slope
     if activation == SINE:
         return sine_and_cosine(total)
+    if activation == EXPONENTIAL:
+        small, _ = exponentials(-where(abs(total) > LARGEST_POWER, LARGEST_POWER, abs(total)))
+        value = where(total < 0.0, small, 1.0 / small)
+        return value, value
     if activation == MUTED:
         return 0.0 * one, 0.0 * one
     if activation == LINEAR or activation == SOFTMAX:  # noqa: SIM109
@@ -87,7 +92,7 @@ def exponentials(x: Simd) -> tuple[Simd, Simd]:
 
 @inline
 def log_one_plus(x: Simd) -> Simd:
-    """log(1 + x), for x from 0 up."""
+    """log(1 + x), for x above -1. At -1 it is finite."""
     doublings = exponent((1.0 + x) * ROOT_TWO)
     scale = two_to_the(-doublings)
     rest = x * scale + (scale - 1.0)

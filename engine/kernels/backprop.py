@@ -115,6 +115,11 @@ def score(
         loss += shared * log_one_plus(1.0 / highest(outputs, values)[0] - 1.0)
         for k in range(len(outputs)):
             deltas[outputs[k]] = pull * (shared * values[outputs[k]] - targets[k])
+    elif wiring.exponential:  # Poisson's deviance, which is 0 where the value is the target
+        for k in range(len(outputs)):
+            value, count = values[outputs[k]], where(targets[k] > 0.0, targets[k], 0.0)
+            loss += 2.0 * (count * (log_one_plus(count - 1.0) - sums[outputs[k]]) + value - count)
+            deltas[outputs[k]] = 2.0 * pull * (value - count)
     else:
         for k in range(len(outputs)):
             logit = sums[outputs[k]]

@@ -11,6 +11,7 @@ from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
     Rows,
+    column_penalty,
     decay_strengths,
     input_rows,
     is_in_own_units,
@@ -69,6 +70,8 @@ def trace(network: Network, weights: Floats, examples: EncodedRows, settings: Se
     total = _run(network, weights, rows, cross_entropy, plan.slots, seen, gradient)
     data_loss, (l2, l1) = scale * float(total[0, 0]), decay_strengths(plan, settings)
     pull = 2 * l2 * weights + l1 * np.sign(weights)
+    if settings.column_decay:
+        pull += column_penalty(network, weights, settings.column_decay)[1]
     return Trace(
         values=seen[0],
         sums=seen[1],
@@ -106,6 +109,8 @@ def penalty(network: Network, weights: Floats, settings: Settings) -> Floats:
     """What decay adds to the loss, for one set of weights or for each row of many."""
     l2, l1 = decay_strengths(plan_of(network), settings)
     total: Floats = (np.abs(weights) * (l2 * np.abs(weights) + l1)).sum(axis=-1)
+    if strength := settings.column_decay:
+        total += np.apply_along_axis(lambda w: column_penalty(network, w, strength)[0], -1, weights)
     return total
 
 

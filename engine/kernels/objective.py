@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import NetworkError, SettingError, TrainingError
 from neuropad.engine.kernels.encoded_rows import EncodedRows
-from neuropad.engine.kernels.plan import Plan, Reals
+from neuropad.engine.kernels.plan import Plan, Reals, plan_of
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
+
+SOFTENING = 1e-4  # added to a column's squared weights, so that their root has a slope at 0
 
 
 class Rows(NamedTuple):
@@ -55,17 +58,28 @@ def _rows(inputs: Floats, targets: Floats, dtype: str, by_column: bool) -> Rows:
     return Rows(fixed(inputs.T if by_column else inputs), by_column, fixed(targets))
 
 
+def usual_loss(network: Network) -> str:
+    outputs = network.outputs
+    if all(n.feature and n.feature.is_flag and n.activation.facts.is_probability for n in outputs):
+        return "cross_entropy"
+    return "poisson" if all(n.activation is Activation.EXPONENTIAL for n in outputs) else "squared"
+
+
 def uses_cross_entropy(network: Network, settings: Settings) -> bool:
-    """If the loss is left open: whenever the outputs are probabilities of classes."""
+    """Of classes or, as Poisson's deviance, of counts. Otherwise the loss is squared error."""
+    loss, usual = settings.loss or usual_loss(network), usual_loss(network)
+    if loss == "poisson" != usual:
+        raise SettingError(
+            "Poisson deviance needs exponential outputs. "
+            "Change the outputs' activation, or set the loss to squared error."
+        )
     possible = all(neuron.activation.facts.is_probability for neuron in network.outputs)
-    if settings.loss is None:
-        return possible and all(feature.is_flag for feature in network.output_features)
-    if settings.loss == "cross_entropy" and not possible:
+    if loss == "cross_entropy" and not possible:
         raise SettingError(
             "Cross-entropy needs sigmoid or softmax outputs. "
             "Change the outputs' activation, or set the loss to squared error."
         )
-    return settings.loss == "cross_entropy"
+    return loss != "squared"
 
 
 def loss_scale(rows: EncodedRows, settings: Settings) -> float:
@@ -79,7 +93,7 @@ def loss_scale(rows: EncodedRows, settings: Settings) -> float:
 
 
 def is_in_own_units(network: Network, settings: Settings) -> bool:
-    """Whether the loss is the squared error of numbers, which is shown in the targets' units."""
+    """Whether the loss is shown as the squared error of numbers, in the targets' units."""
     are_classes = all(feature.is_flag for feature in network.output_features)
     return not are_classes and settings.loss != "cross_entropy"
 
@@ -95,3 +109,21 @@ def decay_strengths(plan: Plan, settings: Settings) -> tuple[Floats, Floats]:
     """For each parameter, the strength of L2 and of L1 decay."""
     decayed = (plan.live & (settings.decay_biases | ~plan.is_bias)).astype(np.float64)
     return (settings.decay or 0.0) * decayed, settings.l1 * decayed
+
+
+def column_groups(network: Network) -> Ints:
+    """For each parameter, which of the table's columns it leads out of, from 1; otherwise 0."""
+    numbers: dict[str, int] = {}
+    by_source = np.zeros(network.next_id, np.int64)
+    by_source[[neuron.id for neuron in network.inputs]] = [
+        numbers.setdefault(feature.column, len(numbers) + 1) for feature in network.input_features
+    ]
+    return by_source[network.ends[:, 0]] * plan_of(network).live
+
+
+def column_penalty(network: Network, weights: Floats, strength: float) -> tuple[float, Floats]:
+    """What column decay, a group lasso, adds to the loss, and the gradient of that."""
+    groups = column_groups(network)
+    sizes = np.sqrt(np.bincount(groups, weights * weights, 1) + SOFTENING)
+    added = strength * float((sizes[1:] - SOFTENING**0.5).sum())
+    return added, np.where(groups > 0, strength * weights / sizes[groups], 0.0)

@@ -26,7 +26,7 @@ from neuropad.engine.network.neuron import Kind, Neuron
 Reals = NDArray[Any]  # float32 or float64
 
 CODES = {activation: code for code, activation in enumerate(Activation)}
-LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX = CODES.values()
+LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX, EXPONENTIAL = CODES.values()
 MUTED = len(CODES)
 
 MAX_PACKS = 8  # how many packs of rows go through the network between sums over the rows
@@ -54,6 +54,7 @@ class Wiring(NamedTuple):
     slots: Ints
     outputs: Ints
     softmax: bool
+    exponential: bool  # whether all the outputs are
     classes: bool  # whether the outputs are classes, so that an answer is right or wrong
 
 
@@ -203,6 +204,7 @@ def _lower(network: Network, one_row: bool) -> Plan:
         np.array(slots, np.int64),
         slot_of[[neuron.id for neuron in network.outputs]],
         _is_softmax(network),
+        all(neuron.activation is Activation.EXPONENTIAL for neuron in network.outputs),
         bool(network.outputs) and all(feature.is_flag for feature in network.output_features),
     )
     own = slot_of[list(network.by_id)]

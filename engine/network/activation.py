@@ -8,6 +8,7 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.expressions.tree import Expression, F, call, indicator
 
 LEAK = 0.01  # the slope of leaky ReLU below zero
+LARGEST_POWER = 40.0  # an exponential is level beyond ± this, so that it is finite and above 0
 
 
 class Activation(StrEnum):
@@ -19,6 +20,7 @@ class Activation(StrEnum):
     SINE = "sine"
     THRESHOLD = "threshold"
     SOFTMAX = "softmax"  # shared by all the outputs of a class target
+    EXPONENTIAL = "exponential"  # for an output whose target is never negative
 
     @property
     def facts(self) -> "Facts":
@@ -55,8 +57,15 @@ FACTS: Mapping[Activation, Facts] = {
         "threshold", lambda z: indicator(z > 0), (0, 1), 1, has_slope=False
     ),
     Activation.SOFTMAX: Facts("softmax", lambda z: z, (0, 1), 1, is_probability=True),
+    Activation.EXPONENTIAL: Facts(
+        "exponential",
+        lambda z: call(F.EXP, call(F.CLIP, z, -LARGEST_POWER, LARGEST_POWER)),
+        None,
+        0.1,
+    ),
 }
-HIDDEN_ACTIVATIONS = tuple(each for each in Activation if each is not Activation.SOFTMAX)
+OUTPUT_ONLY = (Activation.SOFTMAX, Activation.EXPONENTIAL)
+HIDDEN_ACTIVATIONS = tuple(each for each in Activation if each not in OUTPUT_ONLY)
 
 
 def activation_named(name: str) -> Activation:

@@ -1,6 +1,6 @@
 """The classic network: whole layers, each fully connected to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain, count, pairwise
 
 from neuropad.engine.data.features import Feature
@@ -16,8 +16,9 @@ def layered(
     outputs: Sequence[Feature],
     activation: Activation = Activation.TANH,
     skip: bool = False,
+    positive: Collection[Feature] = (),
 ) -> Network:
-    """With `skip`, the inputs also feed the outputs directly."""
+    """With `skip`, the inputs also feed the outputs directly. `positive` ones are exponential."""
     sizes = [len(inputs), *hidden, len(outputs)]
     joined = list(pairwise(range(len(sizes))))
     if skip and hidden:
@@ -25,10 +26,11 @@ def layered(
     check_size(sum(sizes), sum(sizes[a] * sizes[b] for a, b in joined))
 
     ids, ending = count(1), output_activation(outputs)
+    endings = dict.fromkeys(positive, Activation.EXPONENTIAL)
     layers = [
         [Neuron(next(ids), Kind.INPUT, feature=feature) for feature in inputs],
         *([Neuron(next(ids), Kind.HIDDEN, activation) for _ in range(size)] for size in hidden),
-        [Neuron(next(ids), Kind.OUTPUT, ending, feature) for feature in outputs],
+        [Neuron(next(ids), Kind.OUTPUT, endings.get(each, ending), each) for each in outputs],
     ]
     members = [[neuron.id for neuron in layer] for layer in layers]
     return Network(

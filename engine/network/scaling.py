@@ -10,6 +10,8 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.data.encoding import Encoding, Summary
+from neuropad.engine.data.features import FeatureKind
+from neuropad.engine.data.treatment import Pair
 from neuropad.engine.expressions.tree import Expression
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
@@ -17,6 +19,7 @@ from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.ties import scaled_alike
 
 UNSCALED = (0.0, 1.0)
+RAMP_SCALE, SPREADS_BESIDE_RAMPS = 1.5, 2.0
 Value = TypeVar("Value", Floats, Expression)  # whole matrices in the engine, trees in an export
 
 
@@ -42,6 +45,7 @@ class Scaling:
 
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
         a bias that is missing, frozen or tied then stays so in the table's units too.
+        An exponential output gives multiples of its target's mean.
         """
         uncentred = _uncentred(network)
         inputs = (
@@ -53,7 +57,13 @@ class Scaling:
             for neuron in (*inputs, *linear)
             if neuron.feature and not neuron.feature.is_flag
         }
-        return cls(_shared(network, by_neuron) if network.ties else by_neuron)
+        multiples = {
+            neuron.id: (0.0, abs(encoding.summaries[neuron.feature].mean) or 1.0)
+            for neuron in _exponential(network)
+            if neuron.feature and neuron.has_bias
+        }
+        by_neuron |= _ramped(network, by_neuron)
+        return cls((_shared(network, by_neuron) if network.ties else by_neuron) | multiples)
 
     def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
         """The centres and the scales of these neurons."""
@@ -93,6 +103,8 @@ class Scaling:
     def _conversion(self, network: Network) -> tuple[Floats, Floats]:
         """Each parameter's unit in the table's units, and for each bias its output's centre."""
         centres, scales = self._by_id(network)
+        powers = [neuron.id for neuron in _exponential(network)]
+        centres[powers], scales[powers] = np.log(scales[powers]), 1  # a factor is a shift there
         sources, targets = network.ends.T
         factors = scales[targets]
         factors /= scales[sources]
@@ -123,6 +135,24 @@ def _shared(
         np.maximum.at(largest, group, scales)
     shared = np.nan_to_num(largest, nan=1.0)[group].tolist()
     return {each: (centre, shared[each]) for each, (centre, _) in own.items()}
+
+
+def _ramped(network: Network, standard: Mapping[int, Pair]) -> dict[int, Pair]:
+    """Ramps keep their shape. With their number they are shrunk, or they would drown the flags."""
+    features = {n.id: n.feature for n in network.inputs if n.feature and n.id in standard}
+    ramped = {each.column for each in features.values() if each.kind is FeatureKind.RAMP}
+    found = {}
+    for neuron, feature in features.items():
+        centre, scale = standard[neuron]
+        if feature.kind is FeatureKind.RAMP:
+            found[neuron] = centre, RAMP_SCALE
+        elif feature.kind is FeatureKind.CURVE and feature.column in ramped:
+            found[neuron] = centre, SPREADS_BESIDE_RAMPS * scale
+    return found
+
+
+def _exponential(network: Network) -> list[Neuron]:
+    return [neuron for neuron in network.outputs if neuron.activation is Activation.EXPONENTIAL]
 
 
 def _uncentred(network: Network) -> set[int]:

@@ -19,6 +19,7 @@ def plain_descent(project: Project) -> Settings:
         optimizer="sgd",
         rate=_safe_rate(project) if settings.rate is None else settings.rate,
         batch=0,
+        anneal=0,
         epochs=NO_LIMIT,
         loss=settings.loss or usual_loss(project.network),
     )

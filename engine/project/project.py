@@ -19,7 +19,6 @@ from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout, ties
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Key, Network, reach
-from neuropad.engine.network.layered import layered
 from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.attempt import Attempt
@@ -30,7 +29,8 @@ from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import choose_layers, settings_by_size
+from neuropad.engine.training.auto_settings import settings_by_size
+from neuropad.engine.training.default_network import default_network, following_targets
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
 
@@ -157,13 +157,9 @@ class Project:
         """With a new, fully connected network for the table. What is left out is chosen."""
         if self.is_refitted:
             return self.tested.built(hidden, activation, skip)
-        encoding = self.data.encoding
-        if not encoding.targets:
+        if not self.data.encoding.targets:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
-        sizes, usual = choose_layers(self.data, hidden)
-        inputs = encoding.inputs_for(bool(sizes) and self.settings.scaling)
-        network = layered(inputs, sizes, encoding.usual_outputs, activation or usual, skip)
-        network = self.named(network)
+        network = self.named(default_network(self.data, self.settings, hidden, activation, skip))
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
 
@@ -234,6 +230,7 @@ class Project:
             kept = shaped_like(self.data.encoding, data.encoding, data.table, data.training_rows)
             data = data if kept is data.encoding else replace(data, encoding=kept)
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
+        network = following_targets(network, self.data, data, self.settings)
         changed = self._become("Data", data=data, network=network)
         if self.has_learned and len(data.table) < len(self.data.table):
             gone = carry_over.departures(self.data, data.table)

@@ -16,6 +16,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import choose_hyperparameters, usual_loss
+from neuropad.engine.training.trials import FOLDS
 
 if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
@@ -54,8 +55,11 @@ def hyperparameters_for(
 ) -> Settings:
     """The concrete settings: those that the run already has, or a new choice."""
     if project.run.hyperparameters is None:
+        data, settings, folds = project.data, project.settings, []
+        if data.rule.kind != "random":
+            folds = data.folds(data.training_rows, FOLDS, settings.seed)
         return choose_hyperparameters(
-            project.settings, project.network, training, report, project.weights, project.run
+            settings, project.network, training, report, project.weights, project.run, folds
         )
     # An edit may have changed the outputs since the choice was made.
     return project.run.hyperparameters.changed(

@@ -93,6 +93,14 @@ class Settings:
     l1: float = _declare(
         0.0, "L1 penalty", float, "A pull that takes unneeded weights towards zero.", 0, 1e6
     )
+    column_decay: float | None = _declare(
+        None,
+        "Column decay",
+        float,
+        "A pull on all of a column's weights together, which shuts out useless columns.",
+        0,
+        1e6,
+    )
     dropout: float = _declare(
         0.0,
         "Dropout",
@@ -110,7 +118,11 @@ class Settings:
         "Loss",
         str,
         "How a wrong answer is measured. Left out, it follows the target.",
-        choices={"squared": "Squared error", "cross_entropy": "Cross-entropy"},
+        choices={
+            "squared": "Squared error",
+            "cross_entropy": "Cross-entropy",
+            "poisson": "Poisson deviance",
+        },
     )
     reduction: str = _declare(
         "mean",
@@ -163,6 +175,14 @@ class Settings:
         0.001,
         1,
     )
+    anneal: int | None = _declare(
+        None,
+        "Annealing",
+        int,
+        "Over how many epochs the rate falls to 0, where training ends. 0 keeps it steady.",
+        0,
+        1_000_000_000,
+    )
     holdout: float | None = _declare(
         None, "Test share", float, "The share of rows kept out of training, for the score.", 0, 0.9
     )
@@ -183,6 +203,10 @@ class Settings:
             if value is not None or each.default is not None:
                 checked = DECLARATIONS[each.name].checked(each.name, value)
                 object.__setattr__(self, each.name, checked)
+
+    @property
+    def has_decay(self) -> bool:
+        return bool(self.decay or self.l1 or self.column_decay)
 
     def changed(self, **changes: object) -> "Settings":
         for name in changes.keys() - DECLARATIONS.keys():

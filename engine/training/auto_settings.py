@@ -1,4 +1,4 @@
-"""Choosing, from the training rows, whatever the user left open. docs/results.md has the rule."""
+"""Choosing, from the training rows, whatever the user left open. docs/training.md has the rule."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -7,11 +7,14 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.progress import Report
-from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.split import Fold
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training import annealing
+from neuropad.engine.training.default_network import MANY_ROWS
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Run
 from neuropad.engine.training.trials import (
@@ -23,34 +26,10 @@ from neuropad.engine.training.trials import (
 )
 
 FEW_ROWS, FEW_NUMBERS = 20, 8
-ROWS_FOR_TWO_LAYERS = 2_000
-MANY_ROWS = 5_000
 MOST_WORK = 3e7  # rows times parameters; beyond this a pass is too slow to make just one step
 FITTED = 0.02  # of the loss that the untrained network has
 TRIAL_ROWS = 1_000
 TRIAL_STEPS = 1_000
-
-
-def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:
-    """The hidden sizes, unless given, and an activation that suits them."""
-    rows = len(data.training_rows)
-    activation = Activation.RELU if rows >= ROWS_FOR_TWO_LAYERS else Activation.TANH
-    if hidden is not None:
-        return hidden, activation
-    needed = min(2 * len(data.encoding.outputs), 64)  # so that many classes meet no bottleneck
-    if rows >= MANY_ROWS:
-        return (64, max(16, needed)), activation
-    if rows >= ROWS_FOR_TWO_LAYERS:
-        return (max(24, needed), max(12, needed)), activation
-    return (max(16 if rows >= 50 else 8, needed),), activation
-
-
-def usual_loss(network: Network) -> str:
-    probabilities = all(
-        neuron.feature and neuron.feature.is_flag and neuron.activation.facts.is_probability
-        for neuron in network.outputs
-    )
-    return "cross_entropy" if probabilities else "squared"
 
 
 def choose_hyperparameters(
@@ -60,16 +39,22 @@ def choose_hyperparameters(
     report: Report,
     weights: Floats | None = None,
     run: Run | None = None,
+    folds: Sequence[Fold] = (),
 ) -> Settings:
     """`settings` with every choice made, except that `epochs` may stay open.
 
-    `weights` and `run` are where training will start, if not at the beginning.
+    `weights` and `run` are where training will start, if not at the beginning. `folds` are for
+    rows that must not be dealt out at random.
     """
     chosen = settings_by_size(settings, network, len(rows))
-    if settings.decay is not None and (settings.rate is not None or settings.optimizer == "lbfgs"):
+    is_set = settings.rate is not None or settings.optimizer == "lbfgs" or chosen.anneal
+    if settings.decay is not None and is_set:
         return chosen
     start = starting_weights(network, settings) if weights is None else weights
-    trials = Trials(network, start, rows, report, run or Run())
+    trials = Trials(network, start, rows, report, run or Run(), folds)
+    if chosen.anneal and settings.rate is None and chosen.optimizer == "adam":
+        strength = annealing.best_strength(settings, chosen, trials)
+        return annealing.with_strength(strength, settings, chosen, rows)
     if settings.decay is None:
         chosen = chosen.changed(decay=decay_of(_strength(chosen, trials), chosen, rows))
     if settings.rate is None and chosen.optimizer in ("sgd", "momentum"):
@@ -81,9 +66,11 @@ def choose_hyperparameters(
 
 def settings_by_size(settings: Settings, network: Network, rows: int) -> Settings:
     """The choices that follow from sizes alone. An open decay is 0 here."""
+    batch = _batch(rows, annealing.SMALLEST_BATCH)
+    settings = annealing.annealed(settings, network, rows, batch) or settings
     large = is_large(network, rows) and not (_is_linear(network) and rows < 100 * MANY_ROWS)
     in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
-    in_steps = in_steps or settings.dropout
+    in_steps = in_steps or settings.dropout or settings.anneal
     optimizer = settings.optimizer or ("adam" if in_steps else "lbfgs")
     validation = settings.validation
     if validation is None:
@@ -94,6 +81,8 @@ def settings_by_size(settings: Settings, network: Network, rows: int) -> Setting
         "rate": 0.006 if large else 0.01 if rows >= FEW_ROWS else 0.05,
         "batch": 0 if optimizer == "lbfgs" else _batch(rows - round(validation * rows)),
         "decay": 0.0,
+        "column_decay": 0.0,
+        "anneal": 0,
         "loss": settings.loss or usual_loss(network),
         "validation": validation,
         "patience": int(np.clip(750_000 // rows, 6, 30)),
@@ -106,9 +95,9 @@ def is_large(network: Network, rows: int) -> bool:
     return rows >= MANY_ROWS or rows * len(network.parameters) > MOST_WORK
 
 
-def _batch(rows: int) -> int:
+def _batch(rows: int, smallest: int = 32) -> int:
     """About a hundredth of the rows. A last batch of two or three would jolt every epoch's end."""
-    usual = int(np.clip(2 ** round(np.log2(max(rows, 1) / 100)), 32, 512))
+    usual = int(np.clip(2 ** round(np.log2(max(rows, 1) / 100)), smallest, 512))
     return max(range(usual, usual * 3 // 4, -1), key=lambda size: (rows - 1) % size >= size // 2)
 
 

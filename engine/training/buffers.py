@@ -10,6 +10,7 @@ from neuropad.engine.base.errors import SettingError
 from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
+    column_groups,
     decay_strengths,
     is_in_own_units,
     loss_scale,
@@ -41,7 +42,12 @@ from neuropad.engine.training.loop_state import (
     Vectors,
 )
 from neuropad.engine.training.run import Memory, Moments, Run, most_pairs
-from neuropad.engine.training.stopping import PATIENCE, convergence_rule, epoch_limit
+from neuropad.engine.training.stopping import (
+    PATIENCE,
+    annealed_epochs,
+    convergence_rule,
+    epoch_limit,
+)
 
 SINGLE_PRECISION_FROM = 500  # parameters; smaller networks gain little from float32
 EXACT_LOSS_UP_TO = 1_000  # rows; above this, mini-batches report their running loss
@@ -92,7 +98,9 @@ class Buffers:
         state.shuffle, state.seed = settings.shuffle and batch < rows, settings.seed
         state.cross_entropy = uses_cross_entropy(network, settings)
         state.is_mean = settings.reduction == "mean"
-        state.has_l1, state.has_decay = settings.l1 > 0, bool(settings.decay or settings.l1)
+        state.has_l1, state.has_decay = settings.l1 > 0, settings.has_decay
+        state.column_decay, state.rows = settings.column_decay or 0.0, rows
+        state.anneal = annealed_epochs(settings)
         state.dropout = settings.dropout
         state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO or state.dropout > 0)
         self._set_stopping(training, len(examples[VALIDATION]) > 0)
@@ -165,6 +173,9 @@ class Buffers:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)
 
         l2, l1 = decay_strengths(plan, self.hyperparameters)
+        groups = np.zeros(0, np.int64)
+        if state.column_decay:
+            groups = plan.lowered(column_groups(self.network), dtype).astype(np.int64)
         self.vectors = Vectors(
             weights=plan.lowered(weights, dtype),
             gradient=plan.vectors(dtype=dtype),
@@ -172,6 +183,9 @@ class Buffers:
             best=laid(memory.best_weights),
             free=laid(plan.free.astype(np.float64)),
             l2=laid(l2),
+            weight_decay=laid(l2),
+            groups=groups,
+            sizes=np.zeros(groups.max(initial=0) + 1),
             l1=laid(l1),
             first=laid(moments.first),
             second=laid(moments.second),

@@ -2,6 +2,7 @@
 
 from math import sqrt as root
 
+from neuropad.engine.kernels.objective import SOFTENING
 from neuropad.engine.kernels.plan import Reals, lane_count
 from neuropad.engine.kernels.simd import (
     Simd,
@@ -80,7 +81,28 @@ def copy_tied_weights(vectors: Vectors) -> None:
 
 @inline
 def cooled(state: State, rate: float) -> float:
+    if state.anneal:
+        rate *= 1 - (state.epoch % state.anneal + state.batch_start / state.rows) / state.anneal
     return rate * state.cooling if state.cooled_epoch else rate
+
+
+@inline
+def weigh_columns(state: State, vectors: Vectors) -> None:
+    """Column decay pulls like an L2 decay that is strongest on the columns that are used least."""
+    weights, groups = numbers_at(vectors.weights, 0), numbers_at(vectors.groups, 0)
+    sizes, l2 = numbers_at(vectors.sizes, 0), numbers_at(vectors.l2, 0)
+    for group in range(len(vectors.sizes)):
+        sizes[group] = 0.0
+    for i in range(len(vectors.groups)):
+        sizes[groups[i]] += weights[i] * weights[i]
+    sizes[0] = state.column_rest = 0.0
+    for group in range(1, len(vectors.sizes)):
+        size = root(sizes[group] + SOFTENING)
+        pull = state.column_decay / (2 * size)
+        state.column_rest += state.column_decay * (size - root(SOFTENING)) - pull * sizes[group]
+        sizes[group] = pull
+    for i in range(len(vectors.groups)):
+        l2[i] = numbers_at(vectors.weight_decay, 0)[i] + sizes[groups[i]]
 
 
 @inline

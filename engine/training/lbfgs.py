@@ -81,7 +81,7 @@ def review_step(state: State, vectors: Vectors, lbfgs: LbfgsVectors, loss: float
         smooth = state.scales[0] * gradient[i] + 2.0 * l2[i] * weights[i]
         gradient[i] = where(simd_at(vectors.free, 0)[i] > 0.0, smooth, 0.0)
         slopes += (gradient[i] + l1[i] * sign(weights[i])) * simd_at(lbfgs.direction, 0)[i]
-    objective, slope = loss + penalty(vectors)[0], total(slopes)
+    objective, slope = loss + penalty(vectors)[0] + state.column_rest, total(slopes)
 
     if state.started:
         state.trials += 1

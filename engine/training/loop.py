@@ -25,6 +25,7 @@ from neuropad.engine.training.descent import (
     size_step,
     sum_tied_gradients,
     vector_count,
+    weigh_columns,
 )
 from neuropad.engine.training.dropout import chance
 from neuropad.engine.training.history import CURVE_DIGITS, is_kept
@@ -210,6 +211,8 @@ def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
             if not state.trials:
                 choose_direction(state, vectors, lbfgs)
             try_step(state, vectors, lbfgs)
+    if state.phase == LEARNING and state.column_decay:
+        weigh_columns(state, vectors)
 
 
 @inline
@@ -263,7 +266,7 @@ def settle(state: State, vectors: Vectors, loss: float) -> None:
     sound = loss <= RUNAWAY * max(state.starting_loss, state.baseline) and size < LARGEST_WEIGHTS
     if sound or not state.started:
         state.epoch += state.started
-        state.objective = loss + added
+        state.objective = loss + added + state.column_rest
         state.losses[TRAINING], state.metrics[TRAINING] = loss, state.metric
     else:
         copy(vectors.weights, 0, vectors.settled)

@@ -31,7 +31,10 @@ STATE = np.dtype(
     [
         # The hyperparameters.
         *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
-        *_fields(np.float64, "rate", "momentum", "dropout"),
+        *_fields(np.float64, "rate", "momentum", "dropout", "column_decay"),
+        ("rows", np.int64),  # training rows
+        ("anneal", np.int64),  # the epochs over which the rate falls to 0; or 0
+        ("column_rest", np.float64),  # what column decay adds to the loss, beside `Vectors.l2`
         *_fields(np.int64, "has_decay", "has_l1", "has_fixed"),
         ("direct_rate", np.float64),  # if set, a row's gradient goes straight into the weights
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
@@ -73,7 +76,10 @@ class Vectors(NamedTuple):
     settled: Reals  # the weights at the end of the last epoch
     best: Reals
     free: Reals  # 1 or 0
-    l2: Reals
+    l2: Reals  # `weight_decay`, plus the L2 decay that pulls as column decay now does
+    weight_decay: Reals
+    groups: Ints  # see `objective.column_groups`
+    sizes: Floats  # working space, for each group
     l1: Reals
     first: Reals
     second: Reals

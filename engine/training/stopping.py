@@ -20,7 +20,14 @@ class Rule:
     cap: int  # the epoch limit, if none is given
 
 
+def annealed_epochs(settings: Settings) -> int:
+    """Over how many epochs the rate falls to 0, or 0 if it does not. L-BFGS has no rate."""
+    return 0 if settings.optimizer == "lbfgs" else settings.anneal or 0
+
+
 def convergence_rule(network: Network, settings: Settings, steps_per_epoch: float) -> Rule:
+    if epochs := annealed_epochs(settings):  # most of the gain comes as the rate nears 0
+        return Rule(epochs + 1, 0, 0, epochs)
     if settings.optimizer != "lbfgs":
         # Counted in steps, so that a plateau such as XOR's is not taken for the end.
         return Rule(max(10, int(1000 / steps_per_epoch)), 1e-4, 1e-5, 10_000)
@@ -43,6 +50,8 @@ def stop_of(state: State, settings: Settings) -> Stop | None:
     reason = REASONS.get(int(state.stop), Reason.EPOCH_LIMIT if epoch >= state.limit else None)
     if reason is None:
         return None
+    if reason is Reason.EPOCH_LIMIT and settings.epochs is None and state.anneal:
+        reason = Reason.CONVERGED
     if state.restore_best:
         best = int(state.best_epoch)
         why = "the best on validation rows" if state.early_stopping else "before the loss jumped"
@@ -62,6 +71,8 @@ def _explained(reason: Reason, epoch: int, settings: Settings) -> str:
     match reason:
         case Reason.EPOCH_LIMIT:
             message = f"Stopped at the limit of {epochs}."
+        case Reason.CONVERGED if annealed_epochs(settings):
+            message = f"Finished after {epochs}: the learning rate has fallen to 0."
         case Reason.CONVERGED:
             message = f"Converged after {epochs}: the loss has stopped falling."
         case Reason.EARLY_STOPPING:

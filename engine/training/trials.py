@@ -1,5 +1,6 @@
 """Quick trainings on the side, from which settings are chosen. They see training rows only."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf, isfinite
@@ -7,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.parallel import on_all_cores
 from neuropad.engine.base.progress import Report
+from neuropad.engine.data.split import Fold
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.graph import Network
 from neuropad.engine.settings.declarations import Settings
@@ -27,6 +29,9 @@ WORK_TO_TRY_ALL = 1e9
 FOLDS = 5
 LIGHT_STRENGTH, USUAL_STRENGTH = 1e-3, 2.0
 MARGIN = 1.07  # on the loss, for each tenfold weakening below a strength of 1
+
+
+SettingsFor = Callable[[EncodedRows], Settings]  # for the rows that a trial learns from
 
 
 def decay_of(strength: float, settings: Settings, rows: EncodedRows) -> float:
@@ -50,6 +55,7 @@ class Trials:
     rows: EncodedRows
     report: Report
     run: Run = field(default_factory=Run)  # that it will go on from, which decides its shuffles
+    given_folds: Sequence[Fold] = ()  # if the rows are split by subject or time
 
     def loss_after(self, settings: Settings, epochs: int) -> float:
         """The training loss that `settings` reaches from the real start."""
@@ -61,12 +67,11 @@ class Trials:
         """By cross-validation, from strong decay to weak until it plainly does harm."""
         size = len(self.rows) * len(self.weights)
         epochs = int(np.clip(WORK_PER_STRENGTH / FOLDS / size, 150, 500))
-        folds = self._folds(settings.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
+        folds = self.folds(settings.seed)[: max(int(WORK_PER_STRENGTH / size / epochs), 1)]
         margin = max(MARGIN, 1 + 10 / len(self.rows))  # among few rows, more is luck
         losses: list[float] = []
         for power in POWERS:
-            jobs = [partial(self._fold_loss, settings, 10**power, fold, epochs) for fold in folds]
-            loss = sum(on_all_cores(jobs, self.report, "Choosing the decay"))
+            (loss,) = self.cross_validated([partial(_decayed, settings, 10**power)], folds, epochs)
             # Trials stop early, which flatters a weak decay, so it has to win by a margin.
             losses.append(loss * margin ** max(-power, 0))
             # Spirals and the like get worse before they get better, so cheap tables try them all.
@@ -76,7 +81,15 @@ class Trials:
         if min(losses) > 0.98 * losses[0] and self._may_be_noise_free():
             return LIGHT_STRENGTH
         # The real run has the rows of one more fold to lean on.
-        return float(10 ** _lowest_point(losses)) * (FOLDS - 1) / FOLDS
+        return float(10 ** lowest_point(POWERS, losses)) * (FOLDS - 1) / FOLDS
+
+    def cross_validated(
+        self, tried: Sequence[SettingsFor], folds: Sequence[Fold], epochs: int
+    ) -> list[float]:
+        """For each of `tried`, the losses on the rows left out, added up over the folds."""
+        jobs = [partial(self._fold_loss, each, fold, epochs) for each in tried for fold in folds]
+        losses = on_all_cores(jobs, self.report, "Choosing the decay")
+        return [sum(losses[k : k + len(folds)]) for k in range(0, len(losses), len(folds))]
 
     def _may_be_noise_free(self) -> bool:
         """Parity and tight spirals look like noise to cross-validation, and are there to be fitted.
@@ -90,21 +103,24 @@ class Trials:
             self.network.output_features[0].is_flag and even and count <= 500 and width <= 8
         )
 
-    def _folds(self, seed: int) -> list[Ints]:
+    def folds(self, seed: int) -> Sequence[Fold]:
         """Rows are dealt out in the order of their targets, so that the folds are alike."""
+        if self.given_folds:
+            return self.given_folds
         shuffled = np.random.default_rng(seed).permutation(len(self.rows))
         order = shuffled[np.lexsort(self.rows.targets[shuffled].T)]
-        return [order[first::FOLDS] for first in range(FOLDS)]
+        parts = (order[first::FOLDS] for first in range(FOLDS))
+        return [Fold(np.delete(np.arange(len(order)), part), part) for part in parts if len(part)]
 
     def _fold_loss(
-        self, settings: Settings, strength: float, fold: Ints, epochs: int, report: Report
+        self, settings_for: SettingsFor, fold: Fold, epochs: int, report: Report
     ) -> float:
-        training = self.rows.take(np.delete(np.arange(len(self.rows)), fold))
+        training, validation = self.rows.take(fold.training), self.rows.take(fold.validation)
+        settings = settings_for(training)
         # The real weights may have seen these rows already. Only the frozen ones are kept.
-        start = starting_weights(self.network, settings, draw=int(fold[0]))
+        start = starting_weights(self.network, settings, draw=int(fold.validation[0]))
         start = np.where(self.network.is_frozen, self.weights, start)
-        settings = settings.changed(decay=decay_of(strength, settings, training))
-        return self._loss(settings, start, Run(), training, self.rows.take(fold), epochs, report)
+        return self._loss(settings, start, Run(), training, validation, epochs, report)
 
     def _loss(
         self,
@@ -128,7 +144,11 @@ class Trials:
         self.report(share, "Choosing settings")
 
 
-def _lowest_point(losses: list[float]) -> float:
+def _decayed(settings: Settings, strength: float, rows: EncodedRows) -> Settings:
+    return settings.changed(decay=decay_of(strength, settings, rows))
+
+
+def lowest_point(powers: Sequence[float], losses: Sequence[float]) -> float:
     """The power at the bottom of the parabola through the best one and its neighbours.
 
     Too little decay hurts more sharply than too much, so this leans to the safe side.
@@ -136,6 +156,6 @@ def _lowest_point(losses: list[float]) -> float:
     best = int(np.argmin(losses))
     around = slice(best - 1, best + 2)
     if not 0 < best < len(losses) - 1 or not isfinite(sum(losses[around])):
-        return POWERS[best]
-    bend, slope, _ = np.polyfit(POWERS[around], np.divide(losses[around], losses[best - 1]), 2)
+        return powers[best]
+    bend, slope, _ = np.polyfit(powers[around], np.divide(losses[around], losses[best - 1]), 2)
     return float(-slope / (2 * bend))

@@ -19,7 +19,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.network.graph import check_size
 from neuropad.engine.project.problems import data_problem
-from neuropad.engine.training.auto_settings import choose_layers
+from neuropad.engine.training.default_network import choose_layers
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import label, set_look
 from neuropad.gui.session.document import QUICK_NEURONS, Document

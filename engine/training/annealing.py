@@ -1,0 +1,83 @@
+"""How a ReLU network learns a table of several columns, when the user leaves that open.
+
+Adam runs on all the training rows for a set number of epochs while its rate falls to 0. Column
+decay shuts out the columns that do not help, and trials on folds choose how strong it is.
+"""
+
+from collections.abc import Iterable
+from math import ceil
+
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.graph import Network
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.trials import FOLDS, Trials, decay_of, lowest_point
+
+FEWEST_ROWS, FEWEST_COLUMNS = 400, 3
+RATE, SMALLEST_BATCH = 0.015, 64
+FEWEST_STEPS, FEWEST_EPOCHS = 1_500, 30
+MOST_WORK = 1.2e10  # rows times parameters times epochs; a longer run is too slow to try first
+CHECKED_ROWS = 1_500  # folds are added until a strength is judged on so many
+USUAL_STRENGTH, STRIDE = 3.5, 2.5
+WEAKEST, STRONGEST = -7, 2  # in strides from the usual strength
+COLUMN_SHARE, WEIGHT_SHARE = 4.0, 0.5  # of the strength, for column decay and weight decay
+LEAN = 1.002  # a weaker decay must win by this factor on the loss
+
+
+def is_rich(inputs: Iterable[Feature], rows: int) -> bool:
+    """Whether there are columns to choose among, and rows enough to choose by."""
+    columns = {each.column for each in inputs if each.kind is not FeatureKind.FORMULA}
+    return rows >= FEWEST_ROWS and len(columns) >= FEWEST_COLUMNS
+
+
+def annealed(settings: Settings, network: Network, rows: int, batch: int) -> Settings | None:
+    """With the method chosen, if it suits the network and the user has asked for no other."""
+    asked = (settings.rate, settings.epochs, settings.patience, settings.cooling)
+    is_open = all(each is None for each in asked) and settings.optimizer in (None, "adam")
+    if not is_open or settings.validation or settings.anneal == 0 or not settings.scaling:
+        return None
+    activations = {neuron.activation for neuron in network.hidden if neuron.id in network.live}
+    if Activation.RELU not in activations or not is_rich(network.input_features, rows):
+        return None
+    batch = batch if settings.batch is None else settings.batch
+    epochs = max(ceil(FEWEST_STEPS / ceil(rows / (batch or rows))), FEWEST_EPOCHS)
+    if settings.anneal is None and rows * len(network.parameters) * epochs > MOST_WORK:
+        return None
+    return settings.changed(
+        optimizer="adam", rate=RATE, batch=batch, anneal=settings.anneal or epochs, validation=0.0
+    )
+
+
+def with_strength(
+    strength: float, asked: Settings, chosen: Settings, rows: EncodedRows
+) -> Settings:
+    """`chosen`, with each decay that `asked` leaves open at this strength."""
+    if chosen.loss != "cross_entropy":  # a loss on numbers grows with their variance
+        strength *= float(rows.targets.var(axis=0).mean()) or 1.0
+    shares = {"decay": WEIGHT_SHARE, "column_decay": COLUMN_SHARE}
+    return chosen.changed(
+        **{
+            name: decay_of(share * strength, chosen, rows)
+            for name, share in shares.items()
+            if getattr(asked, name) is None
+        }
+    )
+
+
+def best_strength(asked: Settings, chosen: Settings, trials: Trials) -> float:
+    """From the usual strength, stride by stride, for as long as the loss on the folds falls."""
+    folds = trials.folds(chosen.seed)[: ceil(CHECKED_ROWS * FOLDS / len(trials.rows))]
+    epochs, losses = chosen.anneal or 0, dict[int, float]()
+    wanted = [-1, 0, 1]
+    while wanted:
+        tried = [
+            lambda rows, k=k: with_strength(USUAL_STRENGTH * STRIDE**k, asked, chosen, rows)
+            for k in wanted
+        ]
+        found = trials.cross_validated(tried, folds, epochs)
+        losses |= {k: loss / LEAN**k for k, loss in zip(wanted, found, strict=True)}
+        best = min(losses, key=losses.__getitem__)
+        wanted = [k for k in (best - 1, best + 1) if k not in losses and WEAKEST <= k <= STRONGEST]
+    strides = sorted(losses)
+    return float(USUAL_STRENGTH * STRIDE ** lowest_point(strides, [losses[k] for k in strides]))

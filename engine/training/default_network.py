@@ -1,0 +1,72 @@
+"""The network that a table gets, as far as the user leaves it open."""
+
+from collections.abc import Sequence
+
+from neuropad.engine.data.amounts import amounts, never_negative
+from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.features import Feature
+from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.graph import Network
+from neuropad.engine.network.layered import layered
+from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.annealing import is_rich
+
+ROWS_FOR_TWO_LAYERS = 2_000
+MANY_ROWS = 5_000
+
+
+def default_network(
+    data: Dataset,
+    settings: Settings,
+    hidden: Sequence[int] | None = None,
+    activation: Activation | None = None,
+    skip: bool = False,
+) -> Network:
+    encoding = data.encoding
+    sizes, usual = choose_layers(data, hidden)
+    activation = activation or usual
+    is_treated = bool(sizes) and settings.scaling
+    inputs = encoding.inputs_for(is_treated)
+    if is_treated and activation is Activation.RELU and _is_rich(data):
+        inputs = tuple(f for c in encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
+    positive = exponential_targets(data, settings, bool(sizes))
+    return layered(inputs, sizes, encoding.usual_outputs, activation, skip, positive)
+
+
+def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:
+    """The hidden sizes, unless given, and an activation that suits them."""
+    rows = len(data.training_rows)
+    is_deep = rows >= ROWS_FOR_TWO_LAYERS or (hidden is None and _is_rich(data))
+    activation = Activation.RELU if is_deep else Activation.TANH
+    if hidden is not None:
+        return hidden, activation
+    needed = min(2 * len(data.encoding.outputs), 40)  # so that many classes meet no bottleneck
+    if is_deep:
+        second = max(16, needed)
+        return (80 - second if rows >= MANY_ROWS else max(32, needed), second), activation
+    return (max(16 if rows >= 50 else 8, needed),), activation
+
+
+def exponential_targets(data: Dataset, settings: Settings, has_hidden: bool) -> list[Feature]:
+    """A regression stays least squares, and so does a network that is asked for squared error."""
+    if settings.loss == "poisson":
+        return never_negative(data)
+    return amounts(data) if has_hidden and settings.scaling and settings.loss is None else []
+
+
+def following_targets(network: Network, old: Dataset, new: Dataset, settings: Settings) -> Network:
+    """With the usual output for each target that is new, or whose treatment was switched."""
+    before = {(column.name, column.plain) for column in old.encoding.targets}
+    changed = {c.name for c in new.encoding.targets if (c.name, c.plain) not in before}
+    positive = exponential_targets(new, settings, bool(network.hidden)) if changed else []
+    for neuron in network.outputs:
+        is_usual = neuron.activation in (Activation.LINEAR, Activation.EXPONENTIAL)
+        if is_usual and neuron.feature and neuron.feature.column in changed:
+            wanted = Activation.EXPONENTIAL if neuron.feature in positive else Activation.LINEAR
+            if wanted is not neuron.activation:
+                network = network.change([neuron.id], activation=wanted)
+    return network
+
+
+def _is_rich(data: Dataset) -> bool:
+    return is_rich(data.encoding.inputs, len(data.training_rows))
