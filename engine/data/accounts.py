@@ -1,8 +1,11 @@
 """What was done to each column on its way to a network, in words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import isnan
 from typing import NamedTuple
+
+import pandas as pd
 
 from neuropad.engine.base.formatting import counted, listed
 from neuropad.engine.cells.columns import ColumnKind, Role
@@ -38,6 +41,29 @@ def notable(encoding: Encoding, features: Iterable[Feature]) -> dict[str, str]:
         for name, done in treatments(encoding, features).items()
     }
     return {name: sentences for name, sentences in found.items() if sentences}
+
+
+def is_bent(encoding: Encoding, feature: Feature | None) -> bool:
+    if not feature or feature.kind is not FeatureKind.CURVE:
+        return False
+    return encoding[feature.column].treatment.bend is not None
+
+
+def readings(
+    encoding: Encoding, row: pd.DataFrame, features: Sequence[Feature], n: Callable[[float], str]
+) -> list[str]:
+    """How each feature comes by its number in one row. `n` writes a number."""
+    cells = encoding.values(row, [each.untreated for each in features], fill=False)[0]
+    treated, filled = (encoding.values(row, features, fill)[0] for fill in (False, True))
+
+    def reading(feature: Feature, cell: float, known: float, value: float) -> str:
+        if isnan(known):
+            return f"{'empty' if isnan(cell) else f'{n(cell)} is wild'}, so the average, {n(value)}"
+        if n(cell) == n(value):
+            return n(value)
+        return f"{n(cell)}, {'bent to' if is_bent(encoding, feature) else 'held at'} {n(value)}"
+
+    return list(map(reading, features, cells, treated, filled))
 
 
 def _done(coding: Coding, read: Sequence[Feature]) -> Iterator[Done]:

@@ -102,7 +102,9 @@ class Coding:
         if summary.feature.kind is not FeatureKind.NUMBER or not self.treatment.span:
             return summary
         low, high = self.treatment.span
-        return replace(summary, mean=min(max(summary.mean, low), high), low=low, high=high)
+        # The curve comes next, and no wild cell has pulled its mean.
+        mean = self.summaries[:2][-1].mean if self.treatment.fences else summary.mean
+        return replace(summary, mean=mean, low=low, high=high)
 
     def numbers(self, table: pd.DataFrame) -> Floats:
         """Its numbers as they are, or its dates in years."""

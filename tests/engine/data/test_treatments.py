@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import neuropad
+from neuropad.engine.data.accounts import readings
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.cross_fitting import training_values
 from neuropad.engine.data.curves import wild_cells
@@ -231,3 +232,13 @@ def test_editing_a_cell_keeps_what_a_trained_network_counts_on(wild):
     edited = project.with_data(project.data.with_cells(project.data.training_rows[0], {"b": 1.0}))
     sound = project.data.table.head(5)
     np.testing.assert_allclose(estimates(edited, sound), estimates(project, sound))
+
+
+def test_one_rows_account_says_how_each_number_was_treated(wild):
+    encoding = project_on(wild.assign(b=np.exp(wild["b"]), c=wild.index % 9), "y").data.encoding
+    rows = pd.DataFrame({"a": [999_999, 50], "b": [20, None], "c": [100, 3]})
+    odd, usual = (
+        readings(encoding, rows[k:][:1], encoding.inputs, "{:.0f}".format) for k in (0, 1)
+    )
+    assert odd == ["999999 is wild, so the average, 50", "20, bent to 6", "100, held at 10"]
+    assert usual == ["50", "empty, so the average, 1", "3"]
