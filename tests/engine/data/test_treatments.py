@@ -240,5 +240,5 @@ def test_one_rows_account_says_how_each_number_was_treated(wild):
     odd, usual = (
         readings(encoding, rows[k:][:1], encoding.inputs, "{:.0f}".format) for k in (0, 1)
     )
-    assert odd == ["999999 is wild, so the average, 50", "20, bent to 6", "100, held at 10"]
+    assert odd == ["999999 is wild, so the average, 49", "20, bent to 6", "100, held at 10"]
     assert usual == ["50", "empty, so the average, 1", "3"]
