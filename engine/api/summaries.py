@@ -123,7 +123,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
             if column.name in data.table
             and column.name not in predictor.columns + predictor.targets
         },
-        treated=notable(data.encoding, project.network.input_features),
+        treated=notable(project.data.encoding, project.network.input_features),
         layers=[len(layer) for layer in project.network.layers],
         rows={
             "training": len(tested.split.training),
