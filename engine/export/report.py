@@ -10,8 +10,9 @@ from markupsafe import Markup
 from neuropad.engine.base.formatting import counted, decimal, number, percent
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.cautions import cautions
-from neuropad.engine.data.encoding import Coding
+from neuropad.engine.data.encoding import Coding, Encoding
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.present_loss import loss_name
@@ -134,11 +135,15 @@ def _column(project: Project, coding: Coding, is_used: bool) -> dict[str, str]:
         more = len(coding.categories) - len(own)
         found["values"] = ", ".join(shares) + (f" and {more:,} more" if more else "")
     elif column.kind is ColumnKind.DATE:
-        found["values"] = "read as " + ", ".join(each.detail for each in coding.features)
+        parts = (each.detail for each in coding.features if each.kind is FeatureKind.DATE_PART)
+        found["values"] = ", ".join(parts)
     elif coding.summaries:
-        s = coding.summaries[0]
+        s = coding.without_wild(coding.summaries[0])
         low, high, mean = map(Dimension(coding, s.low, s.high).words, (s.low, s.high, s.mean))
         found["values"] = f"{low} to {high}, average {mean}"
+    read = (each for each in project.network.input_features if each.column == column.name)
+    done = notable(Encoding((coding,)), read).get(column.name)
+    found["values"] = ". ".join(filter(None, [found["values"], done]))
     if column.name in table and coding.features:
         if column.kind is ColumnKind.CATEGORY:
             gaps = table[column.name].isna().sum()
