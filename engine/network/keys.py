@@ -39,7 +39,7 @@ class Keys(Sequence[Key], Set[Key]):
         return cls((np.asarray(sources, np.int64) << SHIFT | np.asarray(targets, np.int64)).ravel())
 
     @classmethod
-    def between(cls, sources: Sequence[int], targets: Sequence[int]) -> "Keys":
+    def between(cls, sources: ArrayLike, targets: ArrayLike) -> "Keys":
         """Each source with every target."""
         return cls.paired(np.array(sources)[:, None], targets)
 

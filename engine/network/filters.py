@@ -1,0 +1,140 @@
+"""A convolution, which is only sparse wiring and ties.
+
+Each neuron of a filter layer reads one small patch of a picture. The neurons of one filter are
+tied, so they look for the same thing in every patch, and their values form its feature map.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.graph import BIAS, Network, check_size
+from neuropad.engine.network.keys import Keys
+from neuropad.engine.network.neuron import Kind, Neuron
+
+LARGE_SIDE, STRIDING_SIDE = 16, 10  # of a picture, from which patches are larger and further apart
+
+
+@dataclass(frozen=True, eq=False)
+class FilterLayer:
+    reads: Ints  # neuron ids, (channels, rows, columns): the pixels, or earlier feature maps
+    ids: Ints  # (filters, rows, columns)
+    size: int  # of a patch's side
+    stride: int
+
+    @cached_property
+    def patches(self) -> Ints:
+        """The ids that each place reads: (rows, columns, channels, size, size)."""
+        return _patches(self.reads, self.size, self.stride)
+
+    @cached_property
+    def keys(self) -> Keys:
+        """By filter, then by place, then the patch's connections and last the bias."""
+        patches = self.patches.reshape(self.ids[0].size, -1)
+        sources = np.pad(patches, ((0, 0), (0, 1)), constant_values=BIAS)
+        return Keys.paired(sources, self.ids.reshape(len(self.ids), -1, 1))
+
+    def places(self, network: Network) -> Ints:
+        """Of `keys` among the parameters, or -1: (filters, places, weights of a filter)."""
+        return network.parameters.places(self.keys).reshape(len(self.ids), self.ids[0].size, -1)
+
+    def filters(self, network: Network, weights: Floats) -> tuple[Floats, Floats]:
+        """The weights, (filters, channels, size, size), and the biases. A missing one is 0."""
+        held = np.append(weights, 0.0)[self.places(network).max(axis=1)]
+        return held[:, :-1].reshape(len(held), -1, self.size, self.size), held[:, -1]
+
+    def is_intact(self, network: Network) -> bool:
+        """Whether it is still wired, tied and activated just as a convolution is."""
+        places, neurons = self.places(network), [network[each] for each in self.ids.flat]
+        incoming = network.marking(self.ids.flat)[network.ends[:, 1]].sum()
+        if (places < 0).any() or incoming != places.size:
+            return False
+        leaders = network.leaders[places]
+        is_tied = (leaders == leaders[:, :1]).all() and len(np.unique(leaders)) == leaders[
+            :, 0
+        ].size
+        alike = {(neuron.activation, neuron.muted) for neuron in neurons}
+        return bool(is_tied) and alike == {(neurons[0].activation, False)}
+
+
+def with_filter_layer(
+    network: Network,
+    reads: Ints,
+    count: int,
+    activation: Activation = Activation.RELU,
+    size: int | None = None,
+    stride: int | None = None,
+) -> tuple[Network, FilterLayer]:
+    """With so many filters on `reads`. Whatever those neurons fed now reads the feature maps."""
+    side = min(reads.shape[1:])
+    size = size or (5 if side >= LARGE_SIDE else 3)
+    stride = stride or (2 if side >= STRIDING_SIDE else 1)
+    if size > side:
+        picture = " × ".join(map(str, reads.shape[1:]))
+        raise NetworkError(f"A filter of {size} × {size} does not fit a picture of {picture}.")
+    shape, first = (count, *_patches(reads, size, stride).shape[:2]), network.next_id
+    neurons, old = int(np.prod(shape)), network.connections
+    leaving = old[network.marking(reads.flat)[old.sources]]
+    fed = np.unique(leaving.targets).tolist()
+    wires = neurons * (len(reads) * size * size + len(fed))
+    check_size(len(network.neurons) + neurons, len(old) - len(leaving) + wires)
+
+    layer = FilterLayer(reads, first + np.arange(neurons).reshape(shape), size, stride)
+    new = (
+        Neuron(each, Kind.HIDDEN, activation, cell=cell)
+        for each, cell in enumerate(np.ndindex(count, *shape[1:]), first)
+    )
+    network = network.remove(connections=leaving)
+    network = replace(network, neurons=(*network.neurons, *new), next_id=first + neurons)
+    inward, outward = layer.keys[layer.keys.sources != BIAS], Keys.between(layer.ids.ravel(), fed)
+    network = network.connect(Keys.joined([inward, outward]))
+    labels, places = network.leaders.copy(), layer.places(network)
+    labels[places] = places[:, :1]
+    return network.tied_by(labels), layer
+
+
+def filter_layers(network: Network, pixels: Ints) -> list[FilterLayer]:
+    """The filter layers that follow one another from `pixels`, as far as they have every neuron."""
+    cells = defaultdict[int, list[Neuron]](list)
+    for neuron in network.hidden:
+        if neuron.cell:
+            cells[network.depths.item(neuron.id)].append(neuron)
+    layers, reads = [], pixels
+    while layer := _layer_of(network, cells[len(layers) + 1], reads):
+        layers.append(layer)
+        reads = layer.ids
+    return layers
+
+
+def _layer_of(network: Network, neurons: list[Neuron], reads: Ints) -> FilterLayer | None:
+    if not neurons:
+        return None
+    cells = np.array([neuron.cell for neuron in neurons])
+    cells[:, 0] = np.unique(cells[:, 0], return_inverse=True)[1]  # a whole filter may be gone
+    shape = tuple((cells.max(axis=0) + 1).tolist())
+    if cells.min() < 0 or np.prod(shape, dtype=float) != len(neurons):
+        return None
+    ids = np.zeros(shape, np.int64)
+    ids[tuple(cells.T)] = [neuron.id for neuron in neurons]
+    if not ids.all():
+        return None
+
+    # Where each patch lies in the picture tells the size and the stride.
+    spots = np.full((network.next_id, 2), -1)
+    spots[reads.ravel()] = np.indices(reads.shape).reshape(3, -1).T[:, 1:]
+    first, last = (spots[[s for n in ids[:, at, at] for s in network.sources[n]]] for at in (0, -1))
+    size, steps = int(first.max(initial=-1)) + 1, np.maximum(np.array(shape[1:]) - 1, 1)
+    stride = max(int(((last.max(axis=0, initial=-1) + 1 - size) // steps).max()), 1)
+    fits = 0 < size <= min(reads.shape[1:]) and _patches(reads, size, stride).shape[:2] == shape[1:]
+    return FilterLayer(reads, ids, size, stride) if fits else None
+
+
+def _patches(reads: Ints, size: int, stride: int) -> Ints:
+    windows = sliding_window_view(reads, (size, size), axis=(1, 2))  # type: ignore[call-overload]
+    return np.moveaxis(windows[:, ::stride, ::stride], 0, 2)
