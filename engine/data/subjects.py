@@ -58,7 +58,7 @@ def _as_subjects(clues: Clues, column: Column, surely: bool) -> Subjects | None:
         return None
 
     runs = np.count_nonzero(np.diff(codes)) + 1
-    in_runs = runs - count <= 0.1 * (len(codes) - count) * (1 - 1 / count)
+    in_runs = bool(runs - count <= 0.1 * (len(codes) - count) * (1 - 1 / count))
     fixed, crossed = _relations(clues, name)
     signs = sum(map(bool, (is_named, in_runs, fixed, crossed)))
     if surely:
@@ -72,7 +72,7 @@ def _as_subjects(clues: Clues, column: Column, surely: bool) -> Subjects | None:
         ):
             is_sure = False
         elif count < FEWEST_UNNAMED:
-            is_sure = in_runs and bool(crossed) and sizes.min() >= FEWEST_SUBJECTS
+            is_sure = in_runs and bool(crossed) and int(sizes.min()) >= FEWEST_SUBJECTS
         else:
             is_sure = in_runs or bool(crossed) or len(fixed) > 1
         if not is_sure:
