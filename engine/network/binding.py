@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from neuropad.engine.data.encoding import Encoding
-from neuropad.engine.data.features import Feature
-from neuropad.engine.network.activation import Activation
+from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.network.activation import OUTPUT_ONLY, Activation
 from neuropad.engine.network.graph import Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import output_activation
@@ -46,9 +46,7 @@ def settled(network: Network, encoding: Encoding) -> Network:
         Activation.SOFTMAX: {Activation.SOFTMAX},
     }[usual]
     wrong = [n.id for n in network.outputs if n.activation not in allowed]
-    outside = [
-        n.id for n in network.neurons if n.activation is Activation.SOFTMAX and not n.feature
-    ]
+    outside = [n.id for n in network.neurons if n.activation in OUTPUT_ONLY and not n.feature]
     if wrong or outside:
         return network.change(wrong, activation=usual).change(outside, activation=Activation.LINEAR)
     return network
@@ -64,6 +62,9 @@ def adapted(network: Network, old: Encoding, new: Encoding) -> Network:
     network = _following(network, before, usual, new)
     known = {feature.untreated for feature in before}
     arrivals = [f for f in unused(network, new, Kind.INPUT) if f.untreated not in known]
+    if any(feature.kind is FeatureKind.RAMP for feature in network.input_features):
+        had = set(old.offered)
+        arrivals += [f for f in new.offered if f.kind is FeatureKind.RAMP and f not in had]
     network = _rebound(network, Kind.INPUT, new.offered, arrivals)
     if new.targets and new.outputs != old.outputs:
         kept = set(network.output_features).intersection(new.outputs)
