@@ -15,6 +15,7 @@ FAR = 0.25  # a value is unusual once it is this share of the training range bey
 FAR_WHEN_BENT = 0.1  # the same share of a bent range reaches much further
 FEWEST_VALUES = 5  # different ones; a column with fewer is a set of levels, and has no tail
 MOST_WILD = 0.05  # of the cells
+MOST_CODED = 0.2  # of the cells, if all the far ones hold the same number
 WILD_LEAP = 6  # times as far from the median as the farthest sound cell
 LONG_TAIL = 4  # interquartile ranges from the median; a bell curve reaches about 3
 RAMP_TAIL = 0.01  # the share of the rows that lies beyond the outermost knot, on each side
@@ -71,7 +72,10 @@ def _fences(ordered: Floats, numbers: Floats, answers: Floats) -> Pair | None:
 
     But a far number that comes again and again is a code.
     """
-    found = _far_apart(ordered)
+    found = _far_apart(ordered, MOST_CODED)
+    if found and np.ptp(far := ordered[outside(ordered, found)]) == 0 and len(far) > 1:
+        return found
+    found = found and _far_apart(ordered, MOST_WILD)
     if found is None:
         return None
     is_far = outside(numbers, found)
@@ -79,15 +83,15 @@ def _fences(ordered: Floats, numbers: Floats, answers: Floats) -> Pair | None:
     return found if is_code or evidence(is_far.astype(np.float64), answers) < TELLING else None
 
 
-def _far_apart(ordered: Floats) -> Pair | None:
-    """Around all but a few cells, if an empty stretch sets those far apart from the others.
+def _far_apart(ordered: Floats, share: float) -> Pair | None:
+    """Around all but that share of the cells, if an empty stretch sets those far apart from the others.
 
     A long tail has such stretches by chance, so the longer it is, the wider the stretch must be.
     """
     if not len(ordered) or ordered[0] == ordered[-1]:
         return None
     centre, width = _middle(ordered)
-    most = max(int(MOST_WILD * len(ordered)), 1)
+    most = max(int(share * len(ordered)), 1)
     ends = np.concatenate([ordered[: most + 1], ordered[most + 1 :][-most - 1 :]])
     distances = np.maximum(np.sort(np.abs(ends - centre))[-most - 1 :], width)
     if distances[-1] <= WILD_LEAP * distances[0]:

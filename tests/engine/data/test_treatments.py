@@ -64,11 +64,11 @@ def test_a_column_can_be_kept_plain(wild):
         neuropad.train(wild, "y", plain="c")
 
 
-@pytest.mark.parametrize("levels", [2, 4, 50])
-def test_a_code_is_wild_among_any_number_of_levels(random, levels):
+@pytest.mark.parametrize(("levels", "count"), [(2, 3), (4, 3), (50, 1), (50, 60)])
+def test_a_code_is_wild_among_any_number_of_levels(random, levels, count):
     numbers = random.integers(0, levels, 400).astype(float)
-    numbers[:3] = 9999
-    assert np.flatnonzero(wild_cells(numbers, random.normal(size=(400, 1)))).tolist() == [0, 1, 2]
+    numbers[:count] = 9999
+    assert (wild_cells(numbers, random.normal(size=(400, 1))) == (numbers == 9999)).all()
 
 
 def test_long_tails_and_rare_amounts_are_not_wild(random):
