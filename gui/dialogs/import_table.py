@@ -21,14 +21,15 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.import_draft import Choices, Draft
+from neuropad.engine.data.origin import Origin
 from neuropad.engine.data.split import SplitKind
 from neuropad.engine.project.builtin import with_own_table
-from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Reading, ReadOptions, read, read_text
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.split_chooser import SplitChooser
 from neuropad.gui.dialogs.import_columns import ColumnChoices
 from neuropad.gui.dialogs.import_options import OptionsForm, compact_box
+from neuropad.gui.dialogs.new_rows import Arrival
 from neuropad.gui.dialogs.search import find_network
 from neuropad.gui.jobs.background import Latest, run_with_progress
 from neuropad.gui.kit import theme
@@ -47,7 +48,7 @@ TASKS = {
 
 
 def import_file(document: Document, parent: QWidget, path: Path) -> None:
-    ImportDialog(document, parent, path.name, partial(read, path)).open()
+    ImportDialog(document, parent, path.name, partial(read, path), path).open()
 
 
 def import_text(document: Document, parent: QWidget, text: str) -> None:
@@ -55,13 +56,20 @@ def import_text(document: Document, parent: QWidget, text: str) -> None:
 
 
 class ImportDialog(QDialog):
-    def __init__(self, document: Document, parent: QWidget, name: str, source: Source) -> None:
+    def __init__(
+        self,
+        document: Document,
+        parent: QWidget,
+        name: str,
+        source: Source,
+        path: Path | None = None,
+    ) -> None:
         super().__init__(parent)
+        self._path = path
         self._document, self._name, self._source = document, name, source
         targets = document.project.data.encoding.targets
-        self._choices = Choices(
-            target=targets[0].name if targets and document.project.provenance.is_drawn else ""
-        )
+        is_own = document.project.provenance.is_drawn or document.project.has_learned
+        self._choices = Choices(target=targets[0].name if targets and is_own else "")
         self.draft: Draft | None = None
         self._worker = Latest(self, self._show_draft, self._show_failure, kernels=False)
         self._watch = QTimer(self, interval=50)
@@ -162,15 +170,19 @@ class ImportDialog(QDialog):
         self._document.pause()
         old = self._document.project
 
-        def bring_in(_: Report) -> Project:
+        def bring_in(report: Report) -> Arrival:
             columns = draft.with_formulas_of(old.data.columns)
-            return with_own_table(old, draft.reading.table, columns, self._name, draft.rule)
+            new = with_own_table(old, draft.reading.table, columns, self._name, draft.rule)
+            origin = Origin.of(self._path, draft.choices.options) if self._path else None
+            return Arrival.opened(old, new, draft.reading, origin, report)
 
-        if new := run_with_progress(self, f"Preparing {self._name}", bring_in):
+        if arrival := run_with_progress(self, f"Preparing {self._name}", bring_in):
+            new = arrival.project
             self._document.edit("Open table", lambda _: new)
             advice = "Press Train, and then see Results for the verdict."
             self._document.said.emit(advice if new.network.neurons else "")
             super().accept()
+            arrival.announce(self._document, self.parentWidget() or self)
 
     def _find_network(self) -> None:
         document, parent = self._document, self.parentWidget()
