@@ -66,7 +66,7 @@ def choose_hyperparameters(
 
 def settings_by_size(settings: Settings, network: Network, rows: int) -> Settings:
     """The choices that follow from sizes alone. An open decay is 0 here."""
-    batch = _batch(rows, annealing.SMALLEST_BATCH)
+    batch = batch_for(rows, annealing.SMALLEST_BATCH)
     settings = annealing.annealed(settings, network, rows, batch) or settings
     large = is_large(network, rows) and not (_is_linear(network) and rows < 100 * MANY_ROWS)
     in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
@@ -79,7 +79,7 @@ def settings_by_size(settings: Settings, network: Network, rows: int) -> Setting
     chosen = {
         "optimizer": optimizer,
         "rate": 0.006 if large else 0.01 if rows >= FEW_ROWS else 0.05,
-        "batch": 0 if optimizer == "lbfgs" else _batch(rows - round(validation * rows)),
+        "batch": 0 if optimizer == "lbfgs" else batch_for(rows - round(validation * rows)),
         "decay": 0.0,
         "column_decay": 0.0,
         "anneal": 0,
@@ -95,7 +95,7 @@ def is_large(network: Network, rows: int) -> bool:
     return rows >= MANY_ROWS or rows * len(network.parameters) > MOST_WORK
 
 
-def _batch(rows: int, smallest: int = 32) -> int:
+def batch_for(rows: int, smallest: int = 32) -> int:
     """About a hundredth of the rows. A last batch of two or three would jolt every epoch's end."""
     usual = int(np.clip(2 ** round(np.log2(max(rows, 1) / 100)), smallest, 512))
     return max(range(usual, usual * 3 // 4, -1), key=lambda size: (rows - 1) % size >= size // 2)
