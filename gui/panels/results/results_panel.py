@@ -248,6 +248,8 @@ def _page(
     lines = score_lines(judgement, target)
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
     cautions = table_cautions(project.data) if judgement.test else []
+    if (check := project.provenance.check) and not cross_validated:
+        verdict = f"{check.verdict} {check.drift}\n{verdict}"
     page = Page(judgement, verdict, lines, {}, cautions)
     if isinstance(scores, NumberScores):
         ranging = partial(_with_ranges, page, project, target, colours)
