@@ -123,6 +123,9 @@ def matrix_product(
     """
     zero = full_like(signals[0], 0.0)
     zeros = (zero, zero, zero, zero)
+    # Four sums take hardly longer than one, so the last four overlap those before them.
+    fours = receiver_count if receiver_count >= 4 else 0
+    last = load_tile(into, receivers, fours - 4) if add and fours else zeros
     eights = receiver_count & ~7 if ROOM_FOR_EIGHT and width(zero) > 1 else 0
     for j in range(0, eights, 8):
         low = load_tile(into, receivers, j) if add else zeros
@@ -133,12 +136,13 @@ def matrix_product(
             high = multiply_add(high, signal, matrix, at + 4 * down, down)
         store_tile(into, receivers, j, low)
         store_tile(into, receivers, j + 4, high)
-    for j in range(eights, receiver_count - 3, 4):
-        low = load_tile(into, receivers, j) if add else zeros
+    for first in range(eights, fours, 4):
+        j = min(first, fours - 4)
+        low = zeros if not add else last if j == fours - 4 else load_tile(into, receivers, j)
         for k in range(sender_count):
             low = multiply_add(low, signals[senders[k]], matrix, j * down + k * along, down)
         store_tile(into, receivers, j, low)
-    for j in range(receiver_count & ~3, receiver_count):
+    for j in range(fours, receiver_count):
         a = into[receivers[j]] if add else zero
         for k in range(sender_count):
             a += matrix[j * down + k * along] * signals[senders[k]]

@@ -18,11 +18,11 @@ from neuropad.engine.kernels.objective import (
     scored_rows,
     uses_cross_entropy,
 )
-from neuropad.engine.kernels.plan import MAX_PACKS, Reals, Signals, plan_of
+from neuropad.engine.kernels.plan import MAX_PACKS, Reals, Signals, lane_count, plan_of
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.helpers import board_for, useful_threads, with_helpers
+from neuropad.engine.training.helpers import Helpers
 from neuropad.engine.training.history import History, checkpoint_digits
 from neuropad.engine.training.loop_state import (
     ADAM,
@@ -50,6 +50,7 @@ from neuropad.engine.training.stopping import (
 )
 
 SINGLE_PRECISION_FROM = 500  # parameters; smaller networks gain little from float32
+OR_WITH_MANY_ROWS_FROM, MANY_ROWS = 100, 500
 EXACT_LOSS_UP_TO = 1_000  # rows; above this, mini-batches report their running loss
 LOG_POINTS = 1024
 LARGEST_LOSS = 1e300
@@ -99,7 +100,7 @@ class Buffers:
         state.cross_entropy = uses_cross_entropy(network, settings)
         state.is_mean = settings.reduction == "mean"
         state.has_l1, state.has_decay = settings.l1 > 0, settings.has_decay
-        state.column_decay, state.rows = settings.column_decay or 0.0, rows
+        state.column_decay = settings.column_decay or 0.0
         state.anneal = annealed_epochs(settings)
         state.dropout = settings.dropout
         state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO or state.dropout > 0)
@@ -111,11 +112,13 @@ class Buffers:
         if one_row and method == SGD and not state.has_decay and not state.has_fixed:
             state.direct_rate = state.rate * state.scales[TRAINING] * (rows if state.is_mean else 1)
         in_range = settings.scaling and 1e-9 < training.weights.max() < 1e9
-        large = len(self.plan.places) >= SINGLE_PRECISION_FROM
+        is_busy = rows >= MANY_ROWS and batch > lane_count("float64")
+        fewest = OR_WITH_MANY_ROWS_FROM if is_busy else SINGLE_PRECISION_FROM
+        large = len(self.plan.places) >= fewest
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype
-        self._signals = self._signals_by_thread(useful_threads(self.plan, batch), training)
-        self._board = board_for(self.plan, len(self._signals))
+        self._helpers = Helpers(self.plan, self._dtype, batch)
+        self._signals = self._signals_by_thread(self._helpers.threads, training)
         self._hidden = self.plan.slots[[n.kind is Kind.HIDDEN for n in network.neurons]]
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
@@ -129,7 +132,7 @@ class Buffers:
         shared = plan.signals(1 if plan.one_row else MAX_PACKS, dtype, training.units)
         if self.hyperparameters.dropout:
             shared = shared._replace(kept=np.ones(shared.values.shape[1], dtype))
-        own = (plan.signals(1, dtype) for _ in range(0 if plan.one_row else threads - 1))
+        own = (plan.signals(1, dtype) for _ in range(threads - 1))
         return [
             shared,
             *(shared._replace(sums=s.sums, slopes=s.slopes, targets=s.targets) for s in own),
@@ -220,7 +223,7 @@ class Buffers:
             wired = (self.plan.wiring, self._signals[thread])
             return bool(TRAIN.run(self._kernel, *wired, *given, *kept, board, thread))
 
-        return with_helpers(loop, self._board, len(self._signals))
+        return self._helpers.run(loop, state)
 
     def weights(self, laid: Reals, before: Floats) -> Floats:
         """Weights that may not change keep every digit, even if the loop runs in float32."""

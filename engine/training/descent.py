@@ -82,7 +82,7 @@ def copy_tied_weights(vectors: Vectors) -> None:
 @inline
 def cooled(state: State, rate: float) -> float:
     if state.anneal:
-        rate *= 1 - (state.epoch % state.anneal + state.batch_start / state.rows) / state.anneal
+        rate *= 1 - (state.epoch % state.anneal + state.batch_start / state.count) / state.anneal
     return rate * state.cooling if state.cooled_epoch else rate
 
 

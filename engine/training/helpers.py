@@ -5,27 +5,57 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import get_ident
+from time import perf_counter
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.parallel import cores
-from neuropad.engine.kernels.plan import BLOCK, MAX_PACKS, Plan, aligned
-from neuropad.engine.training.loop_state import CLOSED, Board
+from neuropad.engine.kernels.plan import MAX_PACKS, Plan, aligned, lane_count
+from neuropad.engine.training.loop_state import CLOSED, Board, State
 
-WORK_FOR_A_THREAD = 400_000  # rows times weights in a batch; less is not worth handing over
+WORK_FOR_A_THREAD = 1_000_000  # rows at once times weights; less is not worth handing over
 LINE = 16  # numbers; what two threads write must not share a line of the cache
 TASKS_PER_THREAD = 2
+TRY_AGAIN = 20  # calls, after which the slower way is timed anew
 
-_training: set[int] = set()  # the threads that lead a training loop at this moment
-
-
-def useful_threads(plan: Plan, batch: int) -> int:
-    return max(1, min(cores(), MAX_PACKS, batch * plan.length // WORK_FOR_A_THREAD))
+_leaders: set[int] = set()  # the threads that lead a training loop at this moment
 
 
-def board_for(plan: Plan, threads: int) -> Board:
-    """With the gradient cut into tasks of about as many weights each.
+class Helpers:
+    """Whether helpers pay depends on how far apart the cores are, and on what else is running.
+
+    They never change the result, so both ways are timed and the quicker is used.
+    """
+
+    def __init__(self, plan: Plan, dtype: str, batch: int) -> None:
+        work = min(batch, MAX_PACKS * lane_count(dtype)) * plan.length
+        useful = min(cores(), MAX_PACKS, work // WORK_FOR_A_THREAD) if dtype == "float32" else 1
+        self.threads = max(useful, 1)
+        self._boards = [_board(plan, dtype, count) for count in sorted({self.threads, 1})[::-1]]
+        self._speeds, self._calls = [np.inf] * len(self._boards), 0
+
+    def run(self, loop: Callable[[Board, int], bool], state: State) -> bool:
+        """Runs `loop` as thread 0 and, as far as cores are free, as more threads beside it."""
+        self._calls += 1
+        way = int((np.argmax if self._calls % TRY_AGAIN else np.argmin)(self._speeds))
+        _leaders.add(get_ident())
+        threads = min(self._boards[way].threads, cores() // len(_leaders)) or 1
+        # A helper may outlive the call, so each call has a posting of its own.
+        board = self._boards[way]._replace(threads=threads, posting=aligned((LINE,), "int64"))
+        began, budget = perf_counter(), state.budget
+        try:
+            for thread in range(1, threads):
+                _pool().submit(loop, board, thread)
+            return loop(board, 0)
+        finally:
+            board.posting[0] = CLOSED
+            _leaders.remove(get_ident())
+            if state.started and state.epoch:  # the first calls only measure, and wait for memory
+                self._speeds[way] = (budget - state.budget) / max(perf_counter() - began, 1e-6)
+
+
+def _board(plan: Plan, dtype: str, threads: int) -> Board:
+    """With the weights cut into tasks of about the same size.
 
     Blocks are cut only where `add_gradient` would start its next four neurons anyway, so each sum
     is made just as it is by one thread.
@@ -38,30 +68,12 @@ def board_for(plan: Plan, threads: int) -> Board:
         pieces["size"] = np.minimum(pieces["size"] - neuron, 4)
         pieces["members"] += neuron
         pieces["weights"] += neuron * pieces["stride"]
-    starts = np.searchsorted(pieces["weights"], np.arange(tasks) * plan.length // tasks)
+    length = len(plan.vectors(dtype=dtype))
+    starts = np.arange(tasks + 1) * length // tasks
+    cuts = np.column_stack([pieces["weights"].searchsorted(starts), starts // lane_count(dtype)])
     tickets = aligned((max(tasks, MAX_PACKS), LINE), "int64")
     scores = aligned((MAX_PACKS, LINE), "float64")
-    cuts = np.append(starts, len(pieces))
-    return Board(1, _posting(), tickets, scores, np.require(pieces, BLOCK), cuts, _held_lock())
-
-
-def with_helpers(loop: Callable[[Board, int], bool], board: Board, wanted: int) -> bool:
-    """Runs `loop` as thread 0 and, as far as cores are free, as more threads beside it."""
-    _training.add(get_ident())
-    threads = min(wanted, cores() // len(_training)) or 1
-    if threads > 1:
-        board = board._replace(threads=threads, posting=_posting())
-    try:
-        for thread in range(1, threads):
-            _pool().submit(loop, board, thread)
-        return loop(board, 0)
-    finally:
-        board.posting[0] = CLOSED
-        _training.remove(get_ident())
-
-
-def _posting() -> Ints:
-    return aligned((LINE,), "int64")
+    return Board(threads, np.zeros(0, np.int64), tickets, scores, pieces, cuts, _held_lock())
 
 
 @cache

@@ -14,7 +14,7 @@ from neuropad.engine.kernels.backprop import run_pack
 from neuropad.engine.kernels.load_rows import AHEAD, load
 from neuropad.engine.kernels.matmul import add_gradient
 from neuropad.engine.kernels.objective import Rows
-from neuropad.engine.kernels.plan import Reals, Signals, Wiring
+from neuropad.engine.kernels.plan import Reals, Signals, Wiring, lane_count
 from neuropad.engine.kernels.simd import full_like, inline, numbers_at, simd_at, width
 from neuropad.engine.training.descent import (
     cooled,
@@ -54,6 +54,7 @@ from neuropad.engine.training.loop_state import (
 )
 from neuropad.engine.training.tasks import await_posting, next_task
 
+SHARED_LANES = lane_count("float32")
 LEARNING_COST = 3  # learning from a row is about this many times the work of measuring it
 RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
 LARGEST_WEIGHTS = 1e30
@@ -86,16 +87,19 @@ def train(
     Thread 0 does everything; any others only take some of its tasks. No sum is ever split between
     two tasks, so the result does not depend on how many threads there are.
     """
-    state, leads = states[0], thread == 0
-    lanes, parts = width(simd_at(signals.values, 0)[0]), len(board.cuts) - 1
+    state, lanes = states[0], width(simd_at(signals.values, 0)[0])
+    # Only float32 is worth sharing, and the compiler drops all this from the other variants.
+    threads, parts = (board.threads, len(board.cuts) - 1) if lanes == SHARED_LANES else (1, 1)
+    leads = threads == 1 or thread == 0
     may_pause, posted, packs, ends_batch = True, 0, 0, False
     while True:
         if leads:
             if state.budget <= 0 and may_pause:
                 return False
             if state.row == 0:
+                state.count = len(rows_of(state, tables).targets)
                 begin_pass(state, vectors, lbfgs)
-            ends_batch = choose_rows(state, tables, order, len(signals.values) * lanes)
+            ends_batch = choose_rows(state, order, len(signals.values) * lanes)
             packs = (state.chunk_end - state.row + lanes - 1) // lanes
             if state.dropout and state.row == state.batch_start:
                 drop_out(state, hidden, signals.kept)
@@ -106,7 +110,7 @@ def train(
 
         task = -1
         while True:
-            task = next_task(board, thread, PACKS, packs, task)
+            task = next_task(board, threads, thread, PACKS, packs, task)
             if task < 0:
                 break
             rows, start = rows_of(state, tables), state.row + task * lanes
@@ -119,31 +123,32 @@ def train(
 
         if not leads or state.factor:
             while True:
-                task = next_task(board, thread, GRADIENT, parts, task)
+                task = next_task(board, threads, thread, GRADIENT, parts, task)
                 if task < 0:
                     break
                 into = vectors.weights if state.direct_rate else vectors.gradient
                 filled = (state.chunk_end - state.row + lanes - 1) // lanes
-                for piece in range(board.cuts[task], board.cuts[task + 1]):
+                for piece in range(
+                    numbers_at(board.cuts, task)[0], numbers_at(board.cuts, task + 1)[0]
+                ):
                     add_gradient(board.pieces[piece], wiring.slots, signals, filled, into)
 
         steps = ends_batch and not state.direct_rate
         if steps:
-            begin_step(state, vectors, len(tables[TRAINING].targets))
+            begin_step(state, vectors)
         if not leads or steps:
-            count = vector_count(vectors.weights)
             while True:
-                task = next_task(board, thread, STEP, parts, task)
+                task = next_task(board, threads, thread, STEP, parts, task)
                 if task < 0:
                     break
-                descend(state, vectors, task * count // parts, (task + 1) * count // parts)
+                first, last = numbers_at(board.cuts, task), numbers_at(board.cuts, task + 1)
+                descend(state, vectors, first[1], last[1])
             if leads:
                 copy_tied_weights(vectors)
 
         if leads:
             end_rows(state, board, packs, ends_batch)
-            is_last = state.row == len(rows_of(state, tables).targets)
-            if is_last and end_pass(state, tables, vectors, lbfgs, log):
+            if state.row == state.count and end_pass(state, tables, vectors, lbfgs, log):
                 if state.leaving:
                     return True
                 may_pause = False
@@ -155,9 +160,9 @@ def rows_of(state: State, tables: tuple[Rows, Rows, Rows]) -> Rows:
 
 
 @inline
-def choose_rows(state: State, tables: tuple[Rows, Rows, Rows], order: Ints, most: int) -> bool:
+def choose_rows(state: State, order: Ints, most: int) -> bool:
     """Chooses the next rows and what to do with them. True if they are the last of a batch."""
-    count, learning = len(rows_of(state, tables).targets), state.phase == LEARNING
+    count, learning = state.count, state.phase == LEARNING
     descending = learning and state.started and state.method != LBFGS
     end = min(state.batch_start + state.batch, count) if descending else count
     state.chunk_end = stop = min(state.row + most, end)
@@ -180,9 +185,9 @@ def drop_out(state: State, hidden: Ints, kept: Reals) -> None:
 
 
 @inline
-def begin_step(state: State, vectors: Vectors, count: int) -> None:
+def begin_step(state: State, vectors: Vectors) -> None:
     sum_tied_gradients(vectors)
-    share = (state.chunk_end - state.batch_start) / count
+    share = (state.chunk_end - state.batch_start) / state.count
     if state.is_mean:  # each batch stands for all the rows
         size_step(state, state.scales[TRAINING] / share, 1.0)
     else:

@@ -32,7 +32,6 @@ STATE = np.dtype(
         # The hyperparameters.
         *_fields(np.int64, "method", "batch", "shuffle", "seed", "cross_entropy", "is_mean"),
         *_fields(np.float64, "rate", "momentum", "dropout", "column_decay"),
-        ("rows", np.int64),  # training rows
         ("anneal", np.int64),  # the epochs over which the rate falls to 0; or 0
         ("column_rest", np.float64),  # what column decay adds to the loss, beside `Vectors.l2`
         *_fields(np.int64, "has_decay", "has_l1", "has_fixed"),
@@ -53,6 +52,7 @@ STATE = np.dtype(
         # Where the loop is.
         *_fields(np.int64, "epoch", "started", "phase", "row", "batch_start", "drawn"),
         *_fields(np.float64, "loss", "metric", "objective"),
+        ("count", np.int64),  # the rows in this pass
         ("chunk_end", np.int64),  # the rows from `row` to here go through the network together
         ("shuffled", np.int64),  # how many rows are in a shuffled order: all or none
         ("factor", np.float64),  # of their gradient; 0 if they are only measured
@@ -94,7 +94,7 @@ class Board(NamedTuple):
     tickets: Ints  # a row for each task
     scores: Floats  # a row for each pack: its loss and its metric
     pieces: Any  # BLOCK records, which together cover every weight
-    cuts: Ints  # the piece at which each task of the gradient starts, and the end
+    cuts: Ints  # for each task, and for the end: its first piece, and its first vector of weights
     held_lock: int  # see `atomics.nap`
 
 

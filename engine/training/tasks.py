@@ -13,9 +13,9 @@ SPINS = 200_000  # looks at a number, of about a nanosecond each, before a threa
 
 
 @inline
-def next_task(board: Board, thread: int, stage: int, count: int, last: int) -> int:
+def next_task(board: Board, threads: int, thread: int, stage: int, count: int, last: int) -> int:
     """A task of this stage for this thread, or -1 once none is left. `last` starts at -1."""
-    if board.threads == 1:
+    if threads == 1:
         return last + 1 if last + 1 < count else -1
     if last >= 0:
         publish(numbers_at(board.tickets, last), DONE)
@@ -29,7 +29,7 @@ def next_task(board: Board, thread: int, stage: int, count: int, last: int) -> i
         return -1
 
     count = observe(numbers_at(board.posting, 2))
-    task = thread * count // board.threads
+    task = thread * count // threads
     for _ in range(count):
         ticket = numbers_at(board.tickets, task)
         if observe(ticket) == stage and compare_and_swap(ticket, stage, TAKEN):

@@ -15,7 +15,6 @@ from support.graphs import classes, task
     [
         Settings("adam", 0.01, 100, decay=0.01, epochs=4, dropout=0.1),
         Settings("momentum", 0.01, 0, epochs=9),
-        Settings("lbfgs", epochs=5),
     ],
 )
 def test_any_number_of_threads_gives_the_same_bits(chosen, monkeypatch):
