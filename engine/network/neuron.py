@@ -23,6 +23,7 @@ class Neuron:
     has_bias: bool = True  # means nothing for an input
     muted: bool = False  # sends 0 along its connections
     member: str = ""  # in an ensemble, the name of the network that a hidden neuron belongs to
+    cell: tuple[int, int, int] | None = None  # in a filter layer: its filter, row and column
 
     @property
     def label(self) -> str:
