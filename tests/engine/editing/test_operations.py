@@ -12,7 +12,7 @@ from neuropad.engine.cells.columns import Role
 from neuropad.engine.editing import arranging, copying, operations
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.network import layout
-from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.activation import OUTPUT_ONLY, Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind
@@ -92,7 +92,7 @@ def test_rebinding_to_a_column_in_use_swaps_the_two(iris):
 
 def test_activations_on_offer_suit_the_target(iris):
     assert operations.activations_for(iris, OUTPUTS) == [Activation.SOFTMAX]
-    assert set(Activation) - set(operations.activations_for(iris, HIDDEN)) == {Activation.SOFTMAX}
+    assert set(Activation) - set(operations.activations_for(iris, HIDDEN)) == set(OUTPUT_ONLY)
     assert operations.activations_for(iris, INPUTS) == []
     assert operations.activations_for(example("rings"), [11]) == [
         Activation.SIGMOID,
