@@ -12,6 +12,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.synthetic import SHAPES, sample
+from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
@@ -25,6 +26,7 @@ class Example:
     rate: float = 0.01
     decay: float = 0.0
     target: str = ""  # the last column, unless named
+    activation: Activation | None = None
 
     @property
     def settings(self) -> Settings:
@@ -37,6 +39,7 @@ class Example:
 EXAMPLES: Mapping[str, Example] = {
     "rings": Example("Rings", (5, 3), rate=0.005),
     "xor": Example("XOR", (4,), decay=1e-4),
+    "xor4": Example("XOR in four rows", (2,), rate=0.1, decay=1e-4, activation=Activation.SIGMOID),
     "spiral": Example("Spirals", (8, 8), rows=500, decay=1e-4),
     "blobs": Example("Blobs", (3,), rate=0.002),
     "moons": Example("Moons", (6,), rate=0.03),
@@ -65,7 +68,7 @@ def example(name: str) -> Project:
     plain = dict.fromkeys(table.columns, Notation())  # its text needs no second reading
     columns = suggest_columns(table, [chosen.target or table.columns[-1]], notations=plain)
     data = Dataset.of(table, columns, chosen.settings, chosen.title)
-    return Project(data=data, settings=chosen.settings).built(chosen.hidden)
+    return Project(data=data, settings=chosen.settings).built(chosen.hidden, chosen.activation)
 
 
 def with_example(project: Project, name: str) -> Project:
