@@ -38,10 +38,14 @@ class Page:
 
 
 class Narrator:
-    def __init__(self, walk: Walkthrough, digits: int = 4) -> None:
+    def __init__(
+        self, walk: Walkthrough, digits: int = 4, worked: Callable[[str], str] = str
+    ) -> None:
+        """`worked` writes whatever a reader could work out, as opposed to what is given."""
         self._walk, self._network = walk, walk.project.network
         self._digits = digits
         self._n = partial(number, digits=digits)
+        self._worked = worked
 
     def page(self, stage: Stage) -> Page:
         pages: Mapping[Phase, Callable[..., Page]] = {
@@ -117,19 +121,22 @@ class Narrator:
 
     def _sum(self, neuron: int) -> Page:
         walk, n, name = self._walk, self._n, self._name(neuron)
-        activation, keys = self._network[neuron].activation, walk.keys(neuron)
+        w, activation, keys = self._w, self._network[neuron].activation, walk.keys(neuron)
         total, value = walk.sum(neuron), walk.value(neuron)
         flows = {key: walk.value(key[0]) * walk.weight(key) for key in keys}
         origins = self._origins([self._network[each] for each in self._network.sources[neuron]])
         lines = []
         for key, part in flows.items():
-            product = "" if key[0] == BIAS else self._times(walk.value(key[0]), walk.weight(key))
-            lines.append(Line([origins.get(key[0], self._name(key[0])), product, n(part)]))
-        lines.append(Line(["sum", "", n(total)], total=True))
+            product = (
+                "" if key[0] == BIAS else f"{self._value(key[0])} × {self._term(walk.weight(key))}"
+            )
+            adds = n(part) if key[0] == BIAS else w(part)
+            lines.append(Line([origins.get(key[0], self._name(key[0])), product, adds]))
+        lines.append(Line(["sum", "", w(total)], total=True))
         flows.pop((BIAS, neuron), None)
         headings = ("from", "value × weight", "adds")
         adding = "Σ value × weight" + " + bias" * self._network[neuron].has_bias
-        sentence = f"“{name}” adds up what arrives and gets {n(total)}"
+        sentence = f"“{name}” adds up what arrives and gets {w(total)}"
         if activation is Activation.SOFTMAX:
             return Page(
                 f"{sentence}, which waits for softmax.", f"sum = {adding}", headings, lines, flows
@@ -137,16 +144,16 @@ class Narrator:
         if activation is Activation.LINEAR:
             sentence, formula = f"{sentence}, which it passes on as it is.", f"value = {adding}"
         else:
-            sentence = f"{sentence}, which {activation.label} turns into {n(value)}."
+            sentence = f"{sentence}, which {activation.label} turns into {w(value)}."
             formula = f"value = {activation.label}({adding})"
         return Page(sentence, formula, headings, lines, flows, (activation, total, value))
 
     def _softmax(self) -> Page:
-        walk, n = self._walk, self._n
+        walk, n = self._walk, self._w
         sums = {each.id: walk.sum(each.id) for each in self._network.outputs}
         shift = top if abs(top := max(sums.values())) > LARGEST_POWER else 0
         powers = {each: exp(total - shift) for each, total in sums.items()}
-        power = f"e^(sum − {self._term(shift)})" if shift else "e^sum"
+        power = f"e^(sum − {self._worked(self._term(shift))})" if shift else "e^sum"
         lines = [
             Line([self._name(each), n(sums[each]), n(powers[each]), n(walk.value(each))])
             for each in sums
@@ -160,7 +167,7 @@ class Narrator:
 
     def _prediction(self) -> Page:
         walk, n, predictor = self._walk, self._n, self._walk.project.predictor
-        estimates = predictor.estimates(walk.cells)
+        w, estimates = self._w, predictor.estimates(walk.cells)
         if classes := predictor.classes:
             chosen = int(predictor.decide(estimates)[0])
             rule = "answer = the class with the highest probability"
@@ -169,21 +176,21 @@ class Narrator:
                     f"“{classes[predictor.positive]}” from the cut-off, {n(predictor.cutoff)}, up"
                 )
             lines = [
-                Line([name, n(share)], total=place == chosen)
+                Line([name, w(share)], total=place == chosen)
                 for place, (name, share) in enumerate(zip(classes, estimates[0], strict=True))
             ]
-            sentence = f"The network answers “{classes[chosen]}”."
+            sentence = f"The network answers “{self._worked(classes[chosen])}”."
             return Page(sentence, rule, ("class", "probability"), lines)
         scales, lines = predictor.scaling.by_neuron, []
         for neuron, estimate in zip(self._network.outputs, estimates[0], strict=True):
-            working = n(estimate)
+            working = w(estimate)
             if neuron.id in scales:
                 centre, spread = scales[neuron.id]
-                product = self._times(walk.value(neuron.id), spread)
+                product = f"{self._value(neuron.id)} × {self._term(spread)}"
                 working = f"{product} + {self._term(centre)} = {working}"
             lines.append(Line([neuron.label, working]))
         named = zip(predictor.targets, estimates[0], strict=True)
-        answers = listed(f"{n(estimate)} for “{name}”" for name, estimate in named)
+        answers = listed(f"{w(estimate)} for “{name}”" for name, estimate in named)
         scaled = any(neuron.id in scales for neuron in self._network.outputs)
         shift, divisor = self._scaling_words(self._network.outputs)
         return Page(
@@ -195,12 +202,15 @@ class Narrator:
 
     def _loss(self) -> Page:
         walk, n, outputs = self._walk, self._n, self._network.outputs
-        loss, squared = n(walk.trace.loss), walk.settings.loss == "squared"
+        w = self._w
+        loss, squared = w(walk.trace.loss), walk.settings.loss == "squared"
         pairs = [(walk.value(each.id), walk.target(each.id)) for each in outputs]
         origins, lines = self._origins(outputs), []
         for each, (value, target) in zip(outputs, pairs, strict=True):
-            difference = [f"{self._term(value - target)}² = {n((value - target) ** 2)}"] * squared
-            lines.append(Line([origins.get(each.id, each.label), n(value), n(target), *difference]))
+            difference = [
+                f"{self._worked(self._term(value - target))}² = {w((value - target) ** 2)}"
+            ] * squared
+            lines.append(Line([origins.get(each.id, each.label), w(value), n(target), *difference]))
         headings = ("output", "value", "target", "difference²")[: 3 + squared]
         lines.append(Line(["loss", *[""] * (1 + squared), loss], total=True))
         if squared:
@@ -209,18 +219,18 @@ class Narrator:
             )
             formula = "Σ (value − target)²"
             if factor := self._scale(1):
-                formula += f" = {factor}{n(sum((value - target) ** 2 for value, target in pairs))}"
+                formula += f" = {factor}{w(sum((value - target) ** 2 for value, target in pairs))}"
         elif all(each.feature and each.feature.is_flag for each in outputs):
             sentence = f"The less likely the right class, the larger the loss: here it is {loss}."
             right = next((value for value, target in pairs if target), 1 - pairs[0][0])
-            formula = f"−ln(probability of the right class, {n(right)})"
+            formula = f"−ln(probability of the right class, {w(right)})"
         else:
             sentence = f"The further a value is from its target, the larger the loss: here {loss}."
             formula = "−Σ (target × ln value + (1 − target) × ln(1 − value))"
         return Page(sentence, f"loss = {self._scale(1)}{formula}", headings, lines)
 
     def _delta(self, neuron: int) -> Page:
-        walk, n, name = self._walk, self._n, self._name(neuron)
+        walk, n, name = self._walk, self._w, self._name(neuron)
         delta, slope, activation = (
             walk.delta(neuron),
             walk.slope(neuron),
@@ -238,7 +248,11 @@ class Narrator:
             flows = self._returning(neuron)
             lines = [
                 Line(
-                    [self._name(key[1]), self._times(walk.delta(key[1]), walk.weight(key)), n(part)]
+                    [
+                        self._name(key[1]),
+                        f"{n(walk.delta(key[1]))} × {self._term(walk.weight(key))}",
+                        n(part),
+                    ]
                 )
                 for key, part in flows.items()
             ]
@@ -260,7 +274,7 @@ class Narrator:
         return Page(sentence, formula, (), lines, {}, point)
 
     def _weights(self, neuron: int) -> Page:
-        walk, n, network = self._walk, self._n, self._network
+        walk, n, w, network = self._walk, self._n, self._w, self._network
         delta, rate, error = (
             walk.delta(neuron),
             walk.settings.rate or 0.0,
@@ -270,17 +284,17 @@ class Narrator:
         lines = []
         for key in walk.keys(neuron):
             gradient, value, old = walk.gradient(key), walk.value(key[0]), walk.weight(key)
-            chain = self._times(delta, value)
+            chain = f"{w(delta)} × {self._value(key[0], self._term)}"
             if decay and not isclose(gradient, delta * value):
-                chain += f" + {self._term(gradient - delta * value)}"
+                chain += f" + {self._worked(self._term(gradient - delta * value))}"
             new = walk.new_weights[network.index[key]]
-            change = f"{n(old)} − {self._times(rate, gradient)} = {n(new)}"
+            change = f"{n(old)} − {n(rate)} × {self._worked(self._term(gradient))} = {w(new)}"
             if key in network.frozen:
                 change = f"frozen at {n(old)}"
-            lines.append(Line([self._name(key[0]), f"{chain} = {n(gradient)}", change], key))
+            lines.append(Line([self._name(key[0]), f"{chain} = {w(gradient)}", change], key))
         factors = "δ"
         if error is not None:
-            factors = f"error {n(error)} × slope {n(walk.slope(neuron))}"
+            factors = f"error {w(error)} × slope {w(walk.slope(neuron))}"
         return Page(
             f"Each weight into “{self._name(neuron)}” moves a little way against its gradient.",
             f"gradient = {factors} × value{decay}" + ", which pulls towards 0" * self._decays,
@@ -293,7 +307,7 @@ class Narrator:
         walk, project = self._walk, self._walk.project
         moved = counted(int((walk.new_weights != project.weights).sum()), "number")
         exact = partial(number, digits=self._digits + 2)  # a step changes little
-        before, after = exact(walk.trace.loss), exact(walk.new_loss)
+        before, after = self._worked(exact(walk.trace.loss)), exact(walk.new_loss)
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."
         if walk.new_loss > walk.trace.loss:
             sentence += " A smaller rate would not overshoot."
@@ -306,7 +320,7 @@ class Narrator:
         formula = f"new = old − rate × gradient, with rate {self._n(walk.settings.rate or 0)}"
         keys = self._network.parameters if len(project.weights) <= MOST_RECAPPED else ()
         lines = [
-            Line([connection_name(self._network, key), exact(old), exact(new)])
+            Line([connection_name(self._network, key), exact(old), self._worked(exact(new))])
             for key, old, new in zip(keys, project.weights, walk.new_weights, strict=False)
             if old != new
         ]
@@ -364,5 +378,10 @@ class Narrator:
     def _term(self, value: float) -> str:
         return f"({self._n(value)})" if value < 0 else self._n(value)
 
-    def _times(self, first: float, second: float) -> str:
-        return f"{self._n(first)} × {self._term(second)}"
+    def _w(self, value: float) -> str:
+        return self._worked(self._n(value))
+
+    def _value(self, neuron: int, write: Callable[[float], str] | None = None) -> str:
+        text = (write or self._n)(self._walk.value(neuron))
+        is_given = neuron == BIAS or self._network[neuron].kind is Kind.INPUT
+        return text if is_given else self._worked(text)
