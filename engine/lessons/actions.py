@@ -9,6 +9,8 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.columns import Role
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.split import SplitKind, SplitRule
+from neuropad.engine.data.split_choice import choose_split
 from neuropad.engine.editing import operations
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.lessons.format import Actions, Lesson
@@ -44,6 +46,12 @@ def _title(name: str) -> str:
     return EXAMPLES[name].title if name in EXAMPLES else Path(name).name
 
 
+def table_names(lesson: Lesson) -> set[str]:
+    """Of the tables that its setups need."""
+    setups = [step.setup for step in lesson.script.steps]
+    return {name for each in setups for name in (each.table, each.open) if name}
+
+
 def table_titles(lesson: Lesson) -> set[str]:
     """The name of a project's data whenever it is on one of the lesson's tables."""
     actions = [each for step in lesson.script.steps for each in (step.setup, step.show_me)]
@@ -55,6 +63,7 @@ def settings_in(actions: Actions) -> dict[str, object]:
 
 
 def applied(project: Project, actions: Actions, lesson: Lesson, report: Report = silent) -> Project:
+    project = project.tested
     if actions.table:
         project = _on_table(project.settings.changed(**settings_in(actions)), actions, lesson)
     if lesson.script.format == 1 and not project.names_by_id:
@@ -70,6 +79,8 @@ def applied(project: Project, actions: Actions, lesson: Lesson, report: Report =
         if all(f.column != name for f in network.input_features + network.output_features):
             project = operations.with_column(project, name)
     project = project.with_settings(**settings_in(actions))
+    if actions.split:
+        project = project.with_split(_rule(project.data, actions.split, actions.split_by))
     if actions.hidden is not None:
         project = _built(project, actions)
     project = _rewired(project, actions)
@@ -99,6 +110,12 @@ def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
         for column in suggest_columns(table, targets, task, reading.notations if reading else None)
     ]
     return Project(data=Dataset.of(table, columns, settings, _title(name)), settings=settings)
+
+
+def _rule(data: Dataset, kind: SplitKind, column: str) -> SplitRule:
+    _require_columns(data.table.columns, [column] * bool(column))
+    named = (column or None, None) if kind == "group" else (None, column or None)
+    return choose_split(data.table, data.columns, kind, *named)
 
 
 def _require_columns(columns: Collection[str], names: Collection[str]) -> None:

@@ -2,8 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 from math import isclose, isnan
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.formatting import number
 from neuropad.engine.data import formula
-from neuropad.engine.lessons.format import Script, Step
+from neuropad.engine.lessons.format import Question, Script, Step
 from neuropad.engine.lessons.measures import MEASURES, PLAIN, Scene, Value
 
 PLACEHOLDER = re.compile(r"\{([^{}:]+)(?::(%|\d{1,2}))?\}")
@@ -26,33 +25,15 @@ COMPARISONS: Mapping[str, Callable[[float, float], bool]] = {
 UNKNOWN = "–"
 
 
-@dataclass(frozen=True)
-class Status:
-    """A step as the learner sees it at one moment."""
-
-    text: str
-    task: str
-    done: bool
-    then: str = ""
-    remembered: Mapping[str, Value] = field(default_factory=dict)
-
-
 class Figures:
     """Each is measured once, when it is first needed."""
 
-    def __init__(self, script: Script, scene: Scene, remembered: Mapping[str, Value]) -> None:
+    def __init__(self, script: Script, scene: Scene, known: Mapping[str, Value]) -> None:
         self._script, self._scene = script, scene
-        self._known = dict(remembered)
-
-    def status(self, step: Step) -> Status:
-        text, task = self.filled(step.text), self.filled(step.task)
-        if not all(map(self.holds, step.until)):
-            return Status(text, task, False)
-        remembered = {name: self.value(source) for name, source in step.remember.items()}
-        return Status(text, task, True, self.filled(step.then), remembered)
+        self._known = {name: _plain(value) for name, value in known.items()}
 
     def filled(self, text: str) -> str:
-        return PLACEHOLDER.sub(lambda found: _written(self.value(found[1]), found[2]), text)
+        return PLACEHOLDER.sub(lambda found: written(self.value(found[1]), found[2]), text)
 
     def holds(self, condition: str) -> bool:
         left, sign, right = parts_of(condition)
@@ -90,7 +71,7 @@ class Figures:
                     value = PLAIN[name](self._scene) if name in PLAIN else None
             except NeuropadError:  # the learner has not made it yet, or has removed it
                 value = None
-            self._known[name] = value if value is None or isinstance(value, str) else float(value)
+            self._known[name] = _plain(value)
         return self._known[name]
 
 
@@ -106,18 +87,47 @@ def parts_of(condition: str) -> tuple[str, str | None, str]:
 
 def names_in(step: Step) -> set[str]:
     """The figures that a step uses. A formula that cannot be read raises a NeuropadError."""
-    texts = f"{step.text}\n{step.task}\n{step.then}"
-    sources = [found[1] for found in PLACEHOLDER.finditer(texts)] + list(step.remember.values())
-    for left, sign, right in map(parts_of, step.until):
+    texts = [step.text, step.task, step.then, *(slip.say for slip in step.slips)]
+    conditions = [*step.until, *(each for slip in step.slips for each in slip.when)]
+    return (
+        _names([*step.remember.values(), *_placeholders(texts)])
+        | names_in_conditions(conditions)
+        | (names_in_question(step.question) if step.question else set())
+    )
+
+
+def names_in_conditions(conditions: Iterable[str]) -> set[str]:
+    sources = []
+    for left, sign, right in map(parts_of, conditions):
         sources += [left, right] if sign in COMPARISONS else [left]
+    return _names(sources)
+
+
+def names_in_question(question: Question) -> set[str]:
+    answers = [each for each in (str(question.answer), *question.hints) if each]
+    texts = [question.ask, question.hint, question.because, *question.hints.values()]
+    if question.choices:
+        return _names(_placeholders([*texts, *question.choices, *answers]))
+    return _names([*_placeholders(texts), *answers])
+
+
+def _placeholders(texts: Iterable[str]) -> list[str]:
+    return [found[1] for text in texts for found in PLACEHOLDER.finditer(text)]
+
+
+def _names(sources: Iterable[str]) -> set[str]:
     return {n for each in sources if _constant(each) is None for n in formula.parse(each).columns}
 
 
+def _plain(value: Value) -> Value:
+    return value if value is None or isinstance(value, str) else float(value)
+
+
 def _constant(source: str) -> float | None:
-    return float(source) if re.fullmatch(r"\s*-?\d+(\.\d+)?(e-?\d{1,2})?\s*", source) else None
+    return float(source) if re.fullmatch(r"\s*-?\d+(\.\d+)?(e[-+]?\d{1,2})?\s*", source) else None
 
 
-def _written(value: Value, style: str | None) -> str:
+def written(value: Value, style: str | None) -> str:
     """`style` is % for a percentage, or a number of decimal places."""
     if value is None or isinstance(value, str):
         return UNKNOWN if value is None else value

@@ -1,10 +1,11 @@
 """What a lesson file may hold. docs/lessons.md describes each field."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from neuropad.engine.data.split import SplitKind
 from neuropad.engine.network.activation import Activation
 
 Cell = float | str
@@ -25,6 +26,8 @@ class Actions(Part, frozen=True):
     ignore: tuple[str, ...] = ()
     use: tuple[str, ...] = ()
     settings: dict[str, bool | int | float | str] = field(default_factory=dict)
+    split: SplitKind | None = None
+    split_by: str = ""
     hidden: tuple[Count, ...] | None = None  # a new, fully connected network
     activation: Activation | None = None
     outputs: tuple[str, ...] = ()
@@ -40,6 +43,7 @@ class Actions(Part, frozen=True):
     original_units: bool | None = None
     select: str | None = None
     row: Count | None = None
+    map_layer: Annotated[int, Meta(ge=0)] | None = None
     what_if: dict[str, Cell] = field(default_factory=dict)
     show: str = ""
     controls: dict[str, bool | str] = field(default_factory=dict, name="set")
@@ -56,11 +60,41 @@ class Measurement(Part, frozen=True):
     row: Count | dict[str, Cell] = 1
 
 
+class Question(Part, frozen=True):
+    """It asks for a number, unless it has `choices`. A students' copy has no `answer`."""
+
+    ask: str
+    choices: tuple[str, ...] = ()
+    answer: str | float = ""  # a formula, or one of the choices
+    within: Annotated[float, Meta(ge=0)] | None = None
+    hints: dict[str, str] = field(default_factory=dict)  # a wrong answer: what to say to it
+    hint: str = ""  # for any other wrong answer
+    because: str = ""
+
+
+class Slip(Part, frozen=True):
+    """A mistake that the author foresaw."""
+
+    when: Annotated[tuple[str, ...], Meta(min_length=1)]
+    say: str
+
+
+class Range(Part, frozen=True):
+    """What one of a student's numbers is drawn from."""
+
+    low: float = field(name="from")
+    high: float = field(name="to")
+    step: Annotated[float, Meta(gt=0)] = 1.0
+
+
 class Step(Part, frozen=True):
     title: str
     text: str
+    question: Question | None = None
     task: str = ""
     until: tuple[str, ...] = ()  # conditions, all of which must hold
+    may_change: tuple[str, ...] | None = None
+    slips: tuple[Slip, ...] = field(default=(), name="slip")
     then: str = ""
     point_at: tuple[str, ...] = ()  # the first of them that can be seen
     panels: tuple[str, ...] = ()  # as in the step before, if none are named
@@ -75,9 +109,17 @@ class Script(Part, frozen=True):
     format: Literal[1, 2] = 1
     summary: str = ""
     ending: str = ""
+    homework: bool = False
+    numbers: dict[str, Range] = field(default_factory=dict)
     figures: dict[str, Measurement] = field(default_factory=dict)
 
 
 class Lesson(Struct, frozen=True):
+    """As one student gets it."""
+
     script: Script
     path: Path
+    source: dict[str, Any]  # the file's own values, with no student's numbers in them
+    student: str = ""
+    seed: int = 0
+    numbers: dict[str, float] = field(default_factory=dict)

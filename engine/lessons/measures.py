@@ -1,17 +1,18 @@
 """Everything that a lesson can measure, for its figures and its checks."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Ints
-from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.errors import NetworkError, TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.convert import tidy
-from neuropad.engine.evaluation.health import hyperparameters_of, sample_of
+from neuropad.engine.data.split import SplitRule
+from neuropad.engine.evaluation.health import hyperparameters_of, sample_of, training_sample
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.metrics import NumberScores, Scores
 from neuropad.engine.evaluation.present_loss import MOST_ROWS, measured, needs_measuring
@@ -19,14 +20,14 @@ from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.explain.walkthrough import Walkthrough
 from neuropad.engine.kernels.evaluate import loss
-from neuropad.engine.lessons.format import Measurement
+from neuropad.engine.lessons.format import Measurement, Script
 from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.training.history import History
-from neuropad.engine.training.run import Reason
+from neuropad.engine.training.run import Reason, Run
 
 Value = float | str | None  # None where there is nothing to measure
 
@@ -40,6 +41,12 @@ class Scene:
     row: int | None = None
     what_if: Mapping[str, object] = field(default_factory=dict)
     controls: Mapping[str, Value] = field(default_factory=dict)
+    original_units: bool | None = None
+    map_layer: int | None = None
+
+    def __post_init__(self) -> None:
+        # Once it has learned from its test rows too, every score on screen is from before that.
+        object.__setattr__(self, "project", self.project.tested)
 
     @cached_property
     def training(self) -> Scores:
@@ -116,6 +123,10 @@ def _stopped(scene: Scene, diverged: bool) -> bool:
     return stop is not None and (stop.reason is Reason.DIVERGED) == diverged
 
 
+def _split_by(rule: SplitRule) -> str:
+    return rule.time if rule.kind == "time" else rule.group
+
+
 def _setting(name: str) -> Callable[[Scene], Value]:
     return lambda scene: getattr(scene.project.settings, name)
 
@@ -125,6 +136,7 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "epoch": lambda s: s.project.run.epoch,
     "finished": lambda s: _stopped(s, diverged=False),
     "diverged": lambda s: _stopped(s, diverged=True),
+    "interruptions": lambda s: sum(epoch > 0 for epoch, _ in s.project.run.history.marks),
     "ready": lambda s: problem(s.project) is None,
     "training_loss": lambda s: s.curves.present("training_loss"),
     "test_loss": lambda s: s.curves.present("test_loss"),
@@ -134,6 +146,10 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "test_error": lambda s: _error(s.test),
     "accuracy": lambda s: _accuracy(s.training),
     "test_accuracy": lambda s: _accuracy(s.test),
+    "score": lambda s: s.training.score,
+    "test_score": lambda s: s.test.score,
+    "split": lambda s: s.project.data.rule.kind,
+    "split_by": lambda s: _split_by(s.project.data.rule),
     "baseline": lambda s: s.judgement.guess.score if s.judgement.guess else None,
     "verdict": lambda s: s.judgement.verdict,
     "rows": lambda s: len(s.project.data.table),
@@ -141,10 +157,12 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "target": lambda s: ", ".join(column.name for column in s.project.data.encoding.targets),
     "inputs": lambda s: len(s.project.network.inputs),
     "hidden": lambda s: _live(s, Kind.HIDDEN),
+    "layers": lambda s: max(len(s.project.network.layers) - 2, 0),
     "outputs": lambda s: len(s.project.network.outputs),
     "connections": lambda s: len(s.project.network.connections),
     "parameters": lambda s: len(s.project.network.parameters),
     "selected": _selected,
+    "map_layer": lambda s: s.map_layer,
     "row": lambda s: None if s.row is None else s.row + 1,
 }
 """Measures that need no declaring: their names are figures in every lesson."""
@@ -176,6 +194,39 @@ def _activation(scene: Scene, figure: Measurement) -> Value:
     return network[neuron_named(network, figure.of)].activation.value
 
 
+def _layer(scene: Scene, figure: Measurement) -> int:
+    """0 is the inputs."""
+    require_none(problem(scene.project))
+    if not (figure.of.isdecimal() and int(figure.of) < len(scene.project.network.layers)):
+        raise NetworkError(f"The network has no layer “{figure.of}”.")
+    return int(figure.of)
+
+
+def _layer_gradient(scene: Scene, figure: Measurement) -> Value:
+    from neuropad.engine.evaluation.layer_flow import layer_flow  # loads Numba
+
+    layer = _layer(scene, figure)
+    sizes = layer_flow(replace(scene.project, run=Run())).gradients[-1]
+    return float(sizes[layer - 1]) if 0 < layer <= len(sizes) else None
+
+
+def _straight_cut(scene: Scene, figure: Measurement) -> Value:
+    """The share of the training rows that a least-squares cut through a layer gets right."""
+    from neuropad.engine.kernels.evaluate import values  # loads Numba
+
+    layer, project = _layer(scene, figure), scene.project
+    network, rows = project.network, training_sample(project)
+    if not project.predictor.classes:
+        return None
+    places = [network.neurons.index(each) for each in network.layers[layer]]
+    seen = np.c_[values(network, project.weights, rows.inputs)[:, places], np.ones(len(rows))]
+    if not np.isfinite(seen).all():
+        return None
+    truth = rows.targets if rows.targets.shape[1] > 1 else np.c_[1 - rows.targets, rows.targets]
+    said = seen @ np.linalg.lstsq(seen, truth)[0]
+    return float(np.mean(said.argmax(axis=1) == truth.argmax(axis=1)))
+
+
 def _what_if(scene: Scene, figure: Measurement) -> Value:
     held = scene.what_if.get(figure.of)
     return held if isinstance(held, int | float | str) else None
@@ -190,6 +241,8 @@ MEASURES: Mapping[str, Measure] = {
     "slope": _of_neuron(Walkthrough.slope),
     "delta": _of_neuron(Walkthrough.delta),
     "activation": _activation,
+    "layer_gradient": _layer_gradient,
+    "straight_cut": _straight_cut,
     "loss": lambda s, f: s.walk(f).trace.loss,
     "prediction": _prediction,
     "warning": lambda s, f: s.project.predictor.warning(s.walk(f).cells),
@@ -198,3 +251,9 @@ MEASURES: Mapping[str, Measure] = {
     "what_if": _what_if,
     "control": lambda s, f: s.controls.get(f.of),
 }
+
+
+def window_figures(script: Script) -> set[str]:
+    """Those that tell what is on screen. A saved project does not hold them."""
+    declared = (name for name, f in script.figures.items() if f.measure in ("control", "what_if"))
+    return {"selected", "row", "map_layer"}.difference(script.figures).union(declared)

@@ -3,18 +3,21 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
+import msgspec
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.errors import NetworkError
-from neuropad.engine.lessons.actions import applied, table_file, table_titles
-from neuropad.engine.lessons.conditions import Figures, Status
+from neuropad.engine.editing.undo import UndoStack
+from neuropad.engine.lessons.actions import table_file, table_titles
+from neuropad.engine.lessons.course import Course
 from neuropad.engine.lessons.format import Actions, Lesson, Step
-from neuropad.engine.lessons.measures import Scene, Value
+from neuropad.engine.lessons.measures import Scene
 from neuropad.engine.lessons.names import neuron_named
+from neuropad.engine.lessons.visit import Status
 from neuropad.engine.project.project import Project
 from neuropad.gui.dialogs.import_table import import_file
 from neuropad.gui.docking.workspace import Arrangement, Workspace
@@ -25,7 +28,7 @@ from neuropad.gui.session.document import Document
 
 TICK_MS = 100
 PATIENCE_MS = 3_000  # for a control to appear
-USUAL_PANELS = ("network", "loss", "inspector", "surface")
+TYPED_ROW = -1  # in Step through, which is none of the table's
 INSPECTOR_HEIGHT = 215
 
 
@@ -36,13 +39,11 @@ class LessonPlayer(QObject):
         super().__init__(workspace)
         self.document, self.workspace = document, workspace
         self.controls = Controls(workspace)
-        self.lesson: Lesson | None = None
-        self.place = 0  # one past the last step is the ending
+        self.course: Course | None = None
         self.status: Status | None = None
         self._usual: Arrangement | None = None
-        self._began: dict[int, Project] = {}  # the project as each step found it
-        self._remembered: dict[str, Value] = {}
-        self._visit = object()
+        self._found: dict[int, dict[str, bool | str]] = {}  # the controls as each step found them
+        self._turn = object()  # a judgement made for an earlier one is dropped
         self._judged: tuple[object, ...] = ()
         self._pending: deque[Callable[[], object]] = deque()
         self._waited = 0
@@ -54,81 +55,115 @@ class LessonPlayer(QObject):
         workspace.rearranged.connect(self._notice)
 
     @property
+    def lesson(self) -> Lesson | None:
+        return self.course.visit.lesson if self.course else None
+
+    @property
+    def place(self) -> int:
+        """One past the last step is the ending."""
+        return self.course.visit.place if self.course else 0
+
+    @property
     def step(self) -> Step | None:
-        steps = self.lesson.script.steps if self.lesson else ()
-        return steps[self.place] if self.place < len(steps) else None
+        return self.course.visit.step if self.course else None
 
     @property
     def settled(self) -> bool:
         """Whether `status` describes what is on screen."""
         return not self._pending and not self._worker.busy and self._judged == self._facts()
 
-    def begin(self, lesson: Lesson, project: Project) -> None:
-        """`project` is what the first step's setup makes. It takes the open one's place."""
-        self.document.open(project)
-        self.lesson, self._usual = lesson, self.workspace.arrangement()
-        self._began, self._remembered = {0: project}, {}
+    def begin(self, course: Course) -> None:
+        """Its project takes the open one's place, unless it goes on with the open homework."""
+        if course.project is None:
+            self.end()
+        else:
+            self.document.open(course.project, saved=not course.is_homework)
+        self.course, self._usual, self._found = course, self.workspace.arrangement(), {}
         self.controls.borrow("pace")
-        self._enter(0)
+        self._enter()
 
     def end(self) -> None:
-        usual, self._usual, self.lesson = self._usual, None, None
-        self._enter(0)
+        usual, self._usual, self.course = self._usual, None, None
+        self._enter()
         if usual:
             self.controls.give_back()
             self.workspace.restore(usual)
 
-    def next(self) -> None:
-        if not self.lesson:
+    def next(self, skip: bool = False) -> None:
+        """The step is judged once more, as it is left: training may have moved on."""
+        if not (self.course and self.step):
             return
         self.document.pause()
-        for step in self.lesson.script.steps[self.place + 1 : self.place + 2]:
-            if not self._edit(step.title, step.setup, self.document.project):
-                return
-        self._began[self.place + 1] = self.document.project
-        self._enter(self.place + 1)
+        job = partial(self.course.onward, self._scene(), skip)
+        if course := run_with_progress(self.workspace, "Continue", job, kernels=True):
+            self._move(course, "Go on a step")
 
     def back(self) -> None:
-        """To the step before, as it began. The user's own table is left as it is."""
-        self.document.pause()
-        if self._is_play(self.document.project):
-            self.document.edit("Go back a step", lambda _: self._began[self.place - 1], play=True)
-        self._enter(self.place - 1)
+        if self.course:
+            self.document.pause()
+            self._move(self.course.back(self.document.project), "Go back a step")
+
+    def start_again(self) -> None:
+        """The way back for a learner who has strayed. Their answer is kept."""
+        if self.course:
+            self.document.pause()
+            self._move(self.course.again(), "Start the step again")
+
+    def answer(self, answer: str) -> None:
+        if not self.course or answer == self.course.answer:
+            return
+        self.course = course = self.course.answering(answer)
+        if course.is_homework:
+            self.document.edit("Answer", course.stamped)
+        self._notice()
 
     def show_me(self) -> None:
         """From where the step began, so that it works whatever has been tried since."""
+        course, step = self.course, self.step
+        if not (course and step):
+            return
         self.document.pause()
-        project, step = self.document.project, self.step
-        start = self._began[self.place] if self._is_play(project) else project
-        if step and self._edit("Show me", step.show_me, start):
-            self._perform(step.show_me)
+        job = partial(course.shown, self.document.project)
+        if shown := run_with_progress(self.workspace, "Show me", job, kernels=True):
+            self._move(shown, "Show me", step.show_me)
 
     def _is_play(self, project: Project) -> bool:
         return bool(self.lesson and project.data.name in table_titles(self.lesson))
 
-    def _edit(self, label: str, actions: Actions, start: Project) -> bool:
-        assert self.lesson
-        job = partial(applied, start, actions, self.lesson)
-        new = run_with_progress(self.workspace, label, job, kernels=bool(actions.descend))
-        return new is not None and self.document.edit(label, lambda _: new, play=True)
+    def _move(self, course: Course, label: str, then: Actions | None = None) -> None:
+        project, is_same_step = course.project, course.visit.place == self.place
+        is_play = not course.is_homework
+        if project and not self.document.edit(label, lambda _: project, play=is_play):
+            return
+        if course.is_homework and not is_same_step:
+            self.document.undo_stack = UndoStack()  # or Undo would take away a step's record
+        self.course = course
+        self._enter(then)
 
-    def _enter(self, place: int) -> None:
-        self.place, self.status, self._visit = place, None, object()
+    def _enter(self, then: Actions | None = None) -> None:
+        self.status, self._turn = None, object()
         self._pending.clear()
         self.controls.presses.clear()
         self.controls.point_at(())
         if isinstance(notice := self.controls.find("notice"), QWidget):
             notice.hide()  # it was about the step before, and may cover this one's control
-        # What is made after the last step is the learner's own, and worth asking to save.
-        self.document.is_play = self._is_play if self.step else None
-        if self.step:
-            self._perform(self.step.setup)
+        course, step = self.course, self.step
+        # Homework, and what is made after the last step, is the learner's own and worth saving.
+        self.document.is_play = (
+            self._is_play if course and step and not course.is_homework else None
+        )
+        if course and step:
+            found = self._found.get(self.place, {})
+            self._pending += [partial(self.controls.set, *each) for each in found.items()]
+            setup = course.visit.setup
+            self._perform(msgspec.structs.replace(setup, open="") if then else setup)
+            if then:
+                self._perform(then)
         self.changed.emit()
 
     def _arrange(self) -> None:
-        assert self.lesson
-        named = [step.panels for step in self.lesson.script.steps[: self.place + 1] if step.panels]
-        panels = named[-1] if named else USUAL_PANELS
+        assert self.course
+        panels = self.course.visit.panels
         self.workspace.show_only([*panels, "lesson"])
         if "inspector" in panels:
             self.workspace.make_room(theme.current().px(INSPECTOR_HEIGHT))
@@ -138,6 +173,8 @@ class LessonPlayer(QObject):
         document, controls, lesson = self.document, self.controls, self.lesson
         assert lesson
         self._pending += [partial(controls.set, *each) for each in actions.controls.items()]
+        if actions.row:  # in the place of a typed one
+            self._pending.append(partial(controls.leave_typed_row, actions.row))
         if actions.press:
             self._pending.append(partial(controls.press, actions.press))
         if actions.open:
@@ -161,6 +198,9 @@ class LessonPlayer(QObject):
             view = replace(view, mapped=False if len(columns) == 3 else None)
         if actions.original_units is not None:
             view = replace(view, original_units=actions.original_units)
+        if actions.map_layer is not None:
+            last = max(len(self.document.project.network.layers) - 1, 0)
+            view = replace(view, mapped=True, layer=min(actions.map_layer, last), neuron_axes=())
         if actions.select is not None:
             view = replace(view, neurons=frozenset(), connections=frozenset())
             with suppress(NetworkError):  # "" names no neuron, and the learner may have removed it
@@ -174,52 +214,56 @@ class LessonPlayer(QObject):
         if self.lesson and "lesson" not in self.workspace.offered:
             self.end()
             self.workspace.offer(self.workspace.offered - {"lesson"})
-        elif self.step:
+        elif self.course and self.step:
+            self.course = self.course.following(self.document.project)
             if not self._timer.isActive():
                 self._timer.start()
             if not self.document.training:
                 self._judge()
 
     def _tick(self) -> None:
+        """It never rests during a step, because no signal tells of a control."""
         if self._pending:
-            visit, action = self._visit, self._pending.popleft()
+            turn, action = self._turn, self._pending.popleft()
             self._waited += TICK_MS
-            if action() is False and self._waited < PATIENCE_MS and visit is self._visit:
+            if action() is False and self._waited < PATIENCE_MS and turn is self._turn:
                 self._pending.appendleft(action)
-        step, done = self.step, bool(self.status and self.status.done)
-        self.controls.point_at(step.point_at if step and not done else ())
+        step, status = self.step, self.status
+        is_asking = status and status.question and not status.question.is_accepted
+        is_to_do = step and status and not (status.done or status.trouble or is_asking)
+        self.controls.point_at(step.point_at if step and is_to_do else ())
         self._judge()
-        if not step or (done and not self.document.training and self.settled):
+        if not step:
             self._timer.stop()
 
     def _facts(self) -> tuple[object, ...]:
-        view = self.document.view
-        # No signal tells of a control, and the timer that looks at them stops once a step is done.
-        controls = None if self.status and self.status.done else self._read()
-        return self._visit, self.document.project, view.neurons, view.row, view.held, controls
+        answer = self.course.answer if self.course else ""
+        scene = self._scene()
+        return self._turn, answer, *(getattr(scene, each.name) for each in fields(scene))
 
-    def _read(self) -> dict[str, Value]:
+    def _scene(self) -> Scene:
         figures = self.lesson.script.figures.values() if self.lesson else ()
-        return {
-            each.of: self.controls.read(each.of) for each in figures if each.measure == "control"
-        }
+        read = {f.of: self.controls.read(f.of) for f in figures if f.measure == "control"}
+        view = self.document.view
+        row = TYPED_ROW if self.controls.read("row to follow") == "Typed" else view.row
+        project = self.document.project
+        layer = max(len(project.network.layers) - 2, 0) if view.layer is None else view.layer
+        shown = layer if view.shows_map(project) and not view.neuron_axes else None
+        return Scene(project, view.neurons, row, view.held, read, view.original_units, shown)
 
     def _judge(self) -> None:
-        step, view = self.step, self.document.view
-        if not (self.lesson and step) or self._pending or (facts := self._facts()) == self._judged:
+        course = self.course
+        if not (course and self.step) or self._pending or (facts := self._facts()) == self._judged:
             return
-        self._judged, visit = facts, self._visit
-        scene = Scene(self.document.project, view.neurons, view.row, view.held, self._read())
-        figures = Figures(self.lesson.script, scene, self._remembered)
-        self._worker.request(lambda _: (visit, figures.status(step)))
+        self._judged, turn, scene = facts, self._turn, self._scene()
+        found = self._found.setdefault(self.place, {})
+        for name in scene.controls:
+            if (setting := self.controls.setting(name)) is not None:
+                found.setdefault(name, setting)
+        self._worker.request(lambda _: (turn, course.status(scene)))
 
     def _receive(self, result: tuple[object, Status]) -> None:
-        visit, status = result
-        if visit is not self._visit:
-            return
-        if self.status and self.status.done and not status.done:
-            # Once done, always done: the learner may go on playing.
-            status = replace(self.status, text=status.text, task=status.task)
-        self.status = status
-        self._remembered |= status.remembered
-        self.changed.emit()
+        turn, status = result
+        if turn is self._turn and status != self.status:
+            self.status = status
+            self.changed.emit()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QScrollArea,
     QSlider,
+    QSpinBox,
     QTabBar,
     QWidget,
 )
@@ -65,14 +66,24 @@ class Controls(QObject):
     def read(self, name: str) -> Value:
         """Whether a panel or dialog shows or a box is ticked, a choice, or a button's presses."""
         found = self.find(name)
-        if isinstance(found, QComboBox):
-            return found.currentText()
-        if isinstance(found, QAbstractButton | QAction) and found.isCheckable():
-            return found.isChecked()
+        if (setting := _setting(found)) is not None:
+            return setting
+        if isinstance(found, QSpinBox):
+            return found.text()
+        if isinstance(found, QDialog):  # it must be closed before the learner can go on
+            self.presses[name] = 1
         if isinstance(found, QAbstractButton):
             found.pressed.connect(self._count, Qt.ConnectionType.UniqueConnection)
             return self.presses[name]
         return self.presses[name] or found is not None
+
+    def setting(self, name: str) -> bool | str | None:
+        """What `set` would need to put it back as it is."""
+        return _setting(self.find(name))
+
+    def leave_typed_row(self, row: int) -> None:
+        if isinstance(found := self.find("row to follow"), QSpinBox):
+            found.setValue(row)
 
     def set(self, name: str, value: bool | str) -> bool:
         """False if there is no such control or choice yet."""
@@ -139,6 +150,14 @@ class Controls(QObject):
 
     def _on_window(self, widget: QWidget, area: QRect) -> QRect | None:
         return None if area.isEmpty() else area.translated(widget.mapTo(self._window, QPoint()))
+
+
+def _setting(found: QObject | None) -> bool | str | None:
+    if isinstance(found, QComboBox):
+        return found.currentText()
+    if isinstance(found, QAbstractButton | QAction) and found.isCheckable():
+        return found.isChecked()
+    return None
 
 
 def _scroll_to(widget: QWidget) -> None:

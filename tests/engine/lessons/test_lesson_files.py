@@ -6,14 +6,15 @@ import pytest
 from neuropad.engine.base.errors import FileError, NeuropadError
 from neuropad.engine.lessons.actions import applied
 from neuropad.engine.lessons.conditions import Figures
-from neuropad.engine.lessons.format import Actions
+from neuropad.engine.lessons.format import Actions, Question, Step
 from neuropad.engine.lessons.library import built_in, load_lesson
 from neuropad.engine.lessons.measures import MEASURES, PLAIN, Scene
+from neuropad.engine.lessons.visit import Visit
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.manual_steps import descended
-from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.engine.settings.glossary import define, topics
+from support.learner import Learner
 from support.lessons import starting_project
 
 ROOT = Path(__file__).parents[3]
@@ -31,7 +32,7 @@ def figures(project, number=1):
 
 
 def test_the_built_in_lessons_pass_the_checks_that_a_teachers_must():
-    assert len(built_in()) == 14
+    assert len(built_in()) >= 17
     for lesson in built_in():
         assert load_lesson(lesson.path) == lesson
         assert all(step.until and step.point_at for step in lesson.script.steps)
@@ -69,7 +70,15 @@ def test_figures_are_formulas_and_what_is_missing_is_a_dash():
         (STEP + 'task = "{eror}"', "Step 1: There is no figure called “eror”"),
         (STEP + 'task = "{error.__class__}"', "Step 1"),
         (STEP + "task = \"{__import__('os')}\"", "Step 1"),
-        (STEP + 'until = ["epoch > 1"]', "needs a “show_me”"),
+        (STEP + 'may_change = ["wieghts"]', "cannot hold “wieghts”"),
+        (STEP + 'question.ask = "?"', "needs an “answer”"),
+        (STEP + 'question = { ask = "?", answer = "eror" }', "no figure called “eror”"),
+        (STEP + 'question = { ask = "?", answer = "row" }', "read from the window"),
+        (STEP + 'question = { ask = "?", answer = "c", choices = ["a"] }', "“c” is not one of"),
+        (STEP + 'setup.weights."a > b" = "{w}"', "Expected `float`"),
+        (STEP + "[numbers]\nw = { from = 2, to = 1 }", "from a lower value"),
+        (STEP + "[numbers]\nw = { from = 2, to = inf }", "from a lower value"),
+        (STEP + "[numbers]\nrate = { from = 1, to = 2 }", "already a figure"),
         (STEP + "setup.settings.rate = -1", "“rate” must be"),
         (STEP + 'setup.table = "absent.csv"', "not in the lesson’s own folder"),
         (STEP + 'setup.table = "../secret.csv"', "not in the lesson’s own folder"),
@@ -110,17 +119,16 @@ def test_an_action_that_cannot_be_done_is_a_plain_error(actions):
 
 def test_the_manual_lists_the_whole_vocabulary_and_its_example_works(tmp_path):
     manual = (ROOT / "docs" / "lessons.md").read_text("utf-8")
-    words = {*Actions.__struct_encode_fields__, *MEASURES, *PLAIN} - DECLARATIONS.keys()
+    fields = [name for part in (Actions, Question, Step) for name in part.__struct_encode_fields__]
+    words = {*fields, *MEASURES, *PLAIN} - DECLARATIONS.keys()
     assert words <= set(re.findall(r"`(\w+)`", manual))
 
     blocks = dict(re.findall(r"```(toml|csv)\n(.*?)```", manual, re.DOTALL))
     (tmp_path / "taxi.csv").write_text(blocks["csv"])
-    lesson, project = load_lesson(written(tmp_path, blocks["toml"])), Project()
-    step = lesson.script.steps[0]
-    project = applied(project, step.setup, lesson)
-    assert not Figures(lesson.script, Scene(project), {}).status(step).done
-    status = Figures(lesson.script, Scene(applied(project, step.show_me, lesson)), {}).status(step)
-    assert status.then == "A ride of 10 km costs €23.00."
+    learner = Learner(load_lesson(written(tmp_path, blocks["toml"])))
+    assert not learner.status.done
+    learner.show_me()
+    assert learner.status.then == "A ride of 10 km costs €23.00."
 
 
 def test_the_glossary_defines_every_activation_setting_and_term_that_the_code_asks_for():
@@ -143,7 +151,13 @@ def test_a_goal_for_the_loss_in_format_1_is_on_the_scale_that_it_was_written_for
         f'{heading}\ntitle = "Goal"\n[[step]]\ntitle = "Train"\nshow_me.train = true\n'
         'text = "{training_loss:0} {error:0}"\nuntil = ["training_loss < 0.2"]\n'
     )
-    script, scene = load_lesson(path).script, Scene(descended(starting_project(1), 50))
-    status = Figures(script, scene, {}).status(script.steps[0])
+    began = starting_project(1)
+    status = Visit(load_lesson(path), 0, began).status(Scene(descended(began, 50)))
     loss, error = status.text.split()
     assert status.done == is_done and loss == error != "0"
+
+
+def test_the_split_is_still_a_setting_in_format_1(tmp_path):
+    setup = 'until = ["split is time"]\nsetup = { table = "curve", settings.split = "time" }'
+    learner = Learner(load_lesson(written(tmp_path, STEP + setup)))
+    assert learner.status.done and learner.project.data.rule.kind == "time"

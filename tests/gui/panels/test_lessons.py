@@ -12,7 +12,7 @@ from neuropad.gui.dialogs.import_table import ImportDialog
 from neuropad.gui.panels.lessons import player as lesson_player
 from neuropad.gui.shell.window import Window
 from support.lessons import settle, started
-from support.windows import caught_up
+from support.windows import caught_up, train
 
 FIGURES = {
     1: ["At $200 a square foot, 2,500 sq ft costs $500,000", "it is 3,807", "about $30,000"],
@@ -37,6 +37,9 @@ FIGURES = {
     12: ["The error is 785", "is still 10,037", "the test error fell from"],
     13: ["the 2,201 people", "gets 67.7%", "Sex matters most (0.5"],
     14: ["344 rows, to predict “species”", "better than always guessing"],
+    15: ["fitted here gets 50%", "here it gets 100%"],
+    16: ["times smaller", "right to 100%"],
+    17: ["From 100% to", "R² falls from 0.8"],
 }
 
 
@@ -47,7 +50,11 @@ def _quick_ticks(monkeypatch):
 
 def words(panel):
     page = QTextDocument()
-    page.setHtml("".join(each.text() for each in (panel.text, panel.task, panel.then)))
+    page.setHtml(
+        "".join(
+            each.text() for each in (panel.text, panel.question.feedback, panel.task, panel.then)
+        )
+    )
     return page.toPlainText().strip()
 
 
@@ -71,6 +78,13 @@ def show_me(qtbot, window, panel):
     settle(qtbot, panel)
 
 
+def answer(qtbot, panel, text):
+    panel.question.field.selectAll()
+    qtbot.keyClicks(panel.question.field, text)
+    qtbot.keyClick(panel.question.field, Qt.Key.Key_Return)
+    settle(qtbot, panel)
+
+
 def go_on(qtbot, panel):
     panel.next.click()
     settle(qtbot, panel)
@@ -86,6 +100,9 @@ def test_a_lesson_plays_to_its_end_and_no_step_is_done_before_it_is(qtbot, windo
         assert not panel.next.isEnabled()
         assert window.workspace.offered - {"lesson"} == set(step.panels) or not step.panels
         assert window.width() == 1280
+        if question := player.status.question:
+            assert not panel.task.isVisible()
+            player.answer(question.solution)
         qtbot.waitUntil(lambda: player.controls.pointed in player.step.point_at)
         read += words(panel)
         show_me(qtbot, window, panel)
@@ -104,6 +121,7 @@ def test_the_learner_is_pointed_at_the_control_and_noticed(qtbot, window):
     panel = started(qtbot, window, 1)
     ring, by_hand = panel.player.controls.ring, window.workspace.panel("by hand")
     slider = by_hand.sliders[key_named(window.document.project.network, "area > price")]
+    answer(qtbot, panel, "500")
     area = QRect(slider.mapTo(window, QPoint()), slider.size())
     qtbot.waitUntil(lambda: ring.isVisible() and ring.geometry().contains(area))
 
@@ -115,8 +133,8 @@ def test_the_learner_is_pointed_at_the_control_and_noticed(qtbot, window):
     qtbot.waitUntil(lambda: panel.next.isEnabled() and ring.isHidden())
     slider.set_value(0.4)
     settle(qtbot, panel)
-    assert panel.next.isEnabled()
-    assert "costs $500,000" in words(panel)
+    assert not panel.next.isEnabled()
+    assert "costs $500,000" not in words(panel)
 
 
 def test_show_me_and_back_work_after_the_network_was_wrecked(qtbot, window):
@@ -214,6 +232,7 @@ def test_a_lesson_puts_back_the_pace_and_the_ticks_that_it_changed(qtbot, window
 
 def test_a_drag_lands_on_the_round_number_that_the_first_step_asks_for(qtbot, window):
     panel = started(qtbot, window, 1)
+    answer(qtbot, panel, "500")
     (weight,) = window.workspace.panel("by hand").sliders.values()
     slider = weight.slider
     exact = slider.width() / 2 + (slider.width() / 2 - 8) * 0.2 / weight.reach
@@ -231,3 +250,28 @@ def test_tab_goes_from_weight_to_weight_and_arrows_move_one(qtbot, window):
     assert window.document.project.weights[0] == pytest.approx(distance.reach / 100)
     qtbot.keyClick(distance.field, Qt.Key.Key_Tab)
     assert window.focusWidget() is seats.field
+
+
+def test_a_learner_who_strays_is_told_and_put_back_with_their_answer(qtbot, window):
+    panel = started(qtbot, window, 9)
+    for _ in range(3):
+        show_me(qtbot, window, panel)
+        go_on(qtbot, panel)
+    answer(qtbot, panel, "0.441")
+    assert "goes uphill" in words(panel) and not panel.task.isVisible()
+    panel.question.tell.click()
+    train(qtbot, window, 1)
+    stages = window.workspace.panel("step through")
+    stages.move_by(1)
+    settle(qtbot, panel)
+    assert "trained the network" in panel.trouble.text() and not panel.next.isEnabled()
+    panel.again.click()
+    settle(qtbot, panel)
+    assert stages.jump.currentText() == "Backward: o1" and not panel.again.isVisible()
+    stages.follow_typed(stages.walk.cells)
+    qtbot.waitUntil(lambda: "about row 1" in panel.trouble.text())
+    panel.again.click()
+    settle(qtbot, panel)
+    stages.move_by(1)
+    qtbot.waitUntil(panel.next.isEnabled)
+    assert "0.35891648" in words(panel)
