@@ -6,9 +6,8 @@ from functools import partial
 from itertools import takewhile
 from math import exp, isclose
 
-import numpy as np
-
 from neuropad.engine.base.formatting import counted, listed, number
+from neuropad.engine.data.accounts import is_bent, readings
 from neuropad.engine.explain.walkthrough import Phase, Stage, Walkthrough
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key
@@ -95,12 +94,12 @@ class Narrator:
     def _inputs(self) -> Page:
         walk, network, n = self._walk, self._network, self._n
         encoding, scales = walk.project.data.encoding, walk.project.scaling.by_neuron
-        given = encoding.values(walk.cells, network.input_features, fill=False)[0]
+        given = readings(encoding, walk.cells, network.input_features, n)
         filled = encoding.values(walk.cells, network.input_features)[0]
         scaled = any(neuron.id in scales for neuron in network.inputs)
         lines = []
         for neuron, cell, raw in zip(network.inputs, given, filled, strict=True):
-            cells = [neuron.label, f"empty, so the average, {n(raw)}" if np.isnan(cell) else n(raw)]
+            cells = [neuron.label, cell]
             value = n(walk.value(neuron.id))
             if neuron.muted:
                 cells[1] += " (muted, so 0)"
@@ -356,8 +355,9 @@ class Narrator:
         scaled = [each for each in neurons if each.id in scales and not each.muted]
         features = [each.feature for each in scaled if each.feature]
         numbers = project.data.encoding.values(self._walk.cells, features)[0] if scaled else ()
+        bent = partial(is_bent, project.data.encoding)
         return {
-            each.id: f"{each.label} ({self._n(raw)}, scaled)"
+            each.id: f"{each.label} ({'bent to ' * bent(each.feature)}{self._n(raw)}, scaled)"
             for each, raw in zip(scaled, numbers, strict=True)
         }
 

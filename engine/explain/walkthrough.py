@@ -124,12 +124,13 @@ class Walkthrough:
     @cached_property
     def example(self) -> EncodedRows:
         project, data = self.project, self.project.data
+        network, scaled, values = project.network, project.scaling.scaled, data.encoding.values
+        # As in a prediction: training takes a category's effect from the other rows.
+        inputs = scaled(network.inputs, values(self.cells, network.input_features))
         if isinstance(self.row, pd.DataFrame):
-            network, scaled, values = project.network, project.scaling.scaled, data.encoding.values
-            inputs = scaled(network.inputs, values(self.row, network.input_features))
             targets = scaled(network.outputs, values(self.row, network.output_features))
             return EncodedRows(inputs, targets, np.ones(1))
-        found = examples(project, np.array([self.row]))
+        found = replace(examples(project, np.array([self.row])), inputs=inputs)
         if not self.has_target:
             return replace(found, weights=np.ones(1))
         if project.settings.reduction != "mean":
