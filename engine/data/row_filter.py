@@ -16,7 +16,8 @@ from neuropad.engine.cells.text import category_key, cell_text, quoted
 from neuropad.engine.data.typed_cells import typed_cell
 
 EMPTY = "(empty)"
-_SIZES = {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge}
+_SIZES: dict[str, Callable[..., object]] = {"<=": operator.le, "≤": operator.le}
+_SIZES |= {">=": operator.ge, "≥": operator.ge}
 _SIZES |= {"<": operator.lt, ">": operator.gt}
 _UNEQUAL = ("!=", "<>", "≠")
 _SIGNS = "|".join([*_UNEQUAL, *_SIZES, "==?"])

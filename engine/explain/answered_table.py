@@ -151,7 +151,8 @@ class AnsweredTable:
         if order is None or len(order) == self.rows:
             return ""
         if not len(order):
-            return "No row is left." if self.answers or not self.quantities else ""
+            is_waiting = self.quantities and not self.answers
+            return "Working out the answers…" if is_waiting else "No row is left."
         words, quantity = f"{len(order):,} of {self.rows:,} rows", self.quantities.get(query.sort)
         if query.most and quantity is Quantity.ERROR:
             words += ", the largest errors first"

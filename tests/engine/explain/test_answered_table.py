@@ -88,6 +88,13 @@ def test_a_wrong_filter_says_why(model, text, words):
         answered(model.project).arranged(Query(text))
 
 
+def test_an_empty_ranking_says_whether_it_is_still_to_come(model):
+    table, query = answered(model.project), Query("area < 0", sort="predicted", most=5)
+    assert table.described(query, table.arranged(query)) == "No row is left."
+    waiting, query = table.with_answers(None), replace(query, filter="")
+    assert waiting.described(query, waiting.arranged(query)) == "Working out the answers…"
+
+
 def test_a_saved_list_leads_with_the_identifier_and_gives_reasons(houses, model, tmp_path):
     table, query = answered(model.project), Query(sort="predicted", descending=True, most=20)
     rows = table.arranged(replace(query, only_test=True))
