@@ -22,25 +22,32 @@ class Done(NamedTuple):
     sentence: str
 
 
-def treatments(encoding: Encoding, features: Iterable[Feature]) -> dict[str, list[Done]]:
-    """For each column that a network with these inputs reads in any but the plain way."""
+_AMOUNT = Done("amount", "It is predicted as e to the power of a sum, and so is never negative.")
+
+
+def treatments(
+    encoding: Encoding, features: Iterable[Feature], amounts: Iterable[Feature] = ()
+) -> dict[str, list[Done]]:
+    """For each column that a network reads, or predicts as an amount, in any but the plain way."""
     read = defaultdict(list)
     for feature in features:
         read[feature.column].append(feature)
     found = {name: list(_done(encoding[name], own)) for name, own in read.items()}
+    found |= {each.column: [_AMOUNT] for each in amounts}
     for coding in encoding.codings:
         if coding.column.role is Role.INPUT and not coding.features:
             found[coding.column.name] = [Done("unused", "Nothing in it tells about the target.")]
     return {name: done for name, done in found.items() if done}
 
 
-def notable(encoding: Encoding, features: Iterable[Feature]) -> dict[str, str]:
-    """By column, the sentences about what changes the training rows."""
-    found = {
-        name: " ".join(each.sentence for each in done if each.word)
-        for name, done in treatments(encoding, features).items()
-    }
-    return {name: sentences for name, sentences in found.items() if sentences}
+def notable(
+    encoding: Encoding, features: Iterable[Feature], amounts: Iterable[Feature] = ()
+) -> dict[str, str]:
+    """By column, the sentences about what changes the training rows. Mere ramps come last."""
+    found = treatments(encoding, features, amounts)
+    worded = {name: [each for each in done if each.word] for name, done in found.items()}
+    names = sorted(filter(worded.get, worded), key=lambda name: worded[name][0].word == "ramps")
+    return {name: " ".join(each.sentence for each in worded[name]) for name in names}
 
 
 def is_bent(encoding: Encoding, feature: Feature | None) -> bool:
@@ -87,7 +94,7 @@ def _done(coding: Coding, read: Sequence[Feature]) -> Iterator[Done]:
     if details(FeatureKind.GAP):
         yield Done("gaps", "Its gaps tell something, so they have an input of their own.")
     if ramps := details(FeatureKind.RAMP):
-        yield Done("ramps", f"It is read in {counted(len(ramps), 'straight piece')}, or ramps.")
+        yield Done("ramps", f"It has {counted(len(ramps), 'ramp')}, each for a part of its range.")
 
 
 def _of_numbers(coding: Coding) -> Iterator[Done]:

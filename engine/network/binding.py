@@ -29,6 +29,11 @@ def has_hidden(network: Network) -> bool:
     return len(network.neurons) > len(network.inputs) + len(network.outputs)
 
 
+def exponential_outputs(network: Network) -> list[Feature]:
+    outputs = (each for each in network.outputs if each.activation is Activation.EXPONENTIAL)
+    return [each.feature for each in outputs if each.feature]
+
+
 def settled(network: Network, encoding: Encoding) -> Network:
     """With only bindings that the table offers, and outputs that follow the target."""
     inputs, outputs = set(encoding.offered), set(encoding.outputs)

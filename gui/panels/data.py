@@ -26,6 +26,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.features import Feature
 from neuropad.engine.data.synthetic import SHAPES
 from neuropad.engine.editing.column_roles import with_kind, with_role, without_formula
+from neuropad.engine.network.binding import exponential_outputs
 from neuropad.engine.project.builtin import EXAMPLES, example_name, with_example
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
@@ -124,7 +125,7 @@ class DataPanel(Panel):
     def __init__(self, document: Document, open_table: Callable[[], object]) -> None:
         super().__init__(document)
         self._shown: Dataset | None = None
-        self._read: Sequence[Feature] = ()
+        self._ends: tuple[Sequence[Feature], ...] = ()
         self.chooser = button("", look="chooser", tip="Open your own table, or pick built-in data")
         self.chooser.setObjectName("choose data")
         self.chooser.setAccessibleName("Choose data")
@@ -190,9 +191,9 @@ class DataPanel(Panel):
 
     def refresh(self, project: Project) -> None:
         data, before = project.data, self._shown
-        if data is not before or project.network.input_features != self._read:
-            self._read = project.network.input_features
-            self.columns.done = treatments(data.encoding, self._read)
+        ends = (project.network.input_features, exponential_outputs(project.network))
+        if data is not before or ends != self._ends:
+            self._ends, self.columns.done = ends, treatments(data.encoding, *ends)
             self.columns.viewport().update()
         if data is before:
             return
@@ -255,7 +256,7 @@ class DataPanel(Panel):
             action.setCheckable(on)
             action.setChecked(on)
 
-        if chosen.role is Role.INPUT and (sentences or chosen.plain):
+        if sentences or (chosen.plain and chosen.role in (Role.INPUT, Role.TARGET)):
             offer("Keep it plain", partial(_with_plain_turned, name=chosen.name), chosen.plain)
             self._menu.addSeparator()
         derived = chosen.kind is ColumnKind.FORMULA
