@@ -11,7 +11,9 @@ if TYPE_CHECKING:
         Model,
         from_onnx,
         from_sklearn,
+        hand_out,
         load,
+        mark,
         read_table,
         train,
     )
@@ -24,7 +26,9 @@ __all__ = [
     "TableWarning",
     "from_onnx",
     "from_sklearn",
+    "hand_out",
     "load",
+    "mark",
     "read_table",
     "train",
 ]

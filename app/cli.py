@@ -358,6 +358,36 @@ def export(model: Path, file: Path, **options: Any) -> None:
     say(f"Wrote {file}")
 
 
+@neuropad.command("hand-out")
+@click.argument("lesson", type=FILE)
+@click.option("-o", "--output", type=FILE, required=True, help="The .toml file to write.")
+def hand_out(lesson: Path, output: Path) -> None:
+    """Write the students' copy of the homework LESSON, without its solutions."""
+    from neuropad.engine.api import homework
+
+    say(f"Give your students: {', '.join(map(str, homework.hand_out(lesson, output)))}")
+
+
+@neuropad.command()
+@click.argument("lesson", type=FILE)
+@click.argument("files", type=FilePath(readable=False), nargs=-1, required=True, metavar="FILE...")
+@click.option("-o", "--output", type=FILE, help="A .csv to write the table to.")
+@as_json
+def mark(lesson: Path, files: tuple[Path, ...], output: Path | None, as_json: bool) -> None:
+    """Show who did which step of the homework LESSON. A FILE is a project, or a folder of them."""
+    from neuropad.engine.api import homework
+    from neuropad.engine.lessons.marking import save_marks
+
+    with progress("Marking") as report:
+        table = homework.mark(lesson, files, report)
+    if output:
+        save_marks(table, output)
+    if as_json:
+        say_json(table.to_dict("records"))
+    else:
+        say_table(list(table.columns), table.astype(str).to_numpy().tolist())
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe an encoding with no “−”

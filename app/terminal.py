@@ -25,7 +25,7 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*headings, box=None, pad_edge=False)
+    table = Table(*(each.translate(_VISIBLE) for each in headings), box=None, pad_edge=False)
     for each in table.columns:
         each.overflow = "fold"
     for cells in rows:

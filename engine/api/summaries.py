@@ -11,6 +11,7 @@ from neuropad.engine.cells.text import span
 from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.evaluation.stuck import stuck_advice
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.project import Project
 from neuropad.engine.reading import Reading
@@ -134,7 +135,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
         split={**asdict(data.rule), "words": data.rule.words},
         settings=asdict(run.hyperparameters or project.settings),
         epochs=run.epoch,
-        stopped=run.stop.message if run.stop else "",
+        stopped=f"{run.stop.message} {stuck_advice(tested)}".strip() if run.stop else "",
         cautions=cautions(data.table, data.columns),
         scores=judge(project, report).figures(),
     )

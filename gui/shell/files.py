@@ -86,8 +86,8 @@ class Files:
             return self._ask_where(path, f"{trouble} Replacing it would lose those changes.", True)
         return self._save_to(path)
 
-    def save_as(self) -> bool:
-        named = Path(self._document.title + SUFFIX)
+    def save_as(self, title: str = "") -> bool:
+        named = Path((title or self._document.title) + SUFFIX)
         return self._save_as(self._document.path.absolute() if self._document.path else named)
 
     def may_discard(self) -> bool:

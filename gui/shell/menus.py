@@ -222,6 +222,21 @@ def _learn(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Step through a row", partial(_focus, window, "step through"), "Ctrl+T")
     _add(menu, "Train by &hand", partial(_focus, window, "by hand"))
     _add(menu, "&Glossary", partial(commands.show_glossary, window))
+    menu.addSeparator()
+    _add(menu, "Hand &out homework…", partial(_hand_out, window))
+    _add(menu, "&Mark homework…", partial(_mark, window))
+
+
+def _hand_out(window: "Window") -> None:
+    from neuropad.gui.dialogs.homework import hand_out  # start-up can skip it
+
+    hand_out(window)
+
+
+def _mark(window: "Window") -> None:
+    from neuropad.gui.dialogs.homework import mark_homework
+
+    mark_homework(window)
 
 
 def _help(menu: QMenu, window: "Window") -> None:

@@ -19,6 +19,7 @@ from neuropad.gui.kit.focus_ring import FocusRing
 from neuropad.gui.kit.widgets import column
 from neuropad.gui.session.autosave import Autosave
 from neuropad.gui.session.document import Document
+from neuropad.gui.session.stuck_watch import StuckWatch
 from neuropad.gui.shell.files import Files
 from neuropad.gui.shell.header import Header
 from neuropad.gui.shell.menus import fill_menus
@@ -66,6 +67,7 @@ class Window(QMainWindow):
         self.header.scores_wanted.connect(partial(self.workspace.reveal, "results"))
         document.refused.connect(self.notice.say)
         document.hesitated.connect(partial(commands.ask_before_training, document, self))
+        self.stuck_watch = StuckWatch(document, self.notice.say)
         document.opened.connect(self.welcome.hide)
         document.edited.connect(self.notice.hide)
         document.edited.connect(self._show_title)
@@ -80,7 +82,7 @@ class Window(QMainWindow):
     def _lessons(self) -> Panel:
         from neuropad.gui.panels.lessons.panel import LessonPanel  # start-up can skip it
 
-        return LessonPanel(self.document, self.workspace, self._spare_space)
+        return LessonPanel(self.document, self.workspace, self._spare_space, self.files.save_as)
 
     def _spare_space(self) -> Workspace:
         return self.spare().workspace
