@@ -24,6 +24,7 @@ from neuropad.engine.evaluation.probability_checks import calibration_of, gains_
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.explain.importance import permutation_importance
 from neuropad.engine.importing import MODEL_SUFFIXES
+from neuropad.engine.network.binding import exponential_outputs
 from neuropad.engine.project.conformal import ranged, require_ranges
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.frames import history_frame, weights_frame
@@ -111,7 +112,8 @@ class Model:
     @property
     def treatments(self) -> dict[str, str]:
         """By column, what is done to it on its way to the network. `plain=` turns that off."""
-        return notable(self.project.data.encoding, self.project.network.input_features)
+        network, encoding = self.project.network, self.project.data.encoding
+        return notable(encoding, network.input_features, exponential_outputs(network))
 
     @property
     def history(self) -> pd.DataFrame:

@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from neuropad.engine.api.model import Model
 from neuropad.engine.base.formatting import counted, shortened
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, Role
 from neuropad.engine.cells.text import span
-from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.evaluation.stuck import stuck_advice
@@ -124,7 +124,7 @@ def describe_training(project: Project, report: Report) -> TrainingSummary:
             if column.name in data.table
             and column.name not in predictor.columns + predictor.targets
         },
-        treated=notable(project.data.encoding, project.network.input_features),
+        treated=Model(project).treatments,
         layers=[len(layer) for layer in project.network.layers],
         rows={
             "training": len(tested.split.training),
