@@ -242,3 +242,12 @@ def test_one_rows_account_says_how_each_number_was_treated(wild):
     )
     assert odd == ["999999 is wild, so the average, 49", "20, bent to 6", "100, held at 10"]
     assert usual == ["50", "empty, so the average, 1", "3"]
+
+
+def test_skewed_prices_stay_positive_and_the_model_says_why(random):
+    table = pd.DataFrame(random.normal(size=(600, 3)), columns=["a", "b", "c"])
+    table["price"] = 1600 + 3000 * np.exp(table["a"] + table["b"] / 2 + random.normal(0, 0.2, 600))
+    model = neuropad.train(table, "price")
+    assert model.predict(table.assign(a=table["a"] - 2)).min() > 0
+    assert "never negative" in model.treatments["price"]
+    assert "price" not in neuropad.train(table, "price", plain="price", epochs=1).treatments
