@@ -1,6 +1,9 @@
 """A walkthrough's pages as HTML: one table for the window, and all of them for the printer."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
+from enum import StrEnum
 from html import escape
 from string import Template
 
@@ -11,12 +14,41 @@ from neuropad.engine.base.errors import FileError
 from neuropad.engine.base.formatting import layer_sizes, number
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.explain.narration import Line, Narrator, Page
-from neuropad.engine.explain.walkthrough import Walkthrough
-from neuropad.engine.network.activation import Activation
+from neuropad.engine.explain.walkthrough import Phase, Walkthrough
+from neuropad.engine.network.activation import LEAK, Activation
 from neuropad.resources import FOLDER
 
 DIGITS = 6
 MOST_PARAMETERS = 20_000
+OPEN, CLOSE = "\ufdd0", "\ufdd1"  # around an answer until its text is escaped; no text has them
+RULES = {  # what someone with a calculator needs: each curve, and its slope
+    Activation.LINEAR: ("sum", "1"),
+    Activation.SIGMOID: ("1 ÷ (1 + e^−sum)", "value × (1 − value)"),
+    Activation.TANH: ("tanh(sum)", "1 − value²"),
+    Activation.RELU: ("the sum if it is above 0, or else 0", "1 if the sum is above 0, or else 0"),
+    Activation.LEAKY_RELU: (
+        f"the sum if it is above 0, or else {LEAK} × sum",
+        f"1 if the sum is above 0, or else {LEAK}",
+    ),
+    Activation.SINE: ("sin(sum), in radians", "cos(sum)"),
+    Activation.THRESHOLD: (
+        "1 if the sum is above 0, or else 0",
+        "s × (1 − s), where s = 1 ÷ (1 + e^−sum)",
+    ),
+}
+
+
+class Version(StrEnum):
+    WORKED = "worked example"
+    BLANKS = "with blanks"
+    KEY = "answer key"
+
+
+HEADINGS = {
+    Version.WORKED: "",
+    Version.BLANKS: "<p class=name>Name <u></u></p><p>Fill in the blanks, to four digits.</p>",
+    Version.KEY: "<p><b>Answer key.</b> Rounding along the way changes the last digits.</p>",
+}
 
 
 def table_html(page: Page, extra: Callable[[Line], str] = lambda line: "") -> str:
@@ -31,7 +63,7 @@ def table_html(page: Page, extra: Callable[[Line], str] = lambda line: "") -> st
     return f"<table cellspacing=0>{''.join([*rows, *map(row, page.lines)])}</table>"
 
 
-def worksheet(walk: Walkthrough, report: Report = silent) -> str:
+def worksheet(walk: Walkthrough, report: Report = silent, version: Version = Version.WORKED) -> str:
     """The whole calculation as one page that needs no other file."""
     from neuropad.engine.pictures.diagram import diagram  # loads Pillow
     from neuropad.engine.pictures.render import markup
@@ -42,10 +74,18 @@ def worksheet(walk: Walkthrough, report: Report = silent) -> str:
             f"This network has {len(network.parameters):,} weights and biases, and a worksheet "
             f"holds at most {MOST_PARAMETERS:,}. Use a smaller network."
         )
-    narrator, sections = Narrator(walk, DIGITS), []
+    has_blanks = version is Version.BLANKS
+    narrator = Narrator(walk, DIGITS, lambda text: OPEN + ("" if has_blanks else text) + CLOSE)
+    sections = []
     for place, stage in enumerate(walk.stages):
         report(place / len(walk.stages), walk.title(stage))
         page = narrator.page(stage)
+        if has_blanks:  # the point on the curve and the line in bold would give answers away
+            lines = [
+                replace(each, total=each.total and stage.phase is not Phase.PREDICTION)
+                for each in page.lines
+            ]
+            page = replace(page, point=None, lines=lines)
         sections.append(
             f"<section class={'back' if stage.backward else 'forward'}>"
             f"{_curve(*page.point) if page.point else ''}"
@@ -56,14 +96,23 @@ def worksheet(walk: Walkthrough, report: Report = silent) -> str:
     row = f"row {walk.row + 1:,}" if isinstance(walk.row, int) else "a typed row"
     return Template((FOLDER / "worksheet.html").read_text("utf-8")).substitute(
         title=escape(f"{walk.project.data.name or 'A network'}: {row}, step by step"),
+        version=version.name.lower(),
+        heading=HEADINGS[version],
+        rules="" if version is Version.WORKED else _rules(walk),
         shape=layer_sizes(network.layers),
         epoch=f"{walk.project.run.epoch:,}",
         digits=DIGITS,
         forward=POSITIVE,
         back=NEGATIVE,
         diagram=markup(diagram(walk.project, caption=False)),
-        sections="\n".join(sections),
+        sections=re.sub(f"{OPEN}([^<]*?){CLOSE}", r"<u>\1</u>", "\n".join(sections)),
     )
+
+
+def _rules(walk: Walkthrough) -> str:
+    used = dict.fromkeys(walk.project.network[each].activation for each in walk.order)
+    lines = [Line([each.label, *RULES[each]]) for each in used if each in RULES]
+    return table_html(Page("", "", ("activation", "value", "slope"), lines)) if lines else ""
 
 
 def _curve(activation: Activation, total: float, value: float) -> str:
