@@ -1,13 +1,15 @@
 """What the commands print: results on stdout, progress and notes on stderr."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import click
 
 from neuropad.engine.base.formatting import well_formed
-from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.base.progress import COMPILING, Report, silent
 
 # Control characters in a cell must not reach the terminal as commands.
 _VISIBLE = dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " ")
@@ -38,12 +40,20 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
+@cache
+def _say_once(words: str) -> None:
+    print(words, file=sys.stderr, flush=True)  # which the bar, unlike Click, keeps above itself
+
+
 @contextmanager
 def progress(first_words: str) -> Iterator[Report]:
     """A bar that goes away when the work is done, and is never drawn into a pipe."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+    from neuropad.engine.kernels.cache import when_missing
+
+    when_missing.append(lambda _: _say_once(COMPILING))
     console = Console(stderr=True)
     if not console.is_terminal:
         yield silent

@@ -5,6 +5,8 @@ from collections.abc import Callable
 Report = Callable[[float, str], None]
 """Called with the share done (0 to 1) and a few words. It may raise `Cancelled`."""
 
+COMPILING = "Preparing the engine. This happens only once."
+
 
 class Cancelled(Exception):
     """Raised from a `Report` to abandon the job."""

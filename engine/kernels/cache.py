@@ -1,10 +1,9 @@
 """Compiles the kernels when they are first needed, and keeps the machine code for next time."""
 
 import hashlib
+import os
 import platform
-import shutil
 import sys
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,113 +14,86 @@ from os.path import getmtime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from platformdirs import user_cache_path
 
+from neuropad.engine.base.atomic import atomic
+from neuropad.engine.base.errors import FileError
+
 ENGINE = Path(__file__).parents[1]
-# Numba notices a change in a kernel's own file, but not in the modules that it calls into.
 COMPILED_FOLDERS = (ENGINE / "network", ENGINE / "kernels", ENGINE / "training")
-CHECKSUM = "sha256"
 VERSIONS_KEPT = 16  # of each kernel, at under half a megabyte each
 
-_loading = threading.Lock()
+# Each is called with a kernel's name before it is compiled, and may fill the cache meanwhile.
+when_missing: list[Callable[[str], object]] = []
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
     name: str
-    variants: tuple[str, ...]  # one for each set of argument types
     source: Callable[[], Callable[..., Any]]  # imports the function, and with it Numba
     _loaded: dict[str, Any] = field(default_factory=dict)
 
     def run(self, variant: str, *arguments: object) -> Any:
         """Calls it without the GIL. A variant's arguments must be of the same types each time."""
         if variant not in self._loaded:
+            name = f"{self.name}-{variant}"
+            for listener in () if is_cached(name) else when_missing:
+                listener(name)
             with _loading:
                 if variant not in self._loaded:
-                    self._loaded[variant] = self._load(variant, arguments)
+                    self._loaded[variant] = _load(self.source(), _path(name), arguments)
         return self._loaded[variant](*arguments)
 
-    @property
-    def is_cached(self) -> bool:
-        """Whether every variant can be had without compiling."""
-        return all(
-            variant in self._loaded or _is_intact(self._folder(variant))
-            for variant in self.variants
-        )
 
-    def _load(self, variant: str, arguments: tuple[object, ...]) -> Any:
-        folder = self._folder(variant)
-        for _ in range(2):
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                tempfile.TemporaryFile(dir=folder).close()
-                folder.touch()
-                _drop_least_used(folder.parent)
-                if not _is_intact(folder):  # Numba would run damaged machine code as it is
-                    for path in _cached_files(folder):
-                        path.unlink(missing_ok=True)
-                kernel = self._compile(arguments, folder)
-                if kernel.stats.cache_misses:
-                    (folder / CHECKSUM).write_bytes(_checksum(folder))
-                return kernel
-            except Exception:  # the cache is in the way; a real fault is raised again below
-                shutil.rmtree(folder, ignore_errors=True)
-        return self._compile(arguments, None)
-
-    def _compile(self, arguments: tuple[object, ...], folder: Path | None) -> Any:
-        import numba
-
-        from neuropad.engine.kernels.simd import OPTIONS
-
-        kernel = numba.njit(nogil=True, **OPTIONS)(self.source())
-        if folder:
-            config: Any = numba.config
-            usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-            try:
-                kernel.enable_caching()
-            finally:
-                config.CACHE_DIR = usual
-        kernel.compile(tuple(map(numba.typeof, arguments)))
-        kernel.disable_compile()
-        return kernel
-
-    def _folder(self, variant: str) -> Path:
-        """One each: Numba's index is not safe when two processes add different entries."""
-        root = user_cache_path("neuropad", appauthor=False) / "kernels"
-        return root / f"{self.name}-{variant}" / _key()
+_loading = threading.Lock()
 
 
-def _cached_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*/*.nb[ci]"))
+def is_cached(name: str) -> bool:
+    """A kernel's name ends with its variant, as in "train-float32"."""
+    return _stored(_path(name)) is not None
 
 
-def _checksum(folder: Path) -> bytes:
-    digest = hashlib.sha256()
-    for path in _cached_files(folder):
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest().encode()
+def _load(function: Callable[..., Any], path: Path, arguments: tuple[object, ...]) -> Any:
+    from neuropad.engine.kernels.compiler import loaded, machine_code
+
+    code = _stored(path)
+    if code is None:
+        code = machine_code(function, arguments)
+        with suppress(OSError, FileError):  # each process then compiles for itself
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic(path) as file:
+                file.write(hashlib.sha256(code).digest() + code)
+    _drop_least_used(path)
+    return loaded(function, code)
 
 
-def _is_intact(folder: Path) -> bool:
-    """Whether it holds a kernel, just as that was compiled."""
+def _path(name: str) -> Path:
+    return user_cache_path("neuropad", appauthor=False) / "machine-code" / name / _key()
+
+
+def _stored(path: Path) -> bytes | None:
+    """The code in a file, if that is just as it was written. Damaged code would crash."""
     with suppress(OSError):
-        return bool(_cached_files(folder)) and (folder / CHECKSUM).read_bytes() == _checksum(folder)
-    return False
+        content = path.read_bytes()
+        if content[:32] == hashlib.sha256(content[32:]).digest():
+            return content[32:]
+    return None
 
 
-def _drop_least_used(root: Path) -> None:
-    """Each upgrade, install or kind of processor leaves a folder of its own."""
+def _drop_least_used(used: Path) -> None:
+    """Each upgrade or kind of processor leaves a file of its own."""
     with suppress(OSError):  # another process is doing the same
-        for folder in sorted(root.iterdir(), key=getmtime)[:-VERSIONS_KEPT]:
-            shutil.rmtree(folder)
+        os.utime(used)
+        for path in sorted(used.parent.iterdir(), key=getmtime)[:-VERSIONS_KEPT]:
+            path.unlink()
 
 
 @cache
 def _key() -> str:
-    # Numba never loads code made for another processor, but `is_cached` must know that too.
-    processor = platform.machine(), np.show_config("dicts")["SIMD Extensions"]
-    facts = [ENGINE, sys.version, processor, *map(version, ("numba", "llvmlite", "numpy"))]
+    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+
+    processor = platform.machine(), get_host_cpu_name(), get_host_cpu_features().flatten()
+    facts = [sys.platform, sys.version, processor, *map(version, ("numba", "llvmlite", "numpy"))]
     digest = hashlib.sha256(repr(facts).encode())
     for folder in COMPILED_FOLDERS:
         for module in sorted(folder.glob("*.py")):

@@ -36,7 +36,7 @@ def _evaluate() -> Callable[..., object]:
     return evaluate
 
 
-EVALUATE = Kernel("evaluate", ("float64",), _evaluate)
+EVALUATE = Kernel("evaluate", _evaluate)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from neuropad.engine.base.arrays import Floats, Ints, Pixels
 from neuropad.engine.kernels.cache import Kernel
 
 Depths = NDArray[np.float32]
-DRAW = Kernel("draw", ("float32",), lambda: draw)
+DRAW = Kernel("draw", lambda: draw)
 
 
 def rendered(vertices: Floats, triangles: Ints, width: int, height: int) -> tuple[Pixels, Depths]:

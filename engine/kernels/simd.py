@@ -9,7 +9,7 @@ This file only teaches Numba the type: each function here is a few LLVM instruct
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -19,26 +19,16 @@ from numba.extending import (
     intrinsic,
     lower_builtin,
     models,
-    register_jitable,
     register_model,
     type_callable,
 )
 
+from neuropad.engine.kernels.compiler import inline as inline
 from neuropad.engine.kernels.plan import VECTOR_WIDTH, lane_count
 
 Simd = Any  # these two exist only inside compiled code
 Pointer = Any
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-# Kernels allocate nothing, so they need no reference counts, and no C code calls them.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 FUSE = ("contract",)  # allows fused multiply-add, but no reordering and no assuming away NaN
-
-
-def inline(function: Function) -> Function:
-    """Makes a function part of each kernel that calls it."""
-    register = register_jitable(forceinline=True, **OPTIONS)
-    return register(function)
 
 
 class SimdType(types.Type):

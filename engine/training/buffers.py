@@ -62,7 +62,7 @@ def _train() -> Callable[..., object]:
     return train
 
 
-TRAIN = Kernel("train", ("float64", "float32", "one-row"), _train)
+TRAIN = Kernel("train", _train)
 
 
 class Buffers:
@@ -116,7 +116,7 @@ class Buffers:
         fewest = OR_WITH_MANY_ROWS_FROM if is_busy else SINGLE_PRECISION_FROM
         large = len(self.plan.places) >= fewest
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
-        self._kernel = "one-row" if one_row else self._dtype
+        self._kernel = "one-row" if one_row else self._dtype if descends else "lbfgs"
         self._helpers = Helpers(self.plan, self._dtype, batch)
         self._signals = self._signals_by_thread(self._helpers.threads, training)
         self._hidden = self.plan.slots[[n.kind is Kind.HIDDEN for n in network.neurons]]
@@ -217,7 +217,12 @@ class Buffers:
         state.budget, state.until, state.points, state.checkpoints = budget, until, 0, 0
         state.checkpoint_digits = checkpoint_digits(int(state.epoch), len(self.plan.places))
         given = (self._tables, self._order, self._hidden)
-        kept = (self.vectors, self._lbfgs, self._log, self._states)
+        kept = (
+            self.vectors,
+            self._lbfgs if state.method == LBFGS else None,
+            self._log,
+            self._states,
+        )
 
         def loop(board: Board, thread: int) -> bool:
             wired = (self.plan.wiring, self._signals[thread])

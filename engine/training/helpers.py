@@ -2,9 +2,8 @@
 
 import ctypes
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from threading import get_ident
+from threading import Thread, get_ident
 from time import perf_counter
 
 import numpy as np
@@ -40,15 +39,18 @@ class Helpers:
         way = int((np.argmax if self._calls % TRY_AGAIN else np.argmin)(self._speeds))
         _leaders.add(get_ident())
         threads = min(self._boards[way].threads, cores() // len(_leaders)) or 1
-        # A helper may outlive the call, so each call has a posting of its own.
-        board = self._boards[way]._replace(threads=threads, posting=aligned((LINE,), "int64"))
+        board = self._boards[way]._replace(threads=threads)
+        board.posting[0] = 0
+        helpers = [Thread(target=loop, args=(board, k), daemon=True) for k in range(1, threads)]
         began, budget = perf_counter(), state.budget
         try:
-            for thread in range(1, threads):
-                _pool().submit(loop, board, thread)
+            for helper in helpers:
+                helper.start()
             return loop(board, 0)
         finally:
             board.posting[0] = CLOSED
+            for helper in filter(Thread.is_alive, helpers):
+                helper.join()
             _leaders.remove(get_ident())
             if state.started and state.epoch:  # the first calls only measure, and wait for memory
                 self._speeds[way] = (budget - state.budget) / max(perf_counter() - began, 1e-6)
@@ -73,12 +75,7 @@ def _board(plan: Plan, dtype: str, threads: int) -> Board:
     cuts = np.column_stack([pieces["weights"].searchsorted(starts), starts // lane_count(dtype)])
     tickets = aligned((max(tasks, MAX_PACKS), LINE), "int64")
     scores = aligned((MAX_PACKS, LINE), "float64")
-    return Board(threads, np.zeros(0, np.int64), tickets, scores, pieces, cuts, _held_lock())
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(cores(), "training helper")
+    return Board(threads, aligned((LINE,), "int64"), tickets, scores, pieces, cuts, _held_lock())
 
 
 @cache

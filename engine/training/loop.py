@@ -73,7 +73,7 @@ def train(
     order: Ints,
     hidden: Ints,
     vectors: Vectors,
-    lbfgs: LbfgsVectors,
+    lbfgs: LbfgsVectors | None,
     log: Log,
     states: Any,
     board: Board,
@@ -82,7 +82,7 @@ def train(
     """Trains until `budget` is spent, or epoch `until`, or a stop.
 
     True means that it returns at the end of an epoch, the last in `log`. False means that the
-    budget ran out before any epoch ended.
+    budget ran out before any epoch ended. Without `lbfgs`, that method is not even compiled.
 
     Thread 0 does everything; any others only take some of its tasks. No sum is ever split between
     two tasks, so the result does not depend on how many threads there are.
@@ -206,9 +206,9 @@ def end_rows(state: State, board: Board, packs: int, ends_batch: bool) -> None:
 
 
 @inline
-def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
+def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors | None) -> None:
     state.loss, state.metric, state.batch_start, state.drawn = 0.0, 0.0, 0, 0
-    if state.phase == LEARNING and state.method == LBFGS:
+    if lbfgs is not None and state.phase == LEARNING:
         gradient = simd_at(vectors.gradient, 0)
         for i in range(vector_count(vectors.gradient)):
             gradient[i] = full_like(gradient[i], 0.0)
@@ -222,13 +222,17 @@ def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors) -> None:
 
 @inline
 def end_pass(
-    state: State, tables: tuple[Rows, Rows, Rows], vectors: Vectors, lbfgs: LbfgsVectors, log: Log
+    state: State,
+    tables: tuple[Rows, Rows, Rows],
+    vectors: Vectors,
+    lbfgs: LbfgsVectors | None,
+    log: Log,
 ) -> bool:
     """Takes in what a pass found, and chooses the next. True if that ends the epoch."""
     phase, state.row = state.phase, 0
     if phase == LEARNING:
         loss = state.scales[TRAINING] * state.loss
-        if state.method != LBFGS:
+        if lbfgs is None:
             settle(state, vectors, loss)
         elif review_step(state, vectors, lbfgs, loss):
             state.epoch += state.started

@@ -1,10 +1,8 @@
 """Work off the UI thread. Jobs never touch Qt: a timer collects what they leave."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable
-from functools import cache
 from threading import Event, Thread
 from time import sleep
 from typing import Any, Generic, TypeVar
@@ -13,14 +11,15 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from neuropad.engine.base.errors import NeuropadError
+from neuropad.engine.base.progress import COMPILING as COMPILING
 from neuropad.engine.base.progress import Cancelled, Report
+from neuropad.gui.jobs.compiling import compilers
 from neuropad.gui.jobs.type_ahead import TypeAhead
 from neuropad.gui.kit.widgets import label, tell
 
 T = TypeVar("T")
 Job = Callable[[Report], T]
 
-COMPILING = "Preparing the engine. This happens only once."
 NICENESS = 10
 BLINK_MS = 10  # a job this quick is simply waited for
 GRACE_MS = 100  # and one this slow gets a dialog
@@ -30,24 +29,9 @@ started = Event()
 started.set()
 
 
-@cache
-def compiler() -> subprocess.Popen[bytes] | None:
-    """The process that fills the kernel cache, if it needs filling.
-
-    Compiling holds the GIL, so in this process it would make the window stutter.
-    """
-    from neuropad.engine.training import warm_up
-
-    if warm_up.is_warm():
-        return None
-    command = [sys.executable, "-P", "-m", warm_up.__name__]
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-
-
 def is_compiling() -> bool:
-    process = compiler() if started.is_set() else None
-    return process is not None and process.poll() is None
+    """Whether work has to wait for a kernel."""
+    return started.is_set() and compilers.are_awaited()
 
 
 def wait_for_kernels(report: Report) -> None:

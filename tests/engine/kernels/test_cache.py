@@ -4,14 +4,16 @@ import os
 import subprocess
 import sys
 
-import numba.core.event
+import llvmlite.binding
 import pytest
 
 from neuropad.engine.kernels import cache
-from neuropad.engine.kernels.evaluate import trace
+from neuropad.engine.kernels.evaluate import EVALUATE, trace
+from neuropad.engine.kernels.raster import DRAW
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.buffers import TRAIN
 from neuropad.engine.training.trainer import Trainer
-from neuropad.engine.training.warm_up import warm_up
+from neuropad.engine.training.warm_up import JOBS, warm_up
 from support.graphs import task
 
 
@@ -20,7 +22,7 @@ def double(number):
 
 
 def doubling():
-    return cache.Kernel("double", ("int",), lambda: double)
+    return cache.Kernel("double", lambda: double)
 
 
 @pytest.fixture
@@ -29,17 +31,18 @@ def compiles(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path / "cache")
 
     def run():
-        with numba.core.event.install_recorder("numba:compile") as recorder:
-            assert doubling().run("int", 21) == 42
-        return bool(recorder.buffer)
+        missing = []
+        monkeypatch.setattr(cache, "when_missing", [missing.append])
+        assert doubling().run("int", 21) == 42
+        return missing == ["double-int"]
 
     return run
 
 
 def test_a_kernel_is_compiled_once(compiles):
-    assert not doubling().is_cached
+    assert not cache.is_cached("double-int")
     assert compiles()
-    assert doubling().is_cached
+    assert cache.is_cached("double-int")
     assert not compiles()
 
 
@@ -50,12 +53,11 @@ def zeroed(data):
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:50], zeroed], ids=["cut", "zeroed"])
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc", cache.CHECKSUM])
-def test_a_damaged_cache_is_made_again(compiles, tmp_path, pattern, damage):
+def test_a_damaged_cache_is_made_again(compiles, tmp_path, damage):
     compiles()
-    (path,) = tmp_path.rglob(pattern)
+    (path,) = tmp_path.glob("cache/*/*/*")
     path.write_bytes(damage(path.read_bytes()))
-    assert not doubling().is_cached
+    assert not cache.is_cached("double-int")
     assert compiles()
     assert not compiles()
 
@@ -63,34 +65,35 @@ def test_a_damaged_cache_is_made_again(compiles, tmp_path, pattern, damage):
 def test_a_cache_folder_that_cannot_be_written_is_done_without(compiles, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     assert compiles()
-    assert not doubling().is_cached
+    assert not cache.is_cached("double-int")
 
 
 def test_code_made_for_one_processor_is_not_run_on_another(compiles, monkeypatch):
     compiles()
-    monkeypatch.setattr(numba.config, "CPU_NAME", "generic")
+    monkeypatch.setattr(llvmlite.binding, "get_host_cpu_name", lambda: "another")
+    monkeypatch.setattr(cache, "_key", cache._key.__wrapped__)
     assert compiles()
 
 
 def test_only_the_versions_used_last_are_kept(compiles, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "VERSIONS_KEPT", 2)
     compiles()
-    (own,) = tmp_path.glob("cache/kernels/*/*")
-    for moment, folder in enumerate([own, own.with_name("older"), own.with_name("newer")]):
-        folder.mkdir(exist_ok=True)
-        os.utime(folder, (moment, moment))
+    (own,) = tmp_path.glob("cache/*/*/*")
+    for moment, path in enumerate([own, own.with_name("older"), own.with_name("newer")]):
+        path.touch()
+        os.utime(path, (moment, moment))
     assert not compiles()
-    assert {folder.name for folder in own.parent.iterdir()} == {own.name, "newer"}
+    assert {path.name for path in own.parent.iterdir()} == {own.name, "newer"}
 
 
-def test_after_warming_up_no_network_or_setting_compiles_anything():
+def test_after_warming_up_no_network_or_setting_needs_another_kernel():
     warm_up()
-    with numba.core.event.install_recorder("numba:compile") as recorder:
-        for hidden, method, batch in [((), "lbfgs", 0), ((3, 2), "sgd", 1), ((30, 30), "adam", 9)]:
-            network, weights, rows = task(hidden, skip=True)
-            Trainer(network, weights, Settings(method, 0.01, batch), rows, rows, rows).advance(2)
-            trace(network, weights, rows, Settings())
-    assert not recorder.buffer
+    for hidden, method, batch in [((), "lbfgs", 0), ((3, 2), "sgd", 1), ((30, 30), "adam", 9)]:
+        network, weights, rows = task(hidden, skip=True)
+        Trainer(network, weights, Settings(method, 0.01, batch), rows, rows, rows).advance(2)
+        trace(network, weights, rows, Settings())
+    loaded = {f"{k.name}-{variant}" for k in (TRAIN, EVALUATE, DRAW) for variant in k._loaded}
+    assert loaded == JOBS.keys()
 
 
 def test_the_cache_key_covers_every_file_that_is_compiled():
@@ -102,7 +105,7 @@ def test_the_cache_key_covers_every_file_that_is_compiled():
 def test_asking_about_the_cache_and_importing_the_trainer_leave_numba_unloaded():
     program = (
         "import sys, neuropad.engine.training.trainer, neuropad.engine.kernels.evaluate;"
-        "from neuropad.engine.training.warm_up import is_warm; is_warm();"
+        "from neuropad.engine.kernels.cache import is_cached; is_cached('train-float32');"
         "sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
