@@ -26,13 +26,12 @@ from statistics import median
 
 import numpy as np
 import training_peers as peers
-from numba.core.event import install_recorder
 from threadpoolctl import threadpool_info
 from training_peers import Contestant, seconds
 from training_workloads import MAIN, OTHERS, SMALL_TABLES, TABLE, WIDE, Workload, two_spirals
 
 import neuropad
-from neuropad.engine.kernels import evaluate
+from neuropad.engine.kernels import cache, evaluate
 from neuropad.engine.project.train import prepare
 from neuropad.engine.training.warm_up import warm_up
 
@@ -191,12 +190,13 @@ def rewiring() -> None:
         changed = network.remove(connections=[cut])
         evaluate.outputs(changed, project.weights[changed.origins(network)], row)
 
-    with install_recorder("numba:compile") as compiles:
-        took = median(seconds(rewire, cut) for cut in network.connections[::30])
+    compiles: list[str] = []
+    cache.when_missing.append(compiles.append)
+    took = median(seconds(rewire, cut) for cut in network.connections[::30])
     show(
         "Rewiring: cut a connection, carry the weights over and predict",
         ["Connections", "Milliseconds", "Compilations"],
-        [[f"{len(network.connections):,}", f"{took * 1e3:.1f}", str(len(compiles.buffer))]],
+        [[f"{len(network.connections):,}", f"{took * 1e3:.1f}", str(len(compiles))]],
     )
 
 

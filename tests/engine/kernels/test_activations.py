@@ -1,20 +1,19 @@
 """The kernels' own exp, log, tanh and sine are right to a few units in the last place."""
 
-import numba
 import numpy as np
 import pytest
 
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
+from neuropad.engine.kernels.compiler import loaded, machine_code
 from neuropad.engine.kernels.plan import SIGMOID, SINE, TANH, aligned, lane_count
-from neuropad.engine.kernels.simd import OPTIONS, simd_at
+from neuropad.engine.kernels.simd import simd_at
 from neuropad.engine.network.activation import Activation
 
 COUNT = 2**15
 UNITS = 4
 
 
-@numba.njit(**OPTIONS)
 def work_out(given, found, spans):
     for i in range(spans):
         x = simd_at(given, 0)[i]
@@ -34,7 +33,8 @@ def results(request):
     given, found = aligned((COUNT,), dtype), aligned((9, COUNT), dtype)
     given[:] = np.concatenate([every_size, usual]) * random.choice([-1, 1], COUNT)
     given[0] = 0
-    work_out(given, found, COUNT // lane_count(dtype))
+    arguments = given, found, COUNT // lane_count(dtype)
+    loaded(work_out, machine_code(work_out, arguments))(*arguments)
     return given.astype(np.longdouble), found
 
 
