@@ -1,0 +1,62 @@
+"""The picture that a table's pixels make up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.cells.columns import Column
+from neuropad.engine.cells.convert import as_numbers
+from neuropad.engine.data.features import Feature, FeatureKind
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    columns: tuple[Column, ...]  # the pixels that are in use; one that is left out leaves a hole
+    shape: tuple[int, int]  # rows, columns
+    darkest: float  # of all the pixels of the training rows
+    brightest: float
+    blank: float  # the paper: `darkest`, or `brightest` where the ink is dark
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(Feature(FeatureKind.NUMBER, column.name) for column in self.columns)
+
+    @cached_property
+    def places(self) -> Ints:
+        """Of `columns` in the flattened picture."""
+        return np.ravel_multi_index(np.array([c.pixel for c in self.columns]).T, self.shape)
+
+    @property
+    def scale(self) -> float:
+        """What every pixel is divided by on its way into a network."""
+        return max(abs(self.darkest), abs(self.brightest)) or 1.0
+
+    @property
+    def stroke(self) -> float:
+        """What full ink adds to the paper."""
+        return (self.darkest + self.brightest - 2 * self.blank) or 1.0
+
+    def grid(self, values: Floats, hole: float = 0.0) -> Floats:
+        """A value for each of `columns`, along the last axis, as (..., rows, columns)."""
+        flat = np.full((*values.shape[:-1], self.shape[0] * self.shape[1]), hole)
+        flat[..., self.places] = values
+        return flat.reshape(*values.shape[:-1], *self.shape)
+
+    def ink(self, values: Floats) -> Floats:
+        """Pixels in the table's units as pictures, from 0 for paper to 1 for full ink."""
+        return self.grid(np.nan_to_num((values - self.blank) / self.stroke).clip(0, 1))
+
+    def values(self, ink: Floats) -> Floats:
+        """The reverse of `ink`."""
+        return ink.reshape(*ink.shape[:-2], -1)[..., self.places] * self.stroke + self.blank
+
+    def pictures(self, table: pd.DataFrame, rows: Sequence[int] | Ints) -> Floats:
+        """These rows of a tidy table as ink, shape (rows, height, width)."""
+        cells = table.iloc[np.asarray(rows, np.int64)][[column.name for column in self.columns]]
+        if all(kind.kind in "if" for kind in cells.dtypes):
+            return self.ink(cells.to_numpy(np.float64))
+        return self.ink(np.column_stack([as_numbers(cells[c.name], c) for c in self.columns]))
