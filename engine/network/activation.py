@@ -61,7 +61,7 @@ FACTS: Mapping[Activation, Facts] = {
         "exponential",
         lambda z: call(F.EXP, call(F.CLIP, z, -LARGEST_POWER, LARGEST_POWER)),
         None,
-        0.1,
+        1,
     ),
 }
 OUTPUT_ONLY = (Activation.SOFTMAX, Activation.EXPONENTIAL)

@@ -5,6 +5,7 @@ decay shuts out the columns that do not help, and trials on folds choose how str
 """
 
 from collections.abc import Iterable
+from functools import partial
 from math import ceil
 
 from neuropad.engine.data.features import Feature, FeatureKind
@@ -20,6 +21,7 @@ FEWEST_STEPS, FEWEST_EPOCHS = 1_500, 30
 MOST_WORK = 1.2e10  # rows times parameters times epochs; a longer run is too slow to try first
 CHECKED_ROWS = 1_500  # folds are added until a strength is judged on so many
 USUAL_STRENGTH, STRIDE = 3.5, 2.5
+UNTRIED_STRENGTH = 1.0  # for a run that early stopping guards instead of trials
 WEAKEST, STRONGEST = -7, 2  # in strides from the usual strength
 COLUMN_SHARE, WEIGHT_SHARE = 4.0, 0.5  # of the strength, for column decay and weight decay
 LEAN = 1.002  # a weaker decay must win by this factor on the loss
@@ -31,30 +33,50 @@ def is_rich(inputs: Iterable[Feature], rows: int) -> bool:
     return rows >= FEWEST_ROWS and len(columns) >= FEWEST_COLUMNS
 
 
-def annealed(settings: Settings, network: Network, rows: int, batch: int) -> Settings | None:
-    """With the method chosen, if it suits the network and the user has asked for no other."""
+def is_open(settings: Settings) -> bool:
+    """Whether the user has asked for nothing that rules annealing out."""
     asked = (settings.rate, settings.epochs, settings.patience, settings.cooling)
-    is_open = all(each is None for each in asked) and settings.optimizer in (None, "adam")
-    if not is_open or settings.validation or settings.anneal == 0 or not settings.scaling:
-        return None
+    is_free = all(each is None for each in asked) and settings.optimizer in (None, "adam")
+    return is_free and not settings.validation and settings.anneal != 0 and settings.scaling
+
+
+def suits(network: Network, rows: int) -> bool:
     activations = {neuron.activation for neuron in network.hidden if neuron.id in network.live}
-    if Activation.RELU not in activations or not is_rich(network.input_features, rows):
+    is_plain = Activation.RELU in activations and not network.ties
+    return is_plain and is_rich(network.input_features, rows)
+
+
+def annealed(settings: Settings, network: Network, rows: int, batch: int) -> Settings | None:
+    """With the method chosen, if it suits the network and the user has asked for no other.
+
+    Given `epochs`, the rate falls over those. So a few more, after a whole run, are gentle ones.
+    """
+    if not is_open(settings.changed(epochs=None)) or not suits(network, rows):
         return None
     batch = batch if settings.batch is None else settings.batch
-    epochs = max(ceil(FEWEST_STEPS / ceil(rows / (batch or rows))), FEWEST_EPOCHS)
+    epochs = _usual_epochs(rows, batch)
     if settings.anneal is None and rows * len(network.parameters) * epochs > MOST_WORK:
         return None
-    return settings.changed(
-        optimizer="adam", rate=RATE, batch=batch, anneal=settings.anneal or epochs, validation=0.0
-    )
+    anneal = settings.anneal or settings.epochs or epochs
+    return settings.changed(optimizer="adam", rate=RATE, batch=batch, anneal=anneal, validation=0.0)
+
+
+def _usual_epochs(rows: int, batch: int | None) -> int:
+    return max(ceil(FEWEST_STEPS / ceil(rows / (batch or rows))), FEWEST_EPOCHS)
+
+
+def for_loss(strength: float, settings: Settings, rows: EncodedRows) -> float:
+    """A loss on numbers grows with their variance, so the decay must too."""
+    if settings.loss == "cross_entropy":
+        return strength
+    return strength * (float(rows.targets.var(axis=0).mean()) or 1.0)
 
 
 def with_strength(
     strength: float, asked: Settings, chosen: Settings, rows: EncodedRows
 ) -> Settings:
     """`chosen`, with each decay that `asked` leaves open at this strength."""
-    if chosen.loss != "cross_entropy":  # a loss on numbers grows with their variance
-        strength *= float(rows.targets.var(axis=0).mean()) or 1.0
+    strength = for_loss(strength, chosen, rows)
     shares = {"decay": WEIGHT_SHARE, "column_decay": COLUMN_SHARE}
     return chosen.changed(
         **{
@@ -68,13 +90,10 @@ def with_strength(
 def best_strength(asked: Settings, chosen: Settings, trials: Trials) -> float:
     """From the usual strength, stride by stride, for as long as the loss on the folds falls."""
     folds = trials.folds(chosen.seed)[: ceil(CHECKED_ROWS * FOLDS / len(trials.rows))]
-    epochs, losses = chosen.anneal or 0, dict[int, float]()
-    wanted = [-1, 0, 1]
+    epochs = _usual_epochs(len(trials.rows), chosen.batch)
+    brief, losses, wanted = chosen.changed(anneal=epochs), dict[int, float](), [-1, 0, 1]
     while wanted:
-        tried = [
-            lambda rows, k=k: with_strength(USUAL_STRENGTH * STRIDE**k, asked, chosen, rows)
-            for k in wanted
-        ]
+        tried = [partial(with_strength, USUAL_STRENGTH * STRIDE**k, asked, brief) for k in wanted]
         found = trials.cross_validated(tried, folds, epochs)
         losses |= {k: loss / LEAN**k for k, loss in zip(wanted, found, strict=True)}
         best = min(losses, key=losses.__getitem__)

@@ -47,14 +47,18 @@ def choose_hyperparameters(
     rows that must not be dealt out at random.
     """
     chosen = settings_by_size(settings, network, len(rows))
-    is_set = settings.rate is not None or settings.optimizer == "lbfgs" or chosen.anneal
+    is_set = settings.rate is not None or settings.optimizer == "lbfgs"
     if settings.decay is not None and is_set:
         return chosen
     start = starting_weights(network, settings) if weights is None else weights
     trials = Trials(network, start, rows, report, run or Run(), folds)
-    if chosen.anneal and settings.rate is None and chosen.optimizer == "adam":
-        strength = annealing.best_strength(settings, chosen, trials)
-        return annealing.with_strength(strength, settings, chosen, rows)
+    is_open = settings.decay != 0 and None in (settings.decay, settings.column_decay)
+    if is_open and chosen.optimizer == "adam" and annealing.suits(network, len(rows)):
+        if chosen.anneal:
+            strength = annealing.best_strength(settings, chosen, trials)
+            return annealing.with_strength(strength, settings, chosen, rows)
+        if is_large(network, len(rows)):
+            return annealing.with_strength(annealing.UNTRIED_STRENGTH, settings, chosen, rows)
     if settings.decay is None:
         chosen = chosen.changed(decay=decay_of(_strength(chosen, trials), chosen, rows))
     if settings.rate is None and chosen.optimizer in ("sgd", "momentum"):

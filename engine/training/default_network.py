@@ -22,15 +22,21 @@ def default_network(
     activation: Activation | None = None,
     skip: bool = False,
 ) -> Network:
-    encoding = data.encoding
     sizes, usual = choose_layers(data, hidden)
     activation = activation or usual
-    is_treated = bool(sizes) and settings.scaling
-    inputs = encoding.inputs_for(is_treated)
-    if is_treated and activation is Activation.RELU and _is_rich(data):
-        inputs = tuple(f for c in encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
+    inputs = choose_inputs(data, settings, sizes, activation)
     positive = exponential_targets(data, settings, bool(sizes))
-    return layered(inputs, sizes, encoding.usual_outputs, activation, skip, positive)
+    return layered(inputs, sizes, data.encoding.usual_outputs, activation, skip, positive)
+
+
+def choose_inputs(
+    data: Dataset, settings: Settings, hidden: Sequence[int], activation: Activation
+) -> tuple[Feature, ...]:
+    """Ramps go only where column decay will keep them in check."""
+    is_treated = bool(hidden) and settings.scaling
+    if is_treated and activation is Activation.RELU and _is_rich(data):
+        return tuple(f for c in data.encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
+    return data.encoding.inputs_for(is_treated)
 
 
 def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:

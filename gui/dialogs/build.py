@@ -19,7 +19,7 @@ from neuropad.engine.base.formatting import counted
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.network.graph import check_size
 from neuropad.engine.project.problems import data_problem
-from neuropad.engine.training.default_network import choose_layers
+from neuropad.engine.training.default_network import choose_inputs, choose_layers
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import label, set_look
 from neuropad.gui.session.document import QUICK_NEURONS, Document
@@ -68,6 +68,7 @@ class BuildDialog(QDialog):
             )
         form.addRow(buttons)
         self.sizes.textChanged.connect(self._summarise)
+        self.activation.currentIndexChanged.connect(self._summarise)
         self.skip.toggled.connect(self._summarise)
         buttons.accepted.connect(self._build)
         buttons.rejected.connect(self.reject)
@@ -89,9 +90,13 @@ class BuildDialog(QDialog):
         return [int(part) for part in parts]
 
     def _summarise(self) -> None:
-        encoding = self.document.project.data.encoding
+        project, activation = self.document.project, self.activation.currentIndex()
         try:
-            sizes = [len(encoding.inputs), *self._hidden(), len(encoding.usual_outputs)]
+            hidden, outputs = self._hidden(), project.data.encoding.usual_outputs
+            inputs = choose_inputs(
+                project.data, project.settings, hidden, HIDDEN_ACTIVATIONS[activation]
+            )
+            sizes = [len(inputs), *hidden, len(outputs)]
             count = sum(a * b for a, b in pairwise(sizes))
             count += sizes[0] * sizes[-1] * (self.skip.isChecked() and len(sizes) > 2)
             check_size(sum(sizes), count)

@@ -9,6 +9,7 @@ FUNCTIONS = {
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0),
     "leaky_relu": lambda z: np.maximum(z, 0.01 * z),
+    "exponential": lambda z: np.exp(np.clip(z, -40, 40)),
     "sine": np.sin,
     "threshold": lambda z: 1.0 * (z > 0),
 }

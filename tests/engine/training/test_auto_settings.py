@@ -11,6 +11,7 @@ from neuropad.engine.base.progress import Cancelled
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import examples, prepare
+from neuropad.engine.training import annealing
 from neuropad.engine.training.auto_settings import choose_hyperparameters
 from support.projects import project_on
 from support.shared import shared_table
@@ -75,7 +76,8 @@ def test_choosing_can_be_cancelled():
         prepare(project_on(wave(100, 0.1), "y"), cancel)
 
 
-def test_a_large_table_stops_by_validation_rows():
+def test_a_table_too_large_for_trials_stops_by_validation_rows(monkeypatch):
+    monkeypatch.setattr(annealing, "MOST_WORK", 1e6)
     project = neuropad.train(wave(8000, 0.3), "y").project
     assert (project.run.hyperparameters.optimizer, project.run.hyperparameters.validation) == (
         "adam",
