@@ -66,7 +66,7 @@ class CrossValidation:
                 if gap > 0
                 else "the latest times were harder than the earlier ones, so go by the test"
             )
-        elif self.is_of_ensemble and gap > 0:
+        elif self.is_of_ensemble and gap > 0 and not judged.subjects:
             why = "the folds train it as one network, which can do worse, so go by the test"
         elif self.judgement.test_rows <= judged.test_rows:
             why = "they are more, so go by the test"

@@ -54,9 +54,12 @@ def _try(project: Project, rule: SplitRule, report: Report) -> tuple[Ints, Float
     data = project.data
     rows, words = np.flatnonzero(data.usable), f"Trying it on {NAMES[rule.kind]}"
     aside = replace(data, rule=rule).set_aside(rows, USUAL_HOLDOUT, project.settings)
-    if not aside.any():
+    learned, tried = rows[~aside], rows[aside]
+    if rule.kind != "group":
+        tried = tried[np.isin(data.groups[tried], data.groups[learned])]
+    if not len(tried):
         return None
-    twin = repeated_on(project, rows[~aside], lambda share, _: report(share, words))
+    twin = repeated_on(project, learned, lambda share, _: report(share, words))
     if twin.run.divergence:
         return None
-    return rows[aside], twin.predictor.estimates(data.table.iloc[rows[aside]])
+    return tried, twin.predictor.estimates(data.table.iloc[tried])

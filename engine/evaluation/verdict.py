@@ -108,7 +108,7 @@ class Judgement:
         if self.test_rows < FEWEST_TO_JUDGE:
             return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
         if self.subjects and self.subjects < FEWEST_SUBJECTS:
-            return f"Too few subjects to judge: {found} on {rows}. Cross-validation tries more."
+            return f"Too few subjects to judge: {found} on {rows}, which could well be chance."
 
         low, high = map(test.written, test.likely)
         over_guess, over_linear = advantage(test, guess), advantage(test, linear)

@@ -10,7 +10,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.settings.declarations import Settings
 
 VALIDATION_STREAM = 1  # keeps the validation rows independent of the choice of test rows
-STRETCHES = 10  # of time
+STRETCHES = 10  # of time, or of neighbouring rows
 
 # Every frame of a run asks again, and drawing the rows of a long table is slow.
 _drawn: WeakKeyDictionary[Dataset, dict[object, "Split"]] = WeakKeyDictionary()
@@ -18,9 +18,13 @@ _drawn: WeakKeyDictionary[Dataset, dict[object, "Split"]] = WeakKeyDictionary()
 
 def clusters_of(data: Dataset, rows: Ints) -> Ints | None:
     """A number that rows share if they are likely to be missed alike. None if no rows are."""
-    if data.rule.kind == "time":
-        return np.argsort(np.argsort(data.times[rows], kind="stable")) * STRETCHES // len(rows)
-    return data.groups[rows] if data.rule.kind == "group" else None
+    rule = data.rule
+    if rule.kind == "random":
+        return None
+    if rule.kind == "group" and rule.group:
+        return data.groups[rows]
+    order = np.argsort(data.times[rows] if rule.kind == "time" else rows, kind="stable")
+    return np.argsort(order) * STRETCHES // len(rows)
 
 
 @dataclass(frozen=True, eq=False)
