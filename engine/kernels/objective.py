@@ -70,7 +70,7 @@ def uses_cross_entropy(network: Network, settings: Settings) -> bool:
     loss, usual = settings.loss or usual_loss(network), usual_loss(network)
     if loss == "poisson" != usual:
         raise SettingError(
-            "Poisson deviance needs exponential outputs. "
+            "Poisson deviance needs exponential outputs, for targets that are never negative. "
             "Change the outputs' activation, or set the loss to squared error."
         )
     possible = all(neuron.activation.facts.is_probability for neuron in network.outputs)
