@@ -33,6 +33,10 @@ def departures(earlier: Dataset, table: pd.DataFrame) -> tuple[Fingerprints, ...
     return (replace(seen, hashes=gone),) if len(gone) else ()
 
 
+def arrivals(data: Dataset, is_new: Flags) -> tuple[Fingerprints, ...]:
+    return (Fingerprints.of(data.table[is_new], used_columns(data.columns)),)
+
+
 def rule_for(rule: SplitRule, table: pd.DataFrame) -> SplitRule:
     """The same, if the table still has the columns that it names."""
     return rule if {rule.group, rule.time} <= {"", *table} else SplitRule()
@@ -95,3 +99,19 @@ def shared_out(data: Dataset, unseen: Flags, settings: Settings) -> Dataset:
     if len(rows) > wanted + bool(wanted):
         rows = rows[data.set_aside(rows, wanted / len(rows), settings)]
     return data.learning_from(np.setdiff1d(np.arange(len(unseen)), rows))
+
+
+def admitted(data: Dataset, arrived: Sequence[Fingerprints], settings: Settings) -> Dataset:
+    """With most of the rows that `arrived` to learn from. The earlier test rows stay as they are.
+
+    Over time it is the other way round: the latest rows test it, and the earlier test rows teach.
+    """
+    if data.rule.kind == "time":
+        return shared_out(data, data.is_test, settings)
+    stays = data.is_test & data.usable & ~recognised(data.table, arrived)
+    if data.rule.kind == "group" and data.rule.group:
+        stays = data.is_test & data.usable & np.isin(data.groups, data.groups[stays])
+    rows = np.flatnonzero(data.is_test & data.usable & ~stays)
+    wanted = max(_holdout(data, settings) * data.usable.sum() - stays.sum(), 0)
+    stays[rows] = wanted >= len(rows) or data.set_aside(rows, wanted / len(rows), settings)
+    return data.learning_from(np.flatnonzero(~stays))

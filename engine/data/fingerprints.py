@@ -55,6 +55,9 @@ def cell_hashes(cells: pd.Series, column: Column) -> Ints:
         return number_hashes(as_numbers(cells, column), column.name)
     if column.kind is ColumnKind.DATE:
         return _salted(as_dates(cells, column).to_numpy().view(np.int64), column.name)
+    if column.role is Role.IGNORED and cells.dtype == "str":  # identifiers are slow as categories
+        texts = pd.util.hash_array(cells.to_numpy(object, na_value=""), categorize=False)
+        return _salted(texts.view(np.int64), column.name)
     found = as_categories(cells, column)
     texts = pd.util.hash_array(found.categories.to_numpy(object), categorize=False)
     return _salted(texts.view(np.int64), column.name).take(found.codes)

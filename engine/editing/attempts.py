@@ -11,7 +11,7 @@ from neuropad.engine.base.errors import NeuropadError, TableError
 from neuropad.engine.base.formatting import counted, well_formed
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.text import quoted
-from neuropad.engine.data.carry_over import fit_to_test, rule_for
+from neuropad.engine.data.carry_over import arrivals, fit_to_test, rule_for
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding
 from neuropad.engine.data.fingerprints import among, recognised
@@ -73,7 +73,7 @@ def added(attempts: Attempts, attempt: Attempt[Project]) -> Attempts:
 def _gives_way(old: Attempt[Project], new: Attempt[Project]) -> bool:
     """Whether `new` is the same network, or has only been trained further and was not asked for."""
     if is_of(old, new.project):
-        return True
+        return old.name == new.name or not (old.is_chosen and new.is_chosen)
     was, now = old.project.tested, new.project.tested
     if old.is_chosen or new.is_chosen or old.ink is not None:
         return False
@@ -152,7 +152,7 @@ def restored(project: Project, attempt: Attempt[Project]) -> Project:
         raise TableError(
             f"The table has gained a class since “{attempt.name}”, which cannot tell it."
         )
-    provenance = kept.provenance.leaving(departed).carried(has_new_rows=True)
+    provenance = kept.provenance.leaving(departed).carried(arrivals(data, is_new))
     back = replace(kept, data=data, run=kept.run.disturbed("Data"), refit=None)
     return _in_place_of(project, replace(back, provenance=provenance))
 

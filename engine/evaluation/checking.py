@@ -29,6 +29,7 @@ from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.reloading import appended
+from neuropad.engine.project.split import clusters_of
 
 MOST_COMPARED = 50_000  # rows on each side, which show any shift that matters
 SMALLEST_CHANGE = 0.01  # in a score, to be worth a word
@@ -125,8 +126,10 @@ def with_check(project: Project, found: Check | None) -> Project:
 
 
 def _scores(project: Project, data: Dataset) -> Scores | None:
-    rows = data.test_rows
-    return LabelledRows(data, rows).scores(project.predictor) if len(rows) else None
+    if not len(rows := data.test_rows):
+        return None
+    scores = LabelledRows(data, rows).scores(project.predictor)
+    return replace(scores, clusters=clusters_of(data, rows))
 
 
 def _answered(project: Project, table: pd.DataFrame) -> tuple[Flags, Flags]:
@@ -147,15 +150,16 @@ def _judged(project: Project, rows: pd.DataFrame, report: Report) -> Judgement:
     """With these as its only test rows, and baselines that learned from the same rows as it did."""
     data, predictor = project.data, project.predictor
     fresh = _bare(data, rows)
+    scores = _scores(project, fresh)
+    assert scores
     if not len(data.training_rows):
-        scores = LabelledRows(fresh, fresh.test_rows).scores(predictor)
         facts = (predictor.targets, predictor.classes, project.cutoff)
         return Judgement(*facts, training=scores, rows=fresh.test_rows, test=scores)
     learned = replace(data, table=data.table.iloc[data.training_rows])
     table = appended(learned, fresh.table)
     is_test = np.arange(len(table)) >= len(learned.table)
     joined = replace(data, table=table, is_test=is_test, rule=SplitRule())
-    return judge(replace(project, data=joined, refit=None), report)
+    return replace(judge(replace(project, data=joined, refit=None), report), test=scores)
 
 
 def _notes(project: Project, given: Flags, known: Flags, unseen: Flags, scored: Flags) -> list[str]:

@@ -40,12 +40,13 @@ class CheckDialog(QDialog):
         small_print = [*done, *(found.notes if found else ())]
         self.notes = _words("\n".join(small_print), "muted" if found else "")
         body = column(*parts, self.notes, None, spacing=10)
-        buttons = [button(text, self.accept) for text in offers or {}]
-        for each, take in zip(buttons, (offers or {}).values(), strict=True):
-            each.clicked.connect(lambda _=False, take=take: take())
+        self.offered = {text: button(text, self.accept) for text in offers or {}}
+        for text, take in (offers or {}).items():
+            self.offered[text].clicked.connect(lambda _=False, take=take: take())
         close = button("Close", self.reject, "primary")
         close.setDefault(True)
-        self.setLayout(column(scroller(body), row(None, *buttons, close), spacing=12, margin=16))
+        foot = row(None, *self.offered.values(), close)
+        self.setLayout(column(scroller(body), foot, spacing=12, margin=16))
         self.ensurePolished()
         wanted = QSize(px(WIDTH), body.heightForWidth(px(WIDTH - 50)) + px(90))
         self.resize(wanted.boundedTo(self.screen().availableSize() * 0.88))

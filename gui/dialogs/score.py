@@ -7,10 +7,13 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from neuropad.engine.project.problems import data_problem, network_problem
+from neuropad.engine.evaluation.checking import check_of_new_rows
+from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.scoring import score_file as scoring
 from neuropad.engine.scoring.reasons import USUAL_REASONS
+from neuropad.gui.dialogs.check import CheckDialog, Offers
+from neuropad.gui.dialogs.new_rows import trained_project
 from neuropad.gui.jobs.background import run_with_progress
 from neuropad.gui.kit.file_dialogs import TABLES, ask_to_open, ask_to_save
 from neuropad.gui.kit.widgets import message_box
@@ -22,13 +25,7 @@ MOST_LINES = 6
 
 
 def score_file(document: Document, parent: QWidget) -> None:
-    document.pause()
-    project = document.project
-    if problem := network_problem(project):
-        document.refused.emit(problem.message)
-        return
-    if project.is_fresh:
-        document.refused.emit("The network has not learned anything yet. Train it, then score.")
+    if not (project := trained_project(document)):
         return
     source = ask_to_open(parent, "Choose a table to score", TABLES)
     if source is None:
@@ -57,14 +54,19 @@ def _score(
         return
     lines = scored.headlines()
     document.said.emit(lines[0])
+    address = QUrl.fromLocalFile(str(scored.path))
+    offers: Offers = {"Open it": lambda: QDesktopServices.openUrl(address)}
+    if not (reasons or data_problem(project)):
+        again = partial(_score, document, parent, project, source, output, USUAL_REASONS)
+        offers["Add each row's top reasons"] = lambda: QTimer.singleShot(0, parent, again)
+    checking = partial(check_of_new_rows, project, scored.table)
+    if not reasons and (found := run_with_progress(parent, "Checking the model", checking)):
+        CheckDialog(parent, found, lines, offers).open()
+        return
     box = message_box(parent, "\n\n".join(lines[:MOST_LINES]))
     box.setDetailedText("\n".join(lines[MOST_LINES:] + scored.details()))
-    address = QUrl.fromLocalFile(str(scored.path))
-    opening = box.addButton("Open it", QMessageBox.ButtonRole.ActionRole)
-    opening.clicked.connect(lambda: QDesktopServices.openUrl(address))
-    if not (reasons or data_problem(project)):
-        adding = box.addButton("Add each row's top reasons", QMessageBox.ButtonRole.ActionRole)
-        again = partial(_score, document, parent, project, source, output, USUAL_REASONS)
-        adding.clicked.connect(lambda: QTimer.singleShot(0, parent, again))
+    for text, take in offers.items():
+        offer = box.addButton(text, QMessageBox.ButtonRole.ActionRole)
+        offer.clicked.connect(lambda _=False, take=take: take())
     box.setDefaultButton(box.addButton("Close", QMessageBox.ButtonRole.RejectRole))
     box.open()

@@ -14,6 +14,7 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.docking.workspace import reveal
 from neuropad.gui.jobs.background import Latest
+from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import menu_button
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import Line, button, column, label, row, scroller, take_any_width
@@ -50,10 +51,10 @@ class AttemptsPanel(Panel):
             self._basis_for = facts  # telling the test rows of a long table takes a while
             self._finder.request(lambda _: attempts.basis_of(work))
         is_present = [not self.document.training and attempts.is_of(a, project) for a in kept]
-        if (shown := (kept, is_present, self._basis)) == self._shown:
+        if (shown := (kept, is_present, self._basis, theme.current())) == self._shown:
             return
         self._shown = shown
-        self.want_height(HEIGHT if kept[1:] else 0)
+        self.want_height(HEIGHT if kept[2:] else 0)
         self.empty.setVisible(not kept)
         while len(self.entries) < len(kept):
             self.entries.append(Entry(self))
@@ -133,8 +134,7 @@ class Entry(QWidget):
         self.remove = button("×", lambda: panel.remove([self._name]), "flat", "Remove it")
         for part in (self.title, self.score):
             take_any_width(part)
-        for part in (self.back, self.remove):
-            part.setStyleSheet("padding: 1px 6px")
+        self.remove.setStyleSheet("padding: 1px 6px")
         grid = QGridLayout(self)
         grid.setContentsMargins(4, 1, 0, 2)
         grid.setSpacing(0)
@@ -170,6 +170,7 @@ class Entry(QWidget):
         if style != self.tick.styleSheet():
             self.tick.setStyleSheet(style)
         self.back.setText("Current" if is_present else "Go back")
+        self.back.setStyleSheet(f"padding: 1px 6px; color: {theme.current().muted}")
         self.back.setEnabled(not is_present)
         tip = "It is on the canvas" if is_present else "Put this network on the canvas"
         self.back.setToolTip(rich(tip))

@@ -1,4 +1,4 @@
-"""The loss over two weights or biases, with the paths that this run and pinned ones took."""
+"""The loss over two weights or biases, with the paths that this run and overlaid attempts took."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -27,8 +27,8 @@ from neuropad.gui.plotting.layers import Layer, Marks, Strokes, grid_picture, jo
 from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.plot import Plot
 from neuropad.gui.plotting.shading import named, ramp, rgb, signed_share
+from neuropad.gui.session.attempts import Overlay
 from neuropad.gui.session.document import Document
-from neuropad.gui.session.pins import Pin, Pins
 from neuropad.gui.session.view_state import ViewState
 
 CONTOURS = 9
@@ -47,7 +47,7 @@ class Drawn:
 def _draw(
     project: Project,
     whole: Project,
-    pins: tuple[Pin, ...],
+    overlays: tuple[Overlay, ...],
     keys: tuple[Key, ...],
     original: bool,
     zoom: tuple[Range, ...] | None,
@@ -55,12 +55,12 @@ def _draw(
 ) -> Drawn | str:
     if found := problem(project):
         return f"{define('loss landscape')}\n\n{found.message}"
-    pins = tuple(pin for pin in pins if pin.project.network == project.network)
-    in_view = [whole, *(pin.project for pin in pins if not pin.project.run.divergence)]
+    overlays = tuple(each for each in overlays if each.project.network == project.network)
+    in_view = [whole, *(each.project for each in overlays if not each.project.run.divergence)]
     land = landscape(project, keys, original, zoom and zoom[: len(keys)], in_view)
     titles = [parameter_name(project.network, key) for key in keys]
     limits, paths = land.limits, [land.path]
-    paths += [path_of(pin.project, project, keys, original) for pin in pins]
+    paths += [path_of(each.project, project, keys, original) for each in overlays]
     if len(keys) == 2:
         layers, legend = _contour_map(land, colours)
     else:
@@ -75,19 +75,19 @@ def _draw(
         Strokes(joined(path), colours.text, 1.3),
         Marks(path[:-1], (("speck", colours.text),), 3.0),
     ]
-    for pin, pinned in zip(pins, paths[1:], strict=True):
+    for each, way in zip(overlays, paths[1:], strict=True):
         layers += [
-            Strokes(joined(pinned), pin.colour, 1.8),
-            Marks(pinned[-1:], (("dot", pin.colour),), 4.0),
+            Strokes(joined(way), each.colour, 1.8),
+            Marks(way[-1:], (("dot", each.colour),), 4.0),
         ]
-        legend.append(Entry(pin.name, pin.colour))
+        legend.append(Entry(each.name, each.colour))
     layers += [
         Marks(path[:1], (("ring", colours.text),), 4.5),
         Marks(path[-1:], (("dot", colours.selection),), 5.5),
     ]
     legend += [
         Entry("start", colours.text, "ring"),
-        Entry("this run" if pins else "path", colours.text),
+        Entry("this run" if overlays else "path", colours.text),
     ]
     legend.append(Entry("now", colours.selection, "dot"))
     if len(project.weights) > len(keys):
@@ -125,8 +125,7 @@ class LandscapePanel(Panel):
         self.land: Landscape | None = None
         self._zoom: tuple[Range, ...] | None = None
         self._view = ViewState()
-        self._pins = Pins.of(document)
-        self._pins.changed.connect(self._follow_pins)
+        document.attempts.changed.connect(self._follow_overlays)
         self._is_chosen = False  # the user picked the axes
         self.plot.legend.most_lines = 4
         self._refresher = Refresher(self, self._present, 15, self._present)
@@ -147,13 +146,13 @@ class LandscapePanel(Panel):
             picked = [*sorted(view.connections), *((BIAS, each) for each in sorted(view.neurons))]
             keys, self._is_chosen = (*picked, *reversed(keys)), self._is_chosen or bool(picked)
         keys = tuple(key for key in dict.fromkeys(keys) if key in network.index)[:2]
-        pins = self._pins.runs
+        overlays = self.document.attempts.overlays
         if len(keys) < min(2, len(network.parameters)):
-            runs = [pin.project for pin in pins if pin.project.network == network]
+            runs = [each.project for each in overlays if each.project.network == network]
             keys = tuple(dict.fromkeys(keys + most_moved(project, runs)))[:2]
         if keys != self.keys or view.original_units != was.original_units:
             self.keys, self._zoom = keys, None
-        choices = (pins, keys, view.original_units, self._zoom, theme.current())
+        choices = (overlays, keys, view.original_units, self._zoom, theme.current())
         job = partial(_draw, project, self.document.work, *choices)
         self._refresher.refresh(project, choices, job, self.document.training)
 
@@ -161,7 +160,7 @@ class LandscapePanel(Panel):
         self.keys, self._zoom, self._is_chosen = keys, None, bool(keys)
         self.invalidate()
 
-    def _follow_pins(self) -> None:
+    def _follow_overlays(self) -> None:
         self.choose(self.keys if self._is_chosen else ())
 
     def _present(self, drawn: Drawn | str | Exception) -> None:

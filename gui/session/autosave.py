@@ -12,7 +12,6 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import NeuropadError
-from neuropad.engine.project.project import Project
 from neuropad.engine.storage import SUFFIX
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.session.document import Document
@@ -86,13 +85,14 @@ class Autosave(QObject):
         super().__init__(document)
         self._document = document
         self._copy: Copy | None = None
-        self._written: Project | None = None
+        self._written: object = None  # the project, with its attempts
         self._warned = False
         self._writer = Latest(self, self._finished, self._failed, kernels=False)
         self._timer = QTimer(self, singleShot=True, interval=SOONEST_MS)
         self._timer.timeout.connect(self._save)
         document.changed.connect(self._schedule)
         document.edited.connect(self._schedule)
+        document.attempts.changed.connect(self._schedule)
 
     def adopt(self, copy: Copy) -> None:
         """Go on with the copy from which this window's work was recovered."""
@@ -120,19 +120,21 @@ class Autosave(QObject):
         from neuropad.engine.storage import project_file  # loaded once the window is up
 
         project, origin, stamp = self._document.work, self._document.path, self._document.stamp
+        attempts = self._document.attempts
         if self._writer.busy:
             self._schedule()
         elif not self._document.has_unsaved_work:
             self._release()
-        elif project is not self._written and (copy := self._claim()):
+        elif (project, attempts.kept) != self._written and (copy := self._claim()):
+            whole = attempts.joined(project)
 
             def write(_: object) -> float:
                 began = monotonic()
                 copy.note_origin(origin, stamp)
-                project_file.save(project, copy.path)
+                project_file.save(whole, copy.path)
                 return monotonic() - began
 
-            self._written = project
+            self._written = project, attempts.kept
             self._writer.request(write)
 
     def _claim(self) -> Copy | None:

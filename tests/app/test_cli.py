@@ -18,6 +18,7 @@ from neuropad import cli
 from neuropad.engine.project.builtin import example
 from neuropad.engine.storage.project_file import save
 from neuropad.resources import FOLDER
+from support.customers import customers
 from support.projects import after
 
 COMMAND = [sys.executable, "-m", "neuropad"]
@@ -184,3 +185,13 @@ def test_names_that_are_not_utf_8(run, tmp_path):
     for suffix in ("json", "py", "sql", "onnx", "html", "xlsx", "svg"):
         assert run(f"export {name}.neuropad {name}.{suffix}")[0] == 0
     assert run(f"inspect {name}.absent")[0] == 2
+
+
+def test_new_rows_are_checked_reloaded_and_scored(run):
+    customers(300).to_csv("old.csv", index=False)
+    customers(100, 1, backwards=True).to_csv("new.csv", index=False)
+    run("train old.csv --target left --hidden 0 -o m.neuropad")
+    assert json.loads(run("check m.neuropad new.csv --json")[1])["change"] == "worse"
+    for line in ("predict m.neuropad new.csv -o s.csv", "reload m.neuropad new.csv -o n.neuropad"):
+        assert "On 100 new rows" in run(line)[1]
+    assert "of which 0 are new" in run("reload m.neuropad -o n.neuropad")[1]

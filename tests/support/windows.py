@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
+from neuropad.engine.editing.attempts import overlaid
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.panels.surfaces.glide import Glide
 
@@ -31,3 +32,7 @@ def opened(qtbot, window, project, name, **view):
     panel = window.workspace.reveal(name)
     caught_up(qtbot, window)
     return panel
+
+
+def overlay_latest(window):
+    window.document.attempts.change(lambda kept: overlaid(kept, kept[-1].name))

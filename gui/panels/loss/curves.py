@@ -1,4 +1,4 @@
-"""The curves of a run, and of those pinned beside it, laid out for the loss plot.
+"""The curves of a run, and of attempts beside it, laid out for the loss plot.
 
 A solid line is always for training rows, and a dashed one for rows that the run did not learn from.
 """
@@ -14,23 +14,21 @@ from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import percent
 from neuropad.engine.evaluation.present_loss import loss_text
 from neuropad.engine.pictures.ticks import round_up
+from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range
 from neuropad.engine.training.run import Run
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.layers import Layer, Marks, Strokes, ToPixels, joined
 from neuropad.gui.plotting.legend import Entry
-from neuropad.gui.session.pins import Pin
+from neuropad.gui.session.attempts import Overlay
 
 SMALLEST = 1e-16  # a loss of 0 has no place on a log scale
 BAND = 3  # pixels; of the points in each band, only the lowest and highest are drawn
 DASH, GAP = 5.0, 3.0  # pixels
 FARTHEST = 3_000  # pixels; a loss that has run away must not be cut into endless dashes
 ENDS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # of an axis, times a power of ten
-HEADROOM, LOG_HEADROOM = (
-    1.25,
-    10,
-)  # a pinned loss that runs away leaves the plot at this many starts
+HEADROOM, LOG_HEADROOM = 1.25, 10  # an attempt's loss leaves the plot at this many starts
 THIS_RUN = "this run"
 
 
@@ -63,14 +61,16 @@ class Dashes(Strokes):
         Strokes(joined(places)[inked], self.colour, self.width).paint(painter, lambda at: at)
 
 
-def curves_of(project: Project, pins: Sequence[Pin], accuracy: bool, colours: Theme) -> list[Curve]:
-    """Beside pinned runs, a colour stands for a run, and validation rows are left out."""
+def curves_of(
+    project: Project, overlays: Sequence[Overlay], accuracy: bool, colours: Theme
+) -> list[Curve]:
+    """Beside attempts, a colour stands for a run, and validation rows are left out."""
     history = project.run.history
     inks = {"training": colours.text, "test": colours.good, "validation": colours.negative}
     wanted = [("", rows, ink, history) for rows, ink in inks.items()]
-    if pins:
-        runs = [(pin.name, pin.colour, pin.project.run.history) for pin in pins]
-        if not any(pin.repeats(project) for pin in pins):
+    if overlays:
+        runs = [(each.name, each.colour, each.project.run.history) for each in overlays]
+        if not any(each.repeats(project) for each in overlays):
             runs.insert(0, (THIS_RUN, colours.text, history))
         wanted = [
             (name, rows, ink, run) for name, ink, run in runs for rows in ("training", "test")
@@ -102,8 +102,8 @@ def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range
     def highest(curve: Curve) -> float:
         if curve.kept_epoch is not None and not (curve.run or log):
             return float(curve.values[1:].max())  # the untrained loss would flatten all the rest
-        is_pinned, room = curve.run not in ("", THIS_RUN), LOG_HEADROOM if log else HEADROOM
-        return float(min(curve.values.max(), room * curve.values[0] if is_pinned else inf))
+        is_attempt, room = curve.run not in ("", THIS_RUN), LOG_HEADROOM if log else HEADROOM
+        return float(min(curve.values.max(), room * curve.values[0] if is_attempt else inf))
 
     across = epoch_limits(max(int(curve.epochs[-1]) for curve in curves))
     low, high = min(float(curve.values.min()) for curve in curves), max(map(highest, curves))
@@ -153,18 +153,22 @@ def uprights(epochs: Iterable[float], limits: Range) -> Floats:
 
 
 def legend_of(
-    curves: Sequence[Curve], pins: Sequence[Pin], run: Run, colours: Theme
+    curves: Sequence[Curve], overlays: Sequence[Overlay], run: Run, colours: Theme
 ) -> list[Entry]:
     styles = {
         c.rows: Entry(
-            c.rows, colours.muted if pins else c.colour, "line" if c.rows == "training" else "dash"
+            c.rows,
+            colours.muted if overlays else c.colour,
+            "line" if c.rows == "training" else "dash",
         )
         for c in curves
     }
     entries = [Entry(THIS_RUN, colours.text, "box")] * (curves[0].run == THIS_RUN)
-    entries += [Entry(f"{pin.name}: {_score(pin.project.run)}", pin.colour, "box") for pin in pins]
+    entries += [
+        Entry(f"{each.name}: {_score(each.attempt)}", each.colour, "box") for each in overlays
+    ]
     entries += styles.values()
-    if pins and any(curve.kept_epoch is not None for curve in curves):
+    if overlays and any(curve.kept_epoch is not None for curve in curves):
         entries.append(Entry("epoch kept", colours.muted, "ring"))
     elif (kept := run.history.kept_epoch) is not None:
         why = "early stopping " if len(run.history.validation_loss) else ""
@@ -172,14 +176,8 @@ def legend_of(
     return entries
 
 
-def _score(run: Run) -> str:
-    """Where it ended, on the test rows if it had any."""
-    if run.divergence:
-        return "diverged"
-    rows = "test" if len(run.history.test_loss) else "training"
-    if (share := run.history.present(f"{rows}_accuracy")) is not None:
-        return f"{percent(share)} right"
-    return f"{rows} {loss_text(run.history.present(f'{rows}_loss') or 0)}"
+def _score(attempt: Attempt[Project]) -> str:
+    return "diverged" if attempt.project.run.divergence else attempt.score.headline
 
 
 def describe_epoch(curves: Sequence[Curve], epoch: int, accuracy: bool) -> list[str]:

@@ -1,7 +1,8 @@
 """Each layer's gradients, or the spread of its values, over the epochs. Runs stand side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
+from neuropad.engine.editing.attempts import restored
 from neuropad.engine.evaluation.layer_flow import LayerFlow, layer_flow
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
@@ -18,7 +20,7 @@ from neuropad.gui.panels.loss.curves import THIS_RUN, epoch_limits, log_limits, 
 from neuropad.gui.plotting.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.shading import named, ramp
-from neuropad.gui.session.pins import Pin
+from neuropad.gui.session.attempts import Overlay
 
 INKS = ("#e0a100", "#d6457f", "#6366f1")  # from the first layer to the outputs
 MOST_RUNS = 5
@@ -26,9 +28,7 @@ MOST_NAMED = 4  # layers in the legend; more get a ramp
 FILLED = 0.88  # of the width that each run has
 WIDEST = 1e12  # the ratio of the top of the axis to its foot
 
-_flows: WeakKeyDictionary[Project, LayerFlow] = (
-    WeakKeyDictionary()
-)  # a pinned run's is asked for often
+_flows: WeakKeyDictionary[Project, LayerFlow] = WeakKeyDictionary()  # asked for again and again
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,21 +98,25 @@ class FlowFigure:
 
 
 def flow_figure(
-    project: Project, pins: Sequence[Pin], of_gradients: bool, report: Report
+    project: Project, overlays: Sequence[Overlay], of_gradients: bool, report: Report
 ) -> FlowFigure | str:
-    runs = [(pin.name, pin.project) for pin in pins[-MOST_RUNS:]]
     if found := problem(project):
         return found.message
-    if not any(pin.repeats(project) for pin in pins[-MOST_RUNS:]):
-        runs.append((THIS_RUN, project))
-    flows = [_flow_of(each, report) for _, each in runs]
-    is_sample = flows[0].rows < len(runs[0][1].split.training)
-    return FlowFigure([name for name, _ in runs], flows, of_gradients, is_sample)
+    overlays = overlays[-MOST_RUNS:]
+    names = [each.name for each in overlays]
+    flows = [
+        _flow_of(each.project, partial(restored, project, each.attempt), report)
+        for each in overlays
+    ]
+    if not any(each.repeats(project) for each in overlays):
+        names.append(THIS_RUN)
+        flows.append(_flow_of(project, lambda: project, report))
+    return FlowFigure(names, flows, of_gradients, flows[-1].rows < len(project.split.training))
 
 
-def _flow_of(project: Project, report: Report) -> LayerFlow:
+def _flow_of(project: Project, with_table: Callable[[], Project], report: Report) -> LayerFlow:
     if project not in _flows:
-        _flows[project] = layer_flow(project, report)
+        _flows[project] = layer_flow(with_table(), report)
     return _flows[project]
 
 

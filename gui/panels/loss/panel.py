@@ -1,4 +1,4 @@
-"""The loss curve, the timeline under it, pinned runs, and how learning flows through the layers."""
+"""The loss curve, the timeline under it, attempts, and how learning flows through the layers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +18,7 @@ from neuropad.engine.settings.glossary import define
 from neuropad.engine.surfaces.axes import Range
 from neuropad.engine.training.history import History
 from neuropad.gui.docking.panel import Panel
+from neuropad.gui.docking.workspace import reveal
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import menu_button, switch
@@ -28,8 +29,8 @@ from neuropad.gui.panels.loss.flow import FlowFigure, flow_figure
 from neuropad.gui.plotting.layers import Layer, Marks, Strokes
 from neuropad.gui.plotting.legend import Entry
 from neuropad.gui.plotting.plot import Plot
+from neuropad.gui.session.attempts import Overlay
 from neuropad.gui.session.document import Document
-from neuropad.gui.session.pins import Pin, Pins
 
 INTERVAL = 1 / 20  # seconds between two drawings in training
 FLOWS_PER_SECOND = 5
@@ -47,12 +48,11 @@ class LossPanel(Panel):
         self.area = self.plot.area
         self.plot.x_axis.whole = True
         self.plot.y_axis.apart = 20
-        self.plot.legend.most_lines = 4  # the pinned runs' names are the point of pinning
+        self.plot.legend.most_lines = 4  # for the names of attempts
         self.plot.describe = self._describe
         self.curves: list[curves.Curve] = []
         self.flow: FlowFigure | None = None  # while the layers are shown in place of the curves
-        self.pins = Pins.of(document)
-        self.pins.changed.connect(self.invalidate)
+        document.attempts.changed.connect(self.invalidate)
         self._refresher = Refresher(self, self._draw_flow, FLOWS_PER_SECOND, self._draw_flow)
         self._shown: object = None
         self._drawn_at = 0.0
@@ -60,12 +60,13 @@ class LossPanel(Panel):
         self._later.timeout.connect(self.invalidate)
 
         self.log = switch(self, "Log scale", "It shows small losses apart", self.invalidate)
-        self.pins.compared.connect(
-            partial(self.log.setChecked, True)
-        )  # such runs end close together
-        self.pin = button("Pin", self.pin_run, "flat", define("pinned run"))
-        self.pin.setObjectName("pin run")
-        self.pin.setAccessibleName("Pin run")
+        # Runs from the same start end close together.
+        document.attempts.compared.connect(partial(self.log.setChecked, True))
+        self.attempts = button(
+            "Attempts", partial(reveal, "attempts", self), "flat", define("attempt")
+        )
+        self.attempts.setObjectName("show attempts")
+        self.attempts.setStyleSheet("padding: 0 4px; border: 0; min-height: 0")
         self.accuracy = switch(self, "Accuracy", define("accuracy"), self.invalidate)
         self.gradients = switch(
             self, "Gradients by layer", define("vanishing gradients"), self.invalidate
@@ -76,7 +77,7 @@ class LossPanel(Panel):
         for action in (self._loss, self.accuracy, self.gradients, self.spreads):
             self._views.addAction(action)
         more = menu_button("Show", "loss options", "Choose what is drawn", self._fill)
-        self.tools.setLayout(row(self.pin, more, spacing=0))
+        self.tools.setLayout(row(more))
 
         self.epoch = Readout("small")
         self.timeline = QSlider(Qt.Orientation.Horizontal)
@@ -88,7 +89,8 @@ class LossPanel(Panel):
         self.timeline.valueChanged.connect(self.go_to)
         self.area.take_drags(lambda pixel, first: self._scrub(pixel), Qt.CursorShape.SizeHorCursor)
         self.area.sigResized.connect(self.invalidate)
-        under = row(self.epoch, self.timeline)
+        under = row(self.epoch, self.timeline, self.attempts)
+        under.setStretch(1, 1)
         under.setContentsMargins(8, 0, 12, 2)
         layout = column(self.plot, under, spacing=0)
         layout.setStretch(0, 1)
@@ -104,25 +106,26 @@ class LossPanel(Panel):
                 self._later.start()
             return
         self._later.stop()
-        work, pins = self.document.work, self.pins.runs
+        work, overlays = self.document.work, self.document.attempts.overlays
         history, epoch = work.run.history, project.run.history.present_epoch
-        is_tall = bool(pins) or self._shows_layers
+        self.attempts.setVisible(bool(self.document.attempts.kept))
+        is_tall = bool(overlays) or self._shows_layers
         usual, tall = PRESENTING_HEIGHTS if theme.is_presenting() else HEIGHTS
         self.want_height(tall if is_tall else usual)
         accuracy = self.accuracy.isChecked() and bool(project.data.encoding.classes)
         log = self.log.isChecked() and not accuracy
-        shown = (history, epoch, accuracy, log, self._shows_layers, pins, self.area.size())
+        shown = (history, epoch, accuracy, log, self._shows_layers, overlays, self.area.size())
         if (shown, theme.current()) != self._shown:
             self._shown, self._drawn_at = (shown, theme.current()), monotonic()
             self._show_timeline(history, epoch)
             if not self._shows_layers:
-                self._draw(work, pins, accuracy, log)
+                self._draw(work, overlays, accuracy, log)
             elif self.flow:
                 self._draw_flow(self.flow)
         if self._shows_layers:
             if not self.flow and not self._refresher.busy:
                 QTimer.singleShot(PATIENCE_MS, self, self._say_measuring)
-            choices = (pins, self.gradients.isChecked())
+            choices = (overlays, self.gradients.isChecked())
             job = partial(flow_figure, work, *choices)
             self._refresher.follow_long(work, choices, job, self.document.training)
         elif self.flow or self._refresher.busy:
@@ -140,27 +143,23 @@ class LossPanel(Panel):
             run, weights = present.run.at(checkpoint)
             self.document.preview(replace(present, run=run, weights=weights))
 
-    def pin_run(self) -> None:
-        if len(self.document.work.run.history.epochs):
-            self.pins.pin(self.document.work)
-            self.document.said.emit("Pinned. Change the network or a setting, and train again.")
-
     @property
     def _shows_layers(self) -> bool:
         return self.gradients.isChecked() or self.spreads.isChecked()
 
     def _show_timeline(self, history: History, epoch: int) -> None:
         epochs = history.checkpoint_epochs
-        self.pin.setVisible(len(epochs) > 0 and not self.pins.holds(self.document.work))
         self.timeline.setVisible(len(epochs) > 0)
         self.epoch.setText(f"Epoch {epoch:,}" if len(epochs) else "")
         with QSignalBlocker(self.timeline):
             self.timeline.setMaximum(max(len(epochs) - 1, 0))
             self.timeline.setValue(_place_of(history, epoch))
 
-    def _draw(self, work: Project, pins: tuple[Pin, ...], accuracy: bool, log: bool) -> None:
+    def _draw(
+        self, work: Project, overlays: tuple[Overlay, ...], accuracy: bool, log: bool
+    ) -> None:
         colours, plot, history = theme.current(), self.plot, work.run.history
-        self.curves = curves.curves_of(work, pins, accuracy, colours)
+        self.curves = curves.curves_of(work, overlays, accuracy, colours)
         plot.show_message("" if self.curves else "Press Train, or Space, to watch the loss fall.")
         if not self.curves:
             return
@@ -172,7 +171,7 @@ class LossPanel(Panel):
         self._name_axes("epoch", title, log)
         self.area.show_limits((across, up))
         layers = curves.curve_layers(self.curves, log, across[1] / max(self.area.width(), 50))
-        legend = curves.legend_of(self.curves, pins, work.run, colours)
+        legend = curves.legend_of(self.curves, overlays, work.run, colours)
         if history.marks:
             apart = {at * 50 // across[1]: at for at, _ in history.marks}  # a stroke makes many
             feet = np.array([(at, up[1]) for at in apart.values()]) - (0, 0.04 * (up[1] - up[0]))
@@ -258,11 +257,6 @@ class LossPanel(Panel):
             menu.addAction(self.log)
         else:
             menu.addAction("Log scale (a choice only for the loss)").setEnabled(False)
-        pinned = bool(self.pins.runs)
-        clear = menu.addAction(
-            "Remove pinned runs" if pinned else "No run is pinned", self.pins.clear
-        )
-        clear.setEnabled(pinned)
 
 
 def _place_of(history: History, epoch: int) -> int:

@@ -71,6 +71,7 @@ def test_appending_rows_that_it_gets_wrong_worsens_the_verdict(model, tmp_path):
     further = neuropad.train(longer, epochs=5).project
     assert len(further.data.test_rows) == pytest.approx(500, abs=5)
     assert not further.data.is_test[model.project.data.training_rows].any()
+    assert further.data.is_test[model.project.data.test_rows].all()
     assert further.provenance.check is None
 
 

@@ -1,4 +1,4 @@
-"""The loss curve, its timeline and pinned runs, and the loss landscape."""
+"""The loss curve, its timeline and overlaid attempts, and the loss landscape."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ from support.lessons import starting_project
 from support.plots import choose, drag, hover, pixel_of
 from support.projects import after
 from support.surfaces import case
-from support.windows import caught_up, opened, train
+from support.windows import caught_up, opened, overlay_latest, train
 
 
 @pytest.fixture
@@ -104,9 +104,9 @@ def test_the_timeline_takes_every_view_back_and_training_resumes_there(qtbot, wi
     assert list(loss.curves[0].epochs) == list(range(10))
 
 
-def test_a_pinned_run_stays_beside_the_next_until_the_table_changes(qtbot, window, loss):
+def test_an_overlaid_attempt_stays_beside_the_next_until_the_table_changes(qtbot, window, loss):
     first = window.document.project.run.history
-    loss.pin.click()
+    overlay_latest(window)
     window.document.edit("Randomise", Project.randomised)
     train(qtbot, window, 5)
     caught_up(qtbot, window)
@@ -119,11 +119,11 @@ def test_a_pinned_run_stays_beside_the_next_until_the_table_changes(qtbot, windo
     assert_solid(loss.plot, first.epochs, first.training_loss)
     assert_dashed(loss.plot, first.epochs, first.test_loss)
     drawn = {(each.colour, type(each)) for each in loss.area.layers}
-    inks = (theme.current().text, loss.pins.runs[0].colour)
+    inks = (theme.current().text, window.document.attempts.overlays[0].colour)
     assert drawn == {(ink, style) for ink in inks for style in (Strokes, Dashes)}
     window.document.open(case("two inputs"))
     caught_up(qtbot, window)
-    assert labels(loss.plot)[:2] == ["training", "test"] and not loss.pins.runs
+    assert labels(loss.plot)[:2] == ["training", "test"] and not window.document.attempts.overlays
 
 
 def test_a_long_noisy_curve_is_thinned_but_keeps_its_spikes(qtbot, window, loss):
@@ -166,20 +166,20 @@ def test_the_landscape_follows_the_selection_and_shows_the_path(qtbot, window):
     assert panel.land.keys == ((1, 3), (2, 5))
 
 
-def test_pinned_runs_are_told_apart_and_give_their_scores(qtbot, window, loss):
-    def pin_another(change):
+def test_attempts_are_told_apart_and_give_their_scores(qtbot, window, loss):
+    def try_another(change):
         window.document.edit("Change", lambda project: change(project).randomised())
         train(qtbot, window, 2)
         caught_up(qtbot, window)
-        loss.pin.click()
+        overlay_latest(window)
         caught_up(qtbot, window)
         return [each.split(": ")[0] for each in labels(loss.plot)[:-2]]
 
-    assert pin_another(lambda project: project) == ["2-5-3-1"]
+    assert try_another(lambda project: project) == ["2-5-3-1 (2)"]
     score = window.document.project.run.history.test_accuracy[-1]
-    assert labels(loss.plot)[0] == f"2-5-3-1: {score:.1%} right" and not loss.pin.isVisible()
-    assert pin_another(lambda project: project) == ["2-5-3-1", "2-5-3-1 (2)"]
-    assert pin_another(lambda project: project.with_settings(rate=0.25))[2] == "Adam 0.25"
+    assert labels(loss.plot)[0] == f"2-5-3-1 (2): accuracy {score:.1%}"
+    assert try_another(lambda project: project) == ["2-5-3-1 (2)", "2-5-3-1 (3)"]
+    assert try_another(lambda project: project.with_settings(rate=0.25))[2] == "2-5-3-1, Adam 0.25"
 
 
 def test_early_stopping_keeps_the_true_curve_and_every_panel_speaks_of_the_kept_epoch(
@@ -237,24 +237,24 @@ def compare(qtbot, window, what):
     caught_up(qtbot, window)
 
 
-def test_a_comparison_is_pinned_on_loss_and_landscape_and_leaves_the_run_alone(qtbot, window, loss):
+def test_a_comparison_is_drawn_on_loss_and_landscape_and_leaves_the_run_alone(qtbot, window, loss):
     document = window.document
     before, steps = document.project, len(document.undo_stack.done)
-    loss.pin.click()
     compare(qtbot, window, "Learning rates")
     compare(qtbot, window, "Methods")
     assert document.project is before and len(document.undo_stack.done) == steps
-    names = [pin.name.rstrip(" .0123456789") for pin in loss.pins.runs[1:]]
+    overlays = document.attempts.overlays
+    names = [run.name.rstrip(" .0123456789") for run in overlays]
     assert names == ["Gradient descent", "Momentum", "Adam", "L-BFGS"]
-    assert {curve.run for curve in loss.curves} == {pin.name for pin in loss.pins.runs}
+    assert {curve.run for curve in loss.curves} == {"this run", *(r.name for r in overlays)}
     landscape = window.workspace.panel("landscape")
     places = [before.network.index[key] for key in landscape.keys]
     paths = {
         each.colour: each.segments for each in landscape.area.layers if isinstance(each, Strokes)
     }
-    for pin in loss.pins.runs:
-        np.testing.assert_array_equal(paths[pin.colour][0, 0], before.start[places])
-        np.testing.assert_array_equal(paths[pin.colour][-1, 1], pin.project.weights[places])
+    for run in overlays:
+        np.testing.assert_array_equal(paths[run.colour][0, 0], before.start[places])
+        np.testing.assert_array_equal(paths[run.colour][-1, 1], run.project.weights[places])
 
 
 def test_a_cancelled_comparison_changes_nothing(qtbot, window, loss):
@@ -265,7 +265,7 @@ def test_a_cancelled_comparison_changes_nothing(qtbot, window, loss):
     timer.start()
     compare(qtbot, window, "Learning rates")
     timer.stop()
-    assert document.project is before and not loss.pins.runs
+    assert document.project is before and not document.attempts.overlays
 
 
 def test_gradients_by_layer_show_sigmoid_beside_relu(qtbot, window):
