@@ -28,3 +28,4 @@ class Column:
     reason: str = ""  # why Neuropad chose this role, in plain words
     notation: Notation = field(default_factory=Notation)
     plain: bool = False  # whether the user turned its treatment off
+    pixel: tuple[int, int] | None = None  # its row and column, if it is part of a picture

@@ -41,6 +41,7 @@ def _wild_cells(
         for column in columns
         if column.role in (Role.INPUT, Role.TARGET)
         and column.kind in (ColumnKind.NUMBER, ColumnKind.DATE)
+        and not column.pixel
         and len(rows := fitting.wild_rows(column))
     ]
     for column, rows in found[:MOST_NAMED]:
@@ -85,7 +86,7 @@ def _cautions_about(
 
     rows = sampled(np.flatnonzero(known), _SAMPLE_ROWS)
     sample, answers = table.iloc[rows], answers[rows]
-    inputs = [each for each in columns if each.role is Role.INPUT]
+    inputs = [each for each in columns if each.role is Role.INPUT and not each.pixel]
     if len(inputs) < 2:  # a lone input that fits perfectly is an exercise, not a leak
         return
     numbers = {c.name: as_numbers(sample[c.name], c) for c in inputs if c.kind is ColumnKind.NUMBER}

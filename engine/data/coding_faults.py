@@ -8,6 +8,7 @@ from neuropad.engine.cells.columns import ColumnKind, Role
 from neuropad.engine.data.definitions import CYCLES, TREND, WEEKEND
 from neuropad.engine.data.encoding import Coding
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.pixels import LONGEST_SIDE
 from neuropad.engine.data.words import WORD
 from neuropad.engine.expressions.tree import DATE_PARTS
 
@@ -19,6 +20,8 @@ def faults(coding: Coding) -> Iterator[str]:
         yield "a feature is there twice"
     if features and coding.column.role not in (Role.INPUT, Role.TARGET):
         yield "a spare column is in use"
+    if not all(0 <= each < LONGEST_SIDE for each in coding.column.pixel or ()):
+        yield "a pixel is outside any picture"
     if not all(_fits(feature, coding) for feature in features):
         yield "a feature does not fit its column"
     ranges = [(each.low, each.high) for each in coding.summaries]

@@ -189,7 +189,8 @@ class Fitting:
         return self.rows[wild_cells(numbers, answers)]
 
     def _is_treated(self, column: Column) -> bool:
-        return column.role is Role.INPUT and not column.plain and len(self.rows) >= FEWEST_ROWS
+        is_plain = column.plain or column.pixel
+        return column.role is Role.INPUT and not is_plain and len(self.rows) >= FEWEST_ROWS
 
     def _numbers(self, column: Column, like: Coding | None) -> Coding:
         name, variable = column.name, Variable(column.name)
