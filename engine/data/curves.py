@@ -84,7 +84,7 @@ def _fences(ordered: Floats, numbers: Floats, answers: Floats) -> Pair | None:
 
 
 def _far_apart(ordered: Floats, share: float) -> Pair | None:
-    """Around all but that share of the cells, if an empty stretch sets those far apart from the others.
+    """Around all but that share of the cells, if an empty stretch sets those far apart.
 
     A long tail has such stretches by chance, so the longer it is, the wider the stretch must be.
     """

@@ -289,7 +289,9 @@ class DataPanel(Panel):
         note.setFixedSize(px(NOTE_WIDTH), note.heightForWidth(px(NOTE_WIDTH)))
         action = QWidgetAction(self._menu)
         action.setDefaultWidget(note)
+        action.setEnabled(False)  # so that the arrow keys pass it by
         self._menu.addAction(action)
+        note.setEnabled(True)
 
 
 def _with_plain_turned(project: Project, name: str) -> list[Column]:
