@@ -191,7 +191,8 @@ class Project:
         data, waiting = carry_over.carried_over(data, earlier, unseen, self.settings)
         moved = self.with_data(data)
         departed = was.departed + carry_over.departures(earlier, data.table)
-        provenance = replace(moved.provenance.carried(waiting), departed=departed)
+        arrived = was.arrived + carry_over.arrivals(data, matching.is_new) if waiting else ()
+        provenance = replace(moved.provenance.carried(arrived), departed=departed)
         return replace(moved, provenance=provenance)
 
     def admitting_new_rows(self) -> "Project":
@@ -200,10 +201,8 @@ class Project:
         if not (was.has_new_rows or was.check):
             return self
         if was.has_new_rows:
-            shared = self.with_data(
-                carry_over.shared_out(self.data, self.data.is_test, self.settings)
-            )
-        return replace(shared, provenance=shared.provenance.carried(has_new_rows=False))
+            shared = self.with_data(carry_over.admitted(self.data, was.arrived, self.settings))
+        return replace(shared, provenance=shared.provenance.carried(()))
 
     def with_each_dataset(self, dataset: Callable[["Project"], Dataset]) -> "Project":
         """With nothing but its dataset replaced, and that of the project that it was tested as."""

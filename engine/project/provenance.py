@@ -16,8 +16,12 @@ class Provenance:
     # training row may become a test row.
     is_pretrained: bool = False
     departed: tuple[Fingerprints, ...] = ()  # rows that it learned from, which have left the table
-    has_new_rows: bool = False  # they wait among the test rows until training goes on
+    arrived: tuple[Fingerprints, ...] = ()  # new rows, which are test rows until training goes on
     check: Check | None = None  # how it did on those
+
+    @property
+    def has_new_rows(self) -> bool:
+        return bool(self.arrived)
 
     def drawn(self) -> "Provenance":
         """The user changed the wiring."""
@@ -39,9 +43,9 @@ class Provenance:
         """Training rows were taken out of the table."""
         return replace(self, departed=self.departed + rows)
 
-    def carried(self, has_new_rows: bool) -> "Provenance":
+    def carried(self, arrived: tuple[Fingerprints, ...]) -> "Provenance":
         """The rows were divided around what the weights have seen."""
-        return replace(self, is_pretrained=True, has_new_rows=has_new_rows, check=None)
+        return replace(self, is_pretrained=True, arrived=arrived, check=None)
 
     def reset(self) -> "Provenance":
         """The weights and the split came from the seed again. Nothing else ends pretraining."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QCursor, QFontMetrics, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from neuropad.engine.editing.attempts import without_overlays
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.gui.dialogs import panel_picture
@@ -14,7 +15,7 @@ from neuropad.gui.kit import theme
 from neuropad.gui.plotting.layers import Lettering, Words
 from neuropad.gui.plotting.legend import Entry
 from support.projects import project_on
-from support.windows import caught_up, opened, train
+from support.windows import caught_up, opened, overlay_latest, train
 
 XOR = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]})
 
@@ -38,11 +39,12 @@ def test_by_hand_shows_every_slider_of_xor_and_gives_the_room_back(qtbot, window
     qtbot.waitUntil(lambda: window.canvas.size() == usual)
 
 
-def test_pinned_runs_get_room_that_survives_enlarging_a_group(qtbot, window):
+def test_overlaid_attempts_get_room_that_survives_enlarging_a_group(qtbot, window):
     loss = window.workspace.panel("loss")
     usual = loss.height()
     train(qtbot, window, 3)
-    loss.pin.click()
+    caught_up(qtbot, window)
+    overlay_latest(window)
     qtbot.waitUntil(lambda: loss.height() > usual + 50)
     caught_up(qtbot, window)
     canvas = window.canvas.size()
@@ -50,7 +52,7 @@ def test_pinned_runs_get_room_that_survives_enlarging_a_group(qtbot, window):
         window.workspace.panel("surface").parentWidget().enlarge.click()
         caught_up(qtbot, window)
     assert window.canvas.size() == canvas
-    loss.pins.clear()
+    window.document.attempts.change(without_overlays)
     qtbot.waitUntil(lambda: loss.height() == usual)
 
 
