@@ -20,9 +20,11 @@ from neuropad.engine.data.identifiers import (
     is_named_as_code,
     last_word,
 )
+from neuropad.engine.data.pixels import Places, find_pixels, shape_of
 
 FEWEST_FILLED = 10
 FEWEST_TEXTS = 50
+MOST_LABELS = 62  # digits and letters
 _SAMPLE_ROWS = 4000
 
 # Words that end a column's name.
@@ -46,15 +48,19 @@ def suggest_columns(
     targets: Sequence[str] = (),
     task: str | None = None,
     notations: Notations | None = None,
+    pixels: Places | None = None,
 ) -> tuple[Column, ...]:
     """A kind, a role and a reason for each column of a tidy table.
 
-    `notations` say how its columns were written, where the table was read from text.
+    `notations` say how its columns were written, where the table was read from text. `pixels` are
+    recognised unless they are given.
     """
     if unknown := [name for name in targets if name not in table.columns]:
         names = quoted(table.columns, most=10)
         raise TableError(f"There is no column {quoted(unknown)}. Choose among {names}.")
     notations, columns = notations or {}, []
+    pixels = find_pixels(table, others=targets) if pixels is None else pixels
+    shape = shape_of(pixels.values()) if pixels else (0, 0)
     others = len(table.columns) - len(targets) - 1
     for place, (name, cells) in enumerate((str(n), each) for n, each in table.items()):
         notation = notations.get(name, Notation())
@@ -64,11 +70,16 @@ def suggest_columns(
             if notation.is_category
             else _KINDS.get(cells.dtype.kind, ColumnKind.CATEGORY),
             notation=notation,
+            pixel=pixels.get(name),
         )
         if name in targets:
-            columns.append(
-                _as_target(column, cells, task or ("regression" if targets[1:] else None))
-            )
+            usual = "regression" if targets[1:] or column.pixel else None
+            if pixels and not usual and _are_labels(cells):
+                usual = "classification"
+            columns.append(_as_target(column, cells, task or usual))
+        elif column.pixel:  # a blank one stays too, or the picture would have holes
+            reason = f"A pixel of a picture of {shape[0]} × {shape[1]}."
+            columns.append(replace(column, kind=ColumnKind.NUMBER, reason=reason))
         elif len(table) <= 2 and cells.notna().any():
             columns.append(replace(column, reason="With so few rows, every column is used."))
         else:
@@ -82,7 +93,7 @@ def likely_target(table: pd.DataFrame, notations: Notations | None = None) -> st
     def could_be(column: Column) -> bool:
         is_number = column.kind is ColumnKind.NUMBER
         is_class = column.kind is ColumnKind.CATEGORY and sample[column.name].nunique() <= 50
-        return column.role is Role.INPUT and (is_number or is_class)
+        return column.role is Role.INPUT and not column.pixel and (is_number or is_class)
 
     sample = table.iloc[:: len(table) // _SAMPLE_ROWS + 1]
     names = [
@@ -149,6 +160,13 @@ def _are_classes(name: str, cells: pd.Series) -> bool:
         return False
     count_from_0 = len(values) <= 10 and values[0] == 0 and values[-1] == len(values) - 1
     return last_word(name) in _CLASS_WORDS or (name.lower() == "target" and count_from_0)
+
+
+def _are_labels(cells: pd.Series) -> bool:
+    """Whole numbers beside a picture name what it shows, whatever their column is called."""
+    values = cells.dropna().unique()
+    are_whole = cells.dtype.kind in "if" and not (values % 1).any()
+    return are_whole and 1 < len(values) <= min(MOST_LABELS, len(cells) / 2)
 
 
 def _as_input(column: Column, cells: pd.Series, others: int, is_leading: bool) -> Column:

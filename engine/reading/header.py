@@ -27,6 +27,7 @@ from neuropad.engine.reading.options import Note, ReadOptions
 
 TOP_ROWS = 200  # the header is looked for among these
 _TOP_CELLS = 10_000  # and among fewer rows where they are wide
+_LONG_RUN = 16  # cells that count up from 0, which chance does not explain
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|deg\w*|-)")
@@ -310,9 +311,17 @@ class _Top:
             )
 
         row, below = self.rows[at], self.rows[at + 1 :]
-        # A first row of 0, 1, 2 is data where the rows below hold only whole numbers too.
-        is_usual = row[self.valued[0]] == "0" and all(
-            other[column].isdecimal() for other in below for column in self.valued if other[column]
+        # A short first row of 0, 1, 2 is data where the rows below hold only whole numbers too.
+        is_short = len(self.valued) < _LONG_RUN
+        is_usual = (
+            is_short
+            and row[self.valued[0]] == "0"
+            and all(
+                other[column].isdecimal()
+                for other in below
+                for column in self.valued
+                if other[column]
+            )
         )
         return is_run(row) and not is_usual and not any(map(is_run, below))
 
