@@ -171,6 +171,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @click.option("--plain", multiple=True, help="A column to read as it is. Repeat for several.")
 @click.option("--derive", multiple=True, help="A derived input, such as x^2 or log(x).")
 @click.option("--row-weights", help="The column that says how much each row counts.")
+@click.option("--image", metavar="ROWSxCOLUMNS", help="The size of a picture, or none.")
 @click.option(
     "--split",
     type=click.Choice(["random", "group", "time"]),

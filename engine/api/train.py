@@ -22,6 +22,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_column
 from neuropad.engine.data.encoding import MAX_CLASSES
+from neuropad.engine.data.pixels import Told, find_pixels, told_shape
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
@@ -62,6 +63,7 @@ def train(
     plain: Names = (),
     derive: Names = (),
     row_weights: str | None = None,
+    image: tuple[int, int] | int | str | bool | None = None,
     split: str | None = None,
     group: str | None = None,
     time: str | None = None,
@@ -85,7 +87,7 @@ def train(
     if isinstance(table, str | Path) and is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
-        if network or any(map(_listed, (target, task, ignore, plain, derive, row_weights))):
+        if network or any(map(_listed, (target, task, ignore, plain, derive, row_weights, image))):
             raise SettingError("A project has its columns chosen. Change them in the window.")
         project = table.project.tested.with_settings(**settings)
         if split or group or time:
@@ -98,7 +100,9 @@ def train(
         given, task = training_table(indexed), task or whole.task
         targets = _listed(whole.targets) or (network.targets if network else [])
         ignored = _listed(ignore) + [name for name in labels if name not in targets]
-        columns = _columns(given, targets, task, ignored, _listed(derive), _listed(row_weights))
+        columns = _columns(
+            given, targets, task, ignored, _listed(derive), _listed(row_weights), told_shape(image)
+        )
         as_is = {_column_called(name, given.frame) for name in _listed(plain)}
         columns = [replace(each, plain=each.name in as_is) for each in columns]
         columns = network.columns(given.frame, columns) if network else columns
@@ -176,6 +180,7 @@ def _columns(
     ignore: list[str],
     derive: list[str],
     row_weights: list[str],
+    image: Told,
 ) -> list[Column]:
     table = given.frame
     if not targets:
@@ -190,9 +195,10 @@ def _columns(
         raise SettingError(f"“task” is {' or '.join(TASKS)}, not {task!r}.")
     if len(targets) == 1 and targets[0] in given.texts:
         task = task or (TASKS[0] if are_codes(given.texts[targets[0]], MAX_CLASSES) else None)
+    pixels = find_pixels(table, image, {*targets, *roles})
     columns = [
         replace(column, role=roles[column.name], reason="") if column.name in roles else column
-        for column in suggest_columns(table, targets, task, given.notations)
+        for column in suggest_columns(table, targets, task, given.notations, pixels)
     ]
     asked = iter(
         sorted((c for c in columns if c.name in targets), key=lambda c: targets.index(c.name))

@@ -71,6 +71,9 @@ class Source(Struct, omit_defaults=True, kw_only=True):
     )
     time_zone: Annotated[str, Meta(description="Whose clocks the dates show.")] = ""
     offsets: Annotated[tuple[int, ...], Meta(description="Of its dates from UTC, in minutes.")] = ()
+    pixel: Annotated[
+        tuple[int, int] | None, Meta(description="Its row and column in a picture, from 0.")
+    ] = None
     rare: Annotated[tuple[str, ...], Meta(description="Categories with no flag of their own.")] = ()
     features: tuple[Statistics, ...] = ()
     treatment: Annotated[
@@ -328,6 +331,7 @@ def _source(coding: Coding) -> Source:
         role=column.role,
         missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
         **{name: getattr(column.notation, name) for name in NOTATION},
+        pixel=column.pixel,
         rare=coding.rare,
         treatment=None if coding.treatment == Treatment() else coding.treatment,
         features=tuple(

@@ -172,6 +172,7 @@ def _coding(source: Source) -> Coding:
         source.kind,
         source.role,
         notation=Notation(**{name: getattr(source, name) for name in NOTATION}),
+        pixel=source.pixel,
     )
     summaries = (
         Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)
