@@ -8,6 +8,7 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data import formula
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.derived import formula_sources
+from neuropad.engine.data.pixels import Told, find_pixels
 from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.data.split import SplitKind, SplitRule
 from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
@@ -22,6 +23,7 @@ class Choices:
     split: SplitKind | None = None  # what is left open of these three is found from the cells
     group: str | None = None
     time: str | None = None
+    image: Told = None
 
     def with_options(self, **changes: object) -> "Choices":
         """Another sheet or header has other columns, so the kinds set for these are dropped."""
@@ -64,8 +66,13 @@ class Draft:
             else likely_target(table, reading.notations)
         )
         task = "regression" if kinds.get(target) is ColumnKind.NUMBER else None
-        columns = []
-        for column in suggest_columns(table, [target], task, reading.notations):
+        columns, doubts = [], []
+        others = {target, *(name for name, role in choices.roles.items() if role is not Role.INPUT)}
+        try:
+            pixels = find_pixels(table, choices.image, others)
+        except TableError as error:
+            pixels, doubts = {}, [str(error)]
+        for column in suggest_columns(table, [target], task, reading.notations, pixels):
             role = (
                 column.role
                 if column.name == target
@@ -76,11 +83,10 @@ class Draft:
             columns.append(replace(column, kind=kind, role=role, reason=reason))
         if {choices.group, choices.time} - {None, "", *table.columns.drop(target)}:
             choices = replace(choices, group=None, time=None)  # it has gone, or is the target now
-        doubts = []
         try:
             rule = choose_split(table, columns, choices.split, choices.group, choices.time)
         except TableError as error:
-            rule, doubts = choose_split(table, columns), [str(error)]
+            rule, doubts = choose_split(table, columns), [*doubts, str(error)]
         if rule.group not in kinds:
             columns = with_subjects_as_labels(columns, rule)
         warnings = [Note(text, doubt=True) for text in (*doubts, *cautions(table, columns))]
