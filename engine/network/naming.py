@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import count, filterfalse
 
 from neuropad.engine.base.formatting import number
+from neuropad.engine.data.accounts import is_bent
+from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.neuron import Neuron
@@ -53,11 +55,13 @@ def parameter_name(network: Network, key: Key) -> str:
     return f"weight {connection_name(network, key)}"
 
 
-def neuron_formula(network: Network, neuron: Neuron, weight: Callable[[Key], float]) -> str:
+def neuron_formula(
+    network: Network, neuron: Neuron, weight: Callable[[Key], float], encoding: Encoding
+) -> str:
     """Such as tanh(−0.8·x + 1.74·y − 1.37). Of many terms, the first few."""
     sources = network.sources[neuron.id]
     listed = sources if len(sources) <= MOST_TERMS else sources[: MOST_TERMS - 2]
-    terms = [(weight((s, neuron.id)), f"·{_term(network[s].label)}") for s in listed]
+    terms = [(weight((s, neuron.id)), f"·{_term(network[s], encoding)}") for s in listed]
     parts = [f"{'−' if value < 0 else '+'} {number(abs(value))}{name}" for value, name in terms]
     if len(listed) < len(sources):
         parts.append(f"+ {len(sources) - len(listed):,} more")
@@ -71,5 +75,8 @@ def neuron_formula(network: Network, neuron: Neuron, weight: Callable[[Key], flo
     )
 
 
-def _term(name: str) -> str:
+def _term(source: Neuron, encoding: Encoding) -> str:
+    name = source.label
+    if is_bent(encoding, source.feature):
+        return f"bent({name})"
     return f"({name})" if any(sign in name for sign in "=+-−*/") else name

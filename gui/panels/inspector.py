@@ -205,7 +205,8 @@ class InspectorPanel(Panel):
         wanted = len(neurons) == 1 and neurons[0].kind is not Kind.INPUT
         self.formula.setVisible(wanted)
         if wanted:
-            text = neuron_formula(network, neurons[0], partial(shown_weight, self.document))
+            weight = partial(shown_weight, self.document)
+            text = neuron_formula(network, neurons[0], weight, project.data.encoding)
             scales = {} if self.document.view.original_units else project.scaling.by_neuron
             scaled = any(source in scales for source in network.sources[neurons[0].id])
             self.formula.setText(text + ", scaled" * scaled)
