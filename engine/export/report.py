@@ -165,6 +165,8 @@ def _settings(project: Project) -> dict[str, str]:
             continue
         if name in ("validation", "patience", "cooling") and not used.validation:
             continue
+        if name in ("anneal", "column_decay") and not value:
+            continue
         if value is None or (name not in USUAL_SETTINGS and value == defaults[name]):
             continue
         if declared.type is bool:
