@@ -68,7 +68,7 @@ class LessonPanel(Panel):
         document: Document,
         workspace: Workspace,
         spare: Callable[[], Workspace],
-        save_as: Callable[[str], object] = str,
+        save_as: Callable[[str], object],
     ) -> None:
         """`spare` gives this workspace if it holds no unsaved work, or else a new window's."""
         super().__init__(document)

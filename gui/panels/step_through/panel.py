@@ -6,14 +6,14 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSpinBox, QWidget
 
 from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Report
 from neuropad.engine.explain.narration import Line, Narrator, Page
 from neuropad.engine.explain.walkthrough import Phase, Stage, Walkthrough
-from neuropad.engine.export.worksheet import worksheet
+from neuropad.engine.export.worksheet import Version, worksheet
 from neuropad.engine.network.graph import Key
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
@@ -21,6 +21,7 @@ from neuropad.engine.settings.glossary import define
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.background import Latest, is_compiling, run_with_progress
 from neuropad.gui.kit import theme
+from neuropad.gui.kit.choosers import menu_button
 from neuropad.gui.kit.file_dialogs import ask_to_save
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import button, column, make_slim, row, take_any_width
@@ -79,9 +80,11 @@ class StepThroughPanel(Panel):
         self.row.setKeyboardTracking(False)
         make_slim(self.row)
         self.row.setToolTip(rich("The row to follow. You can also click one in the table."))
-        self.row.valueChanged.connect(lambda place: document.look(row=max(place - 1, 0)))
+        self.row.valueChanged.connect(self._choose_row)
         self.type_row = button("Type…", self._ask_for_row, "flat", "Follow a row of your own")
-        self.save = button("Worksheet…", self._save, "flat", "Save the whole calculation, to print")
+        self.save = menu_button(
+            "Worksheet", "worksheet", "Save the whole calculation, to print", self._fill
+        )
         self.tools.setLayout(row(self.row, self.type_row, self.save, spacing=0))
 
         self.back = button("Back", partial(self._press, -1), tip="The stage before (←)")
@@ -166,8 +169,9 @@ class StepThroughPanel(Panel):
 
     def go_to(self, place: int) -> None:
         """To a line of the list of stages, whose first is the start."""
+        self.document.pause()
+        self._follow(self.document.project)  # first, since a change of wiring would undo the move
         if self.walk:
-            self.document.pause()
             stages = (None, *self.walk.stages)
             self.stage, self._nudged = stages[max(min(place, len(stages) - 1), 0)], None
             if self.stage is stages[-1]:
@@ -191,6 +195,11 @@ class StepThroughPanel(Panel):
         self._set_playing(False)
         self._dim()
         self._asked = ()
+        self.invalidate()
+
+    def _choose_row(self, place: int) -> None:
+        self._typed = None
+        self.document.look(row=max(place - 1, 0))
         self.invalidate()
 
     def _follow(self, project: Project) -> None:
@@ -328,14 +337,18 @@ class StepThroughPanel(Panel):
         dialog.accepted.connect(lambda: self.follow_typed(dialog.row))
         dialog.open()
 
-    def _save(self) -> None:
-        walk, suggestion = self.walk, f"{self.document.title} worksheet.html"
+    def _fill(self, menu: QMenu) -> None:
+        for version in Version:
+            menu.addAction(f"{version.capitalize()}…", partial(self.save_worksheet, version))
+
+    def save_worksheet(self, version: Version) -> None:
+        walk, suggestion = self.walk, f"{self.document.title} {version}.html"
         path = ask_to_save(self, "Save the worksheet", "Web pages (*.html)", suggestion)
         if not (walk and path):
             return
 
         def write(report: Report) -> bool:
-            text = worksheet(walk, report)
+            text = worksheet(walk, report, version)
             with atomic(path) as file:
                 file.write(text.encode())
             return True
