@@ -25,7 +25,7 @@ from neuropad.gui.jobs.background import Job, Latest
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choices, menu_button
-from neuropad.gui.kit.widgets import button, column, label, row
+from neuropad.gui.kit.widgets import button, column, label, row, scroller
 from neuropad.gui.panels.results.cutoff import Cutoff, TradeOff
 from neuropad.gui.panels.results.score_plots import residual_figure
 from neuropad.gui.panels.results.scoreboard import Confusion, Lines, Scoreboard, score_lines
@@ -107,7 +107,9 @@ class ResultsPanel(TrainedPanel):
         grid.addWidget(self.cutoff, 1, 1)
         layout = column(self.verdict, self.caution, grid)
         layout.setStretch(2, 1)
-        self.body.setLayout(layout)
+        # Under a long verdict the panel scrolls, so that its plots stay tall enough to read.
+        grid.setRowMinimumHeight(1, theme.current().px(160))
+        self.body.setLayout(column(scroller(layout)))
 
     def restyle(self, colours: theme.Theme) -> None:
         for plot in (*self.plots, self.cutoff.plot):
