@@ -251,7 +251,9 @@ def _page(
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
     cautions = table_cautions(project.data) if judgement.test else []
     if (check := project.provenance.check) and not cross_validated:
-        verdict = f"{check.verdict} {check.drift}\n{verdict}"
+        if check.change == "worse":  # the usual verdict would blame overfitting
+            verdict = f"The scores below are on {judgement.test_rows:,} test rows."
+        verdict = f"{check.verdict} {check.drift} {verdict}"
     page = Page(judgement, verdict, lines, {}, cautions)
     if isinstance(scores, NumberScores):
         ranging = partial(_with_ranges, page, project, target, colours)
