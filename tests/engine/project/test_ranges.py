@@ -29,9 +29,7 @@ def assert_holds(model, rows=NEW, target="price"):
     assert inside[rows[target] >= rows[target].quantile(0.75)].mean() >= 0.8
 
 
-@pytest.mark.parametrize(
-    ("rows", "settings"), [(1_000, {}), (6_000, {}), (1_000, {"holdout": 0})]
-)
+@pytest.mark.parametrize(("rows", "settings"), [(1_000, {}), (6_000, {}), (1_000, {"holdout": 0})])
 def test_a_90_percent_range_holds_nine_in_ten_and_most_of_the_dearest(rows, settings):
     assert_holds(house_model(rows, **settings))
 
