@@ -11,7 +11,7 @@ LOSS_GOAL = re.compile(r"^(training|test)_loss(?= [<=>]+ [\d.e-]+\s*$)")
 # The controls that have other names now.
 RENAMED = {
     "Freeze or thaw": "Freeze or unfreeze",
-    "pin run": "attempts",
+    "pin run": "show attempts",
     "setting split": "predict for",
 }  # controls
 
