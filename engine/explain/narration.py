@@ -219,6 +219,9 @@ class Narrator:
             formula = "Σ (value − target)²"
             if factor := self._scale(1):
                 formula += f" = {factor}{w(sum((value - target) ** 2 for value, target in pairs))}"
+        elif walk.settings.loss == "poisson":
+            sentence = f"A miss counts for less where the target is large: the loss is {loss}."
+            formula = "2 Σ (target × ln(target ÷ value) + value − target)"
         elif all(each.feature and each.feature.is_flag for each in outputs):
             sentence = f"The less likely the right class, the larger the loss: here it is {loss}."
             right = next((value for value, target in pairs if target), 1 - pairs[0][0])
@@ -268,7 +271,9 @@ class Narrator:
             formula = f"δ = {self._scale(2)}value × (difference − Σ difference × value)"
             lines = [Line(["difference", difference, n(value - target)]), result]
         else:
-            formula = f"δ = {self._scale(1)}(value − target): cross-entropy cancels the slope"
+            twice = walk.settings.loss == "poisson"
+            name = "Poisson deviance" if twice else "cross-entropy"
+            formula = f"δ = {self._scale(1 + twice)}(value − target): {name} cancels the slope"
             lines = [Line(["difference", difference, n(value - target)]), result]
         return Page(sentence, formula, (), lines, {}, point)
 
@@ -327,7 +332,7 @@ class Narrator:
 
     @property
     def _decays(self) -> bool:
-        return bool(self._walk.settings.decay or self._walk.settings.l1)
+        return self._walk.settings.has_decay
 
     def _returning(self, neuron: int) -> dict[Key, float]:
         keys = ((neuron, t) for t in self._network.targets[neuron] if t in self._network.live)

@@ -119,7 +119,8 @@ class Walkthrough:
         if settings.reduction == "mean":
             return settings.changed(reduction="sum")
         rows = max(len(self.project.data.training_rows), 1)  # each bears its share of the decay
-        return settings.changed(decay=(settings.decay or 0) / rows, l1=settings.l1 / rows)
+        decays = ("decay", "l1", "column_decay")
+        return settings.changed(**{name: (getattr(settings, name) or 0) / rows for name in decays})
 
     @cached_property
     def example(self) -> EncodedRows:
