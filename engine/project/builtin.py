@@ -49,6 +49,9 @@ EXAMPLES: Mapping[str, Example] = {
     "saddle": Example("z = x⁴ − y²", (8,), rows=500),
     "iris": Example("Iris", (4,), decay=1e-3),
     "penguins": Example("Penguins", (4,), rate=0.002, decay=1e-3, target="species"),
+    "digits": Example(
+        "Handwritten digits", (32,), rate=0.005, decay=1e-4, activation=Activation.RELU
+    ),
 }
 FIRST = "rings"
 
