@@ -60,7 +60,7 @@ def _cure(project: Project, trials: "_Trials") -> str:
     if any(not neuron.activation.facts.has_slope for neuron in hidden):
         return ""  # trials need a true slope
     if trials.cures(network, project.weights):
-        if (settings.decay or settings.l1) and not trials.cures(network, project.weights, True):
+        if settings.has_decay and not trials.cures(network, project.weights, True):
             return "Decay is holding its weights back: lower Weight decay or the L1 penalty."
         return "It can still learn: train on at another learning rate, or with the method L-BFGS."
     if any(trials.cures(network, start) for start in starts):
@@ -102,7 +102,7 @@ class _Trials:
         own = hyperparameters_of(self._project)
         settings = own.changed(optimizer="lbfgs", epochs=TRIAL_EPOCHS, batch=0)
         if not with_decay:
-            settings = settings.changed(decay=1e-5, l1=0.0, reduction="mean")
+            settings = settings.changed(decay=1e-5, l1=0.0, column_decay=0.0, reduction="mean")
         if network is not self._project.network:
             settings = replace(settings, loss=usual_loss(network))
         trainer = Trainer(network, weights, settings, self._learned)

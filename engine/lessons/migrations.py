@@ -13,7 +13,7 @@ RENAMED = {
     "Freeze or thaw": "Freeze or unfreeze",
     "pin run": "show attempts",
     "setting split": "predict for",
-}  # controls
+}
 
 
 def migrated(script: Script) -> Script:
