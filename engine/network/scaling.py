@@ -41,7 +41,7 @@ class Scaling:
 
     @classmethod
     def of(cls, network: Network, encoding: Encoding) -> "Scaling":
-        """Standard scores, except for categories, inputs of 0 and 1, and squashed outputs.
+        """Standard scores, except for categories, pixels, inputs of 0 and 1, and squashed outputs.
 
         Centring shifts a sum just as a bias does, so it is done only where a bias can undo it:
         a bias that is missing, frozen or tied then stays so in the table's units too.
@@ -62,7 +62,7 @@ class Scaling:
             for neuron in _exponential(network)
             if neuron.feature and neuron.has_bias
         }
-        by_neuron |= _ramped(network, by_neuron)
+        by_neuron |= _ramped(network, by_neuron) | _pixels(network, encoding)
         return cls((_shared(network, by_neuron) if network.ties else by_neuron) | multiples)
 
     def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
@@ -149,6 +149,15 @@ def _ramped(network: Network, standard: Mapping[int, Pair]) -> dict[int, Pair]:
         elif feature.kind is FeatureKind.CURVE and feature.column in ramped:
             found[neuron] = centre, SPREADS_BESIDE_RAMPS * scale
     return found
+
+
+def _pixels(network: Network, encoding: Encoding) -> dict[int, Pair]:
+    """They share one scale, so that a picture stays a picture and its paper stays 0."""
+    if not (image := encoding.image):
+        return {}
+    pixels, ends = set(image.features), network.inputs + network.outputs
+    linear = (each for each in ends if each.activation is Activation.LINEAR)
+    return {each.id: (0.0, image.scale) for each in linear if each.feature in pixels}
 
 
 def _exponential(network: Network) -> list[Neuron]:
