@@ -1,17 +1,17 @@
-"""The networks and settings that the search tries, and how one of them is trained."""
+"""A candidate is a design at one strength of decay. This is how one is built and trained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from math import ceil
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import number
-from neuropad.engine.base.progress import Report
+from neuropad.engine.base.parallel import part_of
+from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.data.features import Feature, FeatureKind
-from neuropad.engine.data.split import Fold
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
@@ -19,205 +19,261 @@ from neuropad.engine.network.layered import layered
 from neuropad.engine.network.layout import has_ramps
 from neuropad.engine.network.naming import shape_of
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.train import examples
+from neuropad.engine.search import designs
+from neuropad.engine.search.designs import REGRESSION, Design
+from neuropad.engine.search.ensemble import Member
+from neuropad.engine.search.search_rows import SearchRows
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import (
-    MANY_ROWS,
-    MOST_WORK,
-    choose_hyperparameters,
-    is_large,
-)
+from neuropad.engine.training import annealing
+from neuropad.engine.training.auto_settings import batch_for, choose_hyperparameters
+from neuropad.engine.training.default_network import MANY_ROWS, exponential_targets
 from neuropad.engine.training.initial_weights import starting_weights
+from neuropad.engine.training.run import Run
 from neuropad.engine.training.trials import advance, decay_of
 
-if TYPE_CHECKING:
-    from neuropad.engine.training.trainer import Trainer
+USUAL_STRENGTH = 5.0
+MANY_COLUMNS = 10
+# One round of annealing. Work is rows times parameters, so that no choice depends on the clock.
+STEPS, EPOCHS, FEWEST_EPOCHS, MOST_WORK = 1_000, 16, 3, 1e10
+LBFGS_WORK, LBFGS_EPOCHS, WEAK_EPOCHS = 1e6, 200, 1_000
+WEAK = -4  # strides, from which a fit is slow to settle
+RELAXED_STRIDES = 1
 
-TANH, RELU = Activation.TANH, Activation.RELU
-SHAPES = (((), TANH), ((6,), TANH), ((16,), TANH), ((32,), RELU), ((16, 8), TANH), ((24, 12), RELU))
-LARGE_SHAPES = (((), TANH), ((32, 16), RELU), ((32, 16), TANH), ((64, 32), RELU))
-RAMPED_SHAPES = (((32,), RELU), ((24, 12), RELU))
-LARGE_RAMPED_SHAPES = (((32, 16), RELU), ((64, 32), RELU))
-STRENGTHS, LARGE_STRENGTHS = (10, 3, 1, 0.3), (5, 0.5)
-WEAK_STRENGTHS = (0.1, 0.01, 0.001)
-L1_STRENGTHS, L2_BESIDE_L1 = (10, 3, 1), 0.1
-MANY_COLUMNS = 10  # among fewer, ordinary decay copes with the useless ones
+
+@dataclass(frozen=True)
+class Candidate:
+    design: Design
+    stride: int = 0  # each makes the decays `annealing.STRIDE` times as strong
+
+    @property
+    def strict(self) -> "Candidate":
+        """What a relaxed candidate starts from."""
+        return Candidate(self.design.changed(is_relaxed=False), self.stride + RELAXED_STRIDES)
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    network: Network
-    hyperparameters: Settings  # for all the training rows
-    strength: float | None  # None if the user gave the decay
-    epochs: int  # at most
-    l1_strength: float = 0  # of an L1 decay that the user did not give
+class Fit:
+    """Its weights are for inputs that have the design's gain."""
 
-    def hyperparameters_for(self, rows: EncodedRows) -> Settings:
-        """With decays that pull as hard on these rows."""
-        strengths = {"decay": self.strength, "l1": self.l1_strength}
-        decays = {
-            k: decay_of(each, self.hyperparameters, rows) for k, each in strengths.items() if each
-        }
-        return self.hyperparameters.changed(**decays)
-
-    @property
-    def has_ramps(self) -> bool:
-        return has_ramps(self.network.inputs)
-
-    @property
-    def shape(self) -> str:
-        return shape_of(self.network, self.network.hidden) + " on ramps" * self.has_ramps
-
-    @property
-    def training(self) -> str:
-        method = DECLARATIONS["optimizer"].choices[str(self.hyperparameters.optimizer)]
-        if self.l1_strength:
-            return f"{method}, L1 penalty {number(self.hyperparameters.l1, 2)}"
-        return f"{method}, weight decay {number(self.hyperparameters.decay or 0, 2)}"
+    weights: Floats
+    run: Run
 
 
 @dataclass(frozen=True, eq=False)
 class SearchSpace:
-    """A project's training rows, encoded once, and what the user has fixed about the network."""
+    """A project, and what the user has fixed about the network."""
 
     project: Project
-    hidden: Sequence[int] | None
-    activation: Activation | None
-    skip: bool
+    hidden: Sequence[int] | None = None
+    activation: Activation | None = None
+    skip: bool = False
+    _networks: dict[object, Network] = field(default_factory=dict, init=False)
+    _methods: dict[Design, Settings] = field(default_factory=dict, init=False)
 
     @cached_property
-    def _widest(self) -> Project:
-        """It reads every input that any candidate does."""
-        encoding = self.project.data.encoding
-        read = {feature for network in self._networks for feature in network.input_features}
-        inputs = [feature for feature in encoding.offered if feature in read]
-        return replace(self.project, network=layered(inputs, (), encoding.usual_outputs))
-
-    @property
-    def inputs(self) -> Sequence[Feature]:
-        return self._widest.network.input_features
+    def is_table(self) -> bool:
+        """Whether it has the rows and the columns for annealing with column decay."""
+        data = self.project.data
+        rows = len(data.training_rows)
+        return annealing.is_rich(data.encoding.inputs, rows) or rows >= MANY_ROWS
 
     @cached_property
-    def rows(self) -> EncodedRows:
-        """All the training rows, with all of `inputs`."""
-        return examples(self._widest, self.project.data.training_rows)
-
-    @property
-    def is_large(self) -> bool:
-        return len(self.project.data.training_rows) >= MANY_ROWS
-
-    @property
-    def strengths(self) -> Sequence[float]:
-        return LARGE_STRENGTHS if self.is_large else STRENGTHS
-
-    def encoded(self, fold: Fold) -> tuple[EncodedRows, EncodedRows]:
-        """Its training and its validation rows. Categories' effects owe nothing to the latter."""
-        rows, whole = self.project.data.training_rows, self.rows
-        if any(feature.kind is FeatureKind.EFFECT for feature in self.inputs):
-            whole = examples(self._widest, rows, fold.training)
-        return whole.take(rows.searchsorted(fold.training)), whole.take(
-            rows.searchsorted(fold.validation)
-        )
-
-    def read_by(self, network: Network, rows: EncodedRows) -> EncodedRows:
-        """With only that network's inputs."""
-        places = {feature: place for place, feature in enumerate(self.inputs)}
-        own = [places[feature] for feature in network.input_features]
-        return (
-            rows if len(own) == len(places) else replace(rows, inputs=rows.inputs.take(own, axis=1))
-        )
-
-    def candidates(self, strengths: Sequence[float], report: Report) -> list[Candidate]:
-        settings, found = self.project.settings, []
-        for network in self._networks:
-            rows = self.read_by(network, self.rows)
-            for method in self._methods(network):
-                for strength in strengths if settings.decay is None else [None]:
-                    decay = decay_of(strength, settings, rows) if strength else settings.decay
-                    asked = settings.changed(decay=decay, optimizer=method)
-                    if method == "lbfgs" and settings.validation is None:
-                        asked = asked.changed(validation=0.0)
-                    hyperparameters = choose_hyperparameters(asked, network, rows, report)
-                    brief = hyperparameters.optimizer == "lbfgs" and strength not in (
-                        None,
-                        *WEAK_STRENGTHS,
-                    )
-                    usual = 1000 if not brief else 500 if self.is_large else 300
-                    epochs = usual if settings.epochs is None else settings.epochs
-                    found.append(Candidate(network, hyperparameters, strength, epochs))
+    def designs(self) -> dict[Design, int]:
+        """Each with how many strides weaker it is tried. The first finds the strength."""
+        columns = len({feature.column for feature in self.project.data.encoding.inputs})
+        usual: Sequence[tuple[Design, int]] = designs.FOR_TABLES
+        if not self.is_table:
+            usual = designs.FOR_FEW_ROWS + designs.FOR_MANY_COLUMNS * (columns >= MANY_COLUMNS)
+        wanted = (each for each in usual if each[0].hidden or self.activation is None)
+        found: dict[Design, int] = {}
+        for design, weaker in wanted:
+            found.setdefault(self._as_asked(design), weaker)
         return found
 
-    def with_l1(self, usual: Sequence[Candidate]) -> list[Candidate]:
-        """The usual ReLU candidates again, with L1 decay, which shuts out useless inputs."""
-        columns = len({feature.column for feature in self.inputs})
-        if self.is_large or columns < MANY_COLUMNS or self.project.settings.l1:
-            return []
-        found = [
-            replace(each, strength=L2_BESIDE_L1 * strength, l1_strength=strength)
-            for each in usual
-            if (strength := each.strength or 0) in L1_STRENGTHS
-            and each.hyperparameters.optimizer == "lbfgs"
-            and any(neuron.activation is RELU for neuron in each.network.hidden)
-        ]
-        return [
-            replace(each, hyperparameters=each.hyperparameters_for(self.rows)) for each in found
-        ]
+    @cached_property
+    def rows(self) -> SearchRows:
+        encoding = self.project.data.encoding
+        read = {feature for design in self.designs for feature in self._inputs(design)}
+        inputs = [feature for feature in encoding.offered if feature in read]
+        positive = self._positive(next(iter(self.designs)))
+        widest = layered(inputs, (), encoding.usual_outputs, positive=positive)
+        return SearchRows(replace(self.project, network=widest))
 
-    def train(
-        self, candidate: Candidate, rows: Ints, encoded: EncodedRows, draw: int, report: Report
-    ) -> "Trainer":
-        """On these rows of the table. Each `draw` has its own start and validation rows."""
+    def network(self, design: Design) -> Network:
+        key = (design.hidden, design.activation, design.ramps)
+        if key not in self._networks:
+            outputs = self.project.data.encoding.usual_outputs
+            shape = (design.hidden, outputs, design.activation, self.skip, self._positive(design))
+            self._networks.setdefault(key, layered(self._inputs(design), *shape))
+        return self._networks[key]
+
+    def unsquashed(self, design: Design) -> Network:
+        """Its outputs give their sums, which is what an ensemble averages."""
+        if design not in self._networks:
+            network = self.network(design)
+            ends = [neuron.id for neuron in network.outputs]
+            self._networks[design] = network.change(ends, activation=Activation.LINEAR)
+        return self._networks[design]
+
+    def shape(self, design: Design) -> str:
+        network = self.network(design)
+        ramps = f" on {'steep ' * (design.gain > 1)}ramps" * has_ramps(network.inputs)
+        return shape_of(network, network.hidden) + ramps
+
+    def training(self, candidate: Candidate) -> str:
+        settings = self.settings(candidate, self.rows.folds[0].training)
+        decays = {name: getattr(settings, name) or 0 for name in ("decay", "column_decay", "l1")}
+        main = max(decays, key=decays.__getitem__)
+        method = DECLARATIONS["optimizer"].choices[str(settings.optimizer)]
+        name = DECLARATIONS[main].label.replace("W", "w").replace("C", "c")
+        return (
+            f"{method}, {name} {number(decays[main], 2)}"
+            + ", relaxed" * candidate.design.is_relaxed
+        )
+
+    def settings(self, candidate: Candidate, rows: EncodedRows) -> Settings:
+        """With each decay that the user left open at its strength for these rows."""
+        design, asked = candidate.design, self.project.settings
+        if asked.decay is not None:
+            return self._method(design)
+        settings = self._method(design)
+        strength = annealing.for_loss(
+            USUAL_STRENGTH * annealing.STRIDE**candidate.stride, settings, rows
+        )
+        shares = {"decay": design.decay, "column_decay": design.column_decay, "l1": design.l1}
+        is_open = {"decay": True, "column_decay": asked.column_decay is None, "l1": not asked.l1}
+        return settings.changed(
+            **{
+                n: decay_of(share * strength, settings, rows)
+                for n, share in shares.items()
+                if is_open[n]
+            }
+        )
+
+    def goes_on(self, design: Design) -> bool:
+        """Whether it learns in rounds, each of which can begin where one on other rows ended."""
+        return self._is_open and bool(self._method(design).anneal)
+
+    def fit(
+        self,
+        candidate: Candidate,
+        places: Ints,
+        rows: EncodedRows,
+        draw: int,
+        report: Report,
+        earlier: Fit | None = None,
+    ) -> Fit:
+        """One round on the `rows` at these `places` of the table, from the start of this `draw`."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
-        settings, encoded = candidate.hyperparameters, self.read_by(candidate.network, encoded)
-        aside = self.project.data.set_aside(rows, settings.validation or 0, settings, draw)
-        training, validation = (encoded.take(np.flatnonzero(each)) for each in (~aside, aside))
-        start = starting_weights(candidate.network, settings, draw)
-        trainer = Trainer(
-            candidate.network, start, candidate.hyperparameters_for(training), training, validation
-        )
+        design, network = candidate.design, self.network(candidate.design)
+        training, validation = self.seen_by(design, rows), None
+        if share := (settings := self._method(design)).validation:
+            aside = self.project.data.set_aside(places, share, settings, draw)
+            training, validation = (training.take(np.flatnonzero(each)) for each in (~aside, aside))
+        settings = self.settings(candidate, training)
+        start = earlier or Fit(starting_weights(network, settings, draw), Run())
+        trainer = Trainer(network, start.weights, settings, training, validation, run=start.run)
         trainer.advance(epochs=0)
-        advance(trainer, report, candidate.epochs)
-        return trainer
+        is_brief = settings.optimizer == "lbfgs" and candidate.stride > WEAK
+        most = settings.anneal or settings.epochs or (LBFGS_EPOCHS if is_brief else WEAK_EPOCHS)
+        advance(trainer, report, start.run.epoch + most)
+        return Fit(trainer.weights, trainer.run)
+
+    def finished(self, candidate: Candidate, draw: int, report: Report, trial: Fit | None) -> Fit:
+        """On all the training rows. It goes on from its `trial` on a fold, where it can."""
+        rows = (self.project.data.training_rows, self.rows.whole, draw)
+        if not self.goes_on(candidate.design):
+            return self.fit(candidate, *rows, report)
+        first = candidate.strict if candidate.design.is_relaxed else candidate
+        trial = trial or self.fit(first, *rows, part_of(report, 0, 0.5))
+        return self.fit(candidate, *rows, part_of(report, 0.5, 1), trial)
+
+    def seen_by(self, design: Design, rows: EncodedRows) -> EncodedRows:
+        rows = self.rows.read_by(self.network(design), rows)
+        np.multiply(rows.inputs, self._gains(design), out=rows.inputs)
+        return rows
+
+    def member(self, design: Design, fit: Fit) -> Member:
+        """With its gain in its weights, so that all members read the very same numbers."""
+        network, history = self.network(design), fit.run.history
+        gains = by_parameter(network, self._gains(design))
+        history = replace(history, checkpoints=history.checkpoints * gains)
+        return Member(network, fit.weights * gains, history, history.present_epoch)
+
+    def _gains(self, design: Design) -> Floats:
+        network = self.network(design)
+        is_steep = [f.is_flag or f.kind is FeatureKind.RAMP for f in network.input_features]
+        return np.where(is_steep, design.gain, 1) * self.rows.reading(network).sizes
+
+    def _as_asked(self, design: Design) -> Design:
+        if not self._is_open:
+            design = design.changed(is_relaxed=False)
+        if not self.project.settings.scaling:
+            design = design.changed(ramps=False, gain=1.0)
+        if self.hidden is not None:
+            design = design.changed(hidden=tuple(self.hidden))
+            if not self.hidden:
+                return REGRESSION
+        elif design.hidden:  # so that many classes meet no bottleneck
+            needed = min(2 * len(self.project.data.encoding.outputs), 40)
+            design = design.changed(hidden=tuple(max(size, needed) for size in design.hidden))
+        if self.hidden is not None or self.activation or self.skip:
+            design = design.changed(ramps=design.ramps and self.is_table)
+        return design.changed(activation=self.activation) if self.activation else design
+
+    def _inputs(self, design: Design) -> Sequence[Feature]:
+        encoding = self.project.data.encoding
+        if design.ramps:
+            return [f for c in encoding.codings if c.inputs for f in (*c.inputs, *c.ramps)]
+        return encoding.inputs_for(bool(design.hidden) and self.project.settings.scaling)
+
+    def _positive(self, design: Design) -> list[Feature]:
+        is_treated = bool(design.hidden) or design.ramps
+        return self._amounts[is_treated]
 
     @cached_property
-    def _networks(self) -> list[Network]:
-        encoding = self.project.data.encoding
-        shapes = dict.fromkeys(
-            (
-                sizes if self.hidden is None else tuple(self.hidden),
-                self.activation or usual if self.hidden is None or self.hidden else TANH,
-            )
-            for sizes, usual in (LARGE_SHAPES if self.is_large else SHAPES)
-            if sizes or self.activation is None
-        )
-        plain = [
-            layered(
-                encoding.inputs_for(bool(sizes)),
-                sizes,
-                encoding.usual_outputs,
-                activation,
-                self.skip,
-            )
-            for sizes, activation in shapes
-        ]
-        ramped = [each for coding in encoding.codings for each in (*coding.inputs, *coding.ramps)]
-        if (
-            self.hidden is not None
-            or self.activation
-            or self.skip
-            or len(ramped) == len(encoding.inputs)
-        ):
-            return plain
-        on_ramps = LARGE_RAMPED_SHAPES if self.is_large else RAMPED_SHAPES
-        return plain + [
-            layered(ramped, sizes, encoding.usual_outputs, each) for sizes, each in on_ramps
-        ]
+    def _amounts(self) -> list[list[Feature]]:
+        project = self.project
+        return [exponential_targets(project.data, project.settings, each) for each in (False, True)]
 
-    def _methods(self, network: Network) -> list[str | None]:
-        """None is the usual choice. Where that is Adam, L-BFGS is tried too if it is affordable."""
-        settings, rows = self.project.settings, len(self.rows)
-        is_open = (settings.optimizer, settings.rate, settings.batch) == (None, None, None)
-        both = is_large(network, rows) and rows * len(network.parameters) <= MOST_WORK
-        smooth = network.hidden and (self.activation or TANH).facts.has_slope
-        return [None, "lbfgs"] if is_open and both and smooth else [settings.optimizer]
+    @cached_property
+    def _is_open(self) -> bool:
+        """Whether the user has left it to the search how a network learns."""
+        asked = self.project.settings
+        has_slope = self.activation is None or self.activation.facts.has_slope
+        return has_slope and asked.anneal is None and annealing.is_open(asked)
+
+    def _method(self, design: Design) -> Settings:
+        """Every choice but the strength of the decays. It is the same on every fold."""
+        if design not in self._methods:
+            asked, network = self.project.settings, self.network(design)
+            count = len(self.project.data.training_rows)
+            work = count * len(network.parameters)
+            is_affordable = work <= LBFGS_WORK or not self.is_table
+            if self._is_open and (design.anneals or not is_affordable):
+                batch = asked.batch or batch_for(count, annealing.SMALLEST_BATCH)
+                epochs = max(ceil(STEPS * batch / (0.8 * count)), EPOCHS)
+                epochs = min(epochs, max(int(MOST_WORK / work), FEWEST_EPOCHS))
+                asked = asked.changed(
+                    optimizer="adam",
+                    rate=annealing.RATE,
+                    batch=batch,
+                    anneal=epochs,
+                    validation=0.0,
+                )
+            elif self._is_open and asked.batch is None and not asked.dropout:
+                asked = asked.changed(
+                    optimizer=asked.optimizer or "lbfgs", anneal=0, validation=0.0
+                )
+            rows = self.rows.read_by(network, self.rows.folds[0].training)
+            unforced = asked.changed(decay=asked.decay or 0.0)
+            self._methods[design] = choose_hyperparameters(unforced, network, rows, silent)
+        return self._methods[design]
+
+
+def by_parameter(network: Network, factors: Floats) -> Floats:
+    """Each input's factor for the weights that lead out of it, and 1 for the rest."""
+    by_id = np.ones(network.next_id)
+    by_id[[neuron.id for neuron in network.inputs]] = factors
+    return by_id[network.ends[:, 0]]

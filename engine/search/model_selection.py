@@ -1,212 +1,191 @@
-"""Model selection: cross-validation ranks the candidates, and picks an ensemble of them."""
+"""Model selection: a race on the folds ranks the candidates, and picks an ensemble of them.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+One design finds how strong the decay should be, and the others take that over. They run on half
+of the folds, and only those that would help an ensemble run on the rest.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from threading import Event
 
-import numpy as np
-
-from neuropad.engine.base.arrays import Floats
-from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.parallel import on_all_cores, part_of
 from neuropad.engine.base.progress import Report
-from neuropad.engine.base.sampling import sampled
-from neuropad.engine.evaluation.cross_validation import Fold, folds_of
-from neuropad.engine.evaluation.metrics import NumberScores, is_clear
-from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
-from neuropad.engine.search.candidates import WEAK_STRENGTHS, Candidate, SearchSpace
+from neuropad.engine.search.candidates import WEAK, Candidate, Fit, SearchSpace
 from neuropad.engine.search.ensemble import member_names
-from neuropad.engine.training.trials import FOLDS
+from neuropad.engine.search.leaderboard import Candidates, Leaderboard, LeaderboardRow
 
-MOST_MEMBERS, MOST_HIDDEN = 8, 400  # networks in an ensemble, and their hidden neurons in all
+MOST_MEMBERS, MOST_ALIKE = 8, 2  # networks in an ensemble, and those of one candidate among them
 READABLE = 24  # hidden neurons
-MOST_ROWS = 40_000  # that a candidate learns from, or is checked on
-# Rows times parameters, over all candidates and folds. Past it, fewer folds are used.
-MOST_WORK = 2.5e8
-SLIGHT, CLEAN, HARD, NOTHING_FOUND = 0.002, 0.1, 0.9, 0.98  # errors
+WEAKEST, STRONGEST = -9, 3  # strides
+SLIGHT, CLEAN, HARD, NOTHING_FOUND = 0.002, 0.1, 0.9, 0.99  # errors
+
+OnLeaderboard = Callable[[list[LeaderboardRow]], object]
 
 
-@dataclass(frozen=True)
-class LeaderboardRow:
-    """A line of the leaderboard."""
-
-    network: str
-    training: str
-    error: float  # squared, on rows left out, where always guessing the average makes 1
-    score: float  # accuracy or R² on those rows
-    candidates: tuple[Candidate, ...]  # one, or those of the ensemble
-    part: str = ""  # that it has in the winner
-
-
-Leaderboard = Callable[[list[LeaderboardRow]], object]
+class _AcceptedError(Exception):
+    """The user will take the best so far."""
 
 
 class ModelSelection:
-    def __init__(self, space: SearchSpace, show: Leaderboard, report: Report) -> None:
-        self._space, self._show, self._report = space, show, report
-        self._is_classes = bool(space.project.data.encoding.classes)
-        # What each candidate's outputs sum to on unseen rows.
-        self._sums: dict[Candidate, Floats] = {}
-        self._entries: dict[Candidate, LeaderboardRow] = {}
-        self.tried: list[Candidate] = []
+    def __init__(self, space: SearchSpace, show: OnLeaderboard | None, accepted: Event) -> None:
+        self._space, self._show, self._accepted = space, show, accepted
+        self.board = Leaderboard(space)
+        self._fits: dict[tuple[Candidate, int], Fit] = {}
+        self._shown = 0
 
-        report(0, "Preparing the rows")
-        self._candidates = space.candidates(space.strengths, part_of(report, 0, 0))
-        self._candidates += space.with_l1(self._candidates)
-        rows = min(len(space.project.data.training_rows), MOST_ROWS)
-        work = rows * sum(len(each.network.parameters) for each in self._candidates)
-        self._folds = [
-            Fold(sampled(fold.training, MOST_ROWS), sampled(fold.validation, MOST_ROWS))
-            for fold in folds_of(space.project, FOLDS)[: max(int(MOST_WORK / work), 1)]
-        ]
-        self._rows = [space.encoded(fold) for fold in self._folds]
-        self._truth = np.concatenate([validation.targets for _, validation in self._rows])
-        self._weights = np.concatenate([validation.weights for _, validation in self._rows])
-
-    @property
-    def ranked(self) -> list[Candidate]:
-        finished = [candidate for candidate in self.tried if candidate in self._entries]
-        return sorted(finished, key=lambda candidate: self._entries[candidate].error)
-
-    def decide(self) -> list[Candidate]:
+    def decide(self, report: Report) -> Candidates:
         """The candidates to average, best first, or none if no candidate found a pattern."""
-        self._run(self._candidates, part_of(self._report, 0, 0.85))
-        ensemble, trusted = self._ensemble(), self.ranked
-        if ensemble and self._may_want_less_decay():
-            weak = self._space.candidates(WEAK_STRENGTHS, part_of(self._report, 0.85, 0.85))
-            self._run(weak, part_of(self._report, 0.85, 1))
-            # So little decay is a risk, which a row or two of luck must not decide.
-            if self._beats(bolder := self._ensemble(), ensemble):
-                ensemble, trusted = bolder, self.ranked
-        if not ensemble or self._entries[ensemble[0]].error > NOTHING_FOUND:
-            self._show([])
+        report(0, "Preparing the rows")
+        if not self._space.rows.folds:
             return []
-
-        ensemble = self._smallest_as_good_as(ensemble, trusted)
-        parts = {
-            each: name or "✓"
-            for each, name in zip(ensemble, member_names(len(ensemble)), strict=True)
-        }
-        board = [replace(self._entries[each], part=parts.get(each, "")) for each in self.ranked]
-        if len(ensemble) > 1:
-            board.insert(0, self._entry(f"Ensemble of {len(ensemble)} networks", "", ensemble))
-        self._show(board)
+        with suppress(_AcceptedError):
+            self._race(self._best_stride(part_of(report, 0, 0.35)), part_of(report, 0.35, 1))
+        ensemble = self._ensemble()
+        if not ensemble or self.board.error(ensemble) > NOTHING_FOUND:
+            ensemble = []
+        ensemble = self._smallest_as_good_as(ensemble) if ensemble else []
+        if self._show:
+            self._show(self._rows(ensemble) if ensemble else [])
         return ensemble
 
-    def _may_want_less_decay(self) -> bool:
-        """A clean pattern does, and a hard one may show only then."""
-        best = min(self.ranked, key=lambda each: bool(each.l1_strength))  # the first with no L1
-        if self._space.is_large or best.strength is None:
-            return False
-        return best.strength == min(self._space.strengths) or self._entries[best].error > HARD
+    def trial(self, candidate: Candidate, fold: int) -> Fit | None:
+        return self._fits.get((candidate, fold))
 
-    def _run(self, candidates: list[Candidate], report: Report) -> None:
-        shown = len(self._entries)
+    def _best_stride(self, report: Report) -> int:
+        """Downhill from the usual strength, one stride at a time."""
+        lead, folds = next(iter(self._space.designs)), range(len(self._space.rows.folds))
+        wanted, tried = [0], set[int]()
+        while wanted:
+            tried.update(wanted)
+            stage = part_of(report, 1 - 0.6 ** (len(tried) - 1), 1 - 0.6 ** len(tried))
+            self._run([Candidate(lead, each) for each in wanted], folds, stage)
+            if self._space.project.settings.decay is not None or not self.board.ranked():
+                return 0
+            best = self.board.ranked()[0]
+            near = (each for each in (best.stride - 1, best.stride + 1) if each not in tried)
+            wanted = [each for each in near if WEAKEST <= each <= STRONGEST][:1]
+            # Spirals and the like get worse before they get better.
+            if not (wanted or self._space.is_table) and self.board.error([best]) > HARD:
+                wanted = [each for each in (WEAK, WEAK - 3) if each not in tried]
+        return best.stride
 
+    def _race(self, stride: int, report: Report) -> None:
+        space, count = self._space, len(self._space.rows.folds)
+        is_given = space.project.settings.decay is not None
+        # A few rows cost little, and one design's best strength says less about the next one's.
+        near = (0,) if space.is_table or is_given else (0, 1, -1)
+        rivals = [
+            Candidate(design, 0 if is_given else stride - weaker + step)
+            for design, weaker in space.designs.items()
+            for step in near
+        ]
+        half = max(count // 2, 1) if space.is_table else count
+        self._run(rivals, range(half), part_of(report, 0, 0.6))
+        helpful = self._ensemble(half, MOST_MEMBERS + 2) + self.board.ranked(half)[:2]
+        small = [
+            each for each in self.board.ranked(half) if self._may_stand_alone(each, helpful, half)
+        ]
+        self._run(dict.fromkeys(helpful + small), range(count), part_of(report, 0.6, 1))
+
+    def _run(self, candidates: Iterable[Candidate], folds: range, report: Report) -> None:
         def watch(share: float, words: str) -> None:
-            nonlocal shown
             report(share, words)
-            if len(self._entries) > shown:
-                shown = len(self._entries)
-                self._show([self._entries[candidate] for candidate in self.ranked])
+            ranked = self.board.ranked() if self._show or self._accepted.is_set() else []
+            if self._show and len(ranked) > self._shown:
+                self._shown = len(ranked)
+                self._show([self.board.row([each]) for each in ranked])
+            if ranked and self._accepted.is_set():
+                raise _AcceptedError
 
-        jobs = [partial(self._try, each, len(self.tried) + k) for k, each in enumerate(candidates)]
-        self.tried += candidates
-        on_all_cores(jobs, watch, f"Trying {counted(len(self.tried), 'candidate')}")
-        watch(1, "Choosing")
+        jobs = []
+        for candidate in candidates:
+            sums = self.board.sums.setdefault(candidate, {})
+            jobs += [partial(self._try, candidate, fold) for fold in folds if fold not in sums]
+        on_all_cores(jobs, watch, "Trying candidates")
+        watch(1, "Trying candidates")
 
-    def _try(self, candidate: Candidate, number: int, report: Report) -> None:
+    def _try(self, candidate: Candidate, fold: int, report: Report) -> None:
         from neuropad.engine.kernels.evaluate import outputs  # loads Numba
 
-        ends = [neuron.id for neuron in candidate.network.outputs]
-        unsquashed = candidate.network.change(ends, activation=Activation.LINEAR)
-        found, count = [], len(self._folds)
-        for done, fold in enumerate(self._folds):
-            draw = MOST_MEMBERS + number * count + done  # the lowest draws are the winner's
-            note = part_of(report, done / count, (done + 1) / count)
-            training, validation = self._rows[done]
-            trainer = self._space.train(candidate, fold.training, training, draw, note)
-            if trainer.run.divergence:
-                return
-            inputs = self._space.read_by(candidate.network, validation).inputs
-            found.append(outputs(unsquashed, trainer.weights, inputs))
-        self._sums[candidate] = np.concatenate(found)
-        self._entries[candidate] = self._entry(candidate.shape, candidate.training, [candidate])
+        space, rows = self._space, self._space.rows.folds[fold]
+        earlier = self.trial(candidate.strict, fold) if candidate.design.is_relaxed else None
+        draw = MOST_MEMBERS + list(self.board.sums).index(candidate) * len(space.rows.folds) + fold
+        fit = space.fit(candidate, rows.places.training, rows.training, draw, report, earlier)
+        if fit.run.divergence:
+            return
+        if space.goes_on(candidate.design):
+            self._fits[candidate, fold] = fit
+        inputs = space.seen_by(candidate.design, rows.validation).inputs
+        self.board.sums[candidate][fold] = outputs(
+            space.unsquashed(candidate.design), fit.weights, inputs
+        )
 
-    def _ensemble(self) -> list[Candidate]:
-        """Adds whichever other candidate helps the average most, in turn (Caruana and others)."""
-        ensemble, others = self.ranked[:1], self.ranked[1:]
-        while others and len(ensemble) < MOST_MEMBERS and self._space.hidden is None:
-            best = min(others, key=lambda each: self._errors([*ensemble, each]).sum())
-            if not _fits([*ensemble, best]):
+    def _ensemble(self, folds: int = 0, most: int = MOST_MEMBERS) -> list[Candidate]:
+        """Adds whichever candidate helps the average most, in turn (Caruana and others)."""
+        board = self.board
+        ranked = board.ranked(folds)
+        ensemble = ranked[:1]
+        while ensemble and len(ensemble) < most and self._space.hidden is None:
+            others = [
+                each
+                for each in ranked
+                if ensemble.count(each) < MOST_ALIKE
+                and board.can_join(each, ensemble[0])
+                and self._fits_limits([*ensemble, each])
+            ]
+            if not others:
                 break
-            ensemble.append(best)
-            others.remove(best)
+            ensemble.append(min(others, key=lambda c: board.errors([*ensemble, c], folds).sum()))
         # A larger ensemble depends less on luck, so its last members go only if they do harm.
-        while any(self._beats(ensemble[:size], ensemble) for size in range(1, len(ensemble))):
+        while not folds and any(
+            board.beats(ensemble[:k], ensemble) for k in range(1, len(ensemble))
+        ):
             ensemble.pop()
         return ensemble
 
-    def _smallest_as_good_as(
-        self, ensemble: list[Candidate], others: list[Candidate]
-    ) -> list[Candidate]:
+    def _smallest_as_good_as(self, ensemble: Candidates) -> Candidates:
         """People want to see their network, so a large one has to earn its size.
 
-        On a noisy table, a lone network that seems as good was mostly lucky, unless it is linear.
         An ensemble is kept whole or not at all, since a part of one is still too large to read.
         """
-        error = self._error(ensemble)
-        allowed, most = (1.1 * error, READABLE) if error < CLEAN else (error + SLIGHT, 0)
-        small = (each for each in others if _size([each]) <= most)
-        alone = ([each] for each in small if self._entries[each].error <= allowed)
+        alone = ([each] for each in self.board.ranked() if self._may_stand_alone(each, ensemble))
         return min(
-            [ensemble, *(each for each in alone if not self._beats(ensemble, each))], key=_size
+            [ensemble, *(c for c in alone if not self.board.beats(ensemble, c))], key=self._size
         )
 
-    def _beats(self, ours: list[Candidate], theirs: list[Candidate]) -> bool:
-        return is_clear(self._errors(theirs) - self._errors(ours))
-
-    def _entry(self, network: str, training: str, ensemble: list[Candidate]) -> LeaderboardRow:
-        truth, weights, answers = (
-            self._truth,
-            self._weights,
-            self._answers(ensemble),
+    def _may_stand_alone(self, candidate: Candidate, ensemble: Candidates, folds: int = 0) -> bool:
+        """On a noisy table, a lone network that seems as good was mostly lucky, unless linear."""
+        error = self.board.error(
+            [c for c in ensemble if self.board.can_join(c, ensemble[0])], folds
         )
-        if not self._is_classes:
-            score = NumberScores(truth, answers, weights).score or 0.0
-        elif truth.shape[1] == 1:
-            score = float(np.average((answers[:, 0] >= 0.5) == truth[:, 0], weights=weights))
-        else:
-            score = float(np.average(answers.argmax(1) == truth.argmax(1), weights=weights))
-        return LeaderboardRow(network, training, self._error(ensemble), score, tuple(ensemble))
+        allowed, most = (1.1 * error, READABLE) if error < CLEAN else (error + SLIGHT, 0)
+        allowed *= 1.02 if folds else 1  # it has more folds to catch up on
+        is_small = self._size([candidate]) <= most and not (candidate.design.ramps and not most)
+        return is_small and self.board.error([candidate], folds) <= allowed
 
-    def _error(self, ensemble: list[Candidate]) -> float:
-        truth, weights = self._truth, self._weights
-        of_guessing = np.square(truth - np.average(truth, 0, weights)).sum(axis=1) @ weights
-        return float(self._errors(ensemble).sum() / (of_guessing or 1))
+    def _rows(self, ensemble: Candidates) -> list[LeaderboardRow]:
+        """The winner, those that ran on every fold, and then those that were dropped."""
+        board, names = self.board, member_names(len(ensemble))
 
-    def _errors(self, ensemble: list[Candidate]) -> Floats:
-        """Each row's squared error. For classes it is that of the probabilities (Brier's score)."""
-        misses = self._truth - self._answers(ensemble)
-        return np.asarray(np.square(misses).sum(axis=1) * self._weights)
+        def part(candidate: Candidate) -> str:
+            own = (name for name, each in zip(names, ensemble, strict=True) if each == candidate)
+            return ", ".join(name.split()[-1] if name else "✓" for name in own)
 
-    def _answers(self, ensemble: list[Candidate]) -> Floats:
-        sums: Floats = np.mean([self._sums[each] for each in ensemble], axis=0)
-        if not self._is_classes:
-            return sums
-        rivals = np.column_stack([sums, np.zeros(len(sums))]) if sums.shape[1] == 1 else sums
-        return np.asarray(np.exp(sums - np.logaddexp.reduce(rivals, axis=1, keepdims=True)))
+        rows = [board.row(ensemble)] * (len(ensemble) > 1)
+        finished = board.ranked()
+        rows += [board.row([each], part(each)) for each in finished]
+        return rows + [
+            board.row([each], "dropped", 1) for each in board.ranked(1) if each not in finished
+        ]
 
+    def _size(self, ensemble: Candidates) -> int:
+        return sum(sum(each.design.hidden) for each in ensemble)
 
-def _fits(ensemble: list[Candidate]) -> bool:
-    """On a very wide table, the ensemble could pass the limits of a network."""
-    hidden, first = _size(ensemble), ensemble[0].network
-    return (
-        hidden <= min(MOST_HIDDEN, MAX_NEURONS - len(first.inputs + first.outputs))
-        and sum(len(each.network.connections) for each in ensemble) <= MAX_CONNECTIONS
-    )
-
-
-def _size(ensemble: list[Candidate]) -> int:
-    return sum(len(each.network.hidden) for each in ensemble)
+    def _fits_limits(self, ensemble: Candidates) -> bool:
+        """On a very wide table, the ensemble could pass the limits of a network."""
+        networks = [self._space.network(each.design) for each in ensemble]
+        ends = len(self._space.rows.inputs) + len(ensemble) * len(networks[0].outputs)
+        connections = sum(len(each.connections) for each in networks)
+        return self._size(ensemble) + ends <= MAX_NEURONS and connections <= MAX_CONNECTIONS

@@ -4,11 +4,14 @@ Networks that err on different rows cancel each other's errors, so the winner is
 ensemble: the average of several, merged into one network.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from threading import Event
 
 import numpy as np
 
+from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.parallel import on_all_cores, part_of
@@ -17,87 +20,122 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.refit import refitted
 from neuropad.engine.project.train import trained
 from neuropad.engine.search.adoption import adopted
-from neuropad.engine.search.candidates import Candidate, SearchSpace
-from neuropad.engine.search.ensemble import Ensemble, Member
-from neuropad.engine.search.model_selection import Leaderboard, ModelSelection
+from neuropad.engine.search.candidates import Candidate, Fit, SearchSpace, by_parameter
+from neuropad.engine.search.ensemble import Ensemble
+from neuropad.engine.search.leaderboard import Candidates
+from neuropad.engine.search.model_selection import ModelSelection, OnLeaderboard
 from neuropad.engine.training.auto_settings import FEW_ROWS
 
-STARTS = 5  # for a winner that is a single network
-PRUNING_ROWS = 20_000
+STARTS = 5  # for a winner that is a single small network
+PRUNING_ROWS = 5_000
+
+Trials = Callable[[Candidate, int], Fit | None]
 
 
 def search(
     project: Project,
     report: Report = silent,
-    on_leaderboard: Leaderboard | None = None,
+    on_leaderboard: OnLeaderboard | None = None,
     *,
     hidden: Sequence[int] | None = None,
     activation: Activation | None = None,
     skip: bool = False,
+    accepted: Event | None = None,
 ) -> Project:
     """The project with the winning network in place of its own, trained on all training rows.
 
-    The project's settings, `hidden`, `activation` and `skip` are used as given.
+    The project's settings, `hidden`, `activation` and `skip` are used as given. Once `accepted` is
+    set, the best of the candidates that have been tried so far wins.
     """
     project = project.reset()  # which also frees the test rows from what old weights have seen
     require_none(data_problem(project))
     if len(project.data.training_rows) >= FEW_ROWS:
         space = SearchSpace(project, hidden, activation, skip)
-        selection = ModelSelection(
-            space, on_leaderboard or (lambda _: None), part_of(report, 0, 0.8)
-        )
-        if ensemble := selection.decide():
-            merged = _trained(space, ensemble, part_of(report, 0.8, 1))
-            if hidden is None:
-                sample = space.rows.take(sampled(np.arange(len(space.rows)), PRUNING_ROWS))
-                merged = merged.pruned(lambda network: space.read_by(network, sample).inputs)
-            last, settings = max(m.epoch for m in merged.members), ensemble[0].hyperparameters
-            outcome = _outcome(selection, ensemble)
-            return adopted(
-                project, merged.network, merged.weights_at, last, settings, outcome, report
-            )
+        selection = ModelSelection(space, on_leaderboard, accepted or Event())
+        if ensemble := selection.decide(part_of(report, 0, 0.75)):
+            outcome = _outcome(space, selection, ensemble)
+            return _handed_on(space, ensemble, outcome, part_of(report, 0.75, 1), selection.trial)
     # The rows cannot tell candidates apart, so the usual network is as good as any.
-    return trained(project.built(hidden, activation, skip), report)
+    return refitted(trained(project.built(hidden, activation, skip), report), report)
 
 
-def _trained(space: SearchSpace, ensemble: list[Candidate], report: Report) -> Ensemble:
-    """Trained on all training rows. A lone candidate keeps the best of several starts."""
+def trained_candidates(project: Project, candidates: Candidates, report: Report) -> Project:
+    """A row of the project's leaderboard as a model of its own."""
+    outcome = "Trained as chosen from the search’s leaderboard."
+    return _handed_on(SearchSpace(project.reset()), candidates, outcome, report)
+
+
+def _handed_on(
+    space: SearchSpace,
+    ensemble: Candidates,
+    outcome: str,
+    report: Report,
+    trials: Trials | None = None,
+) -> Project:
+    def again(whole: Project, report: Report) -> Project:
+        return _winner(replace(space, project=whole), ensemble, outcome, report)
+
+    share = 1 if space.project.data.rule.kind == "random" else 0.4
+    won = _winner(space, ensemble, outcome, part_of(report, 0, share), trials)
+    return refitted(won, part_of(report, share, 1), again)
+
+
+def _winner(
+    space: SearchSpace,
+    ensemble: Candidates,
+    outcome: str,
+    report: Report,
+    trials: Trials | None = None,
+) -> Project:
+    """Trained on all training rows. A lone candidate may keep the best of several starts."""
+    whole, first = space.rows.whole, ensemble[0]
+    has_starts = not (ensemble[1:] or space.is_table) and first.design.hidden
+    jobs = []
+    for draw, each in enumerate(ensemble := [first] * STARTS if has_starts else ensemble):
+        trial = trials(each, ensemble[:draw].count(each)) if trials else None
+        jobs.append(partial(space.finished, each, draw, trial=trial))
+    fits = on_all_cores(jobs, report, "Training the winner on all the training rows")
+    for fit in fits:
+        if fit.run.divergence:
+            raise TrainingError(fit.run.divergence)
+    if has_starts:
+        fits = [min(fits, key=partial(_objective, space, first))]
+    members = [space.member(each.design, fit) for each, fit in zip(ensemble, fits, strict=False)]
+    merged = Ensemble(members, space.rows.inputs)
+    if space.hidden is None:
+        sample = whole.take(sampled(np.arange(len(whole)), PRUNING_ROWS))
+        merged = merged.pruned(lambda network: space.rows.read_by(network, sample).inputs)
+    settings = space.settings(first, space.seen_by(first.design, whole))
+    network = merged.network
+    sizes = by_parameter(network, space.rows.reading(network).sizes)
+
+    def weights_at(epoch: int) -> Floats:
+        return merged.weights_at(epoch) / sizes
+
+    return adopted(space.project, network, weights_at, merged.epoch, settings, outcome, report)
+
+
+def _objective(space: SearchSpace, candidate: Candidate, fit: Fit) -> float:
     from neuropad.engine.kernels.evaluate import loss, penalty  # loads Numba
 
-    rows, alone = space.project.data.training_rows, len(ensemble) == 1
-
-    def train(candidate: Candidate, draw: int, report: Report) -> Member:
-        trainer = space.train(candidate, rows, space.rows, draw, report)
-        stop = trainer.run.stop
-        if trainer.run.divergence:
-            raise TrainingError(trainer.run.divergence)
-        epoch = trainer.epoch if not stop or stop.best_epoch is None else stop.best_epoch
-        return Member(candidate.network, trainer.weights, trainer.run.history, epoch)
-
-    jobs = [
-        partial(train, each, k) for k, each in enumerate(ensemble * STARTS if alone else ensemble)
-    ]
-    members = on_all_cores(jobs, report, "Training the winner on all the training rows")
-    if not alone:
-        return Ensemble(members, space.inputs)
-    seen, settings = space.read_by(ensemble[0].network, space.rows), ensemble[0].hyperparameters
-
-    def objective(each: Member) -> float:
-        decay = float(penalty(each.network, each.weights, settings))
-        return loss(each.network, each.weights, seen, settings) + decay
-
-    return Ensemble([min(members, key=objective)], space.inputs)
-
-
-def _outcome(selection: ModelSelection, ensemble: list[Candidate]) -> str:
-    best = ensemble[0]
-    winner = (
-        f"an ensemble of {len(ensemble)} networks"
-        if ensemble[1:]
-        else best.shape.replace("No", "no")
+    network, rows = (
+        space.network(candidate.design),
+        space.seen_by(candidate.design, space.rows.whole),
     )
-    if len(best.network.hidden) < len(selection.ranked[0].network.hidden) and not ensemble[1:]:
-        winner += ", as larger ones were hardly better"
-    return f"The search tried {counted(len(selection.tried), 'candidate')} and chose {winner}."
+    settings = space.settings(candidate, rows)
+    return loss(network, fit.weights, rows, settings) + float(
+        penalty(network, fit.weights, settings)
+    )
+
+
+def _outcome(space: SearchSpace, selection: ModelSelection, ensemble: Candidates) -> str:
+    winner = f"an ensemble of {len(ensemble)} networks"
+    if not ensemble[1:]:
+        winner = space.shape(ensemble[0].design).replace("No", "no")
+        if sum(ensemble[0].design.hidden) < sum(selection.board.ranked()[0].design.hidden):
+            winner += ", as larger ones were hardly better"
+    tried = counted(len(selection.board.ranked(1)), "candidate")
+    return f"The search tried {tried} and chose {winner}."

@@ -34,15 +34,13 @@ from neuropad.engine.search.ensemble import Member
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import usual_loss
 from neuropad.engine.training.initial_weights import starting_weights
-from neuropad.engine.training.run import Run
 from neuropad.engine.training.trials import advance
 
 USUAL_NEURONS = 16
 LESSON_ROWS, LESSON_CELLS = 40_000, 10_000_000
 SWAPPED = (0.0, 0.1, 0.2, 0.35)  # the shares of the columns that made-up rows take from others
 NEGLIGIBLE = 0.002  # of the summed squares of the influences: the columns that share it are dropped
-RATES = {0.02: 12, 0.005: 18, 0.0007: 22}  # each learning rate, and the epoch at which it ends
-BATCH, L1 = 128, 2e-5
+RATE, BATCH, EPOCHS, L1 = 0.02, 128, 24, 2e-5
 
 
 def simplified(project: Project, neurons: int = USUAL_NEURONS, report: Report = silent) -> Project:
@@ -113,7 +111,7 @@ class Teacher:
             counted(len(each.hidden), "hidden neuron") for each in (project.network, best.network)
         )
         outcome = "Simplified from {} to {}.".format(*sizes)
-        settings = _settings(best.network, project.settings).changed(rate=min(RATES))
+        settings = _settings(best.network, project.settings)
         return adopted(project, best.network, weights_at, best.epoch, settings, outcome, report)
 
     def _network(self, sizes: Sequence[int], activation: Activation) -> Network:
@@ -175,14 +173,9 @@ class Teacher:
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
         settings = _settings(network, self.project.settings)
-        weights, run, last = starting_weights(network, settings), Run(), max(RATES.values())
-        for rate, end in RATES.items():
-            trainer = Trainer(
-                network, weights, settings.changed(rate=rate, epochs=last), lesson, run=run
-            )
-            advance(trainer, part_of(report, 0, end / last), end)
-            weights, run = trainer.weights, trainer.run
-        return Member(network, weights, run.history, run.epoch)
+        trainer = Trainer(network, starting_weights(network, settings), settings, lesson)
+        advance(trainer, report, EPOCHS)
+        return Member(network, trainer.weights, trainer.run.history, trainer.epoch)
 
 
 def _shapes(neurons: int) -> list[tuple[Sequence[int], Activation]]:
@@ -195,6 +188,9 @@ def _shapes(neurons: int) -> list[tuple[Sequence[int], Activation]]:
 def _settings(network: Network, asked: Settings) -> Settings:
     return Settings(
         optimizer="adam",
+        rate=RATE,
+        anneal=EPOCHS,
+        column_decay=0.0,
         batch=BATCH,
         decay=0.0,
         l1=L1,

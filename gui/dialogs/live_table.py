@@ -71,6 +71,10 @@ class LiveTableDialog(QDialog, Generic[Row]):
         """For the job to call, on its own thread."""
         self._newest = rows
 
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.board.fill([self.cells(each) for each in rows])
+
     @property
     def selected(self) -> Row | None:
         chosen = self.board.selectionModel().selectedRows()
@@ -91,5 +95,4 @@ class LiveTableDialog(QDialog, Generic[Row]):
         elif not self.isVisible():  # only now can it go without waiting for its thread
             self.deleteLater()
         if self._newest is not self.rows:
-            self.rows = self._newest
-            self.board.fill([self.cells(each) for each in self.rows])
+            self.show_rows(self._newest)

@@ -1,9 +1,10 @@
 """“Find a good network”: a live leaderboard, and the winner on the canvas as one undo step."""
 
+from collections.abc import Sequence
 from functools import partial
+from threading import Event
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from neuropad.engine.base.errors import TrainingError
 from neuropad.engine.base.formatting import decimal, percent
@@ -11,14 +12,12 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.search.model_selection import LeaderboardRow
-from neuropad.engine.search.search import search
+from neuropad.engine.search.leaderboard import LeaderboardRow
+from neuropad.engine.search.search import search, trained_candidates
 from neuropad.engine.settings.declarations import DECLARATIONS
-from neuropad.gui.controls.figure_table import FigureTable
+from neuropad.gui.dialogs.live_table import LiveTableDialog
 from neuropad.gui.docking.workspace import reveal
-from neuropad.gui.jobs.background import Latest
-from neuropad.gui.kit import theme
-from neuropad.gui.kit.widgets import button, column, label, row, set_look
+from neuropad.gui.kit.widgets import button, set_look
 from neuropad.gui.session.document import Document
 
 TITLE = "Find a good network"
@@ -32,86 +31,84 @@ def find_network(document: Document, parent: QWidget) -> None:
     SearchDialog(document, parent.window()).open()
 
 
-class SearchDialog(QDialog):
+class SearchDialog(LiveTableDialog[LeaderboardRow]):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("search")
-        self.setWindowTitle(TITLE)
-        self._document, self._project = document, document.project
-        self._entries: list[LeaderboardRow] = []  # the search leaves its newest leaderboard here
-        self._shown = self._entries
-
-        self.words = label("Starting", "heading", wrap=True)
-        self.progress = QProgressBar(maximum=1000)
-        self.board = FigureTable("leaderboard", (12, 13, 4, 5, 5))
-        measure = "Accuracy" if self._project.data.encoding.classes else "R²"
+        super().__init__(document, parent, TITLE, "search", "leaderboard", (13, 15, 4, 5, 5))
+        measure = "Accuracy" if self.project.data.encoding.classes else "R²"
         self.board.name_columns("Hidden neurons", "Training", "Error", measure, "In winner")
-        self.note = label(_explanation(self._project), "muted", wrap=True)
-        self.leave = button("Cancel", self.reject)
-        self.leave.setObjectName("leave search")
+        self.note.setText(_explanation(self.project))
+        self._accepted = Event()
+        self.take = button("Take the best so far", self._take)
+        self.take.setEnabled(False)
+        self.take.setToolTip("No candidate has finished yet")
+        self.keep = button("Keep as an attempt", self._keep)
         self.results = button("See the results", self.accept, "primary")
+        self.keep.hide()
         self.results.hide()
+        self.board.itemSelectionChanged.connect(self._offer)
         self.accepted.connect(partial(reveal, "results", parent))
-        foot = row(None, self.leave, self.results)
-        parts = (self.words, self.progress, self.board, self.note, foot)
-        self.setLayout(column(*parts, spacing=10, margin=16))
-        self.resize(theme.current().px(720), theme.current().px(460))
+        buttons = [self.take, self.keep, self.leave, self.results]
+        self.begin(buttons, (780, 460), self._search, self._finish)
 
-        self._worker = Latest(self, self._finish, self._end)
-        self._worker.request(self._search)
-        self.finished.connect(self._worker.cancel)
-        self._timer = QTimer(self, interval=100)
-        self._timer.timeout.connect(self._watch)
-        self._timer.start()
+    def cells(self, row: LeaderboardRow) -> tuple[str, ...]:
+        written = percent if self.project.data.encoding.classes else decimal
+        return row.network, row.training, decimal(row.error), written(row.score), row.part
+
+    def show_rows(self, rows: Sequence[LeaderboardRow]) -> None:
+        super().show_rows(rows)
+        self.take.setEnabled(bool(rows) and not self._accepted.is_set())
+        self.take.setToolTip("Try no more candidates, and train the best on all the training rows")
+
+    def end(self, words: object) -> None:
+        super().end(words)
+        self.take.hide()
+        self._offer()
 
     def _search(self, report: Report) -> tuple[Project, str]:
-        won = search(self._project, report, self._note)
+        won = search(self.project, report, self.note_rows, accepted=self._accepted)
         if won.run.divergence:
             raise TrainingError(won.run.divergence)
         return won, judge(won, lambda _, words: report(1, words)).verdict
 
-    def _note(self, entries: list[LeaderboardRow]) -> None:
-        self._entries = entries
-
-    def _watch(self) -> None:
-        if self._worker.busy:
-            share, words = self._worker.progress
-            self.progress.setValue(max(round(1000 * share), self.progress.value()))
-            self.words.setText(words or self.words.text())
-        elif not self.isVisible():  # only now can it go without waiting for its thread
-            self.deleteLater()
-        if self._entries is not self._shown:
-            self._shown = self._entries
-            written = percent if self._project.data.encoding.classes else decimal
-            self.board.fill(
-                [
-                    (e.network, e.training, decimal(e.error), written(e.score), e.part)
-                    for e in self._shown
-                ]
-            )
+    def _take(self) -> None:
+        self._accepted.set()
+        self.take.setEnabled(False)
 
     def _finish(self, found: tuple[Project, str]) -> None:
         won, verdict = found
-        if not self.isVisible() or self._document.project is not self._project:
+        if not self.isVisible() or self.document.project is not self.project:
             self.reject()
             return
-        self._document.edit(TITLE, lambda _: won)
-        self._document.said.emit("")  # any advice to press Train is past
-        if self._entries and won.run.stop:
-            self._end(f"{won.run.stop.message} It is on the canvas.")
+        self.document.edit(TITLE, lambda _: won)
+        self.document.said.emit("")  # any advice to press Train is past
+        if won.run.is_final and won.run.stop:
+            self.end(f"{won.run.stop.message} It is on the canvas.")
         else:
-            self._end("The rows cannot tell networks apart, so the usual network is on the canvas.")
+            self.end("The rows cannot tell networks apart, so the usual network is on the canvas.")
         self.note.setText(verdict)
         set_look(self.note, "")
+        self.keep.setVisible(bool(self.rows))
         self.results.show()
         self.results.setDefault(True)
 
-    def _end(self, words: object) -> None:
-        self._watch()
-        self.words.setText(str(words))
-        self.progress.hide()
-        self.leave.setText("Close")
-        self.leave.setDefault(True)
+    def _offer(self) -> None:
+        self.keep.setEnabled(self.selected is not None and self.progress.isHidden())
+        self.keep.setToolTip(
+            "Train it on all the training rows, and list it among the attempts"
+            if self.selected
+            else "First choose a row"
+        )
+
+    def _keep(self) -> None:
+        if row := self.selected:
+            job = partial(trained_candidates, self.project, row.candidates)
+            self.work_on(job, partial(self._kept, row.network))
+            self._offer()
+
+    def _kept(self, name: str, project: Project) -> None:
+        self.document.attempts.keep(project, name)
+        self.end(f"“{name}” is now among the attempts. The winner stays on the canvas.")
+        self.results.setDefault(True)
 
 
 def _explanation(project: Project) -> str:

@@ -1,5 +1,7 @@
 """“Find a good network”, and the merging of several networks into one."""
 
+from threading import Event
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,8 +16,9 @@ from neuropad.engine.network.layered import layered
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import trained
 from neuropad.engine.search import model_selection
+from neuropad.engine.search.candidates import SearchSpace
 from neuropad.engine.search.ensemble import Ensemble, Member
-from neuropad.engine.search.search import search
+from neuropad.engine.search.search import search, trained_candidates
 from neuropad.engine.training.history import History
 from support.graphs import numbers
 from support.projects import after, estimates, project_on
@@ -109,7 +112,9 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
     assert "better than both a linear model and always guessing the average" in judge(won).verdict
     errors = [entry.error for entry in boards[-1]]
     assert errors[1:] == sorted(errors[1:]) and len(boards[0]) < len(errors)
-    assert boards[-1][0].network == f"Ensemble of {sum(bool(e.part) for e in boards[-1])} networks"
+    assert boards[-1][0].network == f"Ensemble of {len(won.network.members)} networks"
+    parts = [part for entry in boards[-1] for part in entry.part.split(", ") if part]
+    assert sorted(f"Network {part}" for part in parts) == list(won.network.members)
 
 
 def test_a_simple_table_mostly_gets_a_network_small_enough_to_read():
@@ -177,6 +182,63 @@ def test_a_rate_that_diverges_is_reported():
     assert (
         "diverged" in search(project_on(bumps(), "y", optimizer="sgd", rate=1000)).run.stop.message
     )
+
+
+def steps(rows=500, **more):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(rows, 5))).add_prefix("x").assign(**more)
+    return table.assign(y=(table.x0 > 0.5) * table.x1 + random.normal(0, 0.2, rows))
+
+
+def test_on_a_larger_table_losers_are_dropped_and_any_row_can_become_a_model():
+    project, boards = project_on(steps(), "y"), []
+    won = search(project, silent, boards.append)
+    assert judge(won).test.score > max(judge(trained(project.built())).test.score - 0.01, 0.75)
+    line = next(row for row in boards[-1] if row.network == "No hidden layer")
+    assert line.part == "dropped"
+    model = trained_candidates(project, line.candidates, silent)
+    assert not model.network.hidden and 0.1 < judge(model).test.score < 0.5
+
+
+def test_the_best_so_far_can_be_taken():
+    accepted, boards = Event(), []
+    accepted.set()
+    won = search(project_on(steps(), "y"), silent, boards.append, accepted=accepted)
+    assert sum(len(row.candidates) == 1 for row in boards[-1]) == 1
+    assert judge(won).test.score > 0.6
+
+
+def test_no_input_of_a_fold_knows_the_answers_that_it_is_checked_on():
+    random = np.random.default_rng(0)
+    table = steps(600, shop=random.integers(0, 150, 600).astype(str) + np.array("s", object))
+    table["gappy"] = np.where(random.random(600) < 0.1, np.nan, random.normal(size=600))
+    project = project_on(table, "y", holdout=0)
+    fold = SearchSpace(project).rows.folds[0]
+    rows = fold.places.validation
+    table.loc[rows, "y"] += 50 * table.gappy[rows].isna() + random.normal(0, 2, len(rows))
+    other = SearchSpace(changed := project_on(table, "y", holdout=0)).rows
+    assert np.array_equal(other.folds[0].places.validation, rows)
+    kinds = [feature.kind for feature in other.inputs]
+    inputs = other.folds[0].validation.inputs
+    assert not inputs[:, kinds.index("gap")].any()
+    effects = inputs[:, kinds.index("effect")]
+    before = SearchSpace(project).rows
+    assert (
+        np.corrcoef(
+            effects, fold.validation.inputs[:, [f.kind for f in before.inputs].index("effect")]
+        )[0, 1]
+        > 0.95
+    )
+    assert abs(np.corrcoef(effects, changed.data.table.y[rows])[0, 1]) < 0.25
+
+
+def test_over_time_each_fold_learns_from_its_past_and_the_winner_from_every_row():
+    table = steps(day=pd.date_range("2020", periods=500))
+    won = neuropad.train(table, "y", auto=True, split="time", time="day").project
+    assert won.is_refitted and won.network.members and len(won.data.training_rows) == 500
+    assert judge(won).test.score > 0.7
+    for fold in SearchSpace(won.tested).rows.folds:
+        assert fold.places.training.max() < fold.places.validation.min() < 400
 
 
 def test_progress_rises_and_cancel_is_heard():
