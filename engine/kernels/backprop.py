@@ -26,14 +26,23 @@ from neuropad.engine.kernels.simd import (
 
 
 @inline
-def forward(wiring: Wiring, signals: Signals, pack: int, weights: Reals, dropout: bool) -> None:
-    """From the inputs' values to every neuron's sum, value and slope."""
+def forward(
+    wiring: Wiring, signals: Signals, pack: int, weights: Reals, dropout: bool, summed: int
+) -> None:
+    """From the inputs' values to every neuron's sum, value and slope.
+
+    `first_sums` has been run already for the first `summed` blocks.
+    """
     values, deltas = simd_at(signals.values, pack), simd_at(signals.deltas, pack)
     sums, slopes = simd_at(signals.sums, 0), simd_at(signals.slopes, 0)
     for b in range(len(wiring.blocks)):
         block = wiring.blocks[b]
         members, activation = numbers_at(wiring.slots, block.members), block.activation
-        weighted_sums(block, wiring.slots, signals, pack, weights)
+        if b < summed:
+            for j in range(block.size):
+                sums[members[j]] = values[members[j]]
+        else:
+            weighted_sums(block, wiring.slots, signals, pack, weights)
         for j in range(block.size):
             neuron = members[j]
             values[neuron], slopes[neuron] = activate(activation, sums[neuron])
@@ -148,12 +157,13 @@ def run_pack(
     rows: Rows,
     cross_entropy: bool,
     factor: float,
+    summed: int,
 ) -> tuple[float, float]:
     """Runs the rows that were loaded, and gives the sums of their losses and their metrics.
 
     Unless `factor` is 0 it goes back too, and leaves `factor` times each neuron's delta.
     """
-    forward(wiring, signals, pack, weights, factor != 0 and len(signals.kept) > 0)
+    forward(wiring, signals, pack, weights, factor != 0 and len(signals.kept) > 0, summed)
     if not rows.targets.shape[1]:
         return 0.0, 0.0
     loss, metric = score(wiring, signals, pack, cross_entropy, factor)
@@ -182,8 +192,8 @@ def evaluate(
         weights = weight_rows[trial]
         for start in range(0, len(rows.targets), lanes):
             stop = min(start + lanes, len(rows.targets))
-            load(signals, 0, rows, shown[:0], start, stop)
-            loss, metric = run_pack(wiring, signals, 0, weights, rows, cross_entropy, factor)
+            load(signals, 0, rows, shown[:0], start, stop, True)
+            loss, metric = run_pack(wiring, signals, 0, weights, rows, cross_entropy, factor, 0)
             for b in range(len(wiring.blocks) if factor else 0):
                 add_gradient(wiring.blocks[b], wiring.slots, signals, 1, gradient)
             totals[trial, 0] += loss

@@ -20,22 +20,25 @@ FETCHED = 64  # numbers of each such row; the processor fetches the rest of a lo
 
 
 @inline
-def load(signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop: int) -> None:
+def load(
+    signals: Signals, pack: int, rows: Rows, order: Ints, start: int, stop: int, with_inputs: bool
+) -> None:
     """Puts a row in each lane. Spare lanes get a row of zeros that counts for nothing."""
     zero = full_like(simd_at(signals.sums, 0)[0], 0.0)
     lanes, count = width(zero), stop - start
     inputs, outputs = rows.inputs.shape[0 if rows.by_column else 1], rows.targets.shape[1]
+    inputs = inputs if with_inputs else 0
     if count < lanes:
         for k in range(inputs):
-            simd_at(signals.values, pack)[1 + k] = zero
+            simd_at(signals.inputs, pack)[1 + k] = zero
         for k in range(outputs):
             simd_at(signals.targets, 0)[k] = zero
-    values, targets = numbers_at(signals.values, pack), numbers_at(signals.targets, 0)
+    values, targets = numbers_at(signals.inputs, pack), numbers_at(signals.targets, 0)
     if rows.by_column:
         for k in range(inputs):
             column = numbers_at(rows.inputs[k], start)
             if count == lanes:
-                simd_at(signals.values, pack)[1 + k] = read(zero, column)
+                simd_at(signals.inputs, pack)[1 + k] = read(zero, column)
             else:
                 for lane in range(count):
                     values[(1 + k) * lanes + lane] = column[lane]

@@ -36,6 +36,15 @@ def weighted_sums(block: Block, slots: Ints, signals: Signals, pack: int, weight
 
 
 @inline
+def first_sums(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
+    """`weighted_sums` for a block that reads only inputs. They wait in the place of its values."""
+    members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
+    sums, inputs = simd_at(signals.values, pack), simd_at(signals.inputs, pack)
+    matrix, fan_in = numbers_at(weights, block.weights), block.fan_in
+    matrix_product(sums, members, block.size, inputs, sources, fan_in, matrix, fan_in, 1, False)
+
+
+@inline
 def propagate_back(block: Block, slots: Ints, signals: Signals, pack: int, weights: Reals) -> None:
     """deltas[source] += the sum over the neurons of weight * deltas[neuron], if it is hidden."""
     deltas, given, count = simd_at(signals.deltas, pack), block.given, block.fan_in - block.given
@@ -58,13 +67,14 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
     zero = full_like(simd_at(signals.sums, 0)[0], 0.0)
     members, sources = numbers_at(slots, block.members), numbers_at(slots, block.sources)
     size, fan_in, start = block.size, block.fan_in, block.weights
+    values = signals.inputs if block.given == fan_in else signals.values
     # Four neurons by four sources at a time makes the most of each number fetched.
     for j in range(0, size - 3, 4):
         m0, m1, m2, m3 = members[j], members[j + 1], members[j + 2], members[j + 3]
         for k in range(0, fan_in - 3, 4):
             a = b = c = d = zero_accumulator(zero)
             for pack in range(packs):
-                tile = load_tile(simd_at(signals.values, pack), sources, k)
+                tile = load_tile(simd_at(values, pack), sources, k)
                 deltas = simd_at(signals.deltas, pack)
                 a, b = accumulated(a, deltas[m0], tile), accumulated(b, deltas[m1], tile)
                 c, d = accumulated(c, deltas[m2], tile), accumulated(d, deltas[m3], tile)
@@ -80,7 +90,7 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
         for k in range(0, fan_in - 3, 4):
             a = zero_accumulator(zero)
             for pack in range(packs):
-                tile = load_tile(simd_at(signals.values, pack), sources, k)
+                tile = load_tile(simd_at(values, pack), sources, k)
                 a = accumulated(a, simd_at(signals.deltas, pack)[members[j]], tile)
             add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
     for k in range(fan_in & ~3, fan_in):
@@ -88,7 +98,7 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
             products = zero
             for pack in range(packs):
                 delta = simd_at(signals.deltas, pack)[members[j]]
-                products += delta * simd_at(signals.values, pack)[sources[k]]
+                products += delta * simd_at(values, pack)[sources[k]]
             numbers_at(gradient, start)[j * fan_in + k] += total(products)
 
 

@@ -62,6 +62,7 @@ class Signals(NamedTuple):
     """Working space. A pack is as many rows as there are lanes."""
 
     values: Reals  # (packs, slots, lanes)
+    inputs: Reals  # `values` again, unless each thread loads the rows for itself
     deltas: Reals  # (packs, slots, lanes): d loss / d sum
     sums: Reals  # (1, slots, lanes), of the latest pack
     slopes: Reals  # (1, slots, lanes)
@@ -117,7 +118,7 @@ class Plan:
         shares = np.empty(outputs, dtype)
         shares[:] = 1 if units is None else units / units.max()
         targets, all_kept = room(1, outputs + 1), np.zeros(0, dtype)
-        return Signals(values, deltas, sums, slopes, targets, gathered, shares, all_kept)
+        return Signals(values, values, deltas, sums, slopes, targets, gathered, shares, all_kept)
 
 
 @cache

@@ -136,5 +136,5 @@ def _layer_of(network: Network, neurons: list[Neuron], reads: Ints) -> FilterLay
 
 
 def _patches(reads: Ints, size: int, stride: int) -> Ints:
-    windows = sliding_window_view(reads, (size, size), axis=(1, 2))  # type: ignore[call-overload]
+    windows = sliding_window_view(reads, (size, size), axis=(1, 2))
     return np.moveaxis(windows[:, ::stride, ::stride], 0, 2)

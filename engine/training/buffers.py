@@ -117,26 +117,16 @@ class Buffers:
         large = len(self.plan.places) >= fewest
         self._dtype = "float32" if descends and large and in_range and not one_row else "float64"
         self._kernel = "one-row" if one_row else self._dtype if descends else "lbfgs"
-        self._helpers = Helpers(self.plan, self._dtype, batch)
-        self._signals = self._signals_by_thread(self._helpers.threads, training)
+        signals = self.plan.signals(1 if one_row else MAX_PACKS, self._dtype, training.units)
+        if settings.dropout:
+            signals = signals._replace(kept=np.ones(signals.values.shape[1], self._dtype))
+        self._helpers = Helpers(self.plan, signals, batch)
         self._hidden = self.plan.slots[[n.kind is Kind.HIDDEN for n in network.neurons]]
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
             scored_rows(network, each, self._dtype, place != TRAINING or not state.shuffle)
             for place, each in enumerate(examples)
         )
-
-    def _signals_by_thread(self, threads: int, training: EncodedRows) -> list[Signals]:
-        """They share all but what holds only the latest pack."""
-        plan, dtype = self.plan, self._dtype
-        shared = plan.signals(1 if plan.one_row else MAX_PACKS, dtype, training.units)
-        if self.hyperparameters.dropout:
-            shared = shared._replace(kept=np.ones(shared.values.shape[1], dtype))
-        own = (plan.signals(1, dtype) for _ in range(threads - 1))
-        return [
-            shared,
-            *(shared._replace(sums=s.sums, slopes=s.slopes, targets=s.targets) for s in own),
-        ]
 
     def _set_stopping(self, training: EncodedRows, has_validation: bool) -> None:
         state, by_itself = self.state, self.hyperparameters.epochs is None
@@ -216,17 +206,12 @@ class Buffers:
         state = self.state
         state.budget, state.until, state.points, state.checkpoints = budget, until, 0, 0
         state.checkpoint_digits = checkpoint_digits(int(state.epoch), len(self.plan.places))
-        given = (self._tables, self._order, self._hidden)
-        kept = (
-            self.vectors,
-            self._lbfgs if state.method == LBFGS else None,
-            self._log,
-            self._states,
-        )
+        lbfgs = self._lbfgs if state.method == LBFGS else None
+        shared = (self._tables, self._order, self._hidden, self.vectors, lbfgs, self._log)
 
-        def loop(board: Board, thread: int) -> bool:
-            wired = (self.plan.wiring, self._signals[thread])
-            return bool(TRAIN.run(self._kernel, *wired, *given, *kept, board, thread))
+        def loop(signals: Signals, board: Board, thread: int) -> bool:
+            arguments = (self.plan.wiring, signals, *shared, self._states, board, thread)
+            return bool(TRAIN.run(self._kernel, *arguments))
 
         return self._helpers.run(loop, state)
 

@@ -3,18 +3,20 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from threading import Thread, get_ident
 from time import perf_counter
 
 import numpy as np
 
+from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.parallel import cores
-from neuropad.engine.kernels.plan import MAX_PACKS, Plan, aligned, lane_count
-from neuropad.engine.training.loop_state import CLOSED, Board, State
+from neuropad.engine.kernels.plan import MAX_PACKS, Block, Plan, Signals, aligned, lane_count
+from neuropad.engine.training.loop_state import CLOSED, SHARE, Board, State
 
 WORK_FOR_A_THREAD = 1_000_000  # rows at once times weights; less is not worth handing over
 LINE = 16  # numbers; what two threads write must not share a line of the cache
-TASKS_PER_THREAD = 2
+BROAD = 32  # inputs; the first layer of fewer is not worth a stage of its own
 TRY_AGAIN = 20  # calls, after which the slower way is timed anew
 
 _leaders: set[int] = set()  # the threads that lead a training loop at this moment
@@ -26,27 +28,33 @@ class Helpers:
     They never change the result, so both ways are timed and the quicker is used.
     """
 
-    def __init__(self, plan: Plan, dtype: str, batch: int) -> None:
+    def __init__(self, plan: Plan, signals: Signals, batch: int) -> None:
+        dtype = signals.values.dtype.name
         work = min(batch, MAX_PACKS * lane_count(dtype)) * plan.length
-        useful = min(cores(), MAX_PACKS, work // WORK_FOR_A_THREAD) if dtype == "float32" else 1
-        self.threads = max(useful, 1)
-        self._boards = [_board(plan, dtype, count) for count in sorted({self.threads, 1})[::-1]]
-        self._speeds, self._calls = [np.inf] * len(self._boards), 0
+        threads = min(cores(), MAX_PACKS, work // WORK_FOR_A_THREAD) if dtype == "float32" else 1
+        self._ways = [(_board(plan, dtype, 1), [signals])]
+        if threads > 1:
+            board = _board(plan, dtype, threads)
+            own = [_own(plan, signals, board.first_blocks > 0) for _ in range(threads)]
+            self._ways.insert(0, (board, own))
+        self._speeds, self._calls = [np.inf] * len(self._ways), 0
 
-    def run(self, loop: Callable[[Board, int], bool], state: State) -> bool:
+    def run(self, loop: Callable[[Signals, Board, int], bool], state: State) -> bool:
         """Runs `loop` as thread 0 and, as far as cores are free, as more threads beside it."""
         self._calls += 1
         way = int((np.argmax if self._calls % TRY_AGAIN else np.argmin)(self._speeds))
         _leaders.add(get_ident())
-        threads = min(self._boards[way].threads, cores() // len(_leaders)) or 1
-        board = self._boards[way]._replace(threads=threads)
+        board, signals = self._ways[way]
+        board = board._replace(threads=min(board.threads, cores() // len(_leaders)) or 1)
         board.posting[0] = 0
-        helpers = [Thread(target=loop, args=(board, k), daemon=True) for k in range(1, threads)]
+        helpers = [
+            Thread(target=loop, args=(signals[k], board, k)) for k in range(1, board.threads)
+        ]
         began, budget = perf_counter(), state.budget
         try:
             for helper in helpers:
                 helper.start()
-            return loop(board, 0)
+            return loop(signals[0], board, 0)
         finally:
             board.posting[0] = CLOSED
             for helper in filter(Thread.is_alive, helpers):
@@ -56,26 +64,57 @@ class Helpers:
                 self._speeds[way] = (budget - state.budget) / max(perf_counter() - began, 1e-6)
 
 
-def _board(plan: Plan, dtype: str, threads: int) -> Board:
-    """With the weights cut into tasks of about the same size.
+def _own(plan: Plan, shared: Signals, loads: bool) -> Signals:
+    """With a thread's own room for the latest pack and, if it `loads` every row, for the inputs."""
+    own = plan.signals(MAX_PACKS if loads else 1, shared.values.dtype.name)
+    inputs = own.inputs if loads else shared.inputs
+    return shared._replace(inputs=inputs, sums=own.sums, slopes=own.slopes, targets=own.targets)
 
-    Blocks are cut only where `add_gradient` would start its next four neurons anyway, so each sum
-    is made just as it is by one thread.
-    """
-    pieces, tasks = plan.wiring.blocks, 1 if threads == 1 else TASKS_PER_THREAD * threads
-    if tasks > 1:
-        pieces = np.repeat(pieces, (pieces["size"] + 3) // 4)
-        first = np.searchsorted(pieces["members"], pieces["members"])
-        neuron = 4 * (np.arange(len(pieces)) - first)
-        pieces["size"] = np.minimum(pieces["size"] - neuron, 4)
-        pieces["members"] += neuron
-        pieces["weights"] += neuron * pieces["stride"]
-    length = len(plan.vectors(dtype=dtype))
-    starts = np.arange(tasks + 1) * length // tasks
-    cuts = np.column_stack([pieces["weights"].searchsorted(starts), starts // lane_count(dtype)])
-    tickets = aligned((max(tasks, MAX_PACKS), LINE), "int64")
+
+def _board(plan: Plan, dtype: str, threads: int) -> Board:
+    """With an equal share of the first layer for each thread, and one of the other weights."""
+    blocks, length = plan.wiring.blocks, len(plan.vectors(dtype=dtype))
+    first = _first_blocks(plan) if threads > 1 else 0
+    bounds = [0, blocks["weights"][first], length] if 0 < first < len(blocks) else [0, length]
+    wanted = [np.linspace(*span, threads, False, dtype=np.int64) for span in pairwise(bounds)]
+    pieces = _cut(blocks, np.concatenate(wanted))
+    starts = np.append(pieces["weights"].searchsorted(np.concatenate(wanted)), len(pieces))
+    vectors = np.append(pieces["weights"], length)[starts] // lane_count(dtype)
+
+    shares = np.zeros(len(starts) - 1, SHARE)
+    shares["is_first"][:threads] = first > 0
+    shares["piece"], shares["last_piece"] = starts[:-1], starts[1:]
+    shares["vector"], shares["last_vector"] = vectors[:-1], vectors[1:]
+    shares = shares.reshape(-1, threads).T.flatten()  # each thread's own lie together
+    posting, tickets = aligned((LINE,), "int64"), aligned((2 * MAX_PACKS, LINE), "int64")
     scores = aligned((MAX_PACKS, LINE), "float64")
-    return Board(threads, aligned((LINE,), "int64"), tickets, scores, pieces, cuts, _held_lock())
+    return Board(threads, posting, tickets, scores, pieces, shares, first, _held_lock())
+
+
+def _first_blocks(plan: Plan) -> int:
+    """How many blocks make up a broad first layer, if nothing else reads the inputs."""
+    blocks = plan.wiring.blocks
+    is_first = (blocks["given"] == blocks["fan_in"]) & (blocks["fan_in"] > BROAD)
+    first = int(np.append(is_first, False).argmin())
+    return first if (blocks["given"][first:] <= 1).all() else 0
+
+
+def _cut(blocks: Block, places: Ints) -> Block:
+    """The blocks, cut near these places among the weights.
+
+    A cut falls only where the kernels would start their next eight neurons anyway, so each sum is
+    made just as it is in a whole block.
+    """
+    for place in places[::-1].tolist():
+        at = blocks["weights"].searchsorted(place, "right") - 1
+        size, stride, start = blocks[["size", "stride", "weights"]][at].item()
+        kept = 8 * -((start - place) // (8 * max(stride, 1)))
+        if 0 < kept < size:
+            blocks = np.insert(blocks, at, blocks[at])
+            blocks["size"][at : at + 2] = kept, size - kept
+            blocks["members"][at + 1] += kept
+            blocks["weights"][at + 1] += kept * stride
+    return blocks
 
 
 @cache

@@ -10,17 +10,13 @@ from typing import Any
 import numpy as np
 
 from neuropad.engine.base.arrays import Ints
-from neuropad.engine.kernels.backprop import run_pack
-from neuropad.engine.kernels.load_rows import AHEAD, load
-from neuropad.engine.kernels.matmul import add_gradient
-from neuropad.engine.kernels.objective import Rows
-from neuropad.engine.kernels.plan import Reals, Signals, Wiring, lane_count
+from neuropad.engine.kernels.load_rows import AHEAD
+from neuropad.engine.kernels.plan import Reals, Signals, Wiring
 from neuropad.engine.kernels.simd import full_like, inline, numbers_at, simd_at, width
 from neuropad.engine.training.descent import (
     cooled,
     copy,
     copy_tied_weights,
-    descend,
     penalty,
     size_step,
     sum_tied_gradients,
@@ -37,12 +33,9 @@ from neuropad.engine.training.loop_state import (
     DIVERGED,
     EARLY_STOPPING,
     EPOCH_LIMIT,
-    GRADIENT,
     GROWN,
     LBFGS,
     LEARNING,
-    PACKS,
-    STEP,
     TEST,
     TRAINING,
     VALIDATION,
@@ -52,9 +45,9 @@ from neuropad.engine.training.loop_state import (
     State,
     Vectors,
 )
-from neuropad.engine.training.tasks import await_posting, next_task
+from neuropad.engine.training.stages import Tables, role, rows_of, run_stages, take_step
+from neuropad.engine.training.tasks import await_posting
 
-SHARED_LANES = lane_count("float32")
 LEARNING_COST = 3  # learning from a row is about this many times the work of measuring it
 RUNAWAY = 1e6  # a loss this many times the starting loss has diverged
 LARGEST_WEIGHTS = 1e30
@@ -69,7 +62,7 @@ inline(mix)
 def train(
     wiring: Wiring,
     signals: Signals,
-    tables: tuple[Rows, Rows, Rows],
+    tables: Tables,
     order: Ints,
     hidden: Ints,
     vectors: Vectors,
@@ -84,14 +77,11 @@ def train(
     True means that it returns at the end of an epoch, the last in `log`. False means that the
     budget ran out before any epoch ended. Without `lbfgs`, that method is not even compiled.
 
-    Thread 0 does everything; any others only take some of its tasks. No sum is ever split between
-    two tasks, so the result does not depend on how many threads there are.
+    Thread 0 does everything. Any others only take some of its tasks.
     """
     state, lanes = states[0], width(simd_at(signals.values, 0)[0])
-    # Only float32 is worth sharing, and the compiler drops all this from the other variants.
-    threads, parts = (board.threads, len(board.cuts) - 1) if lanes == SHARED_LANES else (1, 1)
-    leads = threads == 1 or thread == 0
-    may_pause, posted, packs, ends_batch = True, 0, 0, False
+    thread = role(board, signals, thread)
+    leads, may_pause, posted, loaded, ends_batch = thread <= 0, True, 0, -1, False
     while True:
         if leads:
             if state.budget <= 0 and may_pause:
@@ -99,8 +89,7 @@ def train(
             if state.row == 0:
                 state.count = len(rows_of(state, tables).targets)
                 begin_pass(state, vectors, lbfgs)
-            ends_batch = choose_rows(state, order, len(signals.values) * lanes)
-            packs = (state.chunk_end - state.row + lanes - 1) // lanes
+            ends_batch = choose_rows(state, order, len(signals.values), lanes)
             if state.dropout and state.row == state.batch_start:
                 drop_out(state, hidden, signals.kept)
         else:
@@ -108,46 +97,17 @@ def train(
             if posted == CLOSED:
                 return False
 
-        task = -1
-        while True:
-            task = next_task(board, threads, thread, PACKS, packs, task)
-            if task < 0:
-                break
-            rows, start = rows_of(state, tables), state.row + task * lanes
-            stop = min(start + lanes, state.chunk_end)
-            load(signals, task, rows, order[: state.shuffled], start, stop)
-            scores = numbers_at(board.scores, task)
-            scores[0], scores[1] = run_pack(
-                wiring, signals, task, vectors.weights, rows, state.cross_entropy, state.factor
-            )
-
-        if not leads or state.factor:
-            while True:
-                task = next_task(board, threads, thread, GRADIENT, parts, task)
-                if task < 0:
-                    break
-                into = vectors.weights if state.direct_rate else vectors.gradient
-                filled = (state.chunk_end - state.row + lanes - 1) // lanes
-                for piece in range(
-                    numbers_at(board.cuts, task)[0], numbers_at(board.cuts, task + 1)[0]
-                ):
-                    add_gradient(board.pieces[piece], wiring.slots, signals, filled, into)
-
+        loaded = run_stages(wiring, signals, tables, order, vectors, state, board, thread, loaded)
         steps = ends_batch and not state.direct_rate
         if steps:
             begin_step(state, vectors)
-        if not leads or steps:
-            while True:
-                task = next_task(board, threads, thread, STEP, parts, task)
-                if task < 0:
-                    break
-                first, last = numbers_at(board.cuts, task), numbers_at(board.cuts, task + 1)
-                descend(state, vectors, first[1], last[1])
-            if leads:
-                copy_tied_weights(vectors)
+        if steps or not leads:
+            take_step(vectors, state, board, thread)
+        if steps:
+            copy_tied_weights(vectors)
 
         if leads:
-            end_rows(state, board, packs, ends_batch)
+            end_rows(state, board, ends_batch)
             if state.row == state.count and end_pass(state, tables, vectors, lbfgs, log):
                 if state.leaving:
                     return True
@@ -155,17 +115,13 @@ def train(
 
 
 @inline
-def rows_of(state: State, tables: tuple[Rows, Rows, Rows]) -> Rows:
-    return tables[TRAINING if state.phase == LEARNING else int(state.phase)]
-
-
-@inline
-def choose_rows(state: State, order: Ints, most: int) -> bool:
+def choose_rows(state: State, order: Ints, packs: int, lanes: int) -> bool:
     """Chooses the next rows and what to do with them. True if they are the last of a batch."""
     count, learning = state.count, state.phase == LEARNING
     descending = learning and state.started and state.method != LBFGS
     end = min(state.batch_start + state.batch, count) if descending else count
-    state.chunk_end = stop = min(state.row + most, end)
+    state.chunk_end = stop = min(state.row + packs * lanes, end)
+    state.packs, state.chunks = (stop - state.row + lanes - 1) // lanes, state.chunks + 1
     state.shuffled = count if descending and state.shuffle else 0
     if state.shuffled and state.drawn < min(stop + AHEAD, count):
         drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
@@ -195,8 +151,8 @@ def begin_step(state: State, vectors: Vectors) -> None:
 
 
 @inline
-def end_rows(state: State, board: Board, packs: int, ends_batch: bool) -> None:
-    for pack in range(packs):
+def end_rows(state: State, board: Board, ends_batch: bool) -> None:
+    for pack in range(state.packs):
         state.loss += numbers_at(board.scores, pack)[0]
         state.metric += numbers_at(board.scores, pack)[1]
     state.budget -= (state.chunk_end - state.row) * (LEARNING_COST if state.factor else 1)
@@ -223,7 +179,7 @@ def begin_pass(state: State, vectors: Vectors, lbfgs: LbfgsVectors | None) -> No
 @inline
 def end_pass(
     state: State,
-    tables: tuple[Rows, Rows, Rows],
+    tables: Tables,
     vectors: Vectors,
     lbfgs: LbfgsVectors | None,
     log: Log,

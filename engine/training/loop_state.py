@@ -14,7 +14,7 @@ TRAINING, VALIDATION, TEST, LEARNING = range(4)  # passes: three only measure th
 REASONS = dict(enumerate(Reason, 1))
 EPOCH_LIMIT, CONVERGED, EARLY_STOPPING, DIVERGED = REASONS
 
-PACKS, GRADIENT, STEP = range(1, 4)  # the stages of learning from some rows, and their tickets
+FIRST_LAYER, PACKS, GRADIENT, STEP = range(1, 5)  # see `stages.py`; also their tickets
 DONE, TAKEN = 0, -1  # what else a ticket can be
 CLOSED = -1
 
@@ -54,6 +54,8 @@ STATE = np.dtype(
         *_fields(np.float64, "loss", "metric", "objective"),
         ("count", np.int64),  # the rows in this pass
         ("chunk_end", np.int64),  # the rows from `row` to here go through the network together
+        ("packs", np.int64),  # which they fill
+        ("chunks", np.int64),  # how often rows have been chosen
         ("shuffled", np.int64),  # how many rows are in a shuffled order: all or none
         ("factor", np.float64),  # of their gradient; 0 if they are only measured
         *_fields(np.float64, "step_scale", "step_share", "step_rate", "epsilon"),
@@ -66,6 +68,9 @@ STATE = np.dtype(
         *_fields(np.float64, "slope", "step", "too_short", "too_long"),
     ]
 )
+
+# A stretch of the weights, as pieces and as vectors. The last of each is the next share's first.
+SHARE = np.dtype(_fields(np.int64, "is_first", "piece", "last_piece", "vector", "last_vector"))
 
 
 class Vectors(NamedTuple):
@@ -94,7 +99,8 @@ class Board(NamedTuple):
     tickets: Ints  # a row for each task
     scores: Floats  # a row for each pack: its loss and its metric
     pieces: Any  # BLOCK records, which together cover every weight
-    cuts: Ints  # for each task, and for the end: its first piece, and its first vector of weights
+    shares: Any  # SHARE records, one for each task
+    first_blocks: int  # so many are shared out by neuron
     held_lock: int  # see `atomics.nap`
 
 

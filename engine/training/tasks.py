@@ -9,13 +9,14 @@ from neuropad.engine.kernels.atomics import compare_and_swap, nap, observe, publ
 from neuropad.engine.kernels.simd import inline, numbers_at
 from neuropad.engine.training.loop_state import DONE, TAKEN, Board
 
+ALONE = -1  # in place of a thread's number, if it has no helpers
 SPINS = 200_000  # looks at a number, of about a nanosecond each, before a thread starts to nap
 
 
 @inline
-def next_task(board: Board, threads: int, thread: int, stage: int, count: int, last: int) -> int:
+def next_task(board: Board, thread: int, stage: int, count: int, last: int) -> int:
     """A task of this stage for this thread, or -1 once none is left. `last` starts at -1."""
-    if threads == 1:
+    if thread == ALONE:
         return last + 1 if last + 1 < count else -1
     if last >= 0:
         publish(numbers_at(board.tickets, last), DONE)
@@ -29,7 +30,7 @@ def next_task(board: Board, threads: int, thread: int, stage: int, count: int, l
         return -1
 
     count = observe(numbers_at(board.posting, 2))
-    task = thread * count // threads
+    task: int = thread * count // board.threads
     for _ in range(count):
         ticket = numbers_at(board.tickets, task)
         if observe(ticket) == stage and compare_and_swap(ticket, stage, TAKEN):

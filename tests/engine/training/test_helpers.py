@@ -17,14 +17,17 @@ from support.graphs import classes, task
         Settings("momentum", 0.01, 0, epochs=9),
     ],
 )
-def test_any_number_of_threads_gives_the_same_bits(chosen, monkeypatch):
-    network, _, rows = task(hidden=(70, 33), outputs=classes(3), count=700, inputs=45)
+@pytest.mark.parametrize(("hidden", "skip"), [((70, 33), False), ((21,), True), ((), False)])
+def test_any_number_of_threads_gives_the_same_bits(chosen, hidden, skip, monkeypatch):
+    network, _, rows = task(hidden, classes(11), count=700, inputs=45, skip=skip)
     network = network.remove(connections=network.connections[:90:7]).tie(network.connections[::50])
     monkeypatch.setattr(helpers, "WORK_FOR_A_THREAD", 1)
+    monkeypatch.setattr(helpers, "TRY_AGAIN", 2)
     found = []
     for cores in (1, 2, 3):
         monkeypatch.setattr(helpers, "cores", lambda count=cores: count)
         trainer = Trainer(network, starting_weights(network, chosen), chosen, rows, rows)
-        trainer.advance()
+        while not trainer.run.stop:
+            trainer.advance(1)
         found.append(np.append(trainer.weights, trainer.run.history.validation_loss))
     assert (found[0] == found[1]).all() and (found[0] == found[2]).all()
