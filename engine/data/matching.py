@@ -132,8 +132,9 @@ def _first_places(old: Ints, new: Ints) -> Ints:
 
 def _numbered(keys: Ints) -> pd.Index:
     """With the copies of a row told apart by their order."""
-    copies: Ints = pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy()
-    return pd.Index(keys + copies)
+    copies = pd.Series(keys).groupby(keys, sort=False).cumcount()
+    numbered: pd.Index = pd.Index(keys + copies.to_numpy(np.int64))
+    return numbered
 
 
 def _counts_rows(column: Column, *tables: pd.Series) -> bool:

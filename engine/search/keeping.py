@@ -8,12 +8,12 @@ from neuropad.engine.evaluation.health import hyperparameters_of
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.scorecards import scorecard
 from neuropad.engine.evaluation.verdict import MOST_TRAINING_ROWS
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.search.comparison import method_name
 from neuropad.engine.settings.declarations import DECLARATIONS
-from neuropad.engine.training.auto_settings import usual_loss
 
 MOST_FACTS = 2  # in a name, after the shape
 

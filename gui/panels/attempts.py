@@ -118,9 +118,11 @@ class Entry(QWidget):
     def __init__(self, panel: AttemptsPanel) -> None:
         super().__init__()
         self._name = ""
-        self.tick = QCheckBox(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.tick = QCheckBox()
+        self.tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tick.clicked.connect(lambda shown: panel.overlay(self._name, shown))
-        self.title = QLineEdit(maxLength=80, toolTip=rich("Type another name"))
+        self.title = QLineEdit(maxLength=80)
+        self.title.setToolTip(rich("Type another name"))
         self.title.setAccessibleName("Name of the attempt")
         self.title.setStyleSheet(
             "QLineEdit { padding: 0 2px; font-weight: 600 } "
