@@ -119,7 +119,7 @@ class Trace:
         }
         if name in PRODUCTS and self.scaled_inputs is None:
             self.scaled_inputs = given[operands[0]]
-        return self._run(node, given)[0]
+        return np.asarray(self._run(node, given)[0])
 
     def _activated(self, node: NodeProto) -> Floats:
         """Adds a layer, and gives the form of its values."""

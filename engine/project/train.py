@@ -11,11 +11,12 @@ from neuropad.engine.data.cross_fitting import training_values
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.data.unknown_subjects import with_unknown_subjects
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.auto_settings import choose_hyperparameters, usual_loss
+from neuropad.engine.training.auto_settings import choose_hyperparameters
 from neuropad.engine.training.trials import FOLDS
 
 if TYPE_CHECKING:

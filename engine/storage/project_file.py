@@ -178,7 +178,7 @@ def _slim(stored: _Stored) -> _Stored:
 def _write(project: Project, file: BinaryIO, folder: Path | None) -> None:
     stored = _with_table(project)
     if handin := project.handin:
-        fields = vars(handin) | {"left": [*map(_with_table, handin.left)]}
+        fields: dict[str, Any] = {**vars(handin), "left": [*map(_with_table, handin.left)]}
         stored = replace(stored, handin=_StoredHandin(**fields))
     attempts = [each.holding(_slim(_without_table(each.project))) for each in project.attempts]
     origin = project.data.origin.stored(folder) if project.data.origin else None
@@ -205,7 +205,7 @@ def _read(file: str | Path | BinaryIO) -> Project:
     origin = stored.origin.opened(_folder_of(file), stored.table_name) if stored.origin else None
     project = _on_its_table(stored, origin)
     if handin := stored.handin:
-        fields = vars(handin) | {"left": tuple(map(_on_its_table, handin.left))}
+        fields: dict[str, Any] = {**vars(handin), "left": tuple(map(_on_its_table, handin.left))}
         project = replace(project, handin=Handin(**fields))
     attempts = (each.holding(_project(each.project, Dataset())) for each in stored.attempts)
     project = replace(project, attempts=tuple(map(checked_attempt, attempts)))
