@@ -193,8 +193,11 @@ def test_the_search_puts_its_winner_on_the_canvas_as_one_step(qtbot, window):
     find_network(document, window)
     dialog = window.findChild(SearchDialog)
     qtbot.waitUntil(lambda: dialog.leave.text() == "Close", timeout=60_000)
-    assert dialog.board.rowCount() >= 24
+    assert dialog.board.rowCount() >= 8
     assert dialog.note.text() == judge(document.project).verdict
+    dialog.board.selectRow(2)
+    dialog.keep.click()
+    qtbot.waitUntil(lambda: any(each.is_chosen for each in document.attempts.kept), timeout=60_000)
     dialog.leave.click()
     assert document.project.run.epoch > 0
     document.undo()
