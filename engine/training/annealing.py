@@ -22,6 +22,9 @@ MOST_WORK = 1.2e10  # rows times parameters times epochs; a longer run is too sl
 CHECKED_ROWS = 1_500  # folds are added until a strength is judged on so many
 USUAL_STRENGTH, STRIDE = 3.5, 2.5
 UNTRIED_STRENGTH = 1.0  # for a run that early stopping guards instead of trials
+# A table that wants strong decay is noisy, and a long run would only learn the noise.
+SHORTENING, SHORTEST, LONGEST = 1.8, 0.35, 1.3  # of a run, for each stride; and its limits
+MOST_USUAL_EPOCHS = 40  # a small table gets all its steps only if it wants weak decay
 WEAKEST, STRONGEST = -7, 2  # in strides from the usual strength
 COLUMN_SHARE, WEIGHT_SHARE = 4.0, 0.5  # of the strength, for column decay and weight decay
 LEAN = 1.002  # a weaker decay must win by this factor on the loss
@@ -87,16 +90,23 @@ def with_strength(
     )
 
 
-def best_strength(asked: Settings, chosen: Settings, trials: Trials) -> float:
+def tuned(asked: Settings, chosen: Settings, trials: Trials) -> Settings:
     """From the usual strength, stride by stride, for as long as the loss on the folds falls."""
     folds = trials.folds(chosen.seed)[: ceil(CHECKED_ROWS * FOLDS / len(trials.rows))]
     epochs = _usual_epochs(len(trials.rows), chosen.batch)
-    brief, losses, wanted = chosen.changed(anneal=epochs), dict[int, float](), [-1, 0, 1]
+
+    def at(stride: float, rows: EncodedRows) -> Settings:
+        length = min(epochs, MOST_USUAL_EPOCHS) * max(SHORTENING**-stride, SHORTEST)
+        timed = chosen.changed(anneal=ceil(min(length, LONGEST * epochs)))
+        return with_strength(USUAL_STRENGTH * STRIDE**stride, asked, timed, rows)
+
+    losses, wanted = dict[int, float](), [-1, 0, 1]
     while wanted:
-        tried = [partial(with_strength, USUAL_STRENGTH * STRIDE**k, asked, brief) for k in wanted]
-        found = trials.cross_validated(tried, folds, epochs)
+        tried = [partial(at, k) for k in wanted]
+        found = trials.cross_validated(tried, folds, ceil(LONGEST * epochs))
         losses |= {k: loss / LEAN**k for k, loss in zip(wanted, found, strict=True)}
         best = min(losses, key=losses.__getitem__)
         wanted = [k for k in (best - 1, best + 1) if k not in losses and WEAKEST <= k <= STRONGEST]
     strides = sorted(losses)
-    return float(USUAL_STRENGTH * STRIDE ** lowest_point(strides, [losses[k] for k in strides]))
+    winner = at(lowest_point(strides, [losses[k] for k in strides]), trials.rows)
+    return winner.changed(anneal=asked.anneal or asked.epochs or winner.anneal)

@@ -55,8 +55,7 @@ def choose_hyperparameters(
     is_open = settings.decay != 0 and None in (settings.decay, settings.column_decay)
     if is_open and chosen.optimizer == "adam" and annealing.suits(network, len(rows)):
         if chosen.anneal:
-            strength = annealing.best_strength(settings, chosen, trials)
-            return annealing.with_strength(strength, settings, chosen, rows)
+            return annealing.tuned(settings, chosen, trials)
         if is_large(network, len(rows)):
             return annealing.with_strength(annealing.UNTRIED_STRENGTH, settings, chosen, rows)
     if settings.decay is None:

@@ -60,7 +60,8 @@ def test_training_further_does_no_harm(model, more):
 
 def test_pausing_changes_nothing(model):
     used = model.project.run.hyperparameters
-    begun = model.project.rewound().with_settings(decay=used.decay, column_decay=used.column_decay)
+    given = {name: getattr(used, name) for name in ("decay", "column_decay", "anneal")}
+    begun = model.project.rewound().with_settings(**given)
     trainer = prepare(paused := after(begun, 7))
     trainer.advance()
     assert np.array_equal(snapshot(paused, trainer).weights, model.project.weights)
