@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import median
-from time import time
+from time import sleep, time
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.live import x_display
@@ -63,6 +63,11 @@ STAGES = {
         "window.workspace.filled.connect(lambda: Watch(window.workspace.panel('loss')))"
     ),
 }
+LEARNING = OURS.format(
+    "timer = QTimer(window, interval=10); timer.start(); timer.timeout.connect(lambda: "
+    "window.document.project.run.epoch and (timer.stop(), Watch(window.canvas))); "
+    "window.workspace.filled.connect(window.document.train)"
+).replace("import gc", "import gc\nfrom PySide6.QtCore import QTimer")
 
 
 def seconds(code, environment):
@@ -71,16 +76,25 @@ def seconds(code, environment):
     return float(lines.split()[-1]) - began
 
 
+def first_launch(environment):
+    with tempfile.TemporaryDirectory() as cache:
+        taken = seconds(LEARNING, environment | {"XDG_CACHE_HOME": cache})
+        sleep(7)  # for the compiles that are still under way
+    return taken
+
+
 def main():
     subprocess.run([sys.executable, "-m", "neuropad.engine.training.warm_up"], check=True)
     with x_display() as display, tempfile.TemporaryDirectory() as home:
         environment = display | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), home)
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # a warm start has its bytecode
+        first = median(first_launch(environment) for _ in range(3))
         rounds = [[seconds(code, environment) for code in STAGES.values()] for _ in range(ROUNDS)]
     times = [*map(median, zip(*rounds, strict=True))]
     print("| Until the screen shows | Time | Ratio |\n|---|---|---|")
     for name, taken in zip(STAGES, times, strict=True):
         print(f"| {name} | {taken:.2f} s | {taken / times[0]:.2f} |")
+    print(f"| The first example learning, from an empty cache | {first:.2f} s | |")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from training_workloads import DENSITY, Workload
 
 Contestant = Callable[[int], float]
 """Trains for so many epochs, and gives the seconds that it took."""
+Clock = Callable[..., float]
 
 
 def seconds(job: Callable[..., object], *arguments: object) -> float:
@@ -60,7 +61,7 @@ def scikit_learn(work: Workload) -> Contestant | None:
     return lambda epochs: seconds(scikit_learn_model(work, epochs).fit, inputs, target)
 
 
-def jax(work: Workload) -> Contestant | None:
+def jax(work: Workload, clock: Clock = seconds) -> Contestant | None:
     """In float32, with every epoch inside one compiled loop. Compiling is not timed."""
     if not find_spec("jax"):
         return None
@@ -77,6 +78,40 @@ def jax(work: Workload) -> Contestant | None:
         if work.has_classes:
             return -jnp.mean(jnp.take_along_axis(jax.nn.log_softmax(sums), target[:, None], 1))
         return jnp.mean((sums[:, 0] - target) ** 2)
+
+    random = np.random.default_rng(0)
+    layers = [
+        (jnp.asarray(random.normal(size=m.shape) / len(m) ** 0.5), jnp.zeros(m.shape[1]))
+        for m in work.masks
+    ]
+    return _jax_loop(work, loss, layers, (work.inputs, work.target), clock)
+
+
+def jax_convolution(pixels: Any, labels: Any, clock: Clock) -> Contestant:
+    """Eight filters of 5 x 5 at a stride of 2 on pictures of 28 x 28, then 32 neurons."""
+    import jax
+    import jax.numpy as jnp
+
+    def loss(layers: Any, pictures: Any, target: Any) -> Any:
+        (filters, first), (hidden, second), (outputs, third) = layers
+        order = ("NHWC", "HWIO", "NHWC")
+        maps = jax.lax.conv_general_dilated(pictures, filters, (2, 2), "VALID", None, None, order)
+        values = jax.nn.relu(maps + first).reshape(len(pictures), -1)
+        sums = jax.nn.relu(values @ hidden + second) @ outputs + third
+        return -jnp.mean(jnp.take_along_axis(jax.nn.log_softmax(sums), target[:, None], 1))
+
+    random = np.random.default_rng(0)
+    layers = [
+        (jnp.asarray(random.normal(size=shape) / np.prod(shape[:-1]) ** 0.5), jnp.zeros(shape[-1]))
+        for shape in [(5, 5, 1, 8), (12 * 12 * 8, 32), (32, 10)]
+    ]
+    work = Workload("filters", (784, 10), "relu", len(labels), 128, "adam", rate=0.001)
+    return _jax_loop(work, loss, layers, (pixels.reshape(-1, 28, 28, 1), labels), clock)
+
+
+def _jax_loop(work: Workload, loss: Any, layers: Any, rows: Any, clock: Clock) -> Contestant:
+    import jax
+    import jax.numpy as jnp
 
     def step(state: Any, batch: Any) -> Any:
         (layers, first, second, steps), each = state, jax.tree.map
@@ -96,17 +131,9 @@ def jax(work: Workload) -> Contestant | None:
         start = (layers, zeros, zeros, jnp.float32(0))
         return jax.lax.fori_loop(0, epochs, lambda _, s: jax.lax.scan(step, s, batches)[0], start)
 
-    random = np.random.default_rng(0)
-    layers = [
-        (jnp.asarray(random.normal(size=m.shape) / len(m) ** 0.5), jnp.zeros(m.shape[1]))
-        for m in work.masks
-    ]
-    batches = [
-        jnp.asarray(cells.reshape(-1, work.batch, *cells.shape[1:]))
-        for cells in (work.inputs, work.target)
-    ]
+    batches = [jnp.asarray(cells.reshape(-1, work.batch, *cells.shape[1:])) for cells in rows]
     loop = jax.jit(train).lower(layers, batches, 1).compile()
-    return lambda epochs: seconds(lambda: jax.block_until_ready(loop(layers, batches, epochs)))
+    return lambda epochs: clock(lambda: jax.block_until_ready(loop(layers, batches, epochs)))
 
 
 def fann(work: Workload) -> Contestant | None:

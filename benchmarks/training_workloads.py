@@ -118,6 +118,7 @@ MAIN = (
 )
 OTHERS = (
     Workload("odd sizes", (7, 13, 5, 1), "sigmoid", 1_000, 20, "momentum"),
+    Workload("plain descent", (13, 21, 1), "relu", 5_000, 50, "sgd"),
     Workload("middling", (20, 50, 50, 1), "tanh", 10_000, 100, "adam"),
     Workload("very wide", (200, 400, 400, 1), "relu", 4_096, 256, "adam", rate=0.0003),
     Workload("tiny, one row", (2, 4, 2, 1), "tanh", 250, 1, "sgd"),
