@@ -65,7 +65,8 @@ def readings(
 
     def reading(feature: Feature, cell: float, known: float, value: float) -> str:
         if isnan(known):
-            return f"{'empty' if isnan(cell) else f'{n(cell)} is wild'}, so the average, {n(value)}"
+            gap = "no number" if feature.kind is FeatureKind.RAMP else "empty"  # it may be wild
+            return f"{gap if isnan(cell) else f'{n(cell)} is wild'}, so the average, {n(value)}"
         if n(cell) == n(value):
             return n(value)
         return f"{n(cell)}, {'bent to' if is_bent(encoding, feature) else 'held at'} {n(value)}"
