@@ -83,7 +83,7 @@ class Clues:
 
 def ranks(numbers: Floats) -> Floats:
     """From 0 to 1, with a gap in the middle."""
-    return pd.Series(numbers).rank(pct=True).fillna(0.5).to_numpy(np.float64)
+    return np.asarray(pd.Series(numbers).rank(pct=True).fillna(0.5), np.float64)
 
 
 def group_means(values: Floats, codes: Ints) -> Floats:
