@@ -49,7 +49,7 @@ class Scaling:
         """
         uncentred = _uncentred(network)
         inputs = (
-            n for n in network.inputs if n.feature and not _is_bit(encoding.summaries[n.feature])
+            n for n in network.inputs if n.feature and not is_bit(encoding.summaries[n.feature])
         )
         linear = (n for n in network.outputs if n.activation is Activation.LINEAR)
         by_neuron = {
@@ -105,6 +105,8 @@ class Scaling:
         centres, scales = self._by_id(network)
         powers = [neuron.id for neuron in _exponential(network)]
         centres[powers], scales[powers] = np.log(scales[powers]), 1  # a factor is a shift there
+        # No weight can stretch a sigmoid, so a rebuilt pixel stays a share of the brightest.
+        scales[[n.id for n in network.outputs if n.activation is Activation.SIGMOID]] = 1
         sources, targets = network.ends.T
         factors = scales[targets]
         factors /= scales[sources]
@@ -156,8 +158,8 @@ def _pixels(network: Network, encoding: Encoding) -> dict[int, Pair]:
     if not (image := encoding.image):
         return {}
     pixels, ends = set(image.features), network.inputs + network.outputs
-    linear = (each for each in ends if each.activation is Activation.LINEAR)
-    return {each.id: (0.0, image.scale) for each in linear if each.feature in pixels}
+    ranging = (n for n in ends if n.activation in (Activation.LINEAR, Activation.SIGMOID))
+    return {each.id: (0.0, image.scale) for each in ranging if each.feature in pixels}
 
 
 def _exponential(network: Network) -> list[Neuron]:
@@ -177,7 +179,7 @@ def _uncentred(network: Network) -> set[int]:
     return {*np.bincount(shifting).nonzero()[0].tolist(), *ends}
 
 
-def _is_bit(summary: Summary) -> bool:
+def is_bit(summary: Summary) -> bool:
     """Between 0 and 1, only values that are all 0 or 1 can spread this widely."""
     widest = summary.mean * (1 - summary.mean)
     return (summary.low, summary.high) == (0, 1) and isclose(summary.spread**2, widest)
