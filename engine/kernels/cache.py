@@ -20,7 +20,13 @@ from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import FileError
 
 ENGINE = Path(__file__).parents[1]
-COMPILED_FOLDERS = (ENGINE / "network", ENGINE / "kernels", ENGINE / "training")
+# All that compiled code is made from, constants included.
+SOURCES = {
+    "kernels": "activations atomics backprop compiler load_rows matmul matmul_one_row objective "
+    "plan raster register_tiles simd transpose",
+    "network": "activation",
+    "training": "descent dropout history initial_weights lbfgs loop loop_state run stages tasks",
+}
 VERSIONS_KEPT = 16  # of each kernel, at under half a megabyte each
 
 # Each is called with a kernel's name before it is compiled, and may fill the cache meanwhile.
@@ -95,7 +101,7 @@ def _key() -> str:
     processor = platform.machine(), get_host_cpu_name(), get_host_cpu_features().flatten()
     facts = [sys.platform, sys.version, processor, *map(version, ("numba", "llvmlite", "numpy"))]
     digest = hashlib.sha256(repr(facts).encode())
-    for folder in COMPILED_FOLDERS:
-        for module in sorted(folder.glob("*.py")):
-            digest.update(module.read_bytes())
+    for folder, modules in SOURCES.items():
+        for module in modules.split():
+            digest.update((ENGINE / folder / f"{module}.py").read_bytes())
     return digest.hexdigest()[:16]

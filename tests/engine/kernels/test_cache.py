@@ -1,6 +1,7 @@
 """The cache of compiled kernels, tried on a kernel that is quick to compile."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -97,9 +98,13 @@ def test_after_warming_up_no_network_or_setting_needs_another_kernel():
 
 
 def test_the_cache_key_covers_every_file_that_is_compiled():
-    compiled = {path for path in cache.ENGINE.rglob("*.py") if "@inline" in path.read_text("utf-8")}
-    assert cache.ENGINE / "training" / "lbfgs.py" in compiled
-    assert {path.parent for path in compiled} <= set(cache.COMPILED_FOLDERS)
+    keyed = {f"{folder}.{m}" for folder, modules in cache.SOURCES.items() for m in modules.split()}
+    texts = {path: path.read_text("utf-8") for path in cache.ENGINE.glob("*/*.py")}
+    compiled = {path: text for path, text in texts.items() if re.search("@inline|intrinsic", text)}
+    used = {f"{path.parent.name}.{path.stem}" for path in compiled}
+    used |= {*re.findall(r"from neuropad\.engine\.(\w+\.\w+) ", "".join(compiled.values()))}
+    assert "training.lbfgs" in used
+    assert used - keyed == {"base.arrays"}  # which holds only annotations
 
 
 def test_asking_about_the_cache_and_importing_the_trainer_leave_numba_unloaded():
