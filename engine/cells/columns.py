@@ -29,3 +29,4 @@ class Column:
     notation: Notation = field(default_factory=Notation)
     plain: bool = False  # whether the user turned its treatment off
     pixel: tuple[int, int] | None = None  # its row and column, if it is part of a picture
+    rebuilt: bool = False  # whether, as an input, it is a target too, as in an autoencoder

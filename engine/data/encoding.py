@@ -189,12 +189,19 @@ class Encoding:
 
     @cached_property
     def targets(self) -> tuple[Column, ...]:
-        return tuple(column for column in self.columns if column.role is Role.TARGET)
+        own = tuple(column for column in self.columns if column.role is Role.TARGET)
+        rebuilt = (c for c in self.columns if c.rebuilt and c.role is Role.INPUT)
+        return own or tuple(column for column in rebuilt if column.kind is ColumnKind.NUMBER)
+
+    @property
+    def is_autoencoder(self) -> bool:
+        return bool(self.targets) and self.targets[0].role is Role.INPUT
 
     @cached_property
     def outputs(self) -> tuple[Feature, ...]:
         """Everything that an output neuron can be bound to: each class, or each number target."""
-        return tuple(feature for column in self.targets for feature in self[column.name].features)
+        most = 1 if self.is_autoencoder else None  # an input may offer more than its number
+        return tuple(f for column in self.targets for f in self[column.name].features[:most])
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

@@ -189,7 +189,7 @@ class Fitting:
         return self.rows[wild_cells(numbers, answers)]
 
     def _is_treated(self, column: Column) -> bool:
-        is_plain = column.plain or column.pixel
+        is_plain = column.plain or column.pixel or column.rebuilt
         return column.role is Role.INPUT and not is_plain and len(self.rows) >= FEWEST_ROWS
 
     def _numbers(self, column: Column, like: Coding | None) -> Coding:

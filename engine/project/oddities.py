@@ -15,9 +15,11 @@ from neuropad.engine.data.curves import FAR
 from neuropad.engine.data.definitions import TREND, UNSEEN
 from neuropad.engine.data.encoding import Summary, TableValues
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.image import Image
 from neuropad.engine.expressions.tree import Variable
 
 _RAW = (FeatureKind.NUMBER, FeatureKind.DATE_PART, FeatureKind.FORMULA)
+FAINT = 0.1  # of the pixels' range
 
 Oddity = tuple[Flags, str]  # some rows, and what is odd about them
 
@@ -30,9 +32,11 @@ def usual_range(summary: Summary) -> tuple[float, float]:
 def oddities(
     values: TableValues, features: Sequence[Feature], written: pd.DataFrame, notations: Notations
 ) -> Iterator[Oddity]:
-    used = defaultdict(list)
+    used, image = defaultdict(list), values.encoding.image
     for feature in features:
         used[feature.column].append(feature)
+    if image and (pixels := [each for each in image.features if used.pop(each.column, None)]):
+        yield from (each for each in _of_pixels(values, image, pixels) if each[0].any())
     for name, own in used.items():
         if values.encoding[name].words:  # a text is expected to be new
             continue
@@ -41,6 +45,29 @@ def oddities(
         else:
             found = _of_numbers(values, own, written, notations)
         yield from ((rows, words) for rows, words in found if rows.any())
+
+
+def _of_pixels(values: TableValues, image: Image, pixels: list[Feature]) -> Iterator[Oddity]:
+    """A picture is judged as a whole: ink where there never was any is nothing unusual."""
+    low, high = np.full((2, len(values.table)), [[np.inf], [-np.inf]])
+    gaps = np.zeros(len(low), bool)
+    for feature in pixels:
+        cells = values.column(Variable(feature.column))
+        low, high = np.fmin(low, cells), np.fmax(high, cells)
+        if not values.encoding.summaries[feature].has_gaps:
+            gaps |= np.isnan(cells)
+    reach, trained = image.brightest - image.darkest, span(image.darkest, image.brightest)
+    far = (low < image.darkest - FAR * reach) | (high > image.brightest + FAR * reach)
+    yield gaps, "No value for some pixels"
+    yield far, f"Pixels far outside the training range ({trained})"
+    yield (high - low < FAINT * reach) & ~far, f"A blank or faint picture (pixels run {trained})"
+    usual = np.mean([values.encoding.summaries[feature].mean for feature in pixels])
+    inked, usually = ((each - image.blank) / image.stroke for each in (total / len(pixels), usual))
+    # Only where ink is scarce does a picture that is mostly ink stand out.
+    yield (
+        (inked > 1 - 1.5 * usually) & (usually < SCARCE) & ~far,
+        "Far more ink than usual: is it a negative?",
+    )
 
 
 def _of_categories(values: TableValues, name: str) -> Iterator[Oddity]:
