@@ -61,13 +61,6 @@ def _of_pixels(values: TableValues, image: Image, pixels: list[Feature]) -> Iter
     yield gaps, "No value for some pixels"
     yield far, f"Pixels far outside the training range ({trained})"
     yield (high - low < FAINT * reach) & ~far, f"A blank or faint picture (pixels run {trained})"
-    usual = np.mean([values.encoding.summaries[feature].mean for feature in pixels])
-    inked, usually = ((each - image.blank) / image.stroke for each in (total / len(pixels), usual))
-    # Only where ink is scarce does a picture that is mostly ink stand out.
-    yield (
-        (inked > 1 - 1.5 * usually) & (usually < SCARCE) & ~far,
-        "Far more ink than usual: is it a negative?",
-    )
 
 
 def _of_categories(values: TableValues, name: str) -> Iterator[Oddity]:
