@@ -5,20 +5,28 @@ tied, so they look for the same thing in every patch, and their values form its 
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import prod
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.data.image import Image
 from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.filter_shapes import FilterShape
 from neuropad.engine.network.graph import BIAS, Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.network.pixels import HOLE, pixel_ids
 
-LARGE_SIDE, STRIDING_SIDE = 16, 10  # of a picture, from which patches are larger and further apart
+NO_PICTURE = (
+    "Filters read a picture, and this table has no pixels. If its number columns are pixels, "
+    "give the picture’s size: in the import dialog, as image=(28, 28) or as --image 28x28."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,31 +80,43 @@ def with_filter_layer(
     stride: int | None = None,
 ) -> tuple[Network, FilterLayer]:
     """With so many filters on `reads`. Whatever those neurons fed now reads the feature maps."""
-    side = min(reads.shape[1:])
-    size = size or (5 if side >= LARGE_SIDE else 3)
-    stride = stride or (2 if side >= STRIDING_SIDE else 1)
-    if size > side:
-        picture = " × ".join(map(str, reads.shape[1:]))
-        raise NetworkError(f"A filter of {size} × {size} does not fit a picture of {picture}.")
-    shape, first = (count, *_patches(reads, size, stride).shape[:2]), network.next_id
-    neurons, old = int(np.prod(shape)), network.connections
-    leaving = old[network.marking(reads.flat)[old.sources]]
+    asked = FilterShape(count, size, stride)
+    size, stride = asked.on(reads.shape[1:])
+    shape, first = (count, *asked.maps(reads.shape[1:])), network.next_id
+    neurons, old = prod(shape), network.connections
+    leaving = old[network.marking(reads[reads != HOLE])[old.sources]]
     fed = np.unique(leaving.targets).tolist()
     wires = neurons * (len(reads) * size * size + len(fed))
     check_size(len(network.neurons) + neurons, len(old) - len(leaving) + wires)
 
     layer = FilterLayer(reads, first + np.arange(neurons).reshape(shape), size, stride)
+    earlier = 1 + max((n.cell[0] for n in network.hidden if n.cell), default=-1)
     new = (
-        Neuron(each, Kind.HIDDEN, activation, cell=cell)
-        for each, cell in enumerate(np.ndindex(count, *shape[1:]), first)
+        Neuron(each, Kind.HIDDEN, activation, cell=(earlier + which, row, column))
+        for each, (which, row, column) in enumerate(np.ndindex(*shape), first)
     )
     network = network.remove(connections=leaving)
     network = replace(network, neurons=(*network.neurons, *new), next_id=first + neurons)
-    inward, outward = layer.keys[layer.keys.sources != BIAS], Keys.between(layer.ids.ravel(), fed)
+    inward, outward = layer.keys[layer.keys.sources > BIAS], Keys.between(layer.ids.ravel(), fed)
     network = network.connect(Keys.joined([inward, outward]))
-    labels, places = network.leaders.copy(), layer.places(network)
-    labels[places] = places[:, :1]
-    return network.tied_by(labels), layer
+    labels, places = np.append(network.leaders, 0), layer.places(network)  # the last is for holes
+    labels[places] = places.max(axis=1, keepdims=True)
+    return network.tied_by(labels[:-1]), layer
+
+
+def with_filters(
+    network: Network, image: Image | None, shapes: Sequence[FilterShape], activation: Activation
+) -> Network:
+    """With these filter layers between the pixels and whatever read them."""
+    if not shapes:
+        return network
+    if image is None:
+        raise NetworkError(NO_PICTURE)
+    reads = pixel_ids(network.inputs, image)
+    for count, size, stride in shapes:
+        network, layer = with_filter_layer(network, reads, count, activation, size, stride)
+        reads = layer.ids
+    return network
 
 
 def filter_layers(network: Network, pixels: Ints) -> list[FilterLayer]:
@@ -125,14 +145,26 @@ def _layer_of(network: Network, neurons: list[Neuron], reads: Ints) -> FilterLay
     if not ids.all():
         return None
 
-    # Where each patch lies in the picture tells the size and the stride.
-    spots = np.full((network.next_id, 2), -1)
-    spots[reads.ravel()] = np.indices(reads.shape).reshape(3, -1).T[:, 1:]
-    first, last = (spots[[s for n in ids[:, at, at] for s in network.sources[n]]] for at in (0, -1))
-    size, steps = int(first.max(initial=-1)) + 1, np.maximum(np.array(shape[1:]) - 1, 1)
-    stride = max(int(((last.max(axis=0, initial=-1) + 1 - size) // steps).max()), 1)
-    fits = 0 < size <= min(reads.shape[1:]) and _patches(reads, size, stride).shape[:2] == shape[1:]
-    return FilterLayer(reads, ids, size, stride) if fits else None
+    # Where each source lies in the picture, beside where its target lies in the map, tells the
+    # size and the stride. So they are found though some connections have been cut.
+    spots = np.full((network.next_id + 1, 2), -1)  # the last is for holes
+    for grid in (reads, ids):
+        spots[grid.ravel()] = np.indices(grid.shape).reshape(3, -1).T[:, 1:]
+    wires = network.connections
+    wires = wires[network.marking(ids.flat)[wires.targets] & (spots[wires.sources, 0] >= 0)]
+    seen, seeing, side = spots[wires.sources], spots[wires.targets], min(reads.shape[1:])
+    fitting = []
+    for stride in range(1, max(reads.shape[1:]) + 1):
+        offsets = seen - stride * seeing
+        if not offsets.size or offsets.min() < 0:
+            break
+        sizes = range(offsets.max() + 1, side + 1)
+        fitting += [
+            (size, stride)
+            for size in sizes
+            if FilterShape(1, size, stride).maps(reads.shape[1:]) == shape[1:]
+        ]
+    return FilterLayer(reads, ids, *min(fitting)) if fitting else None
 
 
 def _patches(reads: Ints, size: int, stride: int) -> Ints:

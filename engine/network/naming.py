@@ -22,7 +22,7 @@ def numbered(network: Network, earlier: Network | None = None) -> Network:
     Those that were nameless in `earlier` too go on being called by their ids.
     """
     known = {n.id for n in earlier.hidden if not n.name} if earlier else set()
-    new = {n.id for n in network.hidden if not n.name} - known
+    new = {n.id for n in network.hidden if not (n.name or n.cell)} - known
     if not new:
         return network
     counted = (re.fullmatch(r"h(\d{1,9})", n.label) for n in network.hidden if n.id not in new)

@@ -31,4 +31,6 @@ class Neuron:
             return self.name
         if self.feature:
             return self.feature.label
+        if self.cell:
+            return "f{}[{},{}]".format(*(place + 1 for place in self.cell))
         return f"h{self.id}" if self.kind is Kind.HIDDEN else f"{self.kind} {self.id}"
