@@ -30,6 +30,7 @@ RULES = {  # what someone with a calculator needs: each curve, and its slope
         f"the sum if it is above 0, or else {LEAK} × sum",
         f"1 if the sum is above 0, or else {LEAK}",
     ),
+    Activation.EXPONENTIAL: ("e^sum", "value"),
     Activation.SINE: ("sin(sum), in radians", "cos(sum)"),
     Activation.THRESHOLD: (
         "1 if the sum is above 0, or else 0",
@@ -129,7 +130,7 @@ def _curve(activation: Activation, total: float, value: float) -> str:
     return (
         f"<svg viewBox='0 0 140 92' role=img aria-label='{activation.label}'>"
         f"<path class=axis d='M{at(-reach, 0)}L{at(reach, 0)}M{at(0, low)}L{at(0, high)}'/>"
-        f"<path class=curve d='M{'L'.join(map(at, sums, values))}'/>"
+        f"<path class=curve fill=none stroke=gray d='M{'L'.join(map(at, sums, values))}'/>"
         f"<path class=point d='M{at(total, value)}h0'/>"
-        f"<text x=70 y=89>{number(total)} → {number(value)}</text></svg>"
+        f"<text x=70 y=89 text-anchor=middle font-size=11>{number(total)} → {number(value)}</text></svg>"
     )

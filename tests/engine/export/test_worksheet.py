@@ -5,7 +5,7 @@ import pytest
 
 from neuropad.engine.explain.walkthrough import Walkthrough
 from neuropad.engine.export.worksheet import RULES, Version, worksheet
-from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
+from neuropad.engine.network.activation import Activation
 from support.lessons import starting_project
 
 
@@ -33,4 +33,4 @@ def test_the_key_fills_the_same_blanks(number):
 
 
 def test_every_activation_has_its_rule_for_a_calculator():
-    assert set(RULES) == set(HIDDEN_ACTIVATIONS)
+    assert set(RULES) == set(Activation) - {Activation.SOFTMAX}  # which has a stage of its own
