@@ -179,6 +179,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 )
 @click.option("--group", metavar="COLUMN", help="The column that names each row's subject.")
 @click.option("--time", metavar="COLUMN", help="The column that says when each row happened.")
+@click.option("--filters", help="Filters in each layer on a picture: 8,16, or COUNT:SIZE:STRIDE.")
 @click.option("--hidden", help="The hidden layers' sizes, such as 8,4; 0 for none.")
 @click.option("--activation", type=click.Choice([each.value for each in HIDDEN_ACTIVATIONS]))
 @click.option("--skip", is_flag=True, help="Also connect the inputs straight to the outputs.")

@@ -27,6 +27,7 @@ from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
 from neuropad.engine.network.activation import activation_named
+from neuropad.engine.network.filter_shapes import Asked, filter_shapes
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.refit import refitted
@@ -68,6 +69,7 @@ def train(
     group: str | None = None,
     time: str | None = None,
     network: Drawing | None = None,
+    filters: Asked = None,
     hidden: int | Sequence[int] | None = None,
     activation: str | None = None,
     skip: bool = False,
@@ -81,9 +83,12 @@ def train(
     Given a model or a project file in place of a table, train its network further.
     docs/api.md lists the keywords and settings.
     """
-    shaped = hidden is not None or activation is not None or skip
+    shapes = filter_shapes(filters)
+    shaped = hidden is not None or activation is not None or skip or shapes
+    if shapes and auto:
+        raise SettingError("The search tries no filter layers. Give filters or auto, not both.")
     if network and (shaped or auto):
-        raise SettingError("A drawn network takes no hidden, activation, skip or auto.")
+        raise SettingError("A drawn network takes no filters, hidden, activation, skip or auto.")
     if isinstance(table, str | Path) and is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
@@ -117,7 +122,7 @@ def train(
     if network:
         project = network.onto(project)
     elif not auto and (shaped or not project.network.neurons):
-        project = project.built(_sizes(hidden), function, skip)
+        project = project.built(_sizes(hidden), function, skip, shapes)
     if auto:
         model = Model(
             search(project, report, hidden=_sizes(hidden), activation=function, skip=skip)

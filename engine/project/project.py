@@ -18,6 +18,7 @@ from neuropad.engine.data.matching import Matching, match_rows
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout, ties
 from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.filter_shapes import FilterShape
 from neuropad.engine.network.graph import Key, Network, reach
 from neuropad.engine.network.naming import numbered
 from neuropad.engine.network.scaling import UNSCALED, Scaling
@@ -153,13 +154,15 @@ class Project:
         hidden: Sequence[int] | None = None,
         activation: Activation | None = None,
         skip: bool = False,
+        filters: Sequence[FilterShape] = (),
     ) -> "Project":
         """With a new, fully connected network for the table. What is left out is chosen."""
         if self.is_refitted:
-            return self.tested.built(hidden, activation, skip)
+            return self.tested.built(hidden, activation, skip, filters)
         if not self.data.encoding.targets:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
-        network = self.named(default_network(self.data, self.settings, hidden, activation, skip))
+        shape = (hidden, activation, skip, filters)
+        network = self.named(default_network(self.data, self.settings, *shape))
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
 
