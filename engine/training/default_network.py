@@ -6,7 +6,10 @@ from neuropad.engine.data.amounts import amounts, never_negative
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.features import Feature
 from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.filter_shapes import FilterShape
+from neuropad.engine.network.filters import with_filters
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.annealing import is_rich
@@ -21,12 +24,18 @@ def default_network(
     hidden: Sequence[int] | None = None,
     activation: Activation | None = None,
     skip: bool = False,
+    filters: Sequence[FilterShape] = (),
 ) -> Network:
     sizes, usual = choose_layers(data, hidden)
-    activation = activation or usual
+    activation = activation or (Activation.RELU if filters else usual)
     inputs = choose_inputs(data, settings, sizes, activation)
     positive = exponential_targets(data, settings, bool(sizes))
-    return layered(inputs, sizes, data.encoding.usual_outputs, activation, skip, positive)
+    network = layered(inputs, sizes, data.encoding.usual_outputs, activation, skip, positive)
+    if not filters:
+        return network
+    ends = ([neuron.id for neuron in each] for each in (network.inputs, network.outputs))
+    network = with_filters(network, data.encoding.image, filters, activation)
+    return network.connect(Keys.between(*ends)) if skip else network
 
 
 def choose_inputs(
