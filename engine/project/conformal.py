@@ -87,6 +87,8 @@ def why_no_ranges(project: Project) -> str:
     fewest = _rows_for(USUAL_LEVEL)
     if project.predictor.classes:
         return "This model predicts classes, so it has probabilities and no ranges."
+    if project.data.encoding.is_autoencoder:
+        return "An autoencoder has no ranges, since what it predicts is already known."
     if project.is_fresh:
         return "There are no ranges until the network is trained."
     if project.data.table.empty:
@@ -124,6 +126,8 @@ def _probes(predictor: Predictor) -> tuple[float, ...]:
 
 def _learned(project: Project, report: Report) -> Ranges | None:
     tested = project.tested  # a refit has seen every row, and is at least as good as it was
+    if tested.data.encoding.is_autoencoder:
+        return None
     if problem(tested) or tested.data.usable.sum() < _rows_for(USUAL_LEVEL):
         return None
     found, predictor = held_out(tested, report), project.predictor.trimmed
