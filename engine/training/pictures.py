@@ -76,10 +76,8 @@ def picture_settings(
         decay = SMALL_DECAY if settings.decay is None else settings.decay
         return settings.changed(optimizer="adam", rate=SMALL_RATE, decay=decay)
     suits = encoding.image or (encoding.is_autoencoder and len(rows) >= ROWS_FOR_DEPTH)
-    if (
-        not (suits and network.hidden and is_open(settings.changed(epochs=None)))
-        or settings.batch == 0
-    ):
+    is_free = is_open(settings.changed(epochs=None)) and settings.batch != 0
+    if not (suits and network.hidden and is_free):
         return settings
     batch = settings.batch or next(size for most, size in BATCHES if len(rows) < most)
     steps, strength = FEWEST_STEPS, STRENGTH
