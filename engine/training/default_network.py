@@ -13,6 +13,7 @@ from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.annealing import is_rich
+from neuropad.engine.training.pictures import picture_layers, suited_to_rebuild
 
 ROWS_FOR_TWO_LAYERS = 2_000
 MANY_ROWS = 5_000
@@ -31,6 +32,8 @@ def default_network(
     inputs = choose_inputs(data, settings, sizes, activation)
     positive = exponential_targets(data, settings, bool(sizes))
     network = layered(inputs, sizes, data.encoding.usual_outputs, activation, skip, positive)
+    if data.encoding.is_autoencoder:
+        network = suited_to_rebuild(network, data.encoding, settings)
     if not filters:
         return network
     ends = ([neuron.id for neuron in each] for each in (network.inputs, network.outputs))
@@ -51,6 +54,9 @@ def choose_inputs(
 def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:
     """The hidden sizes, unless given, and an activation that suits them."""
     rows = len(data.training_rows)
+    if data.encoding.image or data.encoding.is_autoencoder:
+        sizes, usual = picture_layers(data.encoding, rows)
+        return sizes if hidden is None else hidden, usual
     is_deep = rows >= ROWS_FOR_TWO_LAYERS or (hidden is None and _is_rich(data))
     activation = Activation.RELU if is_deep else Activation.TANH
     if hidden is not None:
@@ -64,6 +70,8 @@ def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence
 
 def exponential_targets(data: Dataset, settings: Settings, has_hidden: bool) -> list[Feature]:
     """A regression stays least squares, and so does a network that is asked for squared error."""
+    if data.encoding.is_autoencoder:
+        return []
     if settings.loss == "poisson":
         return never_negative(data)
     return amounts(data) if has_hidden and settings.scaling and settings.loss is None else []
