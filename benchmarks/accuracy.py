@@ -74,7 +74,7 @@ TASKS = (
     Task("openintro", "loans_full_schema", "interest_rate", NUMBERS, 3.5329, LOAN_OUTCOMES),
     Task("ggplot2", "txhousing", "median", NUMBERS, 9978.5, "volume"),
 )
-# No rule was chosen by looking at these.
+# No rule was chosen by looking at these, except that email and Computers later set a layer's width.
 HELD_BACK = (
     Task("modeldata", "attrition", "Attrition", CLASSES, 0.3406),
     Task("modeldata", "cells", "class", CLASSES, 0.3968, "case"),
@@ -135,7 +135,7 @@ def main() -> None:
     by_name = {task.name: task for task in (*TASKS, *HELD_BACK)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(by_name))
-    parser.add_argument("--held-back", action="store_true", help="the tables that shaped no rule")
+    parser.add_argument("--held-back", action="store_true", help="ten tables that were kept back")
     parser.add_argument("--search", action="store_true", help="score the search too")
     parser.add_argument("--catboost", action="store_true", help="run it, and not use its record")
     options = parser.parse_args()

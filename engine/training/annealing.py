@@ -23,9 +23,11 @@ CHECKED_ROWS = 1_500  # folds are added until a strength is judged on so many
 USUAL_STRENGTH, STRIDE = 3.5, 2.5
 UNTRIED_STRENGTH = 1.0  # for a run that early stopping guards instead of trials
 # A table that wants strong decay is noisy, and a long run would only learn the noise.
-SHORTENING, SHORTEST, LONGEST = 1.8, 0.35, 1.3  # of a run, for each stride; and its limits
+SHORTENING, SHORTEST = 1.8, 0.35  # of a run, for each stride; and at most
+LONGEST = 1.3, 3.0  # times the usual run: always allowed, and if it costs no more than SPARE_WORK
+SPARE_WORK = 4e9
 MOST_USUAL_EPOCHS = 40  # a small table gets all its steps only if it wants weak decay
-WEAKEST, STRONGEST = -7, 2  # in strides from the usual strength
+WEAKEST, STRONGEST = -7, 8  # in strides from the usual strength
 COLUMN_SHARE, WEIGHT_SHARE = 4.0, 0.5  # of the strength, for column decay and weight decay
 LEAN = 1.002  # a weaker decay must win by this factor on the loss
 
@@ -92,18 +94,24 @@ def with_strength(
 
 def tuned(asked: Settings, chosen: Settings, trials: Trials) -> Settings:
     """From the usual strength, stride by stride, for as long as the loss on the folds falls."""
-    folds = trials.folds(chosen.seed)[: ceil(CHECKED_ROWS * FOLDS / len(trials.rows))]
+    count, wanted = ceil(CHECKED_ROWS * FOLDS / len(trials.rows)), [-1, 0, 1]
     epochs = _usual_epochs(len(trials.rows), chosen.batch)
+    spare_runs = SPARE_WORK / (len(trials.rows) * len(trials.weights) * epochs)
+    longest = ceil(epochs * min(max(spare_runs, LONGEST[0]), LONGEST[1]))
+    if trials.given_folds:
+        # Rows of one subject or period err together, and next to nothing may carry over to others.
+        count, wanted = max(count, ceil(2 * spare_runs)), [*wanted, 3, 5]
+    folds = trials.folds(chosen.seed)[:count]
 
     def at(stride: float, rows: EncodedRows) -> Settings:
         length = min(epochs, MOST_USUAL_EPOCHS) * max(SHORTENING**-stride, SHORTEST)
-        timed = chosen.changed(anneal=ceil(min(length, LONGEST * epochs)))
+        timed = chosen.changed(anneal=min(ceil(length), longest))
         return with_strength(USUAL_STRENGTH * STRIDE**stride, asked, timed, rows)
 
-    losses, wanted = dict[int, float](), [-1, 0, 1]
+    losses: dict[int, float] = {}
     while wanted:
         tried = [partial(at, k) for k in wanted]
-        found = trials.cross_validated(tried, folds, ceil(LONGEST * epochs))
+        found = trials.cross_validated(tried, folds, longest)
         losses |= {k: loss / LEAN**k for k, loss in zip(wanted, found, strict=True)}
         best = min(losses, key=losses.__getitem__)
         wanted = [k for k in (best - 1, best + 1) if k not in losses and WEAKEST <= k <= STRONGEST]

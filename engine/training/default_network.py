@@ -17,6 +17,8 @@ from neuropad.engine.training.pictures import picture_layers, suited_to_rebuild
 
 ROWS_FOR_TWO_LAYERS = 2_000
 MANY_ROWS = 5_000
+FEW_INPUTS = 50  # without their ramps
+MOST_HIDDEN = 80
 
 
 def default_network(
@@ -61,10 +63,12 @@ def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence
     activation = Activation.RELU if is_deep else Activation.TANH
     if hidden is not None:
         return hidden, activation
-    needed = min(2 * len(data.encoding.outputs), 40)  # so that many classes meet no bottleneck
+    needed = min(2 * len(data.encoding.outputs), MOST_HIDDEN // 2)  # no bottleneck for classes
     if is_deep:
         second = max(16, needed)
-        return (80 - second if rows >= MANY_ROWS else max(32, needed), second), activation
+        is_cheap = len(data.encoding.inputs) <= FEW_INPUTS and _is_rich(data)
+        is_wide = rows >= (ROWS_FOR_TWO_LAYERS if is_cheap else MANY_ROWS)
+        return (MOST_HIDDEN - second if is_wide else max(32, needed), second), activation
     return (max(16 if rows >= 50 else 8, needed),), activation
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import neuropad
 from neuropad.engine.cells.columns import Role
+from neuropad.engine.evaluation.health import ailments
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.project.train import examples, prepare, snapshot
@@ -65,6 +66,19 @@ def test_pausing_changes_nothing(model):
     trainer = prepare(paused := after(begun, 7))
     trainer.advance()
     assert np.array_equal(snapshot(paused, trainer).weights, model.project.weights)
+
+
+def test_neurons_that_decay_has_silenced_are_not_called_dead(model):
+    assert not ailments(model.project)
+
+
+def test_what_holds_only_for_known_subjects_is_not_learned():
+    random = np.random.default_rng(0)
+    subjects = pd.DataFrame(random.normal(size=(30, 4)), columns=["a", "b", "c", "y"])
+    table = subjects.loc[subjects.index.repeat(30)].rename_axis("subject").reset_index()
+    table[["a", "b", "c", "y"]] += random.normal(0, 0.05, (900, 4))
+    model = neuropad.train(table, "y", split="group", group="subject", ignore="subject", holdout=0)
+    assert model.predict(table).std() < 0.5 * table.y.std()
 
 
 def test_no_decay_means_none():
