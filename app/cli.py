@@ -183,6 +183,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
 @click.option("--hidden", help="The hidden layers' sizes, such as 8,4; 0 for none.")
 @click.option("--activation", type=click.Choice([each.value for each in HIDDEN_ACTIVATIONS]))
 @click.option("--skip", is_flag=True, help="Also connect the inputs straight to the outputs.")
+@click.option("--autoencoder", is_flag=True, help="Use the inputs as the targets.")
 @click.option("--auto", is_flag=True, help="Search for a good network by cross-validation.")
 @as_json
 @answer_options

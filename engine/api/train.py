@@ -23,11 +23,13 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.derived import derived_column
 from neuropad.engine.data.encoding import MAX_CLASSES
 from neuropad.engine.data.pixels import Told, find_pixels, told_shape
+from neuropad.engine.data.rebuilding import with_inputs_as_targets
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
 from neuropad.engine.network.activation import activation_named
 from neuropad.engine.network.filter_shapes import Asked, filter_shapes
+from neuropad.engine.project.autoencoder import as_autoencoder
 from neuropad.engine.project.problems import data_problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.refit import refitted
@@ -73,6 +75,7 @@ def train(
     hidden: int | Sequence[int] | None = None,
     activation: str | None = None,
     skip: bool = False,
+    autoencoder: bool = False,
     auto: bool = False,
     report: Report = silent,
     **settings: Any,
@@ -89,12 +92,15 @@ def train(
         raise SettingError("The search tries no filter layers. Give filters or auto, not both.")
     if network and (shaped or auto):
         raise SettingError("A drawn network takes no filters, hidden, activation, skip or auto.")
+    if autoencoder and (network or auto):
+        raise SettingError("An autoencoder takes its shape from “hidden”, not network or auto.")
     if isinstance(table, str | Path) and is_project_file(table):
         table = Model(project_file.load(table))
     if isinstance(table, Model):
         if network or any(map(_listed, (target, task, ignore, plain, derive, row_weights, image))):
             raise SettingError("A project has its columns chosen. Change them in the window.")
-        project = table.project.tested.with_settings(**settings)
+        project = as_autoencoder(table.project) if autoencoder else table.project.tested
+        project = project.with_settings(**settings)
         if split or group or time:
             rule = _rule(project.data.table, project.data.columns, split, group, time)
             is_same = replace(rule, reason="") == replace(project.data.rule, reason="")
@@ -105,9 +111,13 @@ def train(
         given, task = training_table(indexed), task or whole.task
         targets = _listed(whole.targets) or (network.targets if network else [])
         ignored = _listed(ignore) + [name for name in labels if name not in targets]
+        if not (targets or autoencoder):
+            listing = quoted(given.frame.columns, MOST_LISTED)
+            raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
         columns = _columns(
             given, targets, task, ignored, _listed(derive), _listed(row_weights), told_shape(image)
         )
+        columns = with_inputs_as_targets(columns) if autoencoder else columns
         as_is = {_column_called(name, given.frame) for name in _listed(plain)}
         columns = [replace(each, plain=each.name in as_is) for each in columns]
         columns = network.columns(given.frame, columns) if network else columns
@@ -188,9 +198,6 @@ def _columns(
     image: Told,
 ) -> list[Column]:
     table = given.frame
-    if not targets:
-        listing = quoted(table.columns, MOST_LISTED)
-        raise TableError(f"Name the target, the column to predict. The columns are {listing}.")
     targets = [_column_called(name, table) for name in targets]
     roles = {_column_called(name, table): Role.IGNORED for name in ignore}
     roles |= {_column_called(name, table): Role.WEIGHT for name in row_weights}

@@ -74,6 +74,7 @@ class Source(Struct, omit_defaults=True, kw_only=True):
     pixel: Annotated[
         tuple[int, int] | None, Meta(description="Its row and column in a picture, from 0.")
     ] = None
+    rebuilt: Annotated[bool, Meta(description="Whether this input is predicted too.")] = False
     rare: Annotated[tuple[str, ...], Meta(description="Categories with no flag of their own.")] = ()
     features: tuple[Statistics, ...] = ()
     treatment: Annotated[
@@ -332,6 +333,7 @@ def _source(coding: Coding) -> Source:
         missing_numbers=tuple(np.unique(markers[~np.isnan(markers)]).tolist()),
         **{name: getattr(column.notation, name) for name in NOTATION},
         pixel=column.pixel,
+        rebuilt=column.rebuilt,
         rare=coding.rare,
         treatment=None if coding.treatment == Treatment() else coding.treatment,
         features=tuple(

@@ -173,6 +173,7 @@ def _coding(source: Source) -> Coding:
         source.role,
         notation=Notation(**{name: getattr(source, name) for name in NOTATION}),
         pixel=source.pixel,
+        rebuilt=source.rebuilt,
     )
     summaries = (
         Summary(Feature(f.kind, source.name, f.detail), f.mean, f.spread, f.low, f.high, f.has_gaps)

@@ -17,6 +17,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import choose_hyperparameters
+from neuropad.engine.training.pictures import picture_settings
 from neuropad.engine.training.trials import FOLDS
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def hyperparameters_for(
         data, settings, folds = project.data, project.settings, []
         if data.rule.kind != "random":
             folds = data.folds(data.training_rows, FOLDS, settings.seed)
+        settings = picture_settings(settings, data.encoding, project.network, training)
         return choose_hyperparameters(
             settings, project.network, training, report, project.weights, project.run, folds
         )

@@ -26,6 +26,12 @@ def add_derived_input(document: Document, parent: QWidget) -> None:
     add_derived_input(document, parent)
 
 
+def make_autoencoder(document: Document) -> None:
+    from neuropad.engine.project.autoencoder import as_autoencoder
+
+    document.edit("Use the inputs as targets", as_autoencoder)
+
+
 def score_file(document: Document, parent: QWidget) -> None:
     from neuropad.gui.dialogs.score import score_file
 

@@ -135,6 +135,7 @@ def _network(menu: QMenu, window: "Window") -> None:
         "Add a &derived input…",
         partial(commands.add_derived_input, document, window),
     )
+    _add(menu, "&Use the inputs as targets", partial(commands.make_autoencoder, document))
 
 
 def _train(menu: QMenu, window: "Window") -> None:
