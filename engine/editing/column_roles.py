@@ -15,6 +15,8 @@ def with_role(project: Project, name: str, role: Role, also: bool = False) -> li
     columns = {column.name: column for column in project.data.columns}
     if role is columns[name].role:
         return list(columns.values())
+    if role is Role.TARGET:  # an autoencoder ends here
+        columns = {each.name: replace(each, rebuilt=False) for each in columns.values()}
     if role in (Role.TARGET, Role.WEIGHT) and not also:
         for old in [column for column in columns.values() if column.role is role]:
             # A former target is often another measure of the new one, and would give it away.
