@@ -9,6 +9,7 @@ from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.cells.columns import Column
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.rebuilding import with_inputs_as_targets
 from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.data.synthetic import SHAPES, sample
@@ -27,6 +28,7 @@ class Example:
     decay: float = 0.0
     target: str = ""  # the last column, unless named
     activation: Activation | None = None
+    is_autoencoder: bool = False
 
     @property
     def settings(self) -> Settings:
@@ -52,6 +54,7 @@ EXAMPLES: Mapping[str, Example] = {
     "digits": Example(
         "Handwritten digits", (32,), rate=0.005, decay=1e-4, activation=Activation.RELU
     ),
+    "encoder": Example("8-3-8 encoder", (3,), rate=0.1, decay=1e-4, is_autoencoder=True),
 }
 FIRST = "rings"
 
@@ -69,7 +72,9 @@ def example(name: str) -> Project:
     """The whole example, wired and ready to train."""
     table, chosen = example_table(name), EXAMPLES[name]
     plain = dict.fromkeys(table.columns, Notation())  # its text needs no second reading
-    columns = suggest_columns(table, [chosen.target or table.columns[-1]], notations=plain)
+    targets = [] if chosen.is_autoencoder else [chosen.target or table.columns[-1]]
+    suggested = suggest_columns(table, targets, notations=plain)
+    columns = suggested if targets else with_inputs_as_targets(suggested)
     data = Dataset.of(table, columns, chosen.settings, chosen.title)
     return Project(data=data, settings=chosen.settings).built(chosen.hidden, chosen.activation)
 
