@@ -118,7 +118,10 @@ def _steps(lesson: Lesson, left: Sequence[Project], answers: dict[int, str]) -> 
         result = UNREACHED
         if place < len(left):
             answer, scene = answers.get(place, ""), _checked(left[place])
-            result = _result(visit.status(scene, answer), answer)
+            # A question is about the step as it began, whatever was tried afterwards.
+            result = _result(
+                visit.status(scene if step.until else Scene(visit.began), answer), answer
+            )
             visit = visit.following(scene)
         results += [result] * _counts(step)
     return tuple(results)

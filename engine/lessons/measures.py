@@ -160,7 +160,7 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "layers": lambda s: max(len(s.project.network.layers) - 2, 0),
     "outputs": lambda s: len(s.project.network.outputs),
     "connections": lambda s: len(s.project.network.connections),
-    "parameters": lambda s: len(s.project.network.parameters),
+    "parameters": lambda s: int((~s.project.network.is_follower).sum()),
     "selected": _selected,
     "map_layer": lambda s: s.map_layer,
     "row": lambda s: None if s.row is None else s.row + 1,

@@ -32,6 +32,7 @@ class Status:
     done: bool = False
     then: str = ""
     trouble: str = ""  # how the learner has strayed, if they have
+    is_strayed: bool = False  # the project is no longer the one that the question is about
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,8 @@ class Visit:
         assert step
         question = step.question and asked(step.question, self._opening, answer, is_hidden)
         trouble = strayed(step, self.began, scene.project)
-        # Its figures would describe a network that the words are not about.
-        words = self._opening if trouble else figures
-        status = Status(words.filled(step.text), words.filled(step.task), question)
+        text, task = figures.filled(step.text), figures.filled(step.task)
+        status = Status(text, task, question, is_strayed=bool(trouble))
         slips = (slip.say for slip in step.slips if all(map(figures.holds, slip.when)))
         if trouble := trouble or figures.filled(next(slips, "")) or self._looked_away(step, scene):
             return replace(status, trouble=trouble)

@@ -41,7 +41,7 @@ class Example:
 EXAMPLES: Mapping[str, Example] = {
     "rings": Example("Rings", (5, 3), rate=0.005),
     "xor": Example("XOR", (4,), decay=1e-4),
-    "xor4": Example("XOR in four rows", (2,), rate=0.1, decay=1e-4, activation=Activation.SIGMOID),
+    "xor4": Example("Four-row XOR", (2,), rate=0.1, decay=1e-4, activation=Activation.SIGMOID),
     "spiral": Example("Spirals", (8, 8), rows=500, decay=1e-4),
     "blobs": Example("Blobs", (3,), rate=0.002),
     "moons": Example("Moons", (6,), rate=0.03),

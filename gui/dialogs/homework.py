@@ -20,7 +20,7 @@ from neuropad.gui.kit.file_dialogs import ask_to_open, ask_to_save
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import button, column, label, row, tell
 
-WIDEST_COLUMN = 190
+WIDEST_COLUMN, GAP = 220, 16
 
 
 def hand_out(parent: QWidget) -> None:
@@ -98,7 +98,8 @@ def _view_of(table: pd.DataFrame) -> QTableWidget:
                 item.setForeground(QColor(inks.get(cell, colours.muted)))
         view.resizeColumnToContents(place)
         if name != "note":
-            view.setColumnWidth(place, min(view.columnWidth(place), colours.px(WIDEST_COLUMN)))
+            width = view.columnWidth(place) + colours.px(GAP)
+            view.setColumnWidth(place, min(width, colours.px(WIDEST_COLUMN)))
     header = view.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     header.setTextElideMode(Qt.TextElideMode.ElideRight)

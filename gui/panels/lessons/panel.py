@@ -150,7 +150,7 @@ class LessonPanel(Panel):
         self.tick = label("✓ Done", "good")
         set_look(self.trouble, "danger")
         self.again = button("Start this step again", player.start_again, tip="Undo can reverse it")
-        self.hand_in = button("Save to hand in…", self._hand_in)
+        self.hand_in = button("Save to hand in…", self._hand_in, "primary")
         parts = (self.title, self.text, self.question, self._box, self.tick, self.then)
         self._words = scroller(column(*parts, None, spacing=10))
         self.back = button("Back", player.back, tip="Go to the step before")
@@ -193,6 +193,7 @@ class LessonPanel(Panel):
             self.question.clear()
         elif question := status.question:
             self.question.show_question(question, course.answer, is_homework)
+            self.question.setVisible(not status.is_strayed)
             is_due = question.is_accepted or is_homework
             self._show_words(status.text, status.task if is_due else "", status.then)
         else:
@@ -208,6 +209,7 @@ class LessonPanel(Panel):
         self.hand_in.setVisible(is_homework and not step)
         self.next.setText("Continue" if step else "Next lesson" if self._following() else "Close")
         self.next.setEnabled(done or not step)
+        set_look(self.next, "" if is_homework and not step else "primary")
         other = "Show me" if can_show else "Skip"
         self.next.setToolTip("" if done or not step else f"Do the step first, or press {other}")
         stage = (done, status and status.question)

@@ -93,6 +93,8 @@ class Controls(QObject):
             found.setCurrentIndex(place)
             found.activated.emit(place)
             return True
+        if isinstance(found, QAction) and found.actionGroup() and not value:
+            found.setChecked(False)  # which a press on one of a group would not do
         if isinstance(found, QAbstractButton | QAction) and found.isCheckable():
             return found.isChecked() == value or self.press(name)
         return False

@@ -204,7 +204,7 @@ def test_the_toolbars_step_does_not_spoil_the_figures_of_backpropagation():
     learner = at(9, 4)
     learner.edit(lambda p: train(p, 1))
     assert learner.status.trouble.startswith("You have trained the network")
-    assert "0.5933" in learner.status.text
+    assert learner.status.is_strayed and not learner.status.done
     learner.go_on(skip=True)
     learner.show_me()
     learner.go_on()

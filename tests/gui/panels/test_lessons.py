@@ -275,3 +275,10 @@ def test_a_learner_who_strays_is_told_and_put_back_with_their_answer(qtbot, wind
     stages.move_by(1)
     qtbot.waitUntil(panel.next.isEnabled)
     assert "0.35891648" in words(panel)
+
+
+def test_a_lesson_puts_back_what_the_loss_plot_showed(qtbot, window):
+    panel, gradients = started(qtbot, window, 16), window.workspace.panel("loss").gradients
+    gradients.trigger()
+    panel.leave.click()
+    assert not gradients.isChecked()
