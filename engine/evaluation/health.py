@@ -31,12 +31,13 @@ def ailments(project: Project) -> dict[int, str]:
         return {}
     seen = values(network, project.weights, training_sample(project).inputs)
     suspects = {neuron.id for neuron in network.hidden if neuron.id in network.live}
-    found = {}
+    # Column decay switches off the neurons that a table does not need, and that is no fault.
+    found, is_pruning = {}, bool(hyperparameters_of(project).column_decay)
     for place, neuron in enumerate(network.neurons):
         if neuron.id not in suspects:
             continue
         facts, given = neuron.activation.facts, seen[:, place]
-        if facts.ailment == "dead" and not given.any():
+        if facts.ailment == "dead" and not given.any() and not is_pruning:
             found[neuron.id] = facts.ailment
         elif facts.ailment == "saturated" and facts.bounds:
             centred = np.interp(given, facts.bounds, (-1, 1))
