@@ -52,12 +52,11 @@ def fit_to_test(data: Dataset, unseen: Flags) -> Flags:
     return unseen
 
 
-def _tested_on(data: Dataset, unseen: Flags, encoding: Encoding) -> Dataset:
-    """With all `unseen` rows as test rows, and read through a model's own `encoding`.
+def read_through(fitted: Dataset, encoding: Encoding) -> Dataset:
+    """With a model's own `encoding`, so that its answers stay exactly as they were.
 
-    So the model's answers stay exactly as they were, unless a column or a class has come or gone.
+    They cannot if a column or a class has come or gone.
     """
-    fitted = data.learning_from(np.flatnonzero(~unseen))
     if fitted.encoding.classes != encoding.classes:
         return fitted
     own = {(c.column.name, c.column.kind, c.column.role): c for c in encoding.codings}
@@ -86,7 +85,7 @@ def carried_over(
     is_continued = data.task == earlier.task and 0 < len(earlier.training_rows) <= 2 * left
     unseen = fit_to_test(data, unseen)
     if is_continued and _holdout(data, settings):
-        return _tested_on(data, unseen, earlier.encoding), True
+        return data.learning_from(np.flatnonzero(~unseen)), True
     return shared_out(data, unseen, settings), False
 
 

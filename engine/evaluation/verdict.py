@@ -48,6 +48,7 @@ class Judgement:
     season_name: str = ""
     other: OtherUse | None = None
     is_refitted: bool = False  # whether the network went on to learn from the test rows
+    are_later: bool = False  # whether test rows are later than the training rows, or came later
 
     @property
     def test_rows(self) -> int:
@@ -78,6 +79,11 @@ class Judgement:
 
     @property
     def is_overfitting(self) -> bool:
+        """Later rows may differ from the earlier ones, so a gap to them proves nothing."""
+        return self._has_gap and not self.are_later
+
+    @property
+    def _has_gap(self) -> bool:
         test, learned = self.test, self.training.score
         if not test or test.score is None or learned is None or self.test_rows < FEWEST_TO_JUDGE:
             return False
@@ -127,9 +133,10 @@ class Judgement:
         if over_guess < 1 and isinstance(test, ClassScores) and test.ranks_well:
             # With a rare class, accuracy hides a model that is useful at another cut-off.
             sentence += f", though its probabilities do tell the classes apart (AUC {test.auc:.2f})"
-        if self.is_overfitting:
+        if self._has_gap:
+            cause = "it does better on earlier rows" if self.are_later else "it is overfitting"
             learned = test.written(self.training.score)
-            sentence += f"; it is overfitting, with {learned} on the rows that it learned from"
+            sentence += f"; {cause}, with {learned} on the rows that it learned from"
         priced = f" {test.words}" if isinstance(test, CostScores) else ""
         return f"{sentence}.{priced}{self._leakage}"
 
@@ -235,4 +242,5 @@ def judge(project: Project, report: Report = silent) -> Judgement:
         season_name=season_name,
         other=other_use(project, report),
         is_refitted=is_refitted,
+        are_later=data.rule.kind == "time" or project.provenance.has_new_rows,
     )

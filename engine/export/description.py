@@ -112,9 +112,6 @@ class Input(Struct, omit_defaults=True, kw_only=True):
         Operand | None,
         Meta(description="It has no value wherever a step has none, or is not finite."),
     ] = None
-    limits: Annotated[
-        tuple[float, float] | None, Meta(description="The number is held between these.")
-    ] = None
     fill: Annotated[float, Meta(description="The number where there is no value.")]
     centre: float
     scale: Scale
@@ -273,7 +270,6 @@ def describe(project: Project) -> Description:
             categories=plain.categories if plain else (),
             part=plain.part if plain else "",
             formula=None if plain else input_steps(definition, coding),
-            limits=plain.limits if plain else None,
             fill=0.0 if feature.is_flag else encoding.summaries[feature].mean,
             centre=scale(neuron)[0],
             scale=scale(neuron)[1],

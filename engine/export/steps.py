@@ -38,19 +38,14 @@ Operand = float | str | Step
 class PlainInput(NamedTuple):
     categories: tuple[str, ...] = ()
     part: str = ""
-    limits: tuple[float, float] | None = None
 
 
 def plain_input(definition: Expression, coding: Coding) -> PlainInput | None:
-    """Its short form, if it is just a held cell, a flag for categories or a part of a date."""
+    """Its short form, if it is just a cell, a flag for categories or a part of a date."""
     name = coding.column.name
     match definition:
         case Variable(column, "number") if column == name:
             return PlainInput()
-        case Call(F.CLIP, (Variable(column, "number"), Number(low), Number(high))) if (
-            column == name
-        ):
-            return PlainInput(limits=(low, high))
         case Call(F.DATE_PART, (Variable(column), Text(part))) if column == name:
             return PlainInput(part=part)
         case Call(

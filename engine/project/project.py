@@ -192,19 +192,24 @@ class Project:
         matching = matching or match_rows(data.table, earlier)
         unseen = carry_over.unseen_rows(data.table, earlier, matching, was.departed)
         data, waiting = carry_over.carried_over(data, earlier, unseen, self.settings)
-        moved = self.with_data(data)
+        keeps = data.task == earlier.task
+        moved = self._on(carry_over.read_through(data, earlier.encoding) if keeps else data)
         departed = was.departed + carry_over.departures(earlier, data.table)
         arrived = was.arrived + carry_over.arrivals(data, matching.is_new) if waiting else ()
-        provenance = replace(moved.provenance.carried(arrived), departed=departed)
+        provenance = replace(
+            moved.provenance.carried(arrived), departed=departed, is_unfitted=keeps
+        )
         return replace(moved, provenance=provenance)
 
     def admitting_new_rows(self) -> "Project":
         """Ready to learn from the rows that have waited since the table was reloaded."""
         was, shared = self.provenance, self
-        if not (was.has_new_rows or was.check):
+        if not (was.has_new_rows or was.check or was.is_unfitted):
             return self
         if was.has_new_rows:
             shared = self.with_data(carry_over.admitted(self.data, was.arrived, self.settings))
+        elif was.is_unfitted:
+            shared = self.with_data(self.data.learning_from(np.flatnonzero(~self.data.is_test)))
         return replace(shared, provenance=shared.provenance.carried(()))
 
     def with_each_dataset(self, dataset: Callable[["Project"], Dataset]) -> "Project":
@@ -231,6 +236,9 @@ class Project:
             # Weights that are worth keeping count on the inputs that they were given.
             kept = shaped_like(self.data.encoding, data.encoding, data.table, data.training_rows)
             data = data if kept is data.encoding else replace(data, encoding=kept)
+        return self._on(data)
+
+    def _on(self, data: Dataset) -> "Project":
         network = binding.adapted(self.network, self.data.encoding, data.encoding)
         network = following_targets(network, self.data, data, self.settings)
         changed = self._become("Data", data=data, network=network)

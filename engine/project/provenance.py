@@ -18,6 +18,7 @@ class Provenance:
     departed: tuple[Fingerprints, ...] = ()  # rows that it learned from, which have left the table
     arrived: tuple[Fingerprints, ...] = ()  # new rows, which are test rows until training goes on
     check: Check | None = None  # how it did on those
+    is_unfitted: bool = False  # the encoding is that of an earlier table, until training goes on
 
     @property
     def has_new_rows(self) -> bool:
@@ -45,7 +46,7 @@ class Provenance:
 
     def carried(self, arrived: tuple[Fingerprints, ...]) -> "Provenance":
         """The rows were divided around what the weights have seen."""
-        return replace(self, is_pretrained=True, arrived=arrived, check=None)
+        return replace(self, is_pretrained=True, arrived=arrived, check=None, is_unfitted=False)
 
     def reset(self) -> "Provenance":
         """The weights and the split came from the seed again. Nothing else ends pretraining."""

@@ -112,3 +112,17 @@ def test_a_saved_project_finds_a_table_beside_it_and_never_names_its_folder(tmp_
     assert len(neuropad.load(moved / "a.neuropad").reloaded().project.data.table) == 2543
     with pytest.raises(TableError, match="Name the file"):
         neuropad.load(tmp_path / "b.neuropad").reloaded()
+
+
+@pytest.mark.parametrize("first", [0, 1500], ids=["a longer table", "only new rows"])
+def test_another_table_changes_no_answer_until_training_goes_on(first):
+    table = pd.concat([OLD, SAME.assign(bill=3 * SAME["bill"])], ignore_index=True)
+    table["shop"] = [
+        f"shop {each}" for each in np.random.default_rng(0).integers(0, 60, len(table))
+    ]
+    model = neuropad.train(table[:1500], "left", hidden=[4], epochs=5, split="random")
+    project, later = model.project, tidy(table[first:].reset_index(drop=True))
+    carried = project.with_table(later, project.data.columns, "later")
+    np.testing.assert_allclose(*(each.predictor.estimates(later) for each in (project, carried)))
+    limits = [each.data.encoding["bill"].treatment.limits for each in (carried, trained(carried))]
+    assert limits[1][1] > 2 * limits[0][1]
