@@ -10,11 +10,15 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.evaluation.last_season import last_season, season_of
+from neuropad.engine.network.activation import Activation
+from neuropad.engine.network.graph import BIAS
+from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
 from neuropad.engine.settings.declarations import Settings
+from neuropad.engine.training.pictures import code_layer
 from neuropad.engine.training.trials import advance
 
 MOST_CELLS = 4_000_000  # a linear model learns next to nothing from more
@@ -55,10 +59,33 @@ def last_season_of(project: Project, rows: Ints) -> tuple[str, Floats | None]:
 def linear_model(project: Project, report: Report) -> Predictor:
     """Linear or logistic regression on all the table's inputs, for the network's targets."""
     fitted = _linear.setdefault(project.data, {})
-    key = (project.network.output_features, project.settings.balance)
+    layers, rebuilds = project.network.layers, project.data.encoding.is_autoencoder
+    code = len(layers[code_layer(layers)]) if rebuilds else 0
+    key = (project.network.output_features, project.settings.balance, code)
     if key not in fitted:
-        fitted[key] = _fit_linear(project, report)
+        fitted[key] = _principal(project, code) if code else _fit_linear(project, report)
     return fitted[key]
+
+
+def _principal(project: Project, code: int) -> Predictor:
+    """The best linear autoencoder with as narrow a code: the principal components."""
+    data, features = project.data, project.network.output_features
+    code = min(code, len(features))
+    plain = Project(layered(features, [code], features, Activation.LINEAR), data=data)
+    rows = examples(plain, sampled(data.training_rows, MOST_CELLS // len(features)))
+    mean = np.average(rows.inputs, 0, rows.weights)
+    centred = (rows.inputs - mean) * np.sqrt(rows.weights)[:, None]
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, -code:]
+    network, weights = plain.network, np.zeros(len(plain.network.parameters))
+    first, middle, last = (np.array([each.id for each in layer]) for layer in network.layers)
+    for sources, targets, values in (
+        (first[:, None], middle, axes),
+        (BIAS, middle, -mean @ axes),
+        (middle, last[:, None], axes),
+        (BIAS, last, np.average(rows.targets, 0, rows.weights)),
+    ):
+        weights[network.parameters.places(Keys.paired(sources, targets))] = values.ravel()
+    return replace(plain, weights=weights).predictor
 
 
 def _fit_linear(project: Project, report: Report) -> Predictor:

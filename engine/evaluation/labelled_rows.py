@@ -34,7 +34,8 @@ class LabelledRows:
             estimates = predictor.estimates(self.table)
         weights = self.data.row_weights[self.rows]
         if not predictor.classes:
-            return NumberScores(self.truth(predictor), estimates, weights)
+            are_pixels = all(column.pixel for column in self.data.encoding.targets)
+            return NumberScores(self.truth(predictor), estimates, weights, are_pixels=are_pixels)
         return class_scores(predictor, self.data.labels[self.rows], estimates, weights)
 
 

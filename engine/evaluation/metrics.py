@@ -146,6 +146,7 @@ class NumberScores:
     predicted: Floats
     weights: Floats
     clusters: Ints | None = None
+    are_pixels: bool = False  # then they count as one target, or a nearly blank one would rule
 
     measure = "R²"
 
@@ -175,6 +176,8 @@ class NumberScores:
 
     @property
     def score(self) -> float | None:
+        if self.are_pixels and self._variances.any():
+            return 1 - float(np.average(self.misses, weights=self.weights))
         known = [each for each in self.r2 if each is not None]
         return float(np.mean(known)) if known else None
 
@@ -188,7 +191,8 @@ class NumberScores:
         return likely_saved(self, self._relative(self._deviations))
 
     def on(self, rows: Flags) -> "NumberScores":
-        return NumberScores(self.actual[rows], self.predicted[rows], self.weights[rows])
+        parts = self.actual[rows], self.predicted[rows], self.weights[rows]
+        return NumberScores(*parts, are_pixels=self.are_pixels)
 
     def written(self, score: float | None) -> str:
         return decimal(score)
@@ -214,6 +218,8 @@ class NumberScores:
         return self._mean(self._deviations)
 
     def _relative(self, squares: Floats) -> Floats:
+        if self.are_pixels:
+            return np.asarray(squares.sum(axis=1) / (self._variances.sum() or 1.0))
         varied = self._variances > 0
         shares = squares[:, varied] / self._variances[varied]
         return np.asarray(shares.sum(axis=1) / max(varied.sum(), 1))
