@@ -14,7 +14,6 @@ from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.data.definitions import WORDS, define, number_of, spaced_words
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.image import Image
-from neuropad.engine.data.pixels import shape_of
 from neuropad.engine.data.treatment import Treatment
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
 from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
@@ -172,17 +171,7 @@ class Encoding:
     @cached_property
     def image(self) -> Image | None:
         """The picture, if the table has pixels in use."""
-        columns = [each for each in self.columns if each.pixel and each.kind is ColumnKind.NUMBER]
-        pixels = [self[each.name] for each in columns if self[each.name].summaries]
-        if not pixels:
-            return None
-        summaries = [coding.summaries[0] for coding in pixels]
-        low, high = min(each.low for each in summaries), max(each.high for each in summaries)
-        # Paper is what the pixels that vary least are near to.
-        calm = sorted(summaries, key=lambda each: each.spread)[: len(summaries) // 10 + 1]
-        blank = high if np.mean([each.mean for each in calm]) > low + 0.8 * (high - low) else low
-        shape = shape_of([each.pixel for each in self.columns if each.pixel])
-        return Image(tuple(coding.column for coding in pixels), shape, low, high, blank)
+        return Image.of(self.codings)
 
     def inputs_for(self, has_hidden: bool) -> tuple[Feature, ...]:
         return self.inputs if has_hidden else self.linear_inputs

@@ -9,9 +9,9 @@ from neuropad.engine.base.arrays import Floats
 
 FINE = 32  # about so many samples along a picture's side are averaged into its pixels
 MOST_POINTS = 300
-UPRIGHT, STEEPEST = 1.0, 0.8  # the share of a slant that is taken out, and the most that counts
+STEEPEST = 0.8  # of the slants that are taken out
 WIDENING = 0.8  # how far a drawing's width is moved towards the usual, in ratio
-THINNEST, THICKEST = 0.8, 1.6  # times the usual pen
+THINNEST, THICKEST = 0.7, 1.6  # times the usual pen
 SMALLEST = 0.08  # of the pad; less than this is a dot or the start of a stroke
 
 
@@ -33,17 +33,14 @@ class Handwriting:
         pictures = pictures[pictures.any(axis=(1, 2))]
         if not len(pictures):  # as in MNIST
             sides, pen = np.array(shape, np.float64), min(shape) / 10
-            return cls(shape, sides / 2, sides * [0.7, 0.55], pen, 4 * pen * pen * 3, 0.0)
-        pictures = pictures / pictures.max(axis=(1, 2), keepdims=True)
+            return cls(shape, sides / 2, sides * [0.7, 0.55], pen, pen * sides.sum() * 0.6, 0.0)
         inks, flat = pictures.sum(axis=(1, 2)), pictures.reshape(len(pictures), -1)
         centres, slants = _moments(np.indices(shape).reshape(2, -1).T + 0.5, flat)
         sizes = [np.minimum(2 * pictures.max(axis=each), 1).sum(axis=1) for each in (2, 1)]
-        # A long stroke's area is its width times half of its outline.
-        down, across = (np.diff(np.pad(pictures, ((0, 0), (1, 1), (1, 1))), axis=k) for k in (1, 2))
-        outlines = np.hypot(down[:, :, 1:], across[:, 1:]).sum(axis=(1, 2))
         centre, size = np.median(centres, axis=0), np.median(sizes, axis=1)
-        pen, ink, slant = (float(np.median(each)) for each in (2 * inks / outlines, inks, slants))
-        return cls(shape, centre, size, pen, ink, slant)
+        ink, slant = float(np.median(inks)), float(np.median(slants))
+        # A digit's strokes are about as long as its height and its width together.
+        return cls(shape, centre, size, ink / size.sum(), ink, slant)
 
     def picture(self, strokes: Sequence[Floats]) -> Floats:
         """Each stroke is its points, (down, across), on a pad whose side is 1."""
@@ -66,7 +63,7 @@ class Handwriting:
         points = points - centre
         height, width = np.ptp(points, axis=0)
         if height > width / 2:  # a dash has no slant
-            points[:, 1] -= UPRIGHT * (slant.clip(-STEEPEST, STEEPEST) - self.slant) * points[:, 0]
+            points[:, 1] -= (slant.clip(-STEEPEST, STEEPEST) - self.slant) * points[:, 0]
         own = np.maximum(np.ptp(points, axis=0), 1e-9)
         room = np.maximum(self.size - self.pen, 1)
         factor = room.max() / max(own.max(), SMALLEST)

@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats, Ints
-from neuropad.engine.cells.columns import Column
+from neuropad.engine.cells.columns import Column, ColumnKind
 from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.pixels import shape_of
+
+if TYPE_CHECKING:
+    from neuropad.engine.data.encoding import Coding
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +25,23 @@ class Image:
     darkest: float  # of all the pixels of the training rows
     brightest: float
     blank: float  # the paper: `darkest`, or `brightest` where the ink is dark
+    average: Floats  # of each of `columns`
+
+    @classmethod
+    def of(cls, codings: "Sequence[Coding]") -> "Image | None":
+        """None unless some pixels are in use."""
+        pixels = [each for each in codings if each.column.pixel]
+        used = [c for c in pixels if c.summaries and c.column.kind is ColumnKind.NUMBER]
+        if not used:
+            return None
+        summaries = [coding.summaries[0] for coding in used]
+        low, high = min(each.low for each in summaries), max(each.high for each in summaries)
+        means = np.array([each.mean for each in summaries])
+        # Paper is what the pixels that vary least are near to.
+        calm = np.argsort([each.spread for each in summaries])[: len(means) // 10 + 1]
+        blank = high if means[calm].mean() > low + 0.8 * (high - low) else low
+        shape = shape_of([each.column.pixel for each in pixels if each.column.pixel])
+        return cls(tuple(each.column for each in used), shape, low, high, blank, means)
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -53,6 +75,12 @@ class Image:
     def values(self, ink: Floats) -> Floats:
         """The reverse of `ink`."""
         return ink.reshape(*ink.shape[:-2], -1)[..., self.places] * self.stroke + self.blank
+
+    def rebuilt(self, features: Sequence[Feature], values: Floats) -> Floats:
+        """As `ink`, from values of `features` along the last axis. Other pixels are blank."""
+        places = {feature: place for place, feature in enumerate(features)}
+        padded = np.concatenate([values, np.full((*values.shape[:-1], 1), self.blank)], axis=-1)
+        return self.ink(padded[..., [places.get(each, -1) for each in self.features]])
 
     def pictures(self, table: pd.DataFrame, rows: Sequence[int] | Ints) -> Floats:
         """These rows of a tidy table as ink, shape (rows, height, width)."""

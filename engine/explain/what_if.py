@@ -24,6 +24,8 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension
 from neuropad.engine.surfaces.slices import slice_of
 
+UNTRAINED = "The network has not learned yet, so this is a random answer. Press Train"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -95,13 +97,13 @@ def answer(
         causes = _main_causes(pushes, estimates[0, shown] - usual)
     sentences = _account(predictor, shown, estimates[0, shown], usual, causes)
     if row is not None and not typed and project.data.usable[row]:
-        sentences.append(_truth(project, row))
+        sentences.append(truth_words(project, row))
     if project.is_fresh:
-        sentences = ["The network has not learned yet, so this is a random answer. Press Train"]
+        sentences = [UNTRAINED]
     return Answer(
         fields,
         row,
-        _title(project, row, [each.name for each, _ in cells if each.name in typed]),
+        row_title(project, row, [each.name for each, _ in cells if each.name in typed]),
         headline,
         span,
         " ".join(f"{sentence}." for sentence in sentences if sentence),
@@ -112,7 +114,7 @@ def answer(
     )
 
 
-def _title(project: Project, row: int | None, typed: Sequence[str]) -> str:
+def row_title(project: Project, row: int | None, typed: Sequence[str] = ()) -> str:
     data, words = project.data, "A typical row"
     if row is not None:
         identifier = naming_column(data)
@@ -171,7 +173,7 @@ def _main_causes(pushes: Mapping[str, float], change: float) -> str:
     return f"{way} most by {listed(names)}{but}"
 
 
-def _truth(project: Project, row: int) -> str:
+def truth_words(project: Project, row: int) -> str:
     predictor = project.predictor
     truth = LabelledRows(project.data, np.array([row])).truth(predictor)[0]
     really = (

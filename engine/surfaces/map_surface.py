@@ -1,14 +1,15 @@
 """The map as a surface: its rows, its limits, the answers painted on it and the bent input grid."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
-from neuropad.engine.surfaces.axes import Dimension, Range, padded, to_one_scale
+from neuropad.engine.data.rebuilding import Groups, groups_of
+from neuropad.engine.surfaces.axes import Dimension, Range, Space, padded, to_one_scale
 from neuropad.engine.surfaces.probe import Probe, Seen
 from neuropad.engine.surfaces.regions import NumberLine, Simplex, Wheel
 from neuropad.engine.surfaces.row_map import RowMap
@@ -34,6 +35,20 @@ class MapSurface(Surface):
     bent: BentGrid | None  # where the network reads two columns of numbers
 
     @property
+    def is_code(self) -> bool:
+        """Of an autoencoder, whose rows have no one answer to be coloured by."""
+        return self.space.data.encoding.is_autoencoder
+
+    @property
+    def groups(self) -> Groups | None:
+        return _groups(self.space)
+
+    @cached_property
+    def pictures(self) -> Floats | None:
+        """As ink, for each point, if the rows are pictures."""
+        return _pictures(self.space, self.points.rows.astype(np.int64).tobytes())
+
+    @property
     def wheel(self) -> Wheel | None:
         return self.map.regions if isinstance(self.map.regions, Wheel) else None
 
@@ -46,6 +61,8 @@ class MapSurface(Surface):
 
     def cells(self, row: int, most: int) -> list[tuple[Dimension, object]]:
         """A row's values in the most informative columns."""
+        if self.space.data.encoding.image:  # a few pixels say nothing
+            return []
         read = filter(set(self.map.probe.columns).__contains__, self.space.ranking)
         cells = ((name, self.space.data.table[name].iloc[row]) for name in islice(read, most))
         return [(self.space.dimensions[name], None if pd.isna(c) else c) for name, c in cells]
@@ -75,6 +92,18 @@ class MapSurface(Surface):
         return to_one_scale(self.grid.limits, unused) if self.wheel else self.grid.limits
 
 
+@lru_cache(maxsize=2)
+def _groups(space: Space) -> Groups | None:
+    return groups_of(space.data)
+
+
+@lru_cache(maxsize=2)
+def _pictures(space: Space, rows: bytes) -> Floats | None:
+    """Kept, since each frame of training shows the same rows."""
+    image = space.data.encoding.image
+    return image.pictures(space.data.table, np.frombuffer(rows, np.int64)) if image else None
+
+
 def map_rows(drawn: RowMap, row: int | None = None) -> MapSurface:
     """With nothing painted yet. A `row` of the table is shown even if the sample lacks it."""
     space, chosen = drawn.space, drawn.probe.sample.chosen
@@ -92,7 +121,8 @@ def map_rows(drawn: RowMap, row: int | None = None) -> MapSurface:
     points = Points(rows, places[: len(rows)], space.data.is_test[rows])
     grid = Lattice(map_limits(drawn, places, bent), 2)
     bare = (drawn.predictor, space, drawn.axes, grid, drawn.target, points, truth, found.values)
-    _ = space.ranking  # for `cells`, which a window asks for and must not wait on
+    if not space.data.encoding.image:
+        _ = space.ranking  # for `cells`, which a window asks for and must not wait on
     return MapSurface(*bare, map=drawn, row_estimates=found.estimates, bent=bent)
 
 

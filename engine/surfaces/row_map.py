@@ -25,13 +25,14 @@ from neuropad.engine.surfaces.projections import (
 )
 from neuropad.engine.surfaces.regions import Regions, Wheel, regions_of
 from neuropad.engine.surfaces.surface import JITTER, Answers, answers_from
+from neuropad.engine.training.pictures import code_layer
 
 MOST_READ = 48  # of a wide layer's neurons stand for it in the directions that outputs ignore
 
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """By default, the layer that the outputs read."""
+    """By default, the layer that the outputs read, or an autoencoder's code."""
 
     layer: int | None = None  # its place in `Probe.layers`
     neurons: tuple[int, ...] = ()  # these are the axes, whatever the layer
@@ -83,6 +84,8 @@ class RowMap:
     @property
     def layer(self) -> int:
         last, asked = len(self.layers) - 1, self.viewpoint.layer
+        if asked is None and self.predictor.encoding.is_autoencoder:
+            return code_layer(self.layers)
         return last - 1 if asked is None else min(asked, last)
 
     @cached_property
@@ -100,6 +103,8 @@ class RowMap:
         layer, ahead = self.layers[self.layer], len(self.layers) - 1 - self.layer
         if not ahead or len(layer) > self.count:
             return ()
+        if self.predictor.encoding.is_autoencoder:
+            return layer
         if ahead == 1 and (len(layer) == 1 or not downstream(self.probe, layer)):
             return ()  # the outputs' own view says more
         return layer
@@ -108,7 +113,7 @@ class RowMap:
     def regions(self) -> Regions | None:
         """Set where the outputs give the first axes."""
         ahead = len(self.layers) - 1 - self.layer
-        if self.neurons or ahead > 1:
+        if self.neurons or ahead > 1 or self.predictor.encoding.is_autoencoder:
             return None
         return regions_of(self.predictor, self.target, squashed=not ahead)
 
@@ -138,7 +143,8 @@ class RowMap:
         """The answers at places of shape (..., axes). None unless a place settles the answer."""
         if self.regions:
             return self.regions.answers
-        found = downstream(self.probe, self.neurons) if self.neurons else None
+        is_settled = self.neurons and not self.predictor.encoding.is_autoencoder
+        found = downstream(self.probe, self.neurons) if is_settled else None
         if not found:
             return None
         rest, origins = found
@@ -219,7 +225,7 @@ class RowMap:
     def _steering(self, sample: Sample) -> Floats:
         """Guides that keep a layer's view turned like the inputs' and like the outputs'."""
         steering = _widened(sample.spreads, self.count)
-        if sample.truth is None:
+        if sample.truth is None or self.predictor.encoding.is_autoencoder:
             return steering
         regions = regions_of(self.predictor, self.target)
         answer = standard(regions.places(sample.truth))

@@ -1,4 +1,4 @@
-"""One row, typed in or taken from the table: its answer, and what pushed it there."""
+"""One row, typed in, drawn or taken from the table: its answer, and what pushed it there."""
 
 from dataclasses import replace
 from functools import partial
@@ -17,13 +17,15 @@ from PySide6.QtWidgets import (
 
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.data.typed_cells import typed_cell
+from neuropad.engine.explain.pad import PadAnswer, has_pad, pad_answer
 from neuropad.engine.explain.what_if import Answer, answer
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension
 from neuropad.gui.controls.figure_table import FigureTable, bars
+from neuropad.gui.controls.pad import PadPage
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.refresher import Refresher
+from neuropad.gui.jobs.refresher import Refresher, Same
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import AnswerChooser
 from neuropad.gui.kit.table_view import Index
@@ -41,6 +43,7 @@ class WhatIfPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.answer: Answer | None = None
+        self.pad_answer: PadAnswer | None = None
         self._spotlight: Spotlight | None = None
         self._asked = (document.view.row, document.view.held)
         self._refresher = Refresher(self, self._show, PER_SECOND, self._fail)
@@ -56,7 +59,13 @@ class WhatIfPanel(Panel):
         self.reset = button("Reset", lambda: document.look(held={}), "flat", "Undo what was typed")
         self.reset.setObjectName("reset what-if")
         self.targets = AnswerChooser(self.invalidate)
-        self.tools.setLayout(row(self.targets.button, self.reset, self.row, spacing=2))
+        self.clear = button(
+            "Clear", self._clear, "flat", "Wipe the pad, as a right click on it does"
+        )
+        self.clear.setObjectName("clear pad")
+        self.tools.setLayout(row(self.targets.button, self.reset, self.clear, self.row, spacing=2))
+        self.page = PadPage()
+        self.page.pad.drawn.connect(self._follow_pad)
 
         self.title = Line(look="muted")
         self.title.setObjectName("what-if title")
@@ -77,9 +86,11 @@ class WhatIfPanel(Panel):
         self.form.inert = (0, 2)
         self.form.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         lines = (self.title, self.headline, self.range, self.reason, self.warning)
-        layout = column(*lines, self.form, spacing=2)
+        self._typing = QWidget()
+        self._typing.setLayout(typing := column(*lines, self.form, spacing=2))
+        typing.setStretch(len(lines), 1)
+        layout = column(self._typing, self.page)
         layout.setContentsMargins(8, 0, 6, 4)
-        layout.setStretch(len(lines), 1)
         self.setLayout(layout)
         self._say("")
 
@@ -96,7 +107,17 @@ class WhatIfPanel(Panel):
             if self.row.value() != (place := 0 if view.row is None else view.row + 1):
                 self.row.setValue(place)
         found = network_problem(project)
-        self.targets.offer(() if found else project.predictor.targets)
+        is_pad, pad = not found and has_pad(project), self.page.pad
+        self._typing.setVisible(not is_pad)
+        self.page.setVisible(is_pad)
+        self.clear.setVisible(is_pad)
+        is_whole = is_pad and project.data.encoding.is_autoencoder
+        self.targets.offer(() if found or is_whole else project.predictor.targets)
+        if is_pad:
+            self._ask_pad(project)
+            return
+        pad.clear()
+        self.pad_answer = None
         if found:
             self._refresher.refresh(project, None, lambda: None)
             self._say(found.message)
@@ -107,6 +128,42 @@ class WhatIfPanel(Panel):
         asked = (dict(view.held), view.row, self.targets.chosen, with_range)
         choices = (*asked, self.document.training)
         self._refresher.follow_long(project, choices, partial(answer, project, *asked))
+
+    def _ask_pad(self, project: Project) -> None:
+        pad, chosen, target = self.page.pad, self.document.view.row, self.targets.chosen
+        self.answer = None
+        self.reset.hide()
+        if chosen is not None and pad.strokes:  # a row was picked since the drawing
+            pad.clear()
+        if pad.is_drawing and self._refresher.busy and not self.document.training:
+            return  # or each move of the mouse would cancel the answer to the last
+        if not pad.strokes and chosen is None:
+            self._refresher.refresh(project, None, lambda: None)
+            self._show_pad(None)
+            return
+        # In training the newest strokes are taken with each frame, and wait for none.
+        strokes = None if pad.is_drawing and self.document.training else Same(pad.strokes)
+        choices = (strokes, chosen, target, self.document.training, theme.current())
+        job = partial(pad_answer, project, pad.strokes, chosen, target)
+        self._refresher.refresh(project, choices, job)
+
+    def _follow_pad(self) -> None:
+        if self.document.view.row is not None:
+            self.document.look(row=None)
+        self.invalidate()
+
+    def _clear(self) -> None:
+        self.page.pad.clear()
+        self._follow_pad()
+
+    def _show_pad(self, found: PadAnswer | None) -> None:
+        self.pad_answer = found
+        self.page.show_answer(found, self.document.view.row is not None)
+        if found:
+            self._light()
+            self.invalidate()  # for what was drawn meanwhile
+        else:
+            self._dim()
 
     def type_value(self, dimension: Dimension, text: str) -> None:
         like, known = dimension.cells(np.zeros(1)), dimension.coding.categories
@@ -124,7 +181,10 @@ class WhatIfPanel(Panel):
     def hideEvent(self, event: QHideEvent) -> None:
         self._dim()
 
-    def _show(self, found: Answer | None) -> None:
+    def _show(self, found: Answer | PadAnswer | None) -> None:
+        if isinstance(found, PadAnswer):
+            self._show_pad(found)
+            return
         self.answer = found = found and self._in_steady_order(found)
         if not found or network_problem(self.document.project):
             return
@@ -162,6 +222,8 @@ class WhatIfPanel(Panel):
         return replace(found, fields=fields)
 
     def _fail(self, error: NeuropadError) -> None:
+        self.page.show_answer(None)
+        self.page.words.setText(str(error))
         self.headline.setText("No answer")
         self.range.hide()
         self.reason.setText("")
@@ -183,7 +245,7 @@ class WhatIfPanel(Panel):
 
     def _light(self) -> None:
         """While it trains the numbers are always a moment old, and the canvas is left alone."""
-        found, document = self.answer, self.document
+        found, document = self.answer or self.pad_answer, self.document
         current = found and found.weights is document.project.weights
         if found and current and self.isVisible() and not document.training:
             document.look(spotlight=Spotlight(found.neuron_values))

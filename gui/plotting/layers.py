@@ -15,10 +15,12 @@ from neuropad.engine.base.markers import class_marker
 from neuropad.engine.surfaces.axes import Range, padded
 from neuropad.gui.kit import theme
 from neuropad.gui.plotting.legend import Shape, paint_symbol
+from neuropad.gui.plotting.pictures import ink_image, paint_picture
 from neuropad.gui.plotting.shading import class_inks, image_of, pixels_of
 
 ToPixels = Callable[[Floats], Floats]  # for places of shape (..., 2)
 Style = tuple[Shape, str] | tuple[Shape, str, int]  # the last is a class's marker
+APART = 1.5  # thumbnails' sides between their centres, so that the points still show
 FAR = 30_000  # pixels; Qt is slow with lines that reach far out of sight
 
 
@@ -98,6 +100,38 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
+class Thumbnails:
+    """As many of the points' pictures as lie apart, the earlier ones first. Zooming shows more."""
+
+    places: Floats
+    pictures: Floats  # as ink
+    inks: tuple[str, ...]
+    kinds: Ints  # each one's position in `inks`
+    first: Ints  # the points that are shown whatever their turn
+    within: tuple[Range, ...]
+
+    def laid_out(self, to_pixels: ToPixels) -> list[tuple[int, QRectF]]:
+        """Each point that is shown, with its box."""
+        view = np.sort(to_pixels(np.array(self.within).T), axis=0)
+        side = theme.current().px(np.clip(np.ptp(view, axis=0).min() / 14, 18, 32))
+        pixels, found = to_pixels(self.places), []
+        is_free = ((pixels > view[0] + side / 2) & (pixels < view[1] - side / 2)).all(axis=1)
+        waiting = self.first.tolist()
+        while is_free.any():
+            point = waiting.pop() if waiting else int(is_free.argmax())
+            left, top = (pixels[point] - side / 2).clip(-FAR, FAR).tolist()
+            found.append((point, QRectF(left, top, side, side)))
+            is_free &= np.abs(pixels - pixels[point]).max(axis=1) > APART * side
+        return found
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        colours = theme.current()
+        for point, box in self.laid_out(to_pixels):
+            frame = colours.selection if point in self.first else self.inks[self.kinds[point]]
+            paint_picture(painter, ink_image(self.pictures[point], colours), box, frame)
+
+
+@dataclass(frozen=True, eq=False)
 class Words:
     text: str
     place: Floats  # in pixels
@@ -172,7 +206,7 @@ class Faded:
         painter.setOpacity(1)
 
 
-Layer = Picture | Strokes | Marks | Lettering | Tags | Faded
+Layer = Picture | Strokes | Marks | Thumbnails | Lettering | Tags | Faded
 
 
 def _is_vector(painter: QPainter) -> bool:

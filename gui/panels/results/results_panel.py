@@ -92,6 +92,7 @@ class ResultsPanel(TrainedPanel):
         beside = column(self.note, row(self.level, None), spacing=0)
         beside.setStretch(0, 1)
         self.views = Views()
+        self.views.gallery.picked.connect(self._explain)
         self.plots = self.views.plot, FigurePlot("residual plot")
         for plot in self.plots:
             plot.area.clicked.connect(partial(self._pick_row, plot))
@@ -122,7 +123,7 @@ class ResultsPanel(TrainedPanel):
         self.cross.setVisible(ready)
         self.score.setVisible(ready)
         predictor = project.predictor
-        self.answers.offer(predictor.targets if ready else ())
+        self.answers.offer(predictor.targets if ready and not _rebuilds_pictures(project) else ())
         if not ready:
             self._ranger.cancel()
             return
@@ -167,13 +168,16 @@ class ResultsPanel(TrainedPanel):
                 self._grid.addWidget(self.confusion, 0, 1, 1 if count == 2 else 2, 1)
             self.confusion.show_scores(judgement.classes, scores)
             self.cutoff.show_trade_off(page.trade_off)
+        is_gallery = not count and page.residuals is None  # it then takes the whole width
+        if self._grid.getItemPosition(self._grid.indexOf(self.views))[3] != 1 + is_gallery:
+            self._grid.addWidget(self.views, 1, 0, 1, 1 + is_gallery)
         self._grid.setColumnStretch(1, 3 if count > 2 else 2)
         self._grid.setRowMinimumHeight(0, theme.current().px(92) if count else 0)
         self.confusion.setVisible(count > 0)
         self.cutoff.setVisible(count == 2)
         self.note.setVisible(not count)
-        self.level.setVisible(not count)
-        self.plots[1].setVisible(not count)
+        self.level.setVisible(not count and not self.document.project.data.encoding.is_autoencoder)
+        self.plots[1].setVisible(page.residuals is not None)
 
     def _offer_levels(self, menu: QMenu) -> None:
         def choose(level: float) -> None:
@@ -232,6 +236,10 @@ def _setup_of(project: Project) -> object:
     return Same(tested.network), Same(tested.data), tested.settings
 
 
+def _rebuilds_pictures(project: Project) -> bool:
+    return project.data.encoding.is_autoencoder and bool(project.data.encoding.image)
+
+
 def _page(
     project: Project,
     cross_validated: CrossValidation | None,
@@ -255,6 +263,9 @@ def _page(
             verdict = f"The scores below are on {judgement.test_rows:,} test rows."
         verdict = f"{check.verdict} {check.drift} {verdict}"
     page = Page(judgement, verdict, lines, {}, cautions)
+    if _rebuilds_pictures(project):
+        note = "The linear model is the best one with as narrow a code: the principal components."
+        return replace(page, figures=views(project, judgement, target, colours, None), note=note)
     if isinstance(scores, NumberScores):
         ranging = partial(_with_ranges, page, project, target, colours)
         return replace(_with_plots(page, project, target, colours), with_ranges=ranging)

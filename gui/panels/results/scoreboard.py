@@ -28,6 +28,9 @@ def score_lines(judgement: Judgement, target: int) -> Lines:
         if isinstance(scores, ClassScores):
             cost = [number(scores.cost)] if isinstance(scores, CostScores) else []
             return [*cost, percent(scores.accuracy), decimal(scores.auc)]
+        if scores.are_pixels:
+            mae = sum(scores.mae) / len(scores.mae)
+            return [decimal(scores.score), number(scores.mse**0.5), number(mae)]
         return [decimal(scores.r2[target]), number(scores.rmse[target]), number(scores.mae[target])]
 
     other, season = judgement.other, judgement.season_name.removeprefix("the ").capitalize()

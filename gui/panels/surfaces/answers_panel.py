@@ -30,6 +30,7 @@ from neuropad.gui.panels.surfaces.layer_bar import (
     use_as_axes,
 )
 from neuropad.gui.panels.surfaces.points import Look, describe_point
+from neuropad.gui.plotting.layers import Thumbnails
 from neuropad.gui.plotting.plot import Chart
 from neuropad.gui.plotting.plot_area import PlotArea, nearest
 from neuropad.gui.session.document import Document
@@ -149,6 +150,11 @@ class AnswersPanel(Panel):
 
     def point_at(self, pixel: np.ndarray, reach: float = 7.0) -> int | None:
         shown = self.glide.shown
+        pictured = [each for each in shown.layers if isinstance(each, Thumbnails)] if shown else []
+        for layer in pictured:
+            for point, box in layer.laid_out(self.area.to_pixels):
+                if box.contains(*pixel.tolist()):
+                    return point
         return nearest(self.area.to_pixels(shown.places), pixel, reach) if shown else None
 
     def _pointed(self) -> int | None:

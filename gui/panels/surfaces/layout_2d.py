@@ -17,6 +17,7 @@ from neuropad.gui.panels.surfaces.points import (
     grid_layers,
     point_layers,
     point_legend,
+    thumbnails,
 )
 from neuropad.gui.plotting.layers import (
     Layer,
@@ -74,6 +75,7 @@ def flatten(surface: Surface, look: Look) -> Flat:
         tags.append(Tags(*class_tags(surface, look), limits))
     moving = grid_layers(surface, grid, look)
     moving += point_layers(surface, places, np.arange(len(places)), look)
+    moving += thumbnails(surface, look, limits)
     whole, scenery = [*layers, *moving, *tags], [*layers, *tags]
     return Flat(surface, look, limits, whole, scenery, places, grid, up, legend, folds)
 
@@ -96,6 +98,8 @@ def describe_place(surface: Surface, place: Floats) -> str:
     columns, at = surface.slice.axes if surface.slice else (), grid.at(np.array(steps))
     lines = [f"{axis.name}: {axis.words(each)}" for axis, each in zip(columns, at, strict=False)]
     if not found:
+        if isinstance(surface, MapSurface) and surface.is_code:
+            return ""
         return "\n".join(lines) if surface.slice else UNPAINTED
     if not surface.classes:
         lines.append(f"predicted {surface.target_name}: {number(found.values[steps], 4)}")

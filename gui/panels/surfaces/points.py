@@ -7,12 +7,13 @@ import numpy as np
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.formatting import number, percent, shortened
 from neuropad.engine.base.markers import class_marker
+from neuropad.engine.data.rebuilding import Groups
 from neuropad.engine.project.split import Split
-from neuropad.engine.surfaces.axes import FEW_ROWS, place_of
+from neuropad.engine.surfaces.axes import FEW_ROWS, Range, place_of
 from neuropad.engine.surfaces.map_surface import MapSurface
 from neuropad.engine.surfaces.surface import Surface
 from neuropad.gui.kit.theme import Theme
-from neuropad.gui.plotting.layers import Layer, Marks, Strokes, Style, class_styles
+from neuropad.gui.plotting.layers import Layer, Marks, Strokes, Style, Thumbnails, class_styles
 from neuropad.gui.plotting.legend import Entry, Shape
 from neuropad.gui.plotting.shading import (
     MAX_LISTED,
@@ -46,7 +47,7 @@ def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> l
     """The points that `shown` picks, in its order. `places` has one for every point."""
     count, colours = len(surface.truth), look.colours
     radius = look.size * (6.0 if count <= FEW_ROWS else 3.7 if count <= CROWD else 2.8)
-    if len(surface.classes) > 2:  # a shape needs some room to be known by
+    if len(_names(surface)) > 2:  # a shape needs some room to be known by
         radius = max(radius, 3.3)
     inks, levels = _inks(surface, colours)
     looks = np.where(_off_slice(surface), 2, surface.points.is_test)
@@ -59,7 +60,7 @@ def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> l
         shapes = tuple("grain" if each == "dot" else each for each in shapes)
         shapes += ("crossed dot", "crossed ring", "crossed dot") if many else ("cross",) * 3
         looks, is_wrong = looks + 3 * is_wrong, np.zeros(count, bool)
-    markers = [class_marker(place, len(surface.classes)) for place in range(len(inks))]
+    markers = [class_marker(place, len(_names(surface))) for place in range(len(inks))]
     styles = tuple((shape, *each) for shape in shapes for each in zip(inks, markers, strict=True))
     clicked = shown[surface.points.rows[shown] == look.row]
     return [
@@ -67,6 +68,14 @@ def point_layers(surface: Surface, places: Floats, shown: Ints, look: Look) -> l
         Marks(places[shown[is_wrong[shown]]], (("cross", colours.text),), 0.7 * radius),
         Marks(places[clicked], (("halo", colours.selection),), radius + 3.5),
     ]
+
+
+def thumbnails(surface: Surface, look: Look, limits: tuple[Range, ...]) -> list[Layer]:
+    if not isinstance(surface, MapSurface) or surface.pictures is None:
+        return []
+    points, (inks, kinds) = surface.points, _inks(surface, look.colours)
+    clicked = np.flatnonzero(points.rows == look.row)
+    return [Thumbnails(points.places, surface.pictures, inks, kinds, clicked, limits)]
 
 
 def grid_layers(
@@ -90,10 +99,13 @@ def class_tags(surface: MapSurface, look: Look) -> tuple[Floats, list[str], tupl
 
 def point_legend(surface: Surface, look: Look) -> list[Entry]:
     entries, colours = [], look.colours
-    if surface.classes:
-        classes, styles = surface.classes, class_styles(len(surface.classes), colours)
+    groups, classes = _groups(surface), _names(surface)
+    if classes:
+        styles = class_styles(len(classes), colours)
         if max(map(len, classes)) < 5:  # “0” and “1” do not explain themselves
-            entries.append(Entry(f"{surface.target_name}:", shape="text"))
+            entries.append(
+                Entry(f"{groups.column if groups else surface.target_name}:", shape="text")
+            )
         entries += [
             Entry(name, ink, shape, marker=marker)
             for name, (shape, ink, marker) in zip(classes[:MAX_LISTED], styles, strict=False)
@@ -105,13 +117,13 @@ def point_legend(surface: Surface, look: Look) -> list[Entry]:
         entries.append(Entry(f"{surface.target_name}: {low}", sign_stops(colours), "ramp", high))
     training, test, off = _shapes(surface)
     ink = colours.neutral if _is_heat(surface) else colours.positive
-    ink = colours.muted if surface.classes else ink
-    if len(surface.truth) and not surface.classes:
+    ink = colours.muted if classes else ink
+    if len(surface.truth) and not classes:
         entries.append(
             Entry("training or validation" if look.validating else "training", ink, training)
         )
     if surface.points.is_test.any():
-        entries.append(Entry("test row" if surface.classes else "test", ink, test))
+        entries.append(Entry("test row" if classes else "test", ink, test))
     if surface.answers is not None and len(surface.truth):
         if surface.classes and look.judged:
             entries.append(Entry("mistake", colours.text, "cross"))
@@ -144,6 +156,10 @@ def describe_point(surface: Surface, point: int, split: Split) -> str:
         assert surface.slice
         cells = list(zip(surface.slice.axes, points.places[point], strict=True))
     lines += [f"{shortened(axis.name, 32)}: {axis.words(place)}" for axis, place in cells]
+    if groups := _groups(surface):
+        lines.append(f"{shortened(groups.column, 32)}: {groups.names[groups.codes[row]]}")
+    if _is_code(surface):
+        return "\n".join(lines)
     if surface.target_name:
         lines.append(f"{shortened(surface.target_name, 32)}: {said(surface.truth[point])}")
     if surface.answers is not None:
@@ -159,7 +175,22 @@ def _off_slice(surface: Surface) -> Flags:
     return np.zeros(len(surface.truth), bool) if surface.off_slice is None else surface.off_slice
 
 
+def _is_code(surface: Surface) -> bool:
+    return isinstance(surface, MapSurface) and surface.is_code
+
+
+def _groups(surface: Surface) -> Groups | None:
+    return surface.groups if isinstance(surface, MapSurface) else None
+
+
+def _names(surface: Surface) -> tuple[str, ...]:
+    """Of the classes that the points are coloured by."""
+    return groups.names if (groups := _groups(surface)) else surface.classes
+
+
 def _is_heat(surface: Surface) -> bool:
+    if _is_code(surface):
+        return False
     return bool(surface.target_name) and not surface.classes and len(surface.axes) > 1
 
 
@@ -169,6 +200,8 @@ def _shapes(surface: Surface) -> tuple[Shape, Shape, Shape]:
 
 
 def _inks(surface: Surface, colours: Theme) -> tuple[tuple[str, ...], Ints]:
+    if groups := _groups(surface):
+        return class_inks(len(groups.names), colours), groups.codes[surface.points.rows]
     if surface.classes:
         return class_inks(len(surface.classes), colours), surface.truth.astype(np.int64)
     if not _is_heat(surface):

@@ -5,7 +5,7 @@ import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import percent, shortened
 from neuropad.engine.cells.columns import Role
 from neuropad.engine.cells.text import cell_text
@@ -18,7 +18,7 @@ from neuropad.gui.kit.table_view import NO_INDEX, Index, ItemRole, TableModel
 from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import LEFT
 
-BLOCK_ROWS = 256
+BLOCK_ROWS, PICTURE_ROWS = 256, 128
 LONGEST_NAME = 22  # of a row
 USE_TIP = (
     "The network learns from the training rows, so its answers for them flatter it. Validation "
@@ -47,12 +47,15 @@ class DatasetModel(TableModel):
         self.query = Query()
         self.order: Ints | None = None  # the table's row at each place on screen
         self._blocks: dict[tuple[int, int], np.ndarray] = {}
+        self._pictures: dict[int, Floats] = {}  # by block
 
     def show_table(self, table: AnsweredTable, order: Ints | None) -> None:
         """Where the shape stays the same, so do the selection and the place scrolled to."""
         shape = (table.names, table.rows if order is None else len(order))
         if is_new := shape != (self.names, self.rowCount()):
             self.beginResetModel()
+        if table.data is not self.table.data or order is not self.order:
+            self._pictures = {}
         self.table, self.order, self.names, self._blocks = table, order, table.names, {}
         self.faded = {each.name for each in table.data.columns if each.role is Role.IGNORED}
         if is_new:
@@ -75,6 +78,18 @@ class DatasetModel(TableModel):
             return ""
         cell = self.cell(place, self.names.index(identifier))
         return shortened(" ".join(cell_text(cell).split()), LONGEST_NAME)
+
+    def picture(self, place: int) -> Floats | None:
+        data, (block, at) = self.table.data, divmod(place, PICTURE_ROWS)
+        if not data.encoding.image or place >= self.rowCount():
+            return None
+        if block not in self._pictures:
+            places = range(self.rowCount())[block * PICTURE_ROWS :][:PICTURE_ROWS]
+            self._pictures = dict([*self._pictures.items()][-1:])  # a screen shows two at most
+            self._pictures[block] = data.encoding.image.pictures(
+                data.table, self.table_rows(places)
+            )
+        return self._pictures[block][at]
 
     def is_stored(self, column: int) -> bool:
         return self.names[column] in self.table.data.table
