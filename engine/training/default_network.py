@@ -50,7 +50,13 @@ def choose_inputs(
     is_treated = bool(hidden) and settings.scaling
     if is_treated and activation is Activation.RELU and _is_rich(data):
         return tuple(f for c in data.encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
-    return data.encoding.inputs_for(is_treated)
+    inputs = data.encoding.inputs_for(is_treated)
+    if data.encoding.classes and activation is Activation.TANH:
+        # Far beyond the training range its answers level off by themselves.
+        treatments = (data.encoding[f.column].treatment for f in inputs)
+        pairs = zip(inputs, treatments, strict=True)
+        return tuple(f if how.bend or how.fences else f.untreated for f, how in pairs)
+    return inputs
 
 
 def choose_layers(data: Dataset, hidden: Sequence[int] | None) -> tuple[Sequence[int], Activation]:
