@@ -109,8 +109,12 @@ class TableModel(QAbstractTableModel):
 class PlainTable(QTableView):
     """A view with rows of one height, which asks its model about no row that is out of sight."""
 
-    def __init__(self, model: QAbstractTableModel, name: str) -> None:
+    def __init__(
+        self, model: QAbstractTableModel, name: str, rows: QHeaderView | None = None
+    ) -> None:
         super().__init__()
+        if rows is not None:
+            self.setVerticalHeader(rows)
         model.setParent(self)
         self.setModel(model)
         self.setObjectName(name.lower())
