@@ -284,12 +284,14 @@ class Narrator:
             walk.settings.rate or 0.0,
             self._error(neuron),
         )
-        decay = " + decay" * self._decays
+        places = network.parameters.places(walk.keys(neuron))
+        is_tied = bool(network.is_tied[places].any())
+        extra = " + tied" * is_tied + " + decay" * self._decays
         lines = []
         for key in walk.keys(neuron):
             gradient, value, old = walk.gradient(key), walk.value(key[0]), walk.weight(key)
             chain = f"{w(delta)} × {self._value(key[0], self._term)}"
-            if decay and not isclose(gradient, delta * value):
+            if extra and not isclose(gradient, delta * value):
                 chain += f" + {self._worked(self._term(gradient - delta * value))}"
             new = walk.new_weights[network.index[key]]
             change = f"{n(old)} − {n(rate)} × {self._worked(self._term(gradient))} = {w(new)}"
@@ -299,17 +301,22 @@ class Narrator:
         factors = "δ"
         if error is not None:
             factors = f"error {w(error)} × slope {w(walk.slope(neuron))}"
+        shared = " A tied weight also gets δ × value from every other place where it is used."
         return Page(
-            f"Each weight into “{self._name(neuron)}” moves a little way against its gradient.",
-            f"gradient = {factors} × value{decay}" + ", which pulls towards 0" * self._decays,
-            ("from", f"δ × value{decay} = gradient", "old − rate × gradient = new"),
+            f"Each weight into “{self._name(neuron)}” moves a little way against its gradient."
+            + shared * is_tied,
+            f"gradient = {factors} × value{extra}" + ", which pulls towards 0" * self._decays,
+            ("from", f"δ × value{extra} = gradient", "old − rate × gradient = new"),
             lines,
             {(s, neuron): walk.gradient((s, neuron)) for s in network.sources[neuron]},
         )
 
     def _step(self) -> Page:
         walk, project = self._walk, self._walk.project
-        moved = counted(int((walk.new_weights != project.weights).sum()), "number")
+        moved = counted(
+            int(((walk.new_weights != project.weights) & ~self._network.is_follower).sum()),
+            "number",
+        )
         exact = partial(number, digits=self._digits + 2)  # a step changes little
         before, after = self._worked(exact(walk.trace.loss)), exact(walk.new_loss)
         sentence = f"The step changes {moved}, and takes this row’s loss from {before} to {after}."

@@ -213,7 +213,8 @@ class Walkthrough:
         size = NUDGE / 10 ** ceil(log10(max(abs(self.value(key[0])), 1)))
         network = self.project.network
         trials = np.tile(self.project.weights, (2, 1))
-        trials[:, network.index[key]] += (-size, size)
+        is_nudged = network.leaders == network.leaders[network.index[key]]  # a tie moves as one
+        trials[:, is_nudged] += [[-size], [size]]
         totals = losses(network, trials, self.example, self.settings)
         return Nudge(size, *(totals + penalty(network, trials, self.settings)).tolist())
 

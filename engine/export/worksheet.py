@@ -132,5 +132,6 @@ def _curve(activation: Activation, total: float, value: float) -> str:
         f"<path class=axis d='M{at(-reach, 0)}L{at(reach, 0)}M{at(0, low)}L{at(0, high)}'/>"
         f"<path class=curve fill=none stroke=gray d='M{'L'.join(map(at, sums, values))}'/>"
         f"<path class=point d='M{at(total, value)}h0'/>"
-        f"<text x=70 y=89 text-anchor=middle font-size=11>{number(total)} → {number(value)}</text></svg>"
+        f"<text x=70 y=89 text-anchor=middle font-size=11>"
+        f"{number(total)} → {number(value)}</text></svg>"
     )

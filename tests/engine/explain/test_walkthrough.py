@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuropad.engine.base.errors import FileError, TrainingError
-from neuropad.engine.base.formatting import typed_number
+from neuropad.engine.base.formatting import number, typed_number
 from neuropad.engine.editing import operations
 from neuropad.engine.explain.narration import Narrator
 from neuropad.engine.explain.walkthrough import Phase, Stage, Walkthrough
@@ -225,3 +225,16 @@ def test_the_rate_that_is_chosen_does_not_diverge_on_many_alike_inputs(reduction
     ).run.history.training_loss
     assert len(losses) == 101
     assert (np.diff(losses) < 0).all()
+
+
+def test_a_tied_weight_gathers_its_gradient_and_is_nudged_as_one():
+    project = starting_project(9)
+    labels = np.arange(len(project.weights))
+    labels[1] = 0
+    project = project.with_network(project.network.tied_by(labels))
+    walk, (key, other) = Walkthrough(project, 0), list(project.network.parameters)[:2]
+    own = [walk.delta(target) * walk.value(source) for source, target in (key, other)]
+    assert walk.nudge(key).gradient == pytest.approx(sum(own), rel=1e-5)
+    page = Narrator(walk).page(Stage(Phase.WEIGHTS, key[1]))
+    assert "+ tied" in page.formula
+    assert page.lines[0].cells[1].endswith(f"+ {number(own[1], 4)} = {number(sum(own), 4)}")
