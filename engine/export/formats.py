@@ -12,6 +12,7 @@ class Options:
     table: str = "data"  # what the query reads
     keep: tuple[str, ...] = ()  # more columns for the query to return, such as a key
     spark: bool = False  # the query is in Spark's dialect
+    torch: bool = False  # a .py is PyTorch code, not NumPy
     report: Report = silent
 
 
@@ -37,6 +38,7 @@ class Format:
 
 
 HISTORY = Format(".csv", "Loss history", "The curves, one row for each epoch", ("history",))
+PYTORCH = Format(".py", "PyTorch", "The network and its training loop, to read and run", ("torch",))
 FORMATS = (
     Format(".json", "JSON", "For any program; opens again in Neuropad"),
     Format(".csv", "Weights", "For reading: one row for each weight or bias"),
@@ -47,6 +49,7 @@ FORMATS = (
         ("rows",),
     ),
     Format(".py", "Python", "A short module to read and run, needing only NumPy"),
+    PYTORCH,
     Format(
         ".sql",
         "SQL",
@@ -55,7 +58,7 @@ FORMATS = (
     ),
     Format(".onnx", "ONNX", "For production: runs in onnxruntime"),
     Format(".npz", "NumPy arrays", "Named matrices and the encoding"),
-    Format(".safetensors", "Safetensors", "The same matrices, for PyTorch"),
+    Format(".safetensors", "Safetensors", "The same matrices, as tensors"),
     Format(
         ".html",
         "Report",

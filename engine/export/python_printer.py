@@ -1,6 +1,6 @@
 """Expressions as NumPy. Users' text enters only through `repr`.
 
-The helpers that these spellings call are in resources/templates/model.py.jinja.
+The helpers that these spellings call are in resources/templates/module.py.jinja.
 """
 
 from itertools import count

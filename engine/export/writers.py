@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from neuropad.engine.export.formats import HISTORY, Format, Options
+from neuropad.engine.export.formats import HISTORY, PYTORCH, Format, Options
 from neuropad.engine.project.project import Project
 
 Writer = Callable[[Project, Options], bytes]
@@ -22,6 +22,10 @@ def writer_of(chosen: Format) -> Writer:
             from neuropad.engine.export import excel
 
             return excel.write
+        case ".py" if chosen is PYTORCH:
+            from neuropad.engine.export import pytorch
+
+            return pytorch.write
         case ".py":
             from neuropad.engine.export import python
 

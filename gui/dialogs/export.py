@@ -20,7 +20,7 @@ from neuropad.engine.base.atomic import atomic, require_other_file
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Report
 from neuropad.engine.export import export, format_of
-from neuropad.engine.export.formats import FORMATS, HISTORY, Format
+from neuropad.engine.export.formats import FORMATS, HISTORY, PYTORCH, Format
 from neuropad.engine.project.problems import network_problem
 from neuropad.gui.dialogs import panel_picture
 from neuropad.gui.docking.workspace import SIDEBAR, Workspace
@@ -185,6 +185,7 @@ class ExportDialog(QDialog):
         options = {
             "rows": self._rows.isChecked() and "rows" in self._format.options,
             "history": True,
+            "torch": True,
             "spark": self._spark.isChecked(),
             "table": self._table.text().strip(),
             "keep": [name.strip() for name in self._keep.text().split(",") if name.strip()],
@@ -193,8 +194,8 @@ class ExportDialog(QDialog):
 
     def _export(self) -> None:
         chosen, document = self._format, self._document
-        ending = {HISTORY.title: " history", "Weights": " weights"}.get(chosen.title, " model")
-        stem = f"{document.title}{ending}"
+        ending = {HISTORY.title: "history", "Weights": "weights", PYTORCH.title: "net"}
+        stem = f"{document.title} {ending.get(chosen.title, 'model')}"
         stem = "_".join(stem.lower().split()) if chosen.suffix == ".py" else stem
         kinds = f"{chosen.title} (*{chosen.suffix})"
         path = ask_to_save(self, "Export", kinds, stem + chosen.suffix)
@@ -208,7 +209,7 @@ class ExportDialog(QDialog):
 
     def _write(self, path: Path) -> bool:
         document = self._document
-        chosen = format_of(path, history=self._format is HISTORY)  # a typed extension wins
+        chosen = format_of(path, self._format.options)  # a typed extension wins
         if document.path:
             require_other_file(path, document.path)
         if self._pictured and chosen.is_picture:

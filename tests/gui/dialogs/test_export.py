@@ -129,3 +129,11 @@ def test_loading_weights_is_one_undo_step(window, tmp_path, monkeypatch):
     np.testing.assert_allclose(document.project.weights, other.weights)
     document.undo()
     assert document.project is before
+
+
+def test_pytorch_code_is_a_format_of_its_own(dialog, tmp_path):
+    dialog("PyTorch")("save").click()
+    dialog("Python")("save").click()
+    (net,), (plain,) = (tmp_path.glob(f"*_{ending}.py") for ending in ("net", "model"))
+    assert b"import torch" in net.read_bytes()
+    assert b"import torch" not in plain.read_bytes()
