@@ -89,7 +89,10 @@ def residual_figure(
     key = dots.key(judgement.rows_name if judgement.test else "training row")
     if dots.bounds:
         ends = np.array([dots.bounds.low, dots.bounds.high]) - predicted
-        heights, behind = np.append(missed, ends), [range_bars(predicted, *ends, colours)]
+        heights, behind = (
+            np.append(missed, ends),
+            [range_bars(predicted, ends[0], ends[1], colours)],
+        )
         key = [range_entry(dots.bounds, colours), Entry("outside it", colours.negative, "dot")]
     level = Strokes(np.array([[[across[0], 0], [across[1], 0]]]), colours.muted, dashed=True)
     axes, places = (f"Predicted {judgement.targets[target]}", "Residual"), (predicted, missed)
