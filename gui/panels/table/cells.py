@@ -18,6 +18,7 @@ from neuropad.gui.kit import theme
 from neuropad.gui.kit.table_view import PlainTable
 from neuropad.gui.kit.widgets import Line
 from neuropad.gui.panels.table.model import DatasetModel
+from neuropad.gui.panels.table.row_header import RowHeader
 from neuropad.gui.session.document import Document
 
 MEASURED_ROWS = 30
@@ -26,7 +27,7 @@ MEASURED_ROWS = 30
 class CellsView(PlainTable):
     def __init__(self, document: Document, model: DatasetModel) -> None:
         self._corner: Line | None = None
-        super().__init__(model, "Table")
+        super().__init__(model, "Table", RowHeader(model))
         self._document, self._model = document, model
         self._corner = Line(look="muted")
         self._corner.setParent(self)
@@ -79,6 +80,8 @@ class CellsView(PlainTable):
             names = [*map(model.row_name, places)]
             names.append(model.table.identifier[:12])
         width = max(map(width_of, names)) + px(20)
+        if model.table.data.encoding.image:
+            width += self.verticalHeader().defaultSectionSize()
         self.verticalHeader().setFixedWidth(width)
         self.updateGeometries()
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
