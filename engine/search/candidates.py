@@ -32,9 +32,9 @@ from neuropad.engine.training.run import Run
 from neuropad.engine.training.trials import advance, decay_of
 
 USUAL_STRENGTH = 5.0
-MANY_COLUMNS = 10
+MANY_COLUMNS, SHORT = 10, 1_500  # columns, and rows
 # One round of annealing. Work is rows times parameters, so that no choice depends on the clock.
-STEPS, EPOCHS, FEWEST_EPOCHS, MOST_WORK = 1_000, 16, 3, 1e10
+STEPS, EPOCHS, FEWEST_EPOCHS, MOST_WORK = 1_200, 16, 3, 1e10
 LBFGS_WORK, LBFGS_EPOCHS, WEAK_EPOCHS = 1e6, 200, 1_000
 WEAK = -4  # strides, from which a fit is slow to settle
 RELAXED_STRIDES = 1
@@ -84,6 +84,8 @@ class SearchSpace:
         usual: Sequence[tuple[Design, int]] = designs.FOR_TABLES
         if not self.is_table:
             usual = designs.FOR_FEW_ROWS + designs.FOR_MANY_COLUMNS * (columns >= MANY_COLUMNS)
+        elif len(self.project.data.training_rows) < SHORT:
+            usual = designs.FOR_TABLES + designs.FOR_SHORT_TABLES
         wanted = (each for each in usual if each[0].hidden or self.activation is None)
         found: dict[Design, int] = {}
         for design, weaker in wanted:
@@ -162,6 +164,7 @@ class SearchSpace:
         draw: int,
         report: Report,
         earlier: Fit | None = None,
+        rounds: int = 1,
     ) -> Fit:
         """One round on the `rows` at these `places` of the table, from the start of this `draw`."""
         from neuropad.engine.training.trainer import Trainer  # loads Numba
@@ -172,6 +175,8 @@ class SearchSpace:
             aside = self.project.data.set_aside(places, share, settings, draw)
             training, validation = (training.take(np.flatnonzero(each)) for each in (~aside, aside))
         settings = self.settings(candidate, training)
+        if rounds > 1 and settings.anneal:  # counted from the very start
+            settings = settings.changed(anneal=rounds * settings.anneal)
         start = earlier or Fit(starting_weights(network, settings, draw), Run())
         trainer = Trainer(network, start.weights, settings, training, validation, run=start.run)
         trainer.advance(epochs=0)
@@ -180,14 +185,22 @@ class SearchSpace:
         advance(trainer, report, start.run.epoch + most)
         return Fit(trainer.weights, trainer.run)
 
-    def finished(self, candidate: Candidate, draw: int, report: Report, trial: Fit | None) -> Fit:
+    def finished(
+        self, candidate: Candidate, draw: int, report: Report, trial: Fit | None, rounds: int = 1
+    ) -> Fit:
         """On all the training rows. It goes on from its `trial` on a fold, where it can."""
         rows = (self.project.data.training_rows, self.rows.whole, draw)
         if not self.goes_on(candidate.design):
             return self.fit(candidate, *rows, report)
         first = candidate.strict if candidate.design.is_relaxed else candidate
-        trial = trial or self.fit(first, *rows, part_of(report, 0, 0.5))
-        return self.fit(candidate, *rows, part_of(report, 0.5, 1), trial)
+        trial = trial or self.fit(first, *rows, part_of(report, 0, 0.2))
+        return self.fit(
+            candidate,
+            *rows,
+            part_of(report, 0.2, 1),
+            trial,
+            self._affordable(candidate.design, rounds),
+        )
 
     def seen_by(self, design: Design, rows: EncodedRows) -> EncodedRows:
         rows = self.rows.read_by(self.network(design), rows)
@@ -200,6 +213,12 @@ class SearchSpace:
         gains = by_parameter(network, self._gains(design))
         history = replace(history, checkpoints=history.checkpoints * gains)
         return Member(network, fit.weights * gains, history, history.present_epoch)
+
+    def _affordable(self, design: Design, rounds: int) -> int:
+        """One round more, or else enough to count on from the trials' two."""
+        work = len(self.rows.whole) * len(self.network(design).parameters)
+        rounds = min(rounds, int(MOST_WORK / work / (self._method(design).anneal or 1)))
+        return rounds if rounds > 3 else 1
 
     def _gains(self, design: Design) -> Floats:
         network = self.network(design)

@@ -43,6 +43,7 @@ FOR_TABLES = (
     (SMOOTH, 0),
     (REGRESSION, 0),
 )
+FOR_SHORT_TABLES = ((Design((32,)), 0), (Design((24, 12)), 0))  # beside those
 FOR_FEW_ROWS = (
     (SMOOTH, 0),
     (Design((6,), TANH), 0),

@@ -17,6 +17,7 @@ from neuropad.engine.search.ensemble import member_names
 from neuropad.engine.search.leaderboard import Candidates, Leaderboard, LeaderboardRow
 
 MOST_MEMBERS, MOST_ALIKE = 8, 2  # networks in an ensemble, and those of one candidate among them
+FIRST_MEMBERS = 3
 READABLE = 24  # hidden neurons
 WEAKEST, STRONGEST = -9, 3  # strides
 SLIGHT, CLEAN, HARD, NOTHING_FOUND = 0.002, 0.1, 0.9, 0.99  # errors
@@ -126,7 +127,11 @@ class ModelSelection:
         """Adds whichever candidate helps the average most, in turn (Caruana and others)."""
         board = self.board
         ranked = board.ranked(folds)
-        ensemble = ranked[:1]
+        # Among few rows the greedy choice follows noise, so the best few are all in from the start.
+        best = ranked[: FIRST_MEMBERS if self._space.hidden is None else 1]
+        ensemble = [each for each in best if board.can_join(each, best[0])]
+        while ensemble[1:] and not self._fits_limits(ensemble):
+            ensemble.pop()
         while ensemble and len(ensemble) < most and self._space.hidden is None:
             others = [
                 each

@@ -5,7 +5,7 @@ ensemble: the average of several, merged into one network.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
 
@@ -30,9 +30,17 @@ from neuropad.engine.search.model_selection import ModelSelection, OnLeaderboard
 from neuropad.engine.training.auto_settings import FEW_ROWS
 
 STARTS = 5  # for a winner that is a single small network
+CLEAN, CLEAN_ROUNDS = 0.15, 6  # under this error there is little noise, and detail takes time
 PRUNING_ROWS = 5_000
 
 Trials = Callable[[Candidate, int], Fit | None]
+
+
+@dataclass(frozen=True)
+class Choice:
+    ensemble: Candidates
+    outcome: str  # in words
+    rounds: int = 1  # how long the winner learns
 
 
 def search(
@@ -54,49 +62,50 @@ def search(
     require_none(data_problem(project))
     if len(project.data.training_rows) >= FEW_ROWS:
         space = SearchSpace(project, hidden, activation, skip)
-        selection = ModelSelection(space, on_leaderboard, accepted or Event())
+        selection = ModelSelection(space, on_leaderboard, accepted := accepted or Event())
         if ensemble := selection.decide(part_of(report, 0, 0.75)):
-            outcome = _outcome(space, selection, ensemble)
-            return _handed_on(space, ensemble, outcome, part_of(report, 0.75, 1), selection.trial)
+            is_clean = selection.board.error(ensemble) < CLEAN and not accepted.is_set()
+            choice = Choice(
+                ensemble, _outcome(space, selection, ensemble), CLEAN_ROUNDS if is_clean else 1
+            )
+            return _handed_on(space, choice, part_of(report, 0.75, 1), selection.trial)
     # The rows cannot tell candidates apart, so the usual network is as good as any.
     return refitted(trained(project.built(hidden, activation, skip), report), report)
 
 
 def trained_candidates(project: Project, candidates: Candidates, report: Report) -> Project:
     """A row of the project's leaderboard as a model of its own."""
-    outcome = "Trained as chosen from the search’s leaderboard."
-    return _handed_on(SearchSpace(project.reset()), candidates, outcome, report)
+    choice = Choice(candidates, "Trained as chosen from the search’s leaderboard.")
+    return _handed_on(SearchSpace(project.reset()), choice, report)
 
 
 def _handed_on(
     space: SearchSpace,
-    ensemble: Candidates,
-    outcome: str,
+    choice: Choice,
     report: Report,
     trials: Trials | None = None,
 ) -> Project:
     def again(whole: Project, report: Report) -> Project:
-        return _winner(replace(space, project=whole), ensemble, outcome, report)
+        return _winner(replace(space, project=whole), choice, report)
 
     share = 1 if space.project.data.rule.kind == "random" else 0.4
-    won = _winner(space, ensemble, outcome, part_of(report, 0, share), trials)
+    won = _winner(space, choice, part_of(report, 0, share), trials)
     return refitted(won, part_of(report, share, 1), again)
 
 
 def _winner(
     space: SearchSpace,
-    ensemble: Candidates,
-    outcome: str,
+    choice: Choice,
     report: Report,
     trials: Trials | None = None,
 ) -> Project:
     """Trained on all training rows. A lone candidate may keep the best of several starts."""
-    whole, first = space.rows.whole, ensemble[0]
+    whole, ensemble, first = space.rows.whole, choice.ensemble, choice.ensemble[0]
     has_starts = not (ensemble[1:] or space.is_table) and first.design.hidden
     jobs = []
     for draw, each in enumerate(ensemble := [first] * STARTS if has_starts else ensemble):
         trial = trials(each, ensemble[:draw].count(each)) if trials else None
-        jobs.append(partial(space.finished, each, draw, trial=trial))
+        jobs.append(partial(space.finished, each, draw, trial=trial, rounds=choice.rounds))
     fits = on_all_cores(jobs, report, "Training the winner on all the training rows")
     for fit in fits:
         if fit.run.divergence:
@@ -115,7 +124,9 @@ def _winner(
     def weights_at(epoch: int) -> Floats:
         return merged.weights_at(epoch) / sizes
 
-    return adopted(space.project, network, weights_at, merged.epoch, settings, outcome, report)
+    return adopted(
+        space.project, network, weights_at, merged.epoch, settings, choice.outcome, report
+    )
 
 
 def _objective(space: SearchSpace, candidate: Candidate, fit: Fit) -> float:

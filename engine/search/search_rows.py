@@ -19,10 +19,10 @@ from neuropad.engine.network.scaling import scaled, unscaled
 from neuropad.engine.project.folds import folds_of
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
-from neuropad.engine.training.annealing import CHECKED_ROWS
 from neuropad.engine.training.trials import FOLDS
 
 MOST_ROWS, MOST_CELLS = 20_000, 4_000_000  # that a candidate learns from, or is checked on
+CHECKED_ROWS = 2_500  # folds are added until a candidate is judged on so many
 FEWEST_APART = 2  # folds by subject or time, since one season or a few subjects can mislead
 CHOSEN_BY_ANSWERS = (FeatureKind.WORD, FeatureKind.GAP, FeatureKind.CYCLE)
 

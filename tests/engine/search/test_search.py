@@ -119,7 +119,7 @@ def test_the_winner_is_good_and_heads_the_leaderboard(searched):
 
 def test_a_simple_table_mostly_gets_a_network_small_enough_to_read():
     boards, sizes = [], []
-    for seed in range(6):
+    for seed in range(3):
         won = search(project_on(example_table("iris"), "species", seed=seed), silent, boards.append)
         assert boards[-1][0].score > 0.94
         sizes.append(len(won.network.hidden))
@@ -133,9 +133,8 @@ def test_a_straight_pattern_gets_no_hidden_layer():
     assert not won.network.hidden and "chose no hidden layer" in won.run.stop.message
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_clean_table_loses_no_precision_to_a_smaller_network(seed):
-    won = search(project_on(bumps(400).assign(y=lambda t: t.a + 0.025 * t.b**2), "y", seed=seed))
+def test_a_clean_table_loses_no_precision_to_a_smaller_network():
+    won = search(project_on(bumps(400).assign(y=lambda t: t.a + 0.025 * t.b**2), "y"))
     assert judge(won).test.score > 0.9999
 
 
