@@ -35,6 +35,7 @@ USUAL_STRENGTH = 5.0
 MANY_COLUMNS, SHORT = 10, 1_500  # columns, and rows
 # One round of annealing. Work is rows times parameters, so that no choice depends on the clock.
 STEPS, EPOCHS, FEWEST_EPOCHS, MOST_WORK = 1_200, 16, 3, 1e10
+RATE, SMALLEST_BATCH = 0.015, 64  # bolder than the default's, as a round is shorter
 LBFGS_WORK, LBFGS_EPOCHS, WEAK_EPOCHS = 1e6, 200, 1_000
 WEAK = -4  # strides, from which a fit is slow to settle
 RELAXED_STRIDES = 1
@@ -271,12 +272,12 @@ class SearchSpace:
             work = count * len(network.parameters)
             is_affordable = work <= LBFGS_WORK or not self.is_table
             if self._is_open and (design.anneals or not is_affordable):
-                batch = asked.batch or batch_for(count, annealing.SMALLEST_BATCH)
+                batch = asked.batch or batch_for(count, SMALLEST_BATCH)
                 epochs = max(ceil(STEPS * batch / (0.8 * count)), EPOCHS)
                 epochs = min(epochs, max(int(MOST_WORK / work), FEWEST_EPOCHS))
                 asked = asked.changed(
                     optimizer="adam",
-                    rate=annealing.RATE,
+                    rate=RATE,
                     batch=batch,
                     anneal=epochs,
                     validation=0.0,

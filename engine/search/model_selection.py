@@ -43,10 +43,9 @@ class ModelSelection:
             return []
         with suppress(_AcceptedError):
             self._race(self._best_stride(part_of(report, 0, 0.35)), part_of(report, 0.35, 1))
-        ensemble = self._ensemble()
-        if not ensemble or self.board.error(ensemble) > NOTHING_FOUND:
-            ensemble = []
-        ensemble = self._smallest_as_good_as(ensemble) if ensemble else []
+        best = self._ensemble()
+        has_pattern = best and self.board.error(best) <= NOTHING_FOUND
+        ensemble = self._smallest_as_good_as(best) if has_pattern else []
         if self._show:
             self._show(self._rows(ensemble) if ensemble else [])
         return ensemble

@@ -19,6 +19,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.influence import column_influences
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
@@ -32,7 +33,6 @@ from neuropad.engine.project.train import examples
 from neuropad.engine.search.adoption import adopted
 from neuropad.engine.search.ensemble import Member
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.auto_settings import usual_loss
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.trials import advance
 
