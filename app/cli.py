@@ -349,6 +349,7 @@ def simplify(model: Path, output: Path | None, neurons: int) -> None:
 @click.option("--table", metavar="NAME", help="The table that a .sql reads, if not “data”.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="A column that a .sql passes on.")
 @click.option("--spark", is_flag=True, help="Write a .sql in Spark's dialect.")
+@click.option("--torch", is_flag=True, help="Write a .py as PyTorch code, with a training loop.")
 @answer_options
 def export(model: Path, file: Path, **options: Any) -> None:
     """Write MODEL in the format that FILE's extension names."""
