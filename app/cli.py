@@ -4,7 +4,6 @@ import gc
 import io
 import sys
 import warnings
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,93 +12,24 @@ import click
 
 from neuropad.engine.base.errors import NeuropadError, SettingError
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
-from neuropad.engine.settings.declarations import DECLARATIONS
+from neuropad.options import (
+    FILE,
+    FilePath,
+    answer_options,
+    as_json,
+    given,
+    reading_options,
+    setting_options,
+    take_answering,
+    take_reading,
+)
 from neuropad.terminal import progress, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from neuropad.engine.api.model import Model
     from neuropad.engine.project.check import Check
 
 
-class FilePath(click.Path):
-    """Windows' shells leave ~ to the program."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        is_at_home = Path(value).parts[:1] == ("~",)
-        return super().convert(Path(value).expanduser() if is_at_home else value, param, ctx)
-
-
-Command = Callable[..., None]
-FILE = FilePath(path_type=Path)
 BAD_INPUT, INTERRUPTED = 2, 130
-
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-READING = {
-    "sheet": click.option("--sheet", help="The workbook's sheet to read."),
-    "header": click.option("--header", type=int, help="The row that holds the names; 0 for none."),
-    "encoding": click.option("--encoding", help="The text's encoding, such as cp1251."),
-    "separator": click.option("--separator", help="The character between cells."),
-    "decimal": click.option("--decimal", help="The decimal mark: . or ,"),
-    "day_first": click.option(
-        "--day-first/--month-first", default=None, help="The order in dates."
-    ),
-    "missing": click.option("--missing", multiple=True, help="A cell that means no value."),
-    "kinds": click.option(
-        "--kind", "kinds", multiple=True, metavar="COLUMN=KIND", help="number, category or date."
-    ),
-}
-ANSWERING = {
-    "miss": click.option("--miss", type=float, help="What a miss costs; sets the cut-off."),
-    "false_alarm": click.option("--false-alarm", type=float, help="What a false alarm costs."),
-    "positive": click.option("--positive", help="The class that can be missed, if not the second."),
-    "level": click.option("--level", type=float, help="The share that ranges hold, if not 0.9."),
-}
-
-
-def reading_options(command: Command) -> Command:
-    for option in reversed(READING.values()):
-        command = option(command)
-    return command
-
-
-def answer_options(command: Command) -> Command:
-    for option in reversed(ANSWERING.values()):
-        command = option(command)
-    return command
-
-
-def setting_options(command: Command) -> Command:
-    for name, declared in reversed(list(DECLARATIONS.items())):
-        flag = name.replace("_", "-")
-        spelling = f"--{flag}/--no-{flag}" if declared.type is bool else f"--{flag}"
-        kind = click.Choice(list(declared.choices)) if declared.choices else declared.type
-        command = click.option(spelling, type=kind, default=None, help=declared.help)(command)
-    return command
-
-
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value not in (None, ())}
-
-
-def _take_reading(options: dict[str, Any]) -> dict[str, Any]:
-    reading = _given({name: options.pop(name) for name in READING})
-    if "kinds" in reading:
-        reading["kinds"] = dict(each.rpartition("=")[::2] for each in reading["kinds"])
-    return reading
-
-
-def _take_answering(options: dict[str, Any]) -> Callable[["Model"], "Model"]:
-    """What gives a model the costs and the level that were asked for."""
-    costs = _given({name: options.pop(name) for name in ANSWERING})
-    level = costs.pop("level", None)
-    if costs and not {"miss", "false_alarm"} <= costs.keys():
-        raise SettingError("Give both costs, such as --miss 5 --false-alarm 1.")
-
-    def change(model: "Model") -> "Model":
-        model = model.with_costs(**costs) if costs else model
-        return model if level is None else model.with_level(level)
-
-    return change
 
 
 class Commands(click.Group):
@@ -149,7 +79,7 @@ def inspect(table: Path, as_json: bool, **options: Any) -> None:
     from neuropad.engine.reading import read
 
     with progress("Reading") as report:
-        found = describe_table(read(table, read_options(**_take_reading(options)), report))
+        found = describe_table(read(table, read_options(**take_reading(options)), report))
     if as_json:
         say_json(asdict(found))
         return
@@ -198,14 +128,14 @@ def train(source: Path, output: Path, hidden: str | None, as_json: bool, **optio
     from neuropad.engine.base.atomic import require_folder, require_other_file
     from neuropad.engine.storage import is_project_file
 
-    reading, answering = _take_reading(options), _take_answering(options)
+    reading, answering = take_reading(options), take_answering(options)
     if not is_project_file(source):
         require_other_file(output, source)
     require_project_name(output)
     require_folder(output)
     with progress("Reading") as report:
         table = source if is_project_file(source) else read_table(source, **reading)
-        model = train_model(table, hidden=_sizes(hidden), report=report, **_given(options))
+        model = train_model(table, hidden=_sizes(hidden), report=report, **given(options))
         model = answering(model)
         found = describe_training(model.project, report)
         model.save(output)
@@ -238,9 +168,9 @@ def predict(model: Path, table: Path, output: Path, reasons: int, **options: Any
     from neuropad.engine.evaluation.checking import check_of_new_rows
     from neuropad.engine.scoring.score_file import score_file
 
-    reading = read_options(**_take_reading(options))
+    reading = read_options(**take_reading(options))
     with progress("Reading") as report:
-        project = _take_answering(options)(load(model)).project
+        project = take_answering(options)(load(model)).project
         scored = score_file(project, table, output, reading, report, reasons)
         found = check_of_new_rows(project, scored.table, report)
     say("\n".join(scored.headlines() + scored.details()))
@@ -262,8 +192,8 @@ def check(model: Path, table: Path, as_json: bool, **options: Any) -> None:
     from neuropad.engine.reading import read
 
     with progress("Reading") as report:
-        project = _take_answering(options)(load(model)).project
-        reading = read_options(like=project.data.columns, **_take_reading(options))
+        project = take_answering(options)(load(model)).project
+        reading = read_options(like=project.data.columns, **take_reading(options))
         found = checked_reading(project, read(table, reading, report), report)
         figures = found.figures(report) if as_json else None
     if figures:
@@ -358,7 +288,7 @@ def export(model: Path, file: Path, **options: Any) -> None:
 
     require_other_file(file, model)
     with progress("Writing") as report:
-        _take_answering(options)(load(model)).export(file, report=report, **options)
+        take_answering(options)(load(model)).export(file, report=report, **options)
     say(f"Wrote {file}")
 
 

@@ -27,7 +27,7 @@ class CostScores(ClassScores):
 
     @property
     def misses(self) -> Floats:
-        return self.stakes * (self.actual != self.predicted)
+        return np.where(self.actual != self.predicted, self.stakes, 0.0)
 
     @property
     def cost(self) -> float:

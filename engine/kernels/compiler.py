@@ -56,9 +56,7 @@ def inline(function: Function) -> Function:
 def machine_code(function: Callable[..., Any], arguments: tuple[object, ...]) -> bytes:
     """For arguments of the types that these have, and for this kind of processor."""
     with global_compiler_lock:
-        library = _Kernel(cpu_target.target_context.codegen(), function.__name__)
-        library.enable_object_caching()
-        kernel = _compiled(function, tuple(map(numba.typeof, arguments)), library)
+        kernel = _compiled(function, tuple(map(numba.typeof, arguments)), _Kernel)
         return bytes(serialize.dumps(kernel._reduce()))
 
 
@@ -74,14 +72,16 @@ def loaded(function: Callable[..., Any], code: bytes) -> Callable[..., Any]:
 
 @cache
 def _part(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
-    return _compiled(function, kinds, _Part(cpu_target.target_context.codegen(), function.__name__))
+    return _compiled(function, kinds, _Part)
 
 
-def _compiled(function: Callable[..., Any], kinds: tuple[Any, ...], library: Any) -> Any:
-    flags = compiler.Flags()
+def _compiled(function: Callable[..., Any], kinds: tuple[Any, ...], holder: Any) -> Any:
+    library = holder(cpu_target.target_context.codegen(), function.__name__)
+    library.enable_object_caching()
+    flags: Any = compiler.Flags()
     # Kernels allocate nothing, so they need no reference counts, and no C code calls them.
     flags.nrt, flags.no_cfunc_wrapper, flags.error_model = False, True, "numpy"
-    flags.forceinline = flags.no_compile = flags.no_cpython_wrapper = isinstance(library, _Part)
+    flags.forceinline = flags.no_compile = flags.no_cpython_wrapper = holder is _Part
     flags.release_gil = not flags.forceinline
     contexts = cpu_target.typing_context, cpu_target.target_context
     return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library, _Pipeline)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from neuropad.engine.base.progress import Report, silent
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import prepare, snapshot
 from neuropad.engine.settings.declarations import DECLARATIONS, Settings
-from neuropad.engine.training.auto_settings import usual_loss
 
 USUAL_RATE = 0.1
 NO_LIMIT = int(DECLARATIONS["epochs"].high)

@@ -19,12 +19,13 @@ from neuropad.engine.data.split import SplitRule
 from neuropad.engine.network import binding, layout, ties
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.filter_shapes import FilterShape
-from neuropad.engine.network.graph import Key, Network, reach
+from neuropad.engine.network.graph import Key, Network
 from neuropad.engine.network.naming import numbered
-from neuropad.engine.network.scaling import UNSCALED, Scaling
+from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.handin import Handin
+from neuropad.engine.project.kept_weights import brought_along
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.project.ranges import USUAL_LEVEL, Ranges
@@ -372,45 +373,8 @@ class Project:
             return new.reset()
 
         drawn = starting_weights(new.network, new.settings, new.draw)
-        weights, start, run = self.weights, self.start, new.run
-        if new.network.parameters != self.network.parameters:
-            origins = new.network.origins(self.network)
-            weights = _carried(new.network, np.append(weights, 0.0)[origins], origins < 0, drawn)
-            start = _carried(new.network, np.append(start, 0.0)[origins], origins < 0, drawn)
-            run = run.rewired(origins)
-
-        was = self._scaling_on(new)
-        if was != new.scaling:
-
-            def rescale(values: Floats) -> Floats:
-                return new.scaling.from_original(new.network, was.to_original(new.network, values))
-
-            weights, start, run = rescale(weights), rescale(start), run.rescaled(rescale)
-        weights, start = ties.agreed(new.network, weights), ties.agreed(new.network, start)
-        if new.network.ties != self.network.ties:
-            run = run.rescaled(lambda earlier: earlier[:, new.network.leaders])
+        weights, start, run = brought_along(self, new, drawn)
         if run.epoch == 0:
             return new._starting_from(weights)
         start = start if self.provenance.is_given else drawn
         return replace(new, weights=weights, start=start, run=run.disturbed(mark))
-
-    def _scaling_on(self, new: "Project") -> Scaling:
-        """The new project's scaling, but with ours for the neurons that stand for the same."""
-        scales = dict(new.scaling.by_neuron)
-        for neuron in new.network.inputs + new.network.outputs:
-            old = self.network.by_id.get(neuron.id)
-            if old and (old.feature, old.activation) == (neuron.feature, neuron.activation):
-                scale = self.scaling.by_neuron.get(neuron.id, UNSCALED)
-                if scale != scales.get(neuron.id, UNSCALED):
-                    scales[neuron.id] = scale
-        return Scaling(scales)
-
-
-def _carried(network: Network, weights: Floats, is_new: np.ndarray, drawn: Floats) -> Floats:
-    """New parameters start at 0 where they would disturb an output, and at random elsewhere."""
-    if not is_new.any():
-        return weights
-    count = len(network.connections)
-    heard = network.connections[weights[:count] != 0].by_target
-    disturbing = network.marking(reach((n.id for n in network.outputs), heard))[network.ends[:, 1]]
-    return np.where(is_new & ~disturbing, drawn, weights)

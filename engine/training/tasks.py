@@ -30,7 +30,7 @@ def next_task(board: Board, thread: int, stage: int, count: int, last: int) -> i
         return -1
 
     count = observe(numbers_at(board.posting, 2))
-    task: int = thread * count // board.threads
+    task = int(thread * count // board.threads)
     for _ in range(count):
         ticket = numbers_at(board.tickets, task)
         if observe(ticket) == stage and compare_and_swap(ticket, stage, TAKEN):
