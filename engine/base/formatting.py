@@ -1,7 +1,7 @@
 """Numbers, names and lists as people like to read them."""
 
 import re
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
 from math import floor, isfinite, log10
 
@@ -54,6 +54,11 @@ def decimal(score: float | None) -> str:
 def shortened(text: str, most: int) -> str:
     """At most so many characters, the last of them … if any were cut."""
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def briefly(names: Sequence[str], most: int = 8) -> str:
+    """“a, b, c”, or of many “a, b, … z”."""
+    return ", ".join(names if len(names) <= most else [*names[:2], f"… {names[-1]}"])
 
 
 def listed(parts: Iterable[str]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from neuropad.engine.base.errors import TableError
+from neuropad.engine.base.errors import NeuropadError, TableError
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.data import formula
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.derived import formula_sources
-from neuropad.engine.data.pixels import Told, find_pixels
+from neuropad.engine.data.pixels import find_pixels, told_shape
 from neuropad.engine.data.roles import likely_target, suggest_columns
 from neuropad.engine.data.split import SplitKind, SplitRule
 from neuropad.engine.data.split_choice import choose_split, with_subjects_as_labels
@@ -23,7 +23,7 @@ class Choices:
     split: SplitKind | None = None  # what is left open of these three is found from the cells
     group: str | None = None
     time: str | None = None
-    image: Told = None
+    image: str = ""  # a picture's size as it was typed; left empty, pixels are recognised
 
     def with_options(self, **changes: object) -> "Choices":
         """Another sheet or header has other columns, so the kinds set for these are dropped."""
@@ -69,8 +69,8 @@ class Draft:
         columns, doubts = [], []
         others = {target, *(name for name, role in choices.roles.items() if role is not Role.INPUT)}
         try:
-            pixels = find_pixels(table, choices.image, others)
-        except TableError as error:
+            pixels = find_pixels(table, told_shape(choices.image or None), others)
+        except NeuropadError as error:
             pixels, doubts = {}, [str(error)]
         for column in suggest_columns(table, [target], task, reading.notations, pixels):
             role = (

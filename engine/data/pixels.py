@@ -41,7 +41,7 @@ def told_shape(image: object) -> Told:
     fit = all(isinstance(each, Integral) and 1 < int(each) <= LONGEST_SIDE for each in given)
     if fit and len(given) in (1, 2):
         return int(given[0]), int(given[-1])
-    raise SettingError(f"“image” is a picture’s rows and columns, such as 28x28, not {image!r}.")
+    raise SettingError(f"Give an image’s size as rows and columns, such as 28x28, not {image!r}.")
 
 
 def find_pixels(table: pd.DataFrame, told: Told = None, others: Collection[str] = ()) -> Places:

@@ -34,7 +34,7 @@ def with_inputs_as_targets(columns: Sequence[Column]) -> list[Column]:
         if column.role is not Role.INPUT:
             return column
         if column.kind is ColumnKind.NUMBER and (column.pixel or not has_pixels):
-            return replace(column, rebuilt=True)
+            return replace(column, rebuilt=True, reason="It is both an input and a target.")
         reason = f"The autoencoder rebuilds only {'pixels' if has_pixels else 'numbers'}."
         return replace(column, role=Role.IGNORED, reason=reason)
 

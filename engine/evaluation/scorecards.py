@@ -25,6 +25,9 @@ def scorecard(scores: Scores, predictor: Predictor, are_unseen: bool = True) -> 
     elif len(targets) == 1:
         figures = {MISS: miss(targets[0], scores.mae[0]), "R²": decimal(scores.score)}
         badness = scores.mae[0]
+    elif scores.are_pixels:
+        badness = float(np.mean(scores.mae))
+        figures = {MISS: number(badness), "R²": decimal(scores.score)}
     else:  # misses in different units cannot be averaged
         misses = zip(targets, scores.mae, strict=True)
         figures = {"Mean R²": decimal(scores.score)}

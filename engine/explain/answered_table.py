@@ -87,7 +87,8 @@ class AnsweredTable:
         if not self.quantities:
             return [self.use_name, *own]
         own.sort(key=lambda name: name == self.identifier)
-        return list(dict.fromkeys([self.use_name, self.subject[0], *self.quantities, *own]))
+        truth = () if self.data.encoding.is_autoencoder else self.subject[:1]
+        return list(dict.fromkeys([self.use_name, *truth, *self.quantities, *own]))
 
     @property
     def names_to_hand_on(self) -> list[str]:
@@ -187,5 +188,7 @@ class AnsweredTable:
         """By whose notation a value for it is typed."""
         if name == self.use_name or self.is_probability(name):
             return Column(name, ColumnKind.NUMBER, notation=Notation(unit="%"))
+        if name in self.quantities and self.data.encoding.is_autoencoder:
+            return Column(name, ColumnKind.NUMBER)
         source = self.subject[0] if name in self.quantities else name
         return replace(self.data.encoding[source].column, name=name)

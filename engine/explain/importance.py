@@ -3,8 +3,10 @@
 All of it is measured on training rows, so acting on it does not spoil the test score.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
+from neuropad.engine.data.image import Image
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.project.mixed_rows import MixedRows, affordable
 from neuropad.engine.project.problems import problem, require_none
@@ -22,6 +25,7 @@ from neuropad.engine.project.project import Project
 SHUFFLES = 5
 SHORTLIST = 40  # columns
 FEWEST_ROWS = 200  # that a shortlist is judged on
+PATCHES = 8  # along a picture, at most
 CURVE_POINTS = 32
 MOST_CATEGORIES = 12  # on an effect curve
 
@@ -47,40 +51,57 @@ class Effect:
 def permutation_importance(project: Project, report: Report = silent) -> list[Importance]:
     """How much worse the answers get when a column of the table is shuffled, largest first."""
     require_none(problem(project))
-    names = project.predictor.columns
-    if len(names) <= 2 * SHORTLIST:
-        return _shuffled(project, names, SHUFFLES, report)
+    groups = _groups(project)
+    if len(groups) <= 2 * SHORTLIST:
+        return _shuffled(project, groups, SHUFFLES, report)
     # Few rows can be afforded for so many columns, so those that stand out get a second look.
-    rough = _shuffled(project, names, 1, lambda share, words: report(0.6 * share, words))
-    best = [each.column for each in rough[:SHORTLIST]]
+    rough = _shuffled(project, groups, 1, lambda share, words: report(0.6 * share, words))
+    ranks = {each.column: place for place, each in enumerate(rough)}
+    best = sorted(groups, key=lambda group: ranks[group[0]])[:SHORTLIST]
     exact = _shuffled(
         project, best, SHUFFLES, lambda share, words: report(0.6 + 0.4 * share, words)
     )
-    return sorted(exact + rough[SHORTLIST:], key=lambda each: -each.fall)
+    both = {each.column: each for each in rough + exact}
+    return sorted(both.values(), key=lambda each: -each.fall)
+
+
+def patch_side(image: Image) -> int:
+    """Of the squares of pixels that are shuffled together. Alone, one would hardly be missed."""
+    return ceil(max(image.shape) / PATCHES)
+
+
+def _groups(project: Project) -> list[list[str]]:
+    encoding, groups = project.data.encoding, defaultdict[object, list[str]](list)
+    side = patch_side(encoding.image) if encoding.image else 1
+    for name in project.predictor.columns:
+        pixel = encoding[name].column.pixel
+        groups[(pixel[0] // side, pixel[1] // side) if pixel else name].append(name)
+    return list(groups.values())
 
 
 def _shuffled(
-    project: Project, names: Sequence[str], shuffles: int, report: Report
+    project: Project, groups: Sequence[list[str]], shuffles: int, report: Report
 ) -> list[Importance]:
     data, predictor = project.data, project.predictor
-    fewest = FEWEST_ROWS if len(names) <= SHORTLIST else 0
-    most = max(affordable(predictor, len(names), 2_000), fewest)
+    fewest = FEWEST_ROWS if len(groups) <= SHORTLIST or data.encoding.image else 0
+    most = max(affordable(predictor, len(groups), 2_000), fewest)
     cases = LabelledRows(data, sampled(data.training_rows, most))
     pool, truth, count = MixedRows(predictor, cases.table), cases.truth(predictor), len(cases.rows)
     shares = data.row_weights[cases.rows] / data.row_weights[cases.rows].sum()
     variances = shares @ np.square(truth - shares @ truth)
-    wholes = np.full(len(variances), variances.mean()) if predictor.classes else variances
+    are_alike = predictor.classes or all(each.pixel for each in data.encoding.targets)
+    wholes = np.full(len(variances), variances.mean()) if are_alike else variances
     rows = np.arange(count)
 
-    def missed(name: str, order: Ints) -> float:
-        errors = shares @ np.square(pool.with_column(rows, name, order) - truth)
+    def missed(names: list[str], order: Ints) -> float:
+        errors = shares @ np.square(pool.with_columns(rows, names, order) - truth)
         return float(np.mean(errors / np.where(wholes > 0, wholes, 1)))
 
-    before, random, found = missed(names[0], rows), np.random.default_rng(project.settings.seed), []
-    for done, name in enumerate(names):
-        report(done / len(names), f"Shuffling {name}")
-        falls = [missed(name, random.permutation(count)) - before for _ in range(shuffles)]
-        found.append(Importance(name, float(np.mean(falls)), float(np.std(falls))))
+    before, random, found = missed([], rows), np.random.default_rng(project.settings.seed), []
+    for done, names in enumerate(groups):
+        report(done / len(groups), f"Shuffling {names[0]}")
+        falls = [missed(names, random.permutation(count)) - before for _ in range(shuffles)]
+        found += [Importance(name, float(np.mean(falls)), float(np.std(falls))) for name in names]
     return sorted(found, key=lambda each: -each.fall)
 
 
@@ -111,7 +132,7 @@ def effect(project: Project, column: str) -> Effect:
     count, width = len(table), len(predictor.classes or predictor.targets)
     varied = table.iloc[[0] * len(values)].assign(**{column: values.array})
     rows, others = np.tile(np.arange(count), len(values)), np.arange(len(values)).repeat(count)
-    answers = MixedRows(predictor, table, varied).with_column(rows, column, count + others)
+    answers = MixedRows(predictor, table, varied).with_columns(rows, [column], count + others)
     answers = answers.reshape(-1, count, width)
     if data.encoding[column].words:  # the empty text, and the words that differ most from it
         changes = np.abs(answers.mean(axis=1) - answers[0].mean(axis=0)).max(axis=1)

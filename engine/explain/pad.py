@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.base.formatting import number, percent
+from neuropad.engine.base.formatting import counted, percent
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.handwriting import Handwriting
 from neuropad.engine.data.image import Image
-from neuropad.engine.explain.what_if import UNTRAINED, row_title, truth_words
+from neuropad.engine.explain.what_if import UNTRAINED, code_words, row_title, truth_words
 from neuropad.engine.project.amounts import amount
 from neuropad.engine.project.pixel_pushes import pixel_inputs, pixel_pushes
 from neuropad.engine.project.project import Project
 from neuropad.engine.training.pictures import code_layer
 
 STYLE_ROWS = 500
-MOST_CLASSES, MOST_CODES = 3, 4
+MOST_CLASSES = 3
 
 _styles: WeakKeyDictionary[Dataset, Handwriting] = WeakKeyDictionary()
 
@@ -94,11 +94,10 @@ def _rebuilding(project: Project, image: Image, found: PadAnswer, estimates: Flo
     network = project.network
     rebuilt = image.rebuilt(network.output_features, estimates)
     code = network.layers[code_layer(network.layers)]
-    shown = [number(round(found.neuron_values[each.id], 2)) for each in code[:MOST_CODES]]
     miss = percent(float(np.abs(rebuilt - found.seen).mean()))
     return replace(
         found,
-        headline=f"Code: {', '.join(shown + ['…'] * (len(code) > MOST_CODES))}",
-        words=f"Rebuilt from {len(code):,} numbers, a pixel is off by {miss} on average.",
+        headline=code_words(project, found.neuron_values),
+        words=f"Rebuilt from {counted(len(code), 'number')}, a pixel is off by {miss} on average.",
         rebuilt=rebuilt,
     )

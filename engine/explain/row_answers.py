@@ -47,6 +47,8 @@ def subject_of(project: Project, shown: int) -> tuple[str, str]:
 
 def quantity_names(project: Project, shown: int) -> dict[Quantity, str]:
     classes, level = project.predictor.classes, f"{100 * project.level:g}%"
+    if project.data.encoding.is_autoencoder:
+        return {Quantity.ERROR: "error"}
     if not classes:
         middle = {Quantity.LOW: f"low {level}", Quantity.HIGH: f"high {level}"}
     else:
@@ -71,6 +73,11 @@ def row_answers(
             Quantity.ERROR: np.where(truth < 0, np.nan, 1 - estimates[rows, truth]),
         }
         return RowAnswers(data.table, subject, quantities, (truth >= 0) & (said != truth))
+    if data.encoding.is_autoencoder:
+        misses = estimates - values.features(predictor.network.output_features)
+        misses /= predictor.scaling.arrays(predictor.network.outputs)[1]
+        errors = {Quantity.ERROR: np.sqrt(np.square(misses).mean(axis=1))}
+        return RowAnswers(data.table, subject, errors, np.zeros(len(misses), dtype=bool))
     actual = as_numbers(data.table[subject[0]], data.encoding[subject[0]].column)
     quantities = {
         Quantity.PREDICTED: estimates[:, shown],

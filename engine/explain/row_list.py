@@ -26,7 +26,7 @@ def save_rows(
         raise FileError(f"The rows are saved as .csv, and “{path.name}” does not end so.")
     names = table.names_to_hand_on
     columns = [np.array(table.texts(name, rows), dtype=object) for name in names]
-    if table.quantities and len(rows) <= MOST_EXPLAINED:
+    if table.quantities and len(rows) <= MOST_EXPLAINED and not table.data.encoding.is_autoencoder:
         own = table.data.table.iloc[rows]
         reasons = top_reasons(project, own, own, USUAL_REASONS, part_of(report, 0, 0.9))
         at = max(map(names.index, table.quantities)) + 1

@@ -13,6 +13,7 @@ from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.cells.convert import as_categories
 from neuropad.engine.cells.numbers import time_text
 from neuropad.engine.cells.text import cell_text
+from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
 from neuropad.engine.explain.row_answers import naming_column
 from neuropad.engine.project.amounts import amount, class_name, points
@@ -23,7 +24,9 @@ from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Dimension
 from neuropad.engine.surfaces.slices import slice_of
+from neuropad.engine.training.pictures import code_layer
 
+MOST_CODES = 4
 UNTRAINED = "The network has not learned yet, so this is a random answer. Press Train"
 
 
@@ -67,6 +70,7 @@ def answer(
     table = pd.DataFrame({dimension.name: [cell] for dimension, cell in cells})
     values = predictor.read(table)
     estimates, span = predictor.estimates(values), ""
+    neuron_values = _neuron_values(project, table)
     written: Callable[[float], str]
     if classes:
         said = int(predictor.decide(estimates)[0])
@@ -77,6 +81,8 @@ def answer(
         shown, name = target, predictor.targets[target]
         pairs = zip(predictor.targets, estimates[0], strict=True)
         headline = ", ".join(f"{each}: {amount(encoding, each, value)}" for each, value in pairs)
+        if encoding.is_autoencoder:
+            headline = code_words(project, neuron_values)
         push_name, written = f"Adds to {name}", partial(amount, encoding, name, signed=True)
         if predictor.ranges and (bounds := predictor.bounds(values, estimates)):
             low, high = (amount(encoding, name, each[0, target]) for each in bounds)
@@ -84,7 +90,10 @@ def answer(
 
     fields = [Field(dimension, _text(dimension, table)) for dimension, _ in cells]
     usual, causes = None, ""
-    if not data_problem(project):  # an imported model has no rows to compare with
+    if encoding.is_autoencoder:
+        rebuilt, push_name = dict(zip(predictor.targets, estimates[0], strict=True)), "Rebuilt"
+        fields = [_with_rebuilt(each, encoding, rebuilt) for each in fields]
+    elif not data_problem(project):  # an imported model has no rows to compare with
         found = contributions(project, table)
         pushes = dict(zip(found.columns, found.pushes[0, :, shown].tolist(), strict=True))
         fields = [
@@ -96,7 +105,7 @@ def answer(
         usual = found.usual[shown]
         causes = _main_causes(pushes, estimates[0, shown] - usual)
     sentences = _account(predictor, shown, estimates[0, shown], usual, causes)
-    if row is not None and not typed and project.data.usable[row]:
+    if row is not None and not typed and project.data.usable[row] and not encoding.is_autoencoder:
         sentences.append(truth_words(project, row))
     if project.is_fresh:
         sentences = [UNTRAINED]
@@ -109,9 +118,25 @@ def answer(
         " ".join(f"{sentence}." for sentence in sentences if sentence),
         push_name,
         predictor.warning(table),
-        _neuron_values(project, table),
+        neuron_values,
         project.weights,
     )
+
+
+def code_words(project: Project, neuron_values: Mapping[int, float]) -> str:
+    """What an autoencoder's narrowest layer holds."""
+    code = project.network.layers[code_layer(project.network.layers)]
+    shown = [number(round(neuron_values[each.id], 2)) for each in code[:MOST_CODES]]
+    return f"Code: {', '.join(shown + ['…'] * (len(code) > MOST_CODES))}"
+
+
+def _with_rebuilt(field: Field, encoding: Encoding, rebuilt: Mapping[str, float]) -> Field:
+    """Its bar shows where the rebuilt value lies in the column's range."""
+    if (name := field.dimension.name) not in rebuilt:
+        return field
+    own = encoding[name].summaries[0]
+    share = (rebuilt[name] - own.low) / (own.high - own.low or 1)
+    return Field(field.dimension, field.text, share, amount(encoding, name, rebuilt[name]))
 
 
 def row_title(project: Project, row: int | None, typed: Sequence[str] = ()) -> str:

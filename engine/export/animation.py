@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from neuropad.engine.base.colours import MUTED
+from neuropad.engine.base.formatting import briefly
 from neuropad.engine.export.csv_files import require_run
 from neuropad.engine.export.formats import Options
 from neuropad.engine.pictures.charts import loss_chart, surface_chart, surface_grid
@@ -37,7 +38,7 @@ def write(project: Project, options: Options) -> bytes:
     ]
     ending = f"Epoch {last:,}" if kept is None else f"Kept epoch {kept:,} of {last:,}"
     moments = [*(each for each in moments if each[0] != ending), (ending, last, project.weights)]
-    title = one_line(f"Learning to predict {', '.join(project.predictor.targets)}", 56)
+    title = one_line(f"Learning to predict {briefly(project.predictor.targets)}", 56)
 
     frames: list[Image.Image] = []
     for caption, epoch, weights in moments:

@@ -12,6 +12,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
 from neuropad.engine.base.colours import GRID, INK, MUTED, NEGATIVE, PAPER, POSITIVE, RULE
+from neuropad.engine.base.formatting import briefly
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
 from neuropad.engine.cells.numbers import PER_DAY
@@ -148,7 +149,7 @@ def _predict_sheet(
     )
     more = f"For more than {ready} rows, copy a whole row downwards."
     book.put(sheet, last + 1, 0, more, "note")
-    book.put(sheet, 0, 0, f"Predict {', '.join(project.predictor.targets)}"[:200], "title")
+    book.put(sheet, 0, 0, f"Predict {briefly(project.predictor.targets)}"[:200], "title")
     for row, note in enumerate(notes, 1):
         book.put(sheet, row, 0, note, "note")
     sheet.set_row(0, 26)

@@ -1,15 +1,17 @@
 """The .html export: one offline page that says what a model is and how far to trust it."""
 
 from base64 import b64encode
+from collections.abc import Collection
 from dataclasses import asdict
 from io import BytesIO
 
 import numpy as np
 from markupsafe import Markup
 
-from neuropad.engine.base.formatting import counted, decimal, number, percent
+from neuropad.engine.base.formatting import briefly, counted, decimal, number, percent
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind, Role
+from neuropad.engine.cells.text import span
 from neuropad.engine.data.accounts import notable
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.encoding import Coding, Encoding
@@ -46,7 +48,7 @@ def write(project: Project, options: Options) -> bytes:
     return filled(
         "report.html",
         model=model,
-        targets=", ".join(project.predictor.targets),
+        targets=briefly(project.predictor.targets),
         data=project.tested.data,
         split=project.tested.split,
         is_refitted=project.is_refitted,
@@ -54,7 +56,7 @@ def write(project: Project, options: Options) -> bytes:
         kept_epoch=run.history.kept_epoch,
         judgement=judgement,
         comparison=_comparison(judgement) if judgement else [],
-        importance=importance,
+        importance=_without_most_pixels(project, importance),
         directions=_directions(project, importance, options.report),
         charts=probability_charts(project, judgement) if judgement else [],
         range_lines=range_lines(project, judgement, options.report) if judgement else [],
@@ -63,7 +65,7 @@ def write(project: Project, options: Options) -> bytes:
         loss=Markup(markup(loss_chart(run.history, 420, 360))) if run.epoch else "",
         surface=surface,
         held=held,
-        columns=[_column(project, c, c.column.name in used) for c in data.encoding.codings],
+        columns=_columns(project, used),
         settings=_settings(project),
         stop=run.stop.message if run.stop else "",
         cautions=cautions(data.table, data.columns) if has_rows else [],
@@ -100,9 +102,35 @@ def _comparison(judgement: Judgement) -> list[tuple[str, str, str, float, bool]]
     ]
 
 
+def _without_most_pixels(project: Project, importance: list[Importance]) -> list[Importance]:
+    pixels = [each for each in importance if project.data.encoding[each.column].column.pixel]
+    dropped = set(pixels[MOST_DRIVERS:])
+    return [each for each in importance if each not in dropped]
+
+
+def _columns(project: Project, used: Collection[str]) -> list[dict[str, str]]:
+    """A picture's pixels share one line."""
+    encoding = project.data.encoding
+    image = encoding.image
+    codings = [each for each in encoding.codings if not (image and each.column.pixel)]
+    lines = [_column(project, each, each.column.name in used) for each in codings]
+    if not image:
+        return lines
+    size = " × ".join(map(str, image.shape))
+    pixels = {
+        "name": briefly([each.name for each in image.columns], 2),
+        "kind": "pixels",
+        "use": "input and target" if encoding.is_autoencoder else "input",
+        "values": f"a picture of {size}, {span(image.darkest, image.brightest)}",
+        "gaps": "",
+    }
+    return [pixels, *lines]
+
+
 def _directions(project: Project, importance: list[Importance], report: Report) -> dict[str, str]:
     """Which way each of the columns that matter pushes the answer."""
     drivers = [each for each in importance if each.fall > LEAST_DRIVER * max(importance[0].fall, 0)]
+    drivers = [each for each in drivers if not project.data.encoding[each.column].column.pixel]
     targets, found = range(len(project.predictor.targets)), {}
     for done, each in enumerate(drivers[:MOST_DRIVERS]):
         report(done / MOST_DRIVERS, f"Varying {each.column}")

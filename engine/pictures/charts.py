@@ -180,7 +180,7 @@ def share_chart(
 def surface_grid(project: Project) -> Grid | None:
     """Over the two most telling columns, or the only one. None where a picture would be empty."""
     cut = slice_of(project, 2)
-    if not cut.axes:
+    if not cut.axes or project.data.encoding.is_autoencoder:
         return None
     return Grid(cut.limits, affordable_side(project.network, len(cut.axes), 120), cut)
 

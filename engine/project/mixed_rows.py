@@ -1,6 +1,6 @@
 """Answers for rows made of other rows' cells. All the inputs of a column change together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -27,11 +27,12 @@ class MixedRows:
             for name in encoding.sources(features[k] for k in self._derived)
         }
 
-    def with_column(self, rows: Ints, column: str, others: Ints) -> Floats:
-        """Estimates for `rows`, with the cells of one column taken from `others`."""
-        values, own = self._values[rows], np.flatnonzero(self._owners == self._places[column])
+    def with_columns(self, rows: Ints, columns: Sequence[str], others: Ints) -> Floats:
+        """Estimates for `rows`, with the cells of these columns taken from `others`."""
+        places = [self._places[name] for name in columns]
+        values, own = self._values[rows], np.flatnonzero(np.isin(self._owners, places))
         values[:, own] = self._values[np.ix_(others, own)]
-        return self._run(values, lambda name: others if name == column else rows)
+        return self._run(values, lambda name: others if name in columns else rows)
 
     def with_cells(self, rows: Ints, taken: Flags, others: Ints) -> Floats:
         """Estimates for variants of each of `rows`, shape (rows, variants, classes or targets).

@@ -7,6 +7,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.errors import NetworkError, SettingError
 from neuropad.engine.base.formatting import listed, shortened
 from neuropad.engine.base.progress import Report, silent
@@ -17,7 +18,9 @@ from neuropad.engine.project.amounts import amount, class_name, points
 from neuropad.engine.project.contributions import class_of_interest, contributions
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.scoring.pixel_reasons import PARTS, part_pushes, reads_only_pixels
 
+Wording = Callable[[int], str]  # of a cause, for each row
 USUAL_REASONS = 3
 WALKS = 16
 LONGEST_VALUE = 40
@@ -28,6 +31,8 @@ SMALLEST_SHARE = 0.01  # of a row's strongest push; a smaller one is no reason
 def require_reasons(project: Project, count: int) -> None:
     if isinstance(count, bool) or not isinstance(count, Integral) or count < 0:
         raise SettingError(f"Say how many reasons a row gets, such as 3, and not “{count}”.")
+    if count and project.data.encoding.is_autoencoder:
+        raise NetworkError("An autoencoder gives its inputs back, so it has no reasons to give.")
     if count and data_problem(project):
         raise NetworkError(
             "Reasons compare a row with the training rows, and this model came without them. "
@@ -50,12 +55,22 @@ def top_reasons(
     predictor = project.predictor
     if not count:
         return pd.DataFrame(index=table.index)
-    found, rows = contributions(project, table, WALKS, report), np.arange(len(table))
-    values = predictor.read(table)
-    wordings = [_wording(values, written, name) for name in found.columns]
-    classes, targets = predictor.classes, predictor.targets
+    classes, targets, rows = predictor.classes, predictor.targets, np.arange(len(table))
+    if reads_only_pixels(predictor):
 
-    def in_words(pushes: np.ndarray, size: Callable[[int, float], str]) -> list[list[str]]:
+        def causes(shown: Ints) -> tuple[Floats, list[Wording]]:
+            pushes, inks = part_pushes(predictor, table, shown, report)
+            return pushes, [*map(_ink_wording, PARTS, inks.T)]
+
+    else:
+        found, values = contributions(project, table, WALKS, report), predictor.read(table)
+
+        def causes(shown: Ints) -> tuple[Floats, list[Wording]]:
+            wordings = [_wording(values, written, name) for name in found.columns]
+            return found.pushes[rows, :, shown], wordings
+
+    def in_words(about: Ints, size: Callable[[int, float], str]) -> list[list[str]]:
+        pushes, wordings = causes(about)
         order = np.argsort(-np.abs(pushes), axis=1, kind="stable")[:, :count]
         strongest = np.take_along_axis(pushes, order, axis=1)
         matters = np.abs(strongest) > SMALLEST_SHARE * np.abs(strongest[:, :1])
@@ -72,11 +87,11 @@ def top_reasons(
     if classes:
         about = np.full(len(table), class_of_interest(project))
         if len(classes) > 2:
-            about = predictor.decide(found.usual + found.pushes.sum(axis=1))
+            about = predictor.decide(predictor.estimates(table))
         names = [class_name(predictor.encoding, place) for place in range(len(classes))]
         texts = {
             "": in_words(
-                found.pushes[rows, :, about],
+                about,
                 lambda row, push: f"{points(push)} points to {names[about[row]]}",
             )
         }
@@ -86,8 +101,10 @@ def top_reasons(
             return amount(predictor.encoding, target, push, signed=True)
 
         texts = {
-            f" for {target}" * (len(targets) > 1): in_words(pushes, partial(sized, target))
-            for target, pushes in zip(targets, np.moveaxis(found.pushes, 2, 0), strict=True)
+            f" for {target}" * (len(targets) > 1): in_words(
+                np.full(len(table), place), partial(sized, target)
+            )
+            for place, target in enumerate(targets)
         }
     named = {
         f"reason {place}{whose}": pd.array(words, "str")
@@ -97,7 +114,11 @@ def top_reasons(
     return pd.DataFrame(named, index=table.index)
 
 
-def _wording(values: TableValues, written: pd.DataFrame, name: str) -> Callable[[int], str]:
+def _ink_wording(part: str, inks: Floats) -> Wording:
+    return lambda row: f"{'much' if inks[row] > 0 else 'little'} ink {part}"
+
+
+def _wording(values: TableValues, written: pd.DataFrame, name: str) -> Wording:
     """How a row's cell is quoted. Of a text, only the words that the network reads count."""
     coding = values.encoding[name]
     if not coding.words:

@@ -54,7 +54,8 @@ def map_frame(project: Project, table: pd.DataFrame) -> pd.DataFrame:
         values[:, read] = predictor.encoding.values(rows, [features[k] for k in read])
         parts.append(drawn.places(drawn.see(values)))
     places = np.concatenate(parts)
-    assert drawn.paint
+    if not drawn.paint:  # an autoencoder's map is its code, and has no one answer to show
+        return pd.DataFrame(places, table.index, ["x", "y"])
     shown = drawn.paint(places).values
     named = np.array(predictor.classes, object)[shown.astype(int)] if predictor.classes else shown
     return pd.DataFrame({"x": places[:, 0], "y": places[:, 1], "shown": named}, index=table.index)

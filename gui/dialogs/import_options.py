@@ -1,12 +1,14 @@
 """The form for correcting how a file is read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from neuropad.engine.cells.columns import Column, ColumnKind
+from neuropad.engine.data.pixels import shape_of
 from neuropad.engine.reading import Reading, ReadOptions
 from neuropad.engine.reading.limits import MAX_ROWS
 from neuropad.engine.reading.separators import ONE_COLUMN, SPACES
@@ -51,6 +53,8 @@ TIPS = {
     "decimal": "Whether a point or a comma marks the decimals. It settles what 1,234 means.",
     "day_first": "Whether 01/02/2024 is in February (day first) or in January (month first).",
 }
+IMAGE_TIP = "If the numbers are pixels, row by row, type the picture’s size. If not, type none."
+FEWEST_PIXELS = 9
 
 
 def compact_box(name: str) -> QComboBox:
@@ -63,6 +67,7 @@ def compact_box(name: str) -> QComboBox:
 
 class OptionsForm(QWidget):
     changed = Signal(str, object)  # a field of ReadOptions, and its new value
+    image_typed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,8 +100,27 @@ class OptionsForm(QWidget):
         self.missing.editingFinished.connect(self.commit)
         self._form.addRow("Missing", self.missing)
 
+        self.image = QLineEdit()
+        self.image.setObjectName("image size")
+        self.image.setAccessibleName("Picture’s size")
+        self.image.setToolTip(rich(IMAGE_TIP))
+        self.image.editingFinished.connect(self.commit)
+        self._form.addRow("Picture", self.image)
+        self._form.setRowVisible(self.image, False)
+
+    def show_image(self, columns: Sequence[Column]) -> None:
+        """Only a table that is wide enough to hold a picture is asked about one."""
+        pixels = [each.pixel for each in columns if each.pixel]
+        found = "Auto: {} × {}".format(*shape_of(pixels)) if pixels else "none, or such as 28x28"
+        self.image.setPlaceholderText(found)
+        numbers = sum(each.kind is ColumnKind.NUMBER for each in columns)
+        self._form.setRowVisible(self.image, numbers >= FEWEST_PIXELS or bool(self.image.text()))
+
     def commit(self) -> None:
-        """Act on markers that have been typed but not yet entered."""
+        """Act on what has been typed but not yet entered."""
+        if self.image.isModified():
+            self.image.setModified(False)
+            self.image_typed.emit(self.image.text().strip())
         if self.missing.isModified():
             self.missing.setModified(False)
             typed = self.missing.text().replace(", ", ";").split(";")

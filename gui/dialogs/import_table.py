@@ -1,6 +1,7 @@
 """Bringing a table in: a preview of how it was read, with ways to correct it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import sleep
@@ -84,6 +85,7 @@ class ImportDialog(QDialog):
         self.split.chosen.connect(self._choose_split)
         self.options = OptionsForm()
         self.options.changed.connect(self._correct)
+        self.options.image_typed.connect(self._choose_image)
         self.columns = ColumnChoices()
         self.columns.kind_chosen.connect(self._choose_kind)
         self.columns.role_chosen.connect(self._choose_role)
@@ -158,7 +160,8 @@ class ImportDialog(QDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter in a field applies the field, and must not also take the table unseen.
-        in_field = self.focusWidget() in (self.options.missing, self.options.header)
+        options = self.options
+        in_field = self.focusWidget() in (options.missing, options.header, options.image)
         if not (in_field and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
 
@@ -180,6 +183,8 @@ class ImportDialog(QDialog):
             new = arrival.project
             self._document.edit("Open table", lambda _: new)
             advice = "Press Train, and then see Results for the verdict."
+            if new.data.encoding.image:
+                advice = "Press Train, and then draw on the pad in What if."
             self._document.said.emit(advice if new.network.neurons else "")
             super().accept()
             arrival.announce(self._document, self.parentWidget() or self)
@@ -205,6 +210,9 @@ class ImportDialog(QDialog):
 
     def _correct(self, option: str, value: object) -> None:
         self._request(self._choices.with_options(**{option: value}))
+
+    def _choose_image(self, size: str) -> None:
+        self._request(replace(self._choices, image=size))
 
     def _choose_kind(self, name: str, kind: ColumnKind) -> None:
         self._request(self._choices.with_kind(name, kind))
@@ -270,6 +278,7 @@ class ImportDialog(QDialog):
         self.split.show_rule(draft.rule, draft.columns)
         self._split_section.show()
         self.options.show_found(draft.reading, draft.choices.options)
+        self.options.show_image(draft.columns)
         self.columns.show_columns(draft.columns)
         self._cells.show(table, names, {c.name for c in draft.columns if c.role is Role.IGNORED})
         self.preview.fit_columns(self._cells)

@@ -80,6 +80,8 @@ class ColumnList(QTreeWidget):
         """Its role or, of an input, the main thing that was done to it."""
         if column.role is not Role.INPUT:
             return "left out" if column.role is Role.IGNORED else column.role.value
+        if column.rebuilt or column.pixel:
+            return "both" if column.rebuilt else "pixel"
         words = (each.word for each in self.done.get(column.name, ()) if each.word)
         return "plain" if column.plain else next(words, column.role.value)
 

@@ -111,7 +111,7 @@ class WhatIfPanel(Panel):
         self._typing.setVisible(not is_pad)
         self.page.setVisible(is_pad)
         self.clear.setVisible(is_pad)
-        is_whole = is_pad and project.data.encoding.is_autoencoder
+        is_whole = project.data.encoding.is_autoencoder
         self.targets.offer(() if found or is_whole else project.predictor.targets)
         if is_pad:
             self._ask_pad(project)

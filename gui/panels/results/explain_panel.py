@@ -3,17 +3,25 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup
 
 from neuropad.engine.base.formatting import decimal, number
 from neuropad.engine.base.progress import Report
+from neuropad.engine.data.image import Image
 from neuropad.engine.explain.drivers import direction_of
-from neuropad.engine.explain.importance import effect, path_products, permutation_importance
+from neuropad.engine.explain.importance import (
+    effect,
+    patch_side,
+    path_products,
+    permutation_importance,
+)
 from neuropad.engine.project.contributions import class_of_interest
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.figure_table import FigureTable, bars
+from neuropad.gui.controls.picture_view import PictureView
 from neuropad.gui.jobs.refresher import Refresher
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import rich
@@ -21,6 +29,7 @@ from neuropad.gui.kit.widgets import button, column, label, row
 from neuropad.gui.panels.results.effect_plot import effect_figure
 from neuropad.gui.panels.results.trained_panel import TrainedPanel
 from neuropad.gui.plotting.figure import Figure, FigurePlot
+from neuropad.gui.plotting.pictures import signed_image
 from neuropad.gui.session.document import Document
 
 MOST_LISTED = 200
@@ -62,7 +71,10 @@ class ExplainPanel(TrainedPanel):
         self.direction = label(look="small", wrap=True)
         self.plot.setAccessibleDescription(ABOUT)
         self.direction.setToolTip(rich(ABOUT))
+        self.picture = PictureView("importance picture")  # for pixels, in place of one's curve
+        self.picture.hide()
         left, right = column(self.table, self.words), column(self.plot, self.direction)
+        right.insertWidget(1, self.picture, 1)
         layout = row(left, right, spacing=12, margin=6)
         for place, side in enumerate((left, right)):
             side.setStretch(0, 1)
@@ -82,13 +94,18 @@ class ExplainPanel(TrainedPanel):
         self.answers.offer(classes or predictor.targets, class_of_interest(project))
         answer = self.answers.chosen
         if self.paths.isChecked():
-            self.work_out(project, answer, lambda _: _by_paths(project, answer))
+            self.work_out(project, (answer, theme.current()), lambda _: _by_paths(project, answer))
         else:
-            self.work_out(project, "importance", partial(_permutation_ranking, project))
+            choices = ("importance", theme.current())
+            self.work_out(project, choices, partial(_permutation_ranking, project))
         name = self._picked.column if self._picked else ""
-        if name in predictor.columns:
-            choices = (name, answer, theme.current())
-            self._tracer.refresh(project, choices, partial(_traced, project, *choices))
+        is_pixel = name in predictor.columns and bool(predictor.encoding[name].column.pixel)
+        self.picture.setVisible(is_pixel)
+        self.plot.setVisible(not is_pixel)
+        self.direction.setVisible(not is_pixel)
+        if name in predictor.columns and not is_pixel:
+            asked = (name, answer, theme.current())
+            self._tracer.refresh(project, asked, partial(_traced, project, *asked))
 
     def _show_ranking(self, ranking: list[Ranked] | None) -> None:
         if not ranking or not self.is_ready(self.document.project):
@@ -101,6 +118,10 @@ class ExplainPanel(TrainedPanel):
         else:
             self.table.name_columns("Column", "Importance")
             words = "How far the fit (R²) to the training rows falls when the column is shuffled."
+        if image := self.document.project.data.encoding.image:
+            self._show_picture(image, ranking)
+            if (side := patch_side(image)) > 1 and not self.paths.isChecked():
+                words += f" Pixels are shuffled in patches of {side} × {side}."
         more = f" The first {len(listed)} of {len(ranking):,}." * (len(ranking) > len(listed))
         self.words.setText(words + more)
         drawn = bars([each.value for each in listed], [each.text for each in listed])
@@ -114,6 +135,14 @@ class ExplainPanel(TrainedPanel):
             if line != self.table.currentRow():
                 self.table.setCurrentCell(line, 0)
         self._pick(line)
+
+    def _show_picture(self, image: Image, ranking: list[Ranked]) -> None:
+        known = {each.column: each.value for each in ranking}
+        values = image.grid(np.array([known.get(each.name, 0.0) for each in image.columns]))
+        caption = "Blue pixels matter most"
+        if self.paths.isChecked():
+            caption = "Ink on blue raises the answer, and on orange lowers it"
+        self.picture.show_picture(signed_image(values, theme.current()), caption)
 
     def _pick(self, line: int) -> None:
         if 0 <= line < len(self.ranking):

@@ -33,6 +33,7 @@ TIPS = {
     Quantity.HIGH: RANGE_TIP,
     Quantity.ERROR: "The prediction less the true value. It is red where the range misses.",
 }
+REBUILDING_TIP = "How far the rebuilt row is from this one: the RMSE of its scaled values."
 CLASS_ERROR_TIP = "The probability given to wrong classes. It is red where the answer is wrong."
 
 
@@ -108,6 +109,8 @@ class DatasetModel(TableModel):
             return super().text(row, column)
         if table.is_probability(name):
             return percent(cell)
+        if table.data.encoding.is_autoencoder:
+            return f"{cell:.3f}"
         return amount(table.data.encoding, table.subject[0], cell, quantity is Quantity.ERROR)
 
     def rowCount(self, parent: Index = NO_INDEX) -> int:
@@ -163,6 +166,8 @@ class DatasetModel(TableModel):
     def _about(self, name: str) -> str:
         table = self.table
         if quantity := table.quantities.get(name):
+            if table.data.encoding.is_autoencoder:
+                return REBUILDING_TIP
             is_class_error = quantity is Quantity.ERROR and table.subject[1]
             return CLASS_ERROR_TIP if is_class_error else TIPS[quantity]
         return USE_TIP if name == table.use_name else table.data.encoding[name].column.reason

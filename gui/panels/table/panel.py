@@ -113,7 +113,7 @@ class TablePanel(Panel):
     def _table(self) -> AnsweredTable:
         project, is_refitted = self._shown, self.document.project.is_refitted
         data, old = project.data, self.model.table
-        if project.is_fresh or network_problem(project):
+        if project.is_fresh or network_problem(project) or data.encoding.is_autoencoder:
             self.bar.answers.offer(())
         else:
             predictor = project.predictor

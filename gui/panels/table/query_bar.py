@@ -78,8 +78,8 @@ class QueryBar(QWidget):
             else f"of highest predicted {target}"
         )
         self.top.setToolTip(rich(f"The rows {tip}"))
-        for each in (self.worst, self.top):
-            each.setVisible(bool(table.quantities))
+        self.worst.setVisible(bool(table.quantities))
+        self.top.setVisible(bool(table.name_of(Quantity.PREDICTED)))
         self._tick()
 
     def sort(self, name: str) -> None:
