@@ -61,6 +61,10 @@ class Network:
         return {name: tuple(n for n in self.hidden if n.member == name) for name in names}
 
     @cached_property
+    def has_pixels(self) -> bool:
+        return any(n.cell for n in self.neurons if n.kind is not Kind.HIDDEN)
+
+    @cached_property
     def input_features(self) -> tuple[Feature, ...]:
         return tuple(n.feature for n in self.inputs if n.feature)
 
