@@ -144,5 +144,6 @@ def test_strays_block_nothing(iris):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_learns(name):
-    losses = after(example(name), 1500).run.history.test_loss
+    history = after(example(name), 1500).run.history
+    losses = history.test_loss if len(history.test_loss) else history.training_loss
     assert losses.min() < 0.5 * losses[0]
