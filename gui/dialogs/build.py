@@ -67,9 +67,7 @@ class BuildDialog(QDialog):
         form = QFormLayout(self)
         if image:
             form.addRow("Filter layers", self.filters)
-            form.addRow(
-                "", label("Filters in each, such as 8. 8:5:2 sets size and stride", "small")
-            )
+            form.addRow("", label("Filters in each, such as 8, or count:size:stride", "small"))
         form.addRow("Hidden layers", self.sizes)
         form.addRow("", label("Neurons in each layer, such as 8, 4", "small"))
         form.addRow("Activation", self.activation)
