@@ -39,6 +39,7 @@ MOST_WITH_EFFECTS = 5_000  # categories; rarer ones count as unseen
 MOST_EFFECTS = 8  # for each category: one for each target, or for each of the commonest classes
 MOST_OTHERS = 40  # number columns that effects allow for
 FEWEST_RAMPS, MOST_RAMPS, MOST_RAMPS_IN_ALL = 4, 16, 256
+ROWS_PER_RAMP = 250
 SHORT_YEARS = 2  # over fewer, a trend is hard to tell from the seasons
 TREND_SHARE = 0.05  # of what the other inputs leave unexplained
 MOST_BESIDE_TREND = 200
@@ -179,7 +180,7 @@ class Fitting:
     def _ramps(self) -> int:
         kinds = (ColumnKind.NUMBER, ColumnKind.DATE)
         sharing = sum(each.role is Role.INPUT and each.kind in kinds for each in self.columns)
-        wanted = int(np.clip(len(self.rows) ** (1 / 3) / 2, FEWEST_RAMPS, MOST_RAMPS))
+        wanted = int(np.clip(len(self.rows) / ROWS_PER_RAMP, FEWEST_RAMPS, MOST_RAMPS))
         return min(wanted, MOST_RAMPS_IN_ALL // max(sharing, 1))
 
     def wild_rows(self, column: Column) -> Ints:

@@ -16,8 +16,8 @@ from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.trials import FOLDS, Trials, decay_of, lowest_point
 
 FEWEST_ROWS, FEWEST_COLUMNS = 400, 3
-RATE, SMALLEST_BATCH = 0.015, 64
-FEWEST_STEPS, FEWEST_EPOCHS = 1_500, 30
+RATE, SMALLEST_BATCH = 0.01, 32
+FEWEST_STEPS, FEWEST_EPOCHS = 3_000, 30
 MOST_WORK = 1.2e10  # rows times parameters times epochs; a longer run is too slow to try first
 CHECKED_ROWS = 1_500  # folds are added until a strength is judged on so many
 USUAL_STRENGTH, STRIDE = 3.5, 2.5

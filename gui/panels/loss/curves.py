@@ -29,6 +29,7 @@ DASH, GAP = 5.0, 3.0  # pixels
 FARTHEST = 3_000  # pixels; a loss that has run away must not be cut into endless dashes
 ENDS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # of an axis, times a power of ten
 HEADROOM, LOG_HEADROOM = 1.25, 10  # an attempt's loss leaves the plot at this many starts
+LEAP = 10  # an untrained loss of so many times the rest is left off the top
 THIS_RUN = "this run"
 
 
@@ -100,7 +101,8 @@ def log_limits(low: float, high: float) -> Range:
 
 def limits_of(curves: Sequence[Curve], accuracy: bool, log: bool) -> tuple[Range, Range]:
     def highest(curve: Curve) -> float:
-        if curve.kept_epoch is not None and not (curve.run or log):
+        leaps = len(curve.values) > 1 and curve.values[0] > LEAP * curve.values[1:].max()
+        if (leaps or curve.kept_epoch is not None) and not (curve.run or log):
             return float(curve.values[1:].max())  # the untrained loss would flatten all the rest
         is_attempt, room = curve.run not in ("", THIS_RUN), LOG_HEADROOM if log else HEADROOM
         return float(min(curve.values.max(), room * curve.values[0] if is_attempt else inf))

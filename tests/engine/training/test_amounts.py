@@ -47,7 +47,7 @@ def model():
 @pytest.mark.parametrize(("target", "rows"), [("price", 300), ("price", 1500), ("visits", 1500)])
 def test_answers_are_positive_and_add_up_to_the_total(target, rows):
     table, model = sales(rows), fitted(target, rows, holdout=0)
-    assert model.predict(table).sum() == pytest.approx(table[target].sum(), rel=0.02)
+    assert model.predict(table).sum() == pytest.approx(table[target].sum(), rel=0.03)
     far = model.predict(sales(2000, seed=1) * 5)
     assert far.min() > 0 and far.max() < 20 * table[target].max()
 

@@ -74,8 +74,8 @@ def test_neurons_that_decay_has_silenced_are_not_called_dead(model):
 
 def test_what_holds_only_for_known_subjects_is_not_learned():
     random = np.random.default_rng(0)
-    subjects = pd.DataFrame(random.normal(size=(30, 4)), columns=["a", "b", "c", "y"])
-    table = subjects.loc[subjects.index.repeat(30)].rename_axis("subject").reset_index()
+    subjects = pd.DataFrame(random.normal(size=(60, 4)), columns=["a", "b", "c", "y"])
+    table = subjects.loc[subjects.index.repeat(15)].rename_axis("subject").reset_index()
     table[["a", "b", "c", "y"]] += random.normal(0, 0.05, (900, 4))
     model = neuropad.train(table, "y", split="group", group="subject", ignore="subject", holdout=0)
     assert model.predict(table).std() < 0.5 * table.y.std()
