@@ -25,6 +25,7 @@ BATCHES = ((2_000, 32), (MANY_PICTURES, 64), (inf, 256))  # under so many rows, 
 FEWEST_STEPS, FEWEST_EPOCHS = 2_000, 25
 RATE, FASTEST = 0.12, 0.01  # the rate is divided by the root of the number of inputs
 STRENGTH = 1.0  # of the decay
+FILTER_STRENGTH, MOST_FILTER_DECAY = 10.0, 1e-3  # times the usual; and for a small table
 FEW_ROWS, SMALL_RATE, SMALL_DECAY = 40, 0.1, 1e-4
 REBUILDING_TIME, REBUILDING_STRENGTH = 4, 0.02  # for an autoencoder, times the usual
 
@@ -92,4 +93,7 @@ def picture_settings(
         "column_decay": 0.0,
         "validation": 0.0,
     }
+    if network.ties:  # a filter's weights are few, and learn from every patch
+        decay = min(decay_of(FILTER_STRENGTH * strength, settings, rows), MOST_FILTER_DECAY)
+        chosen |= {"rate": FASTEST, "decay": decay}
     return settings.changed(**{k: v for k, v in chosen.items() if getattr(settings, k) is None})
