@@ -13,7 +13,7 @@ import pandas as pd
 from neuropad.engine.api import upkeep
 from neuropad.engine.api.tables import Table, new_rows, training_table, warn
 from neuropad.engine.base.errors import FileError, NetworkError, SettingError
-from neuropad.engine.base.formatting import layer_sizes
+from neuropad.engine.base.formatting import briefly, layer_sizes
 from neuropad.engine.cells.convert import TRUTH
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.accounts import notable
@@ -46,7 +46,7 @@ class Model:
     def __repr__(self) -> str:
         network = self.project.network
         sizes = layer_sizes(network.layers)
-        targets = ", ".join(self.project.predictor.targets)
+        targets = briefly(self.project.predictor.targets)
         return f"<Neuropad model of {targets}: {sizes}, {self.project.run.epoch:,} epochs>"
 
     def __reduce__(self) -> tuple[Callable[[BinaryIO], "Model"], tuple[BinaryIO]]:

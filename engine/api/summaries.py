@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 
 from neuropad.engine.api.model import Model
-from neuropad.engine.base.formatting import counted, shortened
+from neuropad.engine.base.formatting import briefly, counted, shortened
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, Role
 from neuropad.engine.cells.text import span
@@ -96,7 +96,7 @@ class TrainingSummary:
         more = len(self.treated) - MOST_TREATED
         return [
             f"Trained a {'-'.join(map(str, self.layers))} network to predict "
-            f"{', '.join(self.targets)} from {counted(len(self.inputs), 'column')} "
+            f"{briefly(self.targets)} from {counted(len(self.inputs), 'column')} "
             f"and {counted(self.rows['training'], 'row')}"
             + f", with {self.rows['validation']:,} more for validation"
             * bool(self.rows["validation"])
