@@ -32,6 +32,7 @@ from neuropad.engine.training.run import Run
 from neuropad.engine.training.trials import advance, decay_of
 
 USUAL_STRENGTH = 5.0
+MANY_CELLS = 30_000  # from which L-BFGS is too slow to try every design with
 MANY_COLUMNS, SHORT = 10, 1_500  # columns, and rows
 # One round of annealing. Work is rows times parameters, so that no choice depends on the clock.
 STEPS, EPOCHS, FEWEST_EPOCHS, MOST_WORK = 1_200, 16, 3, 1e10
@@ -76,7 +77,8 @@ class SearchSpace:
         """Whether it has the rows and the columns for annealing with column decay."""
         data = self.project.data
         rows = len(data.training_rows)
-        return annealing.is_rich(data.encoding.inputs, rows) or rows >= MANY_ROWS
+        is_large = rows >= MANY_ROWS or rows * len(data.encoding.inputs) >= MANY_CELLS
+        return is_large or annealing.is_rich(data.encoding.inputs, rows)
 
     @cached_property
     def designs(self) -> dict[Design, int]:
@@ -126,7 +128,7 @@ class SearchSpace:
     def training(self, candidate: Candidate) -> str:
         settings = self.settings(candidate, self.rows.folds[0].training)
         decays = {name: getattr(settings, name) or 0 for name in ("decay", "column_decay", "l1")}
-        main = max(decays, key=decays.__getitem__)
+        main = "l1" if settings.l1 else max(decays, key=decays.__getitem__)
         method = DECLARATIONS["optimizer"].choices[str(settings.optimizer)]
         name = DECLARATIONS[main].label.replace("W", "w").replace("C", "c")
         return (

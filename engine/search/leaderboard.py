@@ -53,8 +53,12 @@ class Leaderboard:
         return self._errors[key]
 
     def beats(self, ours: Candidates, theirs: Candidates) -> bool:
-        """Clearly, row by row."""
-        return is_clear(self.errors(theirs) - self.errors(ours))
+        """Clearly, row by row or, since a subject's rows err alike, subject by subject."""
+        gains, data = self.errors(theirs) - self.errors(ours), self.space.project.data
+        if data.rule.kind == "group":
+            rows = np.concatenate([fold.places.validation for fold in self.space.rows.folds])
+            gains = np.bincount(np.unique(data.groups[rows], return_inverse=True)[1], gains)
+        return is_clear(gains)
 
     def can_join(self, one: Candidate, other: Candidate) -> bool:
         """A regression on amounts keeps its straight output, so it cannot join the others."""

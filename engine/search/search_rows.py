@@ -23,7 +23,7 @@ from neuropad.engine.training.trials import FOLDS
 
 MOST_ROWS, MOST_CELLS = 20_000, 4_000_000  # that a candidate learns from, or is checked on
 CHECKED_ROWS = 2_500  # folds are added until a candidate is judged on so many
-FEWEST_APART = 2  # folds by subject or time, since one season or a few subjects can mislead
+FEWEST_FOLDS = {"time": 2, "group": FOLDS}  # one season, or a few subjects, can mislead
 CHOSEN_BY_ANSWERS = (FeatureKind.WORD, FeatureKind.GAP, FeatureKind.CYCLE)
 
 
@@ -62,7 +62,7 @@ class SearchRows:
         """They follow the table's split, and there are as many as it takes to judge by."""
         data = self.widest.data
         count = ceil(CHECKED_ROWS * FOLDS / len(data.training_rows))
-        count = count if data.rule.kind == "random" else max(count, FEWEST_APART)
+        count = max(count, FEWEST_FOLDS.get(data.rule.kind, 1))
         return list(map(self._encoded, folds_of(self.widest, FOLDS)[:count]))
 
     def read_by(self, network: Network, rows: EncodedRows) -> EncodedRows:
