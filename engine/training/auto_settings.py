@@ -72,8 +72,8 @@ def settings_by_size(settings: Settings, network: Network, rows: int) -> Setting
     batch = batch_for(rows, annealing.SMALLEST_BATCH)
     settings = annealing.annealed(settings, network, rows, batch) or settings
     large = is_large(network, rows) and not (_is_linear(network) and rows < 100 * MANY_ROWS)
-    in_steps = large or _has_steps(network) or settings.rate is not None or settings.batch
-    in_steps = in_steps or settings.dropout or settings.anneal
+    needs_steps = any((settings.batch, settings.dropout, settings.anneal))
+    in_steps = large or _has_steps(network) or settings.rate is not None or needs_steps
     optimizer = settings.optimizer or ("adam" if in_steps else "lbfgs")
     validation = settings.validation
     if validation is None:
