@@ -30,6 +30,7 @@ class Drawing:
         self._connections: list[Key] = []
         self._weights: dict[Key, float] = {}
         self._frozen: set[Key] = set()
+        self._ties: list[list[Key]] = []
 
     def input(self, column: str, category: str | None = None) -> int:
         """An input for a number column, a formula such as "x²", or one category of a column."""
@@ -67,6 +68,15 @@ class Drawing:
         for key in ((source, target) for source in starts for target in ends):
             self._connections.append(key)
             self._set(key, weight, frozen)
+
+    def tie(self, *connections: Key) -> None:
+        """Make these (source, target) pairs hold one weight. (0, neuron) is that neuron's bias."""
+        if len(connections) < 2 or not all(np.shape(each) == (2,) for each in connections):
+            raise NetworkError("Tie two or more connections, such as tie((x, h1), (y, h2)).")
+        known, keys = {*self._connections, *self._neurons.parameters}, [*map(tuple, connections)]
+        for unknown in set(keys) - known:
+            raise NetworkError(f"{unknown!r} is no connection of this drawing. Connect it first.")
+        self._ties.append([(source, target) for source, target in keys])
 
     @property
     def targets(self) -> list[str]:
@@ -107,7 +117,13 @@ class Drawing:
             elif neuron.feature not in encoding.summaries:
                 offered = ", ".join(f.label for f in encoding[neuron.feature.column].features)
                 raise NetworkError(f"The table has no “{neuron.label}”. It offers: {offered}.")
-        project = project.with_network(network.connect(self._connections))
+        network = network.connect(self._connections)
+        for tie in self._ties:
+            network = network.tie(tie)
+        for keys in network.ties:
+            if len(given := {self._weights[key] for key in keys if key in self._weights}) > 1:
+                raise NetworkError(f"Tied connections hold one weight, not {sorted(given)}.")
+        project = project.with_network(network)
         if self._weights:
             project = project.with_weights(self._weights, original=True)
         return project.with_network(project.network.freeze(self._frozen))

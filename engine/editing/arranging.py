@@ -1,6 +1,7 @@
 """Edits that only move neurons: tidying, aligning, folding and finding room for new ones."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layout import COLUMN_GAP, ROW_GAP, Pile, Point, Positions
+from neuropad.engine.network.mosaics import Raster
 from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.network.pixels import HOLE
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project
 
@@ -120,7 +123,7 @@ def folded(project: Project, ids: Collection[int]) -> Project:
 
 def unfolded(project: Project, ids: Collection[int]) -> Project:
     """With these folds opened: a block of inputs into its columns, a member of an ensemble into
-    its layers, and anything else into neurons."""
+    its layers, a filter layer into its filters, and anything else into neurons."""
     network = project.network
     opened = {
         pile[0].member: _opened(network, pile)
@@ -136,6 +139,9 @@ def unfolded(project: Project, ids: Collection[int]) -> Project:
         for pile in before:
             if pile[0].id not in ids:
                 after.append(pile)
+            elif isinstance(pile, Raster) and len(pile.maps) > 1:
+                maps = (piles_of(project, ids[ids != HOLE].tolist()) for ids in pile.maps)
+                after += chain.from_iterable(maps)
             else:
                 after += layout.by_column(pile) if layout.grid(pile) else [(n,) for n in pile]
         if len(after) > len(before):
@@ -162,6 +168,8 @@ def joining(project: Project, layer: Sequence[int], new: Sequence[Neuron]) -> Po
     everyone = (*(neuron for pile in piles for neuron in pile), *new)
     arrivals = layout.usual_piles(new)
     limit = layout.TALLEST[new[0].kind]
+    if any(isinstance(pile, Raster) for pile in piles):  # only a pixel can join the picture
+        return layout.restacked(layout.usual_piles(everyone), layer, project.positions)
     if (len(piles) == 1 and layout.grid(piles[0])) or len(piles) <= limit < len(piles + arrivals):
         piles, arrivals = [], [everyone]
     return layout.restacked(piles + arrivals, layer, project.positions)

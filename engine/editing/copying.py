@@ -1,5 +1,6 @@
 """Copying neurons, with the connections among them, within a project or to another."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from math import isfinite
@@ -9,11 +10,12 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NetworkError
-from neuropad.engine.network import binding, layout
+from neuropad.engine.network import binding, layout, ties
+from neuropad.engine.network.filters import next_filter
 from neuropad.engine.network.graph import BIAS, Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import ROW_GAP, Point
-from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.network.neuron import Cell, Kind, Neuron
 from neuropad.engine.project.project import Project
 
 
@@ -23,6 +25,7 @@ class _Clip:
     spots: list[Point]
     keys: bytes  # the codes of their parameters, with the neurons numbered from 1
     weights: bytes  # one for each key, or none
+    ties: bytes  # a number for each key, the same for those that are tied
 
 
 def copied(project: Project, ids: Collection[int]) -> bytes:
@@ -38,6 +41,7 @@ def copied(project: Project, ids: Collection[int]) -> bytes:
         [project.positions[neuron.id] for neuron in neurons],
         Keys.paired(numbers[sources], numbers[targets])[inside].codes.tobytes(),
         b"" if project.is_fresh else project.weights[inside].tobytes(),
+        network.leaders[inside].tobytes(),
     )
     return msgspec.msgpack.encode(clip)
 
@@ -61,6 +65,11 @@ def duplicated(project: Project, ids: Collection[int]) -> Project:
         keys = Keys.joined([keys, twinned[arriving]])
         weights = np.append(weights, project.weights[arriving])
     network = network.connect(twinned[np.append(arriving, leaving)])
+    if old.ties:  # the twins share weights with one another, as their originals do
+        theirs = np.flatnonzero(chosen[old.ends].any(axis=1))
+        network = ties.tied_as(
+            network, Keys.paired(*twins[old.ends[theirs]].T), old.leaders[theirs]
+        )
     return _placed(project, network, spots, keys, weights)
 
 
@@ -78,6 +87,7 @@ def _unpacked(project: Project, packed: bytes) -> tuple[Network, dict[int, Point
         whole = len(weights) in (0, len(keys)) and (network.parameters.places(keys) >= 0).all()
         if not whole or not spots or not all(isfinite(x + y) for x, y in spots.values()):
             raise ValueError
+        network = ties.tied_as(network, keys, np.frombuffer(clip.ties, np.int64).clip(0))
     except (msgspec.MsgspecError, ValueError, LookupError):
         raise NetworkError("The copied neurons cannot be read. Copy them again.") from None
     return network, spots, keys[: len(weights)], weights
@@ -91,15 +101,26 @@ def _with_neurons(project: Project, copies: list[Neuron]) -> Network:
         kind: dict.fromkeys(binding.unused(network, project.data.encoding, kind))
         for kind in (Kind.INPUT, Kind.OUTPUT)
     }
+    cells = _cells(copies, next_filter(network))
     for new, copy in enumerate(copies, network.next_id):
         offered = free.get(copy.kind, {})
         feature = copy.feature if copy.feature in offered else next(iter(offered), None)
         if feature:
             del offered[feature]
-        neurons.append(replace(copy, id=new, name="", member="", feature=feature))
+        cell = cells.get(copy.cell) if copy.kind is Kind.HIDDEN else copy.cell
+        neurons.append(replace(copy, id=new, name="", member="", feature=feature, cell=cell))
     return replace(
         network, neurons=(*network.neurons, *neurons), next_id=network.next_id + len(neurons)
     )
+
+
+def _cells(copies: list[Neuron], first: int) -> dict[Cell | None, Cell]:
+    """A copied feature map is a new filter's. Neurons from the middle of one are ordinary ones."""
+    cells = [copy.cell for copy in copies if copy.cell and copy.kind is Kind.HIDDEN]
+    counts = Counter(which for which, _, _ in cells)
+    whole = sorted(w for w, row, column in cells if row == column == 0 and counts[w] > 1)
+    numbers = {which: first + place for place, which in enumerate(whole)}
+    return {cell: (numbers[cell[0]], *cell[1:]) for cell in cells if cell[0] in numbers}
 
 
 def _placed(

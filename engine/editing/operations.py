@@ -18,6 +18,7 @@ from neuropad.engine.network.graph import BIAS, Key, Network, check_size, reach
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import Point
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.network.pixels import with_cells
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.problems import columns_on_canvas
 from neuropad.engine.project.project import Project
@@ -163,15 +164,23 @@ def spliced(project: Project, key: Key, neuron_id: int) -> Project:
     """With a connection led through an unconnected hidden neuron.
 
     Where the weights are worth keeping the neuron becomes linear, which alone passes a value on
-    unchanged.
+    unchanged. A tie goes with the second half.
     """
     (source, target), network = key, project.network
     first, second = (source, neuron_id), (neuron_id, target)
     rewired = network.remove(connections=[key]).connect([first, second])
+    tie = network.parameters[network.with_tied(network.parameters.among([key]))]
+    rewired = rewired.tie([second, *(tie - {key})]) if len(tie) > 1 else rewired
     if project.is_fresh:
         return project.with_network(rewired)
     passing = rewired.change([neuron_id], activation=Activation.LINEAR, has_bias=True, muted=False)
     result = project.with_network(passing)
+    if len(tie) > 1:  # the weight must stay what it is, so the first half passes the value as it is
+        origins = result.network.origins(network)
+        origins[result.network.index[second]] = network.index[key]
+        weights = np.append(project.original_weights, 0.0)[origins]
+        weights[[result.network.index[each] for each in (first, (BIAS, neuron_id))]] = 1, 0
+        return result.with_weights_at(result.network.parameters, weights, original=True)
     centre, scale = result.scaling.by_neuron.get(source, UNSCALED)
     centre *= network[target].has_bias
     weight = project.original_weights[network.index[key]]
@@ -218,7 +227,10 @@ def shrunk(project: Project, layer: Sequence[int]) -> Project:
 
 
 def weakest(project: Project, share: float) -> Keys:
-    """That share of the connections, by size. Frozen ones and each neuron's strongest stay."""
+    """That share of the connections, by size. Frozen ones and each neuron's strongest stay.
+
+    A tie goes whole or not at all.
+    """
     network = project.network
     count = len(network.connections)
     sizes, targets = np.abs(project.weights[:count]), network.ends[:count, 1]
@@ -232,7 +244,8 @@ def weakest(project: Project, share: float) -> Keys:
     places, wanted = np.flatnonzero(spare), round(share * count)
     if wanted < len(places):
         spare[places[np.argpartition(sizes[places], wanted)[wanted:]]] = False
-    return network.connections[spare]
+    staying = np.append(~spare, np.ones(len(network.parameters) - count, bool))
+    return network.connections[~network.with_tied(staying)[:count]]
 
 
 def _placed(
@@ -244,8 +257,9 @@ def _placed(
         activation = max(used, key=used.__getitem__, default=Activation.TANH)
     for feature in features:
         network = network.add(kind, activation, feature=feature)
-    new = network.neurons[-len(features) :]
+    new = with_cells(network, project.data.encoding.image).neurons[-len(features) :]
     alike = [layer for layer in columns_on_canvas(project) if network[layer[0]].kind is kind]
+    alike = [layer for layer in alike if kind is not Kind.HIDDEN or not network[layer[0]].cell]
     placed: layout.Positions
     if at:
         placed = layout.stack(layout.usual_piles(new), *at)

@@ -20,7 +20,7 @@ class FilterShape(NamedTuple):
     def on(self, picture: Sequence[int]) -> tuple[int, int]:
         """The size and the stride for a picture of these rows and columns."""
         side = min(picture)
-        size = self.size or (5 if side >= LARGE_SIDE else min(3, side))
+        size = self.size or (4 if side >= LARGE_SIDE else min(3, side))
         if size > side:
             sides = " × ".join(map(str, picture))
             raise NetworkError(f"A filter of {size} × {size} does not fit a picture of {sides}.")

@@ -18,7 +18,7 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.data.image import Image
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.filter_shapes import FilterShape
-from neuropad.engine.network.graph import BIAS, Network, check_size
+from neuropad.engine.network.graph import BIAS, NO_KEYS, Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.network.pixels import HOLE, pixel_ids
@@ -35,6 +35,10 @@ class FilterLayer:
     ids: Ints  # (filters, rows, columns)
     size: int  # of a patch's side
     stride: int
+
+    @cached_property
+    def neurons(self) -> list[int]:
+        return list(self.ids.ravel().tolist())
 
     @cached_property
     def patches(self) -> Ints:
@@ -59,8 +63,8 @@ class FilterLayer:
 
     def is_intact(self, network: Network) -> bool:
         """Whether it is still wired, tied and activated just as a convolution is."""
-        places, neurons = self.places(network), [network[each] for each in self.ids.flat]
-        incoming = network.marking(self.ids.flat)[network.ends[:, 1]].sum()
+        places, neurons = self.places(network), [network[each] for each in self.neurons]
+        incoming = network.marking(self.neurons)[network.ends[:, 1]].sum()
         if (places < 0).any() or incoming != places.size:
             return False
         leaders = network.leaders[places]
@@ -78,19 +82,20 @@ def with_filter_layer(
     activation: Activation = Activation.RELU,
     size: int | None = None,
     stride: int | None = None,
+    feeds: Sequence[int] | None = None,
 ) -> tuple[Network, FilterLayer]:
-    """With so many filters on `reads`. Whatever those neurons fed now reads the feature maps."""
+    """With so many filters on `reads`. Unless told what it `feeds`, it takes their place."""
     asked = FilterShape(count, size, stride)
     size, stride = asked.on(reads.shape[1:])
     shape, first = (count, *asked.maps(reads.shape[1:])), network.next_id
     neurons, old = prod(shape), network.connections
     leaving = old[network.marking(reads[reads != HOLE])[old.sources]]
-    fed = np.unique(leaving.targets).tolist()
+    leaving, fed = (leaving, np.unique(leaving.targets)) if feeds is None else (NO_KEYS, feeds)
     wires = neurons * (len(reads) * size * size + len(fed))
     check_size(len(network.neurons) + neurons, len(old) - len(leaving) + wires)
 
     layer = FilterLayer(reads, first + np.arange(neurons).reshape(shape), size, stride)
-    earlier = 1 + max((n.cell[0] for n in network.hidden if n.cell), default=-1)
+    earlier = next_filter(network)
     new = (
         Neuron(each, Kind.HIDDEN, activation, cell=(earlier + which, row, column))
         for each, (which, row, column) in enumerate(np.ndindex(*shape), first)
@@ -102,6 +107,11 @@ def with_filter_layer(
     labels, places = np.append(network.leaders, 0), layer.places(network)  # the last is for holes
     labels[places] = places.max(axis=1, keepdims=True)
     return network.tied_by(labels[:-1]), layer
+
+
+def next_filter(network: Network) -> int:
+    """Filters are counted through all the layers, so that each has a name of its own."""
+    return 1 + max((neuron.cell[0] for neuron in network.hidden if neuron.cell), default=-1)
 
 
 def with_filters(
@@ -125,11 +135,22 @@ def filter_layers(network: Network, pixels: Ints) -> list[FilterLayer]:
     for neuron in network.hidden:
         if neuron.cell:
             cells[network.depths.item(neuron.id)].append(neuron)
-    layers, reads = [], pixels
+    layers, reads = list[FilterLayer](), pixels
     while layer := _layer_of(network, cells[len(layers) + 1], reads):
         layers.append(layer)
         reads = layer.ids
     return layers
+
+
+def patches_seen(network: Network, neuron_id: int) -> list[list[int]]:
+    """The ids that can reach a filter's neuron, map by map, and last those among the pixels."""
+    patches, reached = list[list[int]](), {neuron_id}
+    while reached := {s for each in reached for s in network.sources[each] if network[s].cell}:
+        maps = defaultdict[object, list[int]](list)
+        for neuron in map(network.__getitem__, sorted(reached)):
+            maps[neuron.kind, (neuron.cell or ())[:1]].append(neuron.id)
+        patches += maps.values()
+    return patches
 
 
 def _layer_of(network: Network, neurons: list[Neuron], reads: Ints) -> FilterLayer | None:
@@ -151,7 +172,9 @@ def _layer_of(network: Network, neurons: list[Neuron], reads: Ints) -> FilterLay
     for grid in (reads, ids):
         spots[grid.ravel()] = np.indices(grid.shape).reshape(3, -1).T[:, 1:]
     wires = network.connections
-    wires = wires[network.marking(ids.flat)[wires.targets] & (spots[wires.sources, 0] >= 0)]
+    wires = wires[
+        network.marking(ids.ravel().tolist())[wires.targets] & (spots[wires.sources, 0] >= 0)
+    ]
     seen, seeing, side = spots[wires.sources], spots[wires.targets], min(reads.shape[1:])
     fitting = []
     for stride in range(1, max(reads.shape[1:]) + 1):

@@ -9,6 +9,7 @@ from math import ceil, floor, sqrt
 
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.mosaics import Mosaic, as_mosaic, as_raster
 from neuropad.engine.network.neuron import Kind, Neuron
 
 Point = tuple[float, float]
@@ -28,6 +29,7 @@ SPREAD_FROM = 6 * ROW_GAP
 MOST_SPREAD = 3
 MANY_INPUTS = 12  # past this, each category's inputs fold
 TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
+MOST_READERS = 10  # of a picture; more fold into a gallery, where their weights are drawn larger
 
 
 class ClosedMember(Pile):
@@ -44,7 +46,7 @@ def piles(
 
     def folded(pile: list[Neuron]) -> Pile:
         is_whole = tuple(pile) == network.members.get(pile[0].member)
-        return ClosedMember(pile) if is_whole else tuple(pile)
+        return ClosedMember(pile) if is_whole else as_mosaic(network, tuple(pile)) or tuple(pile)
 
     return sorted(map(folded, found.values()), key=lambda pile: positions[pile[0].id][1])
 
@@ -69,6 +71,8 @@ def is_one_input(pile: Pile) -> bool:
 
 def usual_piles(layer: Sequence[Neuron]) -> list[Pile]:
     """A layer, folded as far as it must be to stay legible."""
+    if pictured := tuple(neuron for neuron in layer if neuron.cell):
+        return [as_raster(pictured) or pictured, *usual_piles([n for n in layer if not n.cell])]
     found: list[Pile] = []
     for pile in by_column(layer):
         found += [pile] if is_one_input(pile) else [(neuron,) for neuron in pile]
@@ -82,6 +86,8 @@ def usual_piles(layer: Sequence[Neuron]) -> list[Pile]:
 
 def grid(pile: Pile) -> tuple[int, int] | None:
     """A block's cells across and down, of which a column has one. None if it is not a block."""
+    if isinstance(pile, Mosaic):
+        return 1, len(pile.tiles)
     if len(pile) == 1 or isinstance(pile, ClosedMember) or (cells := len(by_column(pile))) == 1:
         return None
     across = max(2, ceil(sqrt(cells / 5)))
@@ -91,6 +97,8 @@ def grid(pile: Pile) -> tuple[int, int] | None:
 def extent(pile: Pile) -> Point:
     if isinstance(pile, ClosedMember):
         return MEMBER_WIDTH, NEURON_SIZE
+    if isinstance(pile, Mosaic):
+        return pile.extent
     cells = grid(pile)
     return (CELL * (cells[0] + 0.5), CELL * (cells[1] + 0.5)) if cells else (NEURON_SIZE,) * 2
 
@@ -174,7 +182,13 @@ def tidy(
     network: Network, fold: bool = True, inputs: Sequence[Pile] | None = None
 ) -> dict[int, Point]:
     """One column for each layer, left to right. Without `fold`, no two neurons share a spot."""
-    columns = [usual_piles(layer) if fold else [(n,) for n in layer] for layer in network.layers]
+
+    def folded(layer: Pile) -> list[Pile]:
+        is_many = len(layer) > MOST_READERS and layer[0].kind is Kind.HIDDEN
+        gallery = is_many and as_mosaic(network, layer)
+        return [gallery] if gallery else usual_piles(layer)
+
+    columns = [folded(layer) if fold else [(n,) for n in layer] for layer in network.layers]
     first = columns[0] if inputs is None else inputs
     if fold and network.members and all(neuron.member for neuron in network.hidden):
         closed = [[[ClosedMember(neurons)]] for neurons in network.members.values()]

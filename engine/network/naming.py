@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count, filterfalse
+from string import ascii_uppercase
+
+import numpy as np
 
 from neuropad.engine.base.formatting import number
 from neuropad.engine.data.accounts import is_bent
@@ -46,6 +49,23 @@ def connection_name(network: Network, key: Key) -> str:
     """“x → h1”, or “bias → h1”."""
     source, target = key
     return f"{'bias' if source == BIAS else network[source].label} → {network[target].label}"
+
+
+def tie_name(network: Network, place: int) -> str:
+    """Of the tie that this parameter is in: A, B and so on, and after Z a number."""
+    order = np.count_nonzero((network.is_tied & ~network.is_follower)[: network.leaders[place]])
+    return ascii_uppercase[order] if order < len(ascii_uppercase) else str(order + 1)
+
+
+def tie_words(network: Network, place: int) -> str:
+    """“Tie A: one weight with y → h2 and 3 more”, or nothing if this parameter is not tied."""
+    if not network.is_tied[place]:
+        return ""
+    tie = np.flatnonzero(network.leaders == network.leaders[place])
+    first, *others = tie[tie != place].tolist()
+    more = f" and {len(others):,} more" * bool(others)
+    name = connection_name(network, network.parameters[first])
+    return f"Tie {tie_name(network, place)}: one weight with {name}{more}"
 
 
 def parameter_name(network: Network, key: Key) -> str:

@@ -6,6 +6,9 @@ from enum import StrEnum
 from neuropad.engine.data.features import Feature
 from neuropad.engine.network.activation import Activation
 
+Cell = tuple[int, int, int]
+"""A filter, a row and a column. The pixels count as filter 0."""
+
 
 class Kind(StrEnum):
     INPUT = "input"
@@ -23,7 +26,7 @@ class Neuron:
     has_bias: bool = True  # means nothing for an input
     muted: bool = False  # sends 0 along its connections
     member: str = ""  # in an ensemble, the name of the network that a hidden neuron belongs to
-    cell: tuple[int, int, int] | None = None  # in a filter layer: its filter, row and column
+    cell: Cell | None = None  # of a pixel, or in a filter layer
 
     @property
     def label(self) -> str:
@@ -31,6 +34,6 @@ class Neuron:
             return self.name
         if self.feature:
             return self.feature.label
-        if self.cell:
+        if self.cell and self.kind is Kind.HIDDEN:
             return "f{}[{},{}]".format(*(place + 1 for place in self.cell))
         return f"h{self.id}" if self.kind is Kind.HIDDEN else f"{self.kind} {self.id}"

@@ -8,13 +8,14 @@ import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.keys import Keys
 
 
 def summed(network: Network, numbers: Floats) -> Floats:
     """For each parameter, the total of `numbers` over all that are tied to it."""
     if not network.ties:
         return numbers
-    return np.bincount(network.leaders, numbers, len(numbers))[network.leaders]
+    return np.asarray(np.bincount(network.leaders, numbers, len(numbers))[network.leaders], float)
 
 
 def agreed(network: Network, weights: Floats, given: Flags | None = None) -> Floats:
@@ -26,7 +27,19 @@ def agreed(network: Network, weights: Floats, given: Flags | None = None) -> Flo
     lowest = np.full(len(weights), np.inf)
     np.minimum.at(lowest, network.leaders[say > 0], weights[say > 0])
     base = lowest[network.leaders]  # so that weights which agree already keep every digit
-    return base + summed(network, say * (weights - base)) / summed(network, say)
+    return np.asarray(base + summed(network, say * (weights - base)) / summed(network, say))
+
+
+def tied_as(network: Network, keys: Keys, labels: Ints) -> Network:
+    """With these parameters tied among themselves, wherever they have the same label."""
+    every = network.leaders.copy()
+    every[network.parameters.places(keys)] = -1 - labels
+    return network.tied_by(every)
+
+
+def free_count(network: Network) -> int:
+    """How many numbers it learns. A tie counts once."""
+    return len(network.parameters) - sum(len(tie) - 1 for tie in network.ties)
 
 
 def scaled_alike(network: Network) -> Ints:

@@ -12,13 +12,16 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.formatting import counted, number
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.naming import shape_of
+from neuropad.engine.network.mosaics import Mosaic, reads_pixels
+from neuropad.engine.network.naming import shape_of, tie_name
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.network.scaling import UNSCALED
+from neuropad.engine.network.ties import free_count
 from neuropad.engine.pictures.fonts import width_of
 from neuropad.engine.pictures.geometry import port_offset
 from neuropad.engine.pictures.shapes import Box, Line, Picture, Shape, Text, line, one_line, tint
-from neuropad.engine.pictures.wires import Wires, influences
+from neuropad.engine.pictures.tiles import tiled
+from neuropad.engine.pictures.wires import MOST_MARKED, Wires, influences
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.state import training_words
 
@@ -74,6 +77,7 @@ def diagram(
     zoom = min(float(spread), 2.2)  # words keep their size a little when a large one is shrunk
     among = Abbreviator(_name(node.pile) for node in nodes)
     upper = [shape for node in nodes for shape in _neuron(project, node, zoom, among)]
+    upper += tiled(project, [node.pile for node in nodes], zoom)
 
     spans = [_span(shape) for shape in upper if not isinstance(shape, Line)]
     left, right = min(s[0] for s in spans), max(s[1] for s in spans)
@@ -111,6 +115,8 @@ def _name(pile: layout.Pile) -> str:
 def _neuron(project: Project, node: _Node, zoom: float, among: Abbreviator) -> Iterator[Shape]:
     box, first, count = node.box, node.pile[0], len(node.pile)
     yield box
+    if isinstance(node.pile, Mosaic):
+        return
     if isinstance(node.pile, layout.ClosedMember):
         yield Text(box.x, box.y - 10, one_line(first.member, 20), 17, box.edge, bold=True)
         yield Text(box.x, box.y + 12, one_line(shape_of(project.network, node.pile), 26), 14, MUTED)
@@ -124,7 +130,8 @@ def _neuron(project: Project, node: _Node, zoom: float, among: Abbreviator) -> I
         inside = []
     if first.kind is not Kind.INPUT or activation == "muted":
         inside.append(activation)
-    for place, words in enumerate(inside):
+    is_pictured = count == 1 and reads_pixels(project.network, first)
+    for place, words in enumerate([] if is_pictured else inside):
         y = box.y + 14 * (zoom if count > 1 else 1) * (place - (len(inside) - 1) / 2)
         is_name = words != activation
         size = (12 if is_name else 10.5) * (zoom if count > 1 else 1)
@@ -159,6 +166,7 @@ def _connections(
     centres = np.array([(node.box.x, node.box.y) for node in nodes])
     curves: list[Shape] = []
     numbers: list[Shape] = []
+    marked = set(wires.tied.tolist()) if len(wires.tied) <= MOST_MARKED else set()
     for wire in np.argsort(strengths.sizes)[-MOST_CONNECTIONS:].tolist():
         source, target = wires.ports[network.ends[wires.places[wire]]].tolist()
         (x0, y0, start), (x1, y1, end) = ports[source], ports[target]
@@ -172,6 +180,10 @@ def _connections(
         if len(wires.places) <= MOST_NUMBERED and sign:
             x, y = curve.traced[8]
             numbers += _pill(x, y, sign * size, edge=PAPER)
+        if (place := int(wires.places[wire])) in marked:
+            x, y = curve.traced[15]
+            text = Text(x, y, f"= {tie_name(network, place)}", 10.5, PAPER)
+            numbers += [Box(x, y, width_of(text) + 10, 16, 8, INK), text]
     return curves + numbers
 
 
@@ -198,8 +210,7 @@ def _footer(project: Project, strengths: _Strengths, reach: float, caption: bool
         for at, share in enumerate((-1, -0.4, 0.02, 0.4, 1))
     ]
     wires = strengths.wires
-    name = "influence" if 0 < len(wires.bundles) == len(wires.places) else "weight"
-    labels = {13: number(-reach, 2), 73: name, 133: number(reach, 2, signed=True)}
+    labels = {13: number(-reach, 2), 73: wires.name, 133: number(reach, 2, signed=True)}
     shapes += [Text(x, 26, words, 11, MUTED) for x, words in labels.items()]
     shapes += [Box(184, 8, 30, 13, 6.5, PAPER, MUTED), Text(184, 26, "bias", 11, MUTED)]
     network, width = project.network, 200.0
@@ -212,6 +223,8 @@ def _footer(project: Project, strengths: _Strengths, reach: float, caption: bool
     elif len(network.connections) > MOST_CONNECTIONS:
         sizes = f"the strongest {MOST_CONNECTIONS:,} of {sizes}"
     state = training_words(project)
+    if network.ties:
+        state += f" With its ties it learns {counted(free_count(network), 'number')}."
     if any(each != UNSCALED for each in project.scaling.by_neuron.values()):
         state += " The weights apply to scaled numbers."
     notes = (state, f"{counted(len(network.neurons), 'neuron')}, {sizes}")

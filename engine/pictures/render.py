@@ -1,6 +1,8 @@
 """Writing a `Picture` as SVG, PNG or PDF."""
 
+from base64 import b64encode
 from html import escape
+from io import BytesIO
 
 from PIL import Image, ImageDraw
 
@@ -35,9 +37,10 @@ def _element(shape: Shape) -> str:
         return f'<path d="{path}"{fill} stroke="{shape.colour}" stroke-width="{shape.width:.2f}"/>'
     if isinstance(shape, Box):
         x, y = shape.corner
+        at = f'x="{x:.1f}" y="{y:.1f}" width="{shape.width:.1f}" height="{shape.height:.1f}"'
+        under, fill = (_embedded(shape.image, at), "none") if shape.image else ("", shape.fill)
         return (
-            f'<rect x="{x:.1f}" y="{y:.1f}" width="{shape.width:.1f}" height="{shape.height:.1f}" '
-            f'rx="{shape.radius:.1f}" fill="{shape.fill}" stroke="{shape.edge}" '
+            f'{under}<rect {at} rx="{shape.radius:.1f}" fill="{fill}" stroke="{shape.edge}" '
             f'stroke-width="{shape.line:.2f}"/>'
         )
     weight = ' font-weight="600"' if shape.bold else ""
@@ -45,6 +48,12 @@ def _element(shape: Shape) -> str:
         f'<text x="{shape.x:.1f}" y="{shape.baseline:.1f}" font-size="{shape.size:.1f}"{weight} '
         f'fill="{shape.colour}" text-anchor="{shape.anchor}">{escape(shape.words)}</text>'
     )
+
+
+def _embedded(image: Image.Image, at: str) -> str:
+    image.save(file := BytesIO(), "PNG")
+    data = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
+    return f'<image {at} preserveAspectRatio="none" href="{data}"/>'
 
 
 def pixels(picture: Picture, scale: float = 1.0) -> Image.Image:
@@ -95,6 +104,8 @@ def pdf_page(picture: Picture) -> bytes:
             # fpdf2 takes a radius of half the size, or more, for a mistake.
             radius = min(shape.radius, 0.499 * min(shape.width, shape.height))
             page.rect(*shape.corner, shape.width, shape.height, "DF", bool(radius), radius)
+            if shape.image:
+                page.image(shape.image, *shape.corner, shape.width, shape.height)
         else:
             if (file := font_file(shape)) not in families:
                 families[file] = f"face{len(families)}"

@@ -36,7 +36,7 @@ class Box:
     fill: str = PAPER
     edge: str = INK
     line: float = 1.0
-    image: Image.Image | None = None  # fills it, in pictures that are made of pixels
+    image: Image.Image | None = None  # fills it
 
     @property
     def corner(self) -> tuple[float, float]:

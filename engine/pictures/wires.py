@@ -1,7 +1,8 @@
 """The wires of a drawn network. Most are one connection, and some are a bundle of many.
 
 All that leads from one folded column to one neuron is a bundle, and so is all that leads into or
-out of a closed member of an ensemble. A bundle is as bold as its influence.
+out of a closed member of an ensemble. A bundle is as bold as its influence. One into or out of a
+picture is as bold as its typical weight, since the pictures show the weights themselves.
 """
 
 from collections.abc import Sequence
@@ -14,10 +15,12 @@ from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import ClosedMember, Pile, by_column
+from neuropad.engine.network.mosaics import Raster
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.project import Project
 
 HIDDEN = -1  # the wire of a connection inside a closed member
+MOST_MARKED = 60  # so few tied wires wear their ties' letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,8 @@ class Wires:
     def of(cls, network: Network, piles: Sequence[Pile], earlier: "Wires | None" = None) -> "Wires":
         """`earlier` itself, if the folds are the same."""
         members = [pile for pile in piles if isinstance(pile, ClosedMember)]
-        folds = (pile for pile in piles if pile[1:] and pile[0].kind is Kind.INPUT)
+        rasters = [pile for pile in piles if isinstance(pile, Raster)]
+        folds = (p for p in piles if p[1:] and p[0].kind is Kind.INPUT and type(p) is tuple)
         # The weights of a category's flags can be read one by one, unless they lead into a box.
         columns = [
             column
@@ -47,7 +51,7 @@ class Wires:
             for column in by_column(pile)
             if column[1:] and (members or not all(n.feature and n.feature.is_flag for n in column))
         ]
-        joined = tuple(sorted(columns + members, key=lambda pile: pile[0].id))
+        joined = tuple(sorted(columns + members + rasters, key=lambda pile: pile[0].id))
         is_same = earlier and earlier.network is network and earlier.joined == joined
         return earlier if earlier and is_same else cls(network, joined)
 
@@ -77,6 +81,11 @@ class Wires:
     def bundles(self) -> Ints:
         return self.places[self._is_bundled[self.places]] if self.joined else self.places[:0]
 
+    @cached_property
+    def tied(self) -> Ints:
+        """Those that are one tied connection."""
+        return np.setdiff1d(self.places[self.network.is_tied[self.places]], self.bundles)
+
     def carrying(self, connections: Ints) -> Ints:
         """The wires of these connections."""
         if not self.joined:
@@ -92,7 +101,24 @@ class Wires:
         """The root of the summed squares, for gradients or where there are no rows to measure."""
         count = len(self.of_connection)
         squares = np.bincount(self.of_connection + 1, np.square(numbers[:count]), count + 1)
-        return Bundles(np.sqrt(squares[self.bundles + 1]), np.zeros(len(self.bundles), np.int64))
+        sizes = np.sqrt(squares[self.bundles + 1] / self._averaged)
+        return Bundles(sizes, np.zeros(len(self.bundles), np.int64))
+
+    @cached_property
+    def is_pictured(self) -> Flags:
+        """For each bundle, whether it leads into or out of a picture."""
+        ids = (neuron.id for pile in self.joined if isinstance(pile, Raster) for neuron in pile)
+        return np.asarray(self.network.marking(ids)[self.network.ends[self.bundles]].any(axis=1))
+
+    @property
+    def name(self) -> str:
+        """What their boldness stands for."""
+        is_influence = 0 < len(self.bundles) == len(self.places) and not self.is_pictured.all()
+        return "influence" if is_influence else "weight"
+
+    @cached_property
+    def _averaged(self) -> Ints:
+        return np.where(self.is_pictured, np.bincount(self.of_connection + 1)[self.bundles + 1], 1)
 
     @cached_property
     def _is_bundled(self) -> Flags:
@@ -105,7 +131,7 @@ def influences(project: Project, wires: Wires) -> Bundles:
     from neuropad.engine.evaluation.influence import Influence, direction_of, size_of
 
     network, found = wires.network, wires.summed(project.weights)
-    if not (len(wires.bundles) and len(project.data.training_rows)):
+    if wires.is_pictured.all() or not len(project.data.training_rows):
         return found
     influence, piles = Influence(project), {pile[0].id: pile for pile in wires.joined}
     starts, ends = wires.ports[network.ends[: len(network.connections)]].T
@@ -116,8 +142,9 @@ def influences(project: Project, wires: Wires) -> Bundles:
     }
     order = np.argsort(wires.of_connection, kind="stable")
     spans = wires.of_connection[order].searchsorted([wires.bundles, wires.bundles + 1]).T
-    for start in np.unique(starts[wires.bundles]).tolist():
-        own, feature = np.flatnonzero(starts[wires.bundles] == start), network[start].feature
+    measured = np.where(wires.is_pictured, -1, starts[wires.bundles])
+    for start in np.setdiff1d(measured, -1).tolist():
+        own, feature = np.flatnonzero(measured == start), network[start].feature
         into_members = feature and not leaving.keys().isdisjoint(ends[wires.bundles[own]])
         change = influence.change(piles.get(start, [network[start]])) if into_members else None
         ranks, shifts = influence.ranks(feature.column) if feature else (None, None)

@@ -103,7 +103,13 @@ def connect_layers(project: Project) -> Project:
 
 def _joined(project: Project, layers: list[list[int]]) -> Project:
     network = project.network
-    pairs = list(pairwise(layers))
+
+    def is_filters(layer: list[int]) -> bool:
+        """They read their patches already, and would be no filters if they read everything."""
+        neurons = map(network.__getitem__, layer)
+        return all(n.cell and n.kind is Kind.HIDDEN and network.sources[n.id] for n in neurons)
+
+    pairs = [(left, right) for left, right in pairwise(layers) if not is_filters(right)]
     check_size(len(network.neurons), sum(len(left) * len(right) for left, right in pairs))
     try:
         network = network.connect(Keys.joined(starmap(Keys.between, pairs)))

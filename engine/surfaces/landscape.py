@@ -8,6 +8,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.evaluation.health import hyperparameters_of, training_sample
 from neuropad.engine.network.graph import BIAS, Key
+from neuropad.engine.network.ties import free_count
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import Range, padded
 from neuropad.engine.surfaces.surface import finite
@@ -42,13 +43,14 @@ def landscape(
 
     network, scaling = project.network, project.scaling
     places = [network.index[key] for key in keys]
+    moving = np.equal.outer(network.leaders[places], network.leaders)  # a tie moves as one
 
     path = path_of(project, project, keys, original)
     present = project.original_weights if original else project.weights
     if limits is None:
         units = np.ones(len(keys))  # a step of 1 in the scaled weight is the least that is shown
         if original:
-            nudged = project.weights + np.equal.outer(places, np.arange(len(present)))
+            nudged = project.weights + moving
             units = np.abs(scaling.to_original(network, nudged) - present)[:, places].max(axis=0)
         paths = [path, *(path_of(each, project, keys, original) for each in runs)]
         limits = tuple(map(_around, np.vstack(paths).T, units))
@@ -60,7 +62,8 @@ def landscape(
     ticks = np.meshgrid(*(np.linspace(*each, side) for each in limits), indexing="ij")
     # The last is left as it is. Unlike `tile`, a copy lets other threads run.
     trials = np.broadcast_to(present, (ticks[0].size + 1, count)).copy()
-    trials[:-1, places] = np.column_stack([each.ravel() for each in ticks])
+    for tie, values in zip(moving, ticks, strict=True):
+        trials[:-1, tie] = values.reshape(-1, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         trials = scaling.from_original(network, trials) if original else trials
         found = shown_losses(network, trials, rows, settings)
@@ -97,9 +100,9 @@ def most_moved(project: Project, others: Sequence[Project] = ()) -> tuple[Key, .
     moves = (np.abs(each.weights - each.start) for each in runs)
     moved = np.sum([each / (each.max(initial=0) or 1) for each in moves], axis=0)
     live, (sources, targets) = network.marking([BIAS, *network.live]), network.ends.T
-    moved[~(live[sources] & live[targets])] = -1
+    moved[~(live[sources] & live[targets]) | network.is_follower] = -1
     places = []
-    for _ in range(min(2, len(moved))):
+    for _ in range(min(2, free_count(network))):
         places.append(len(moved) - 1 - int(moved[::-1].argmax()))
         moved[places[-1]] = -2
     return tuple(network.parameters[place] for place in sorted(places))

@@ -79,6 +79,8 @@ def _texts(neurons: Sequence[Neuron]) -> list[str]:
         return [f"Input{plural}"]
     activations = {neuron.activation for neuron in neurons}
     activation = activations.pop().label if len(activations) == 1 else "mixed"
+    if kind is Kind.HIDDEN and all(neuron.cell for neuron in neurons):
+        return [f"Filters · {activation}", "Filters"]
     if kind is Kind.HIDDEN:
         return [f"Hidden · {activation}", activation]
     return [f"Output{plural} · {activation}", f"Output{plural}"]

@@ -63,6 +63,7 @@ class Commands:
             chosen("&Shrink layer", partial(self._resize_selected, -1), "-"),
             self._separator(),
             chosen("Free&ze or unfreeze", self.freeze, "Z", connections=True),
+            chosen("T&ie or untie", self.tie, "K", connections=True),
             chosen("&Mute or unmute", self.mute, "M"),
             self._separator(),
             chosen("F&old or unfold", self.fold, "G"),
@@ -81,6 +82,11 @@ class Commands:
         self.labels, self.gradients = self.view[-2:]
         self.labels.setCheckable(True)
         self.gradients.setCheckable(True)
+        self.offer_pieces()
+
+    def offer_pieces(self) -> None:
+        for name, piece in PIECES.items():
+            self.actions[f"Add {name}"].setVisible(piece.suits(self.state.project))
 
     def copy(self) -> None:
         from neuropad.engine.editing import copying  # start-up can skip it
@@ -133,9 +139,14 @@ class Commands:
     def resize(self, layer: list[int], by: int) -> None:
         """A layer that was selected whole stays so."""
         whole, before = self.state.selected.issuperset(layer), self.state.selected
-        label, change = (
-            ("Grow layer", operations.grown) if by > 0 else ("Shrink layer", operations.shrunk)
-        )
+        label = "Grow layer" if by > 0 else "Shrink layer"
+        change: Callable[[Project, list[int]], Project]
+        change = operations.grown if by > 0 else operations.shrunk
+        neurons = [self.state.project.network[each] for each in layer]
+        if all(neuron.cell and neuron.kind is Kind.HIDDEN for neuron in neurons):
+            from neuropad.engine.editing import filtering  # start-up can skip it
+
+            change = partial(filtering.resized, by=by)
         if self.state.edit(label, lambda project: change(project, layer)):
             present = self.state.project.network.by_id.keys()
             now = self.state.layer_of(min(present & set(layer)))
@@ -146,6 +157,15 @@ class Commands:
         chosen = operations.parameters_of(network, view.neurons, view.connections)
         keys, on = network.parameters[chosen], not network.is_frozen[chosen].all()
         self.state.edit("Freeze" if on else "Unfreeze", lambda p: operations.frozen(p, keys, on))
+
+    def tie(self) -> None:
+        from neuropad.engine.editing import tying  # start-up can skip it
+
+        ids, keys = self.state.selected, self.document.view.connections
+        if tying.would_untie(self.state.project.network, ids, keys):
+            self.state.edit("Untie", lambda project: tying.untied(project, ids, keys))
+        else:
+            self.state.edit("Tie", lambda project: tying.tied(project, ids, keys))
 
     def mute(self) -> None:
         ids = self.state.selected
@@ -189,12 +209,12 @@ class Commands:
                 "Rename|Duplicate|Copy|Delete||Grow layer|Shrink layer|Select layer|Fold or unfold"
             )
             names += "|Align in a column|Align in a row" * (len(view.neurons) > 1)
-            names += "||Freeze or unfreeze|Mute or unmute"
+            names += "||Freeze or unfreeze|Tie or untie|Mute or unmute"
         elif view.connections:
-            names = "Delete|Freeze or unfreeze||Prune weak connections…"
+            names = "Delete|Freeze or unfreeze|Tie or untie||Prune weak connections…"
         else:
             at = state.camera.under(pixel)
-            for name in PIECES:
+            for name in (name for name, piece in PIECES.items() if piece.suits(state.project)):
                 menu.addAction(f"Add {name}", partial(add_piece, state, name, (at.x(), at.y())))
             paste = menu.addAction("Paste", lambda: self.paste(QApplication.clipboard().mimeData()))
             data = QApplication.clipboard().mimeData()

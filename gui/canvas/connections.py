@@ -236,7 +236,7 @@ def paint_legend(frame: PaintContext, strengths: Strengths, drawn: int) -> None:
     colours, px, measure = frame.colours, frame.colours.px, font(11)[1].horizontalAdvance
     scaled = frame.view.original_units and frame.project.scaling.by_neuron
     name = f"scaled {strengths.name}" if scaled else strengths.name
-    if len(strengths.wires.bundles) == len(strengths.wires.places) and frame.gradient is None:
+    if strengths.wires.name == "influence" and frame.gradient is None:
         name = "influence"
     low, high = number(-strengths.limit, 2), number(strengths.limit, 2, signed=True)
     step, gap, end = px(17), px(5), frame.area.right() - px(ZOOM_CONTROLS)

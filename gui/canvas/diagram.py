@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.mosaics import Box, Mosaic
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.pictures.geometry import along, distances, port_offset
 from neuropad.engine.pictures.wires import HIDDEN, Wires
@@ -101,9 +102,42 @@ class Node:
     def inlet(self) -> QPointF:
         return QPointF(self.rect.left(), self.rect.center().y())
 
+    def rect_of(self, box: Box) -> QRectF:
+        """Of a box that is measured from its corner, at a zoom of 1."""
+        (width, height), rect = self._extent, self.rect
+        across, down = rect.width() / width, rect.height() / height
+        left, top = rect.left() + box[0] * across, rect.top() + box[1] * down
+        return QRectF(left, top, box[2] * across, box[3] * down)
+
+    @cached_property
+    def _extent(self) -> layout.Point:
+        return layout.extent(self.pile)
+
+    def neurons_at(self, point: QPointF) -> frozenset[int]:
+        """In a mosaic, the neuron or the filter that is drawn here."""
+        if not isinstance(self.pile, Mosaic):
+            return frozenset()
+        (width, height), within = self._extent, point - self.rect.topLeft()
+        x, y = within.x() * width / self.rect.width(), within.y() * height / self.rect.height()
+        return frozenset(self.pile.neurons_at(x, y))
+
+    @cached_property
+    def boxes(self) -> Mapping[int, Box]:
+        """Where the neurons of a mosaic or of a block are drawn. A column's share one cell."""
+        if isinstance(self.pile, Mosaic):
+            return self.pile.boxes
+        found, side = dict[int, Box](), layout.CELL
+        for place, column in enumerate(layout.by_column(self.pile) if self.cells else ()):
+            down, across = divmod(place, (self.cells or (1,))[0])
+            box = ((across + 0.32) * side, (down + 0.32) * side, 0.86 * side, 0.86 * side)
+            found |= {neuron.id: box for neuron in column}
+        return found
+
     @property
     def label(self) -> str:
         first = self.pile[0]
+        if isinstance(self.pile, Mosaic):
+            return self.pile.label
         if self.is_member:
             return first.member
         if self.cells:
@@ -124,6 +158,7 @@ class Diagram:
         self.network, self.positions = network, positions
         self._piles = piles = layout.piles(network, positions)
         self.wires = Wires.of(network, piles, earlier)
+        self.mosaics = tuple(pile for pile in piles if isinstance(pile, Mosaic))
         self._cells = list(map(layout.grid, piles))
         self.centres = np.array([positions[pile[0].id] for pile in piles], float).reshape(-1, 2)
         self.extents = np.array(list(map(layout.extent, piles))).reshape(-1, 2)  # at a zoom of 1
@@ -177,6 +212,11 @@ class Diagram:
 
     def nodes_in(self, area: QRectF) -> list[Node]:
         return [self.nodes[place] for place in self.places_in(area).tolist()]
+
+    def rect_of(self, neuron_id: int) -> QRectF:
+        """Of one neuron, even inside a block."""
+        node = self.node_of[neuron_id]
+        return node.rect_of(node.boxes[neuron_id]) if node.cells else node.rect
 
     def box(self, ids: Collection[int]) -> QRectF:
         return _around(self.boxes[self.places_of(ids)])

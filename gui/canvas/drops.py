@@ -24,8 +24,16 @@ class Piece:
     kind: Kind
     many: bool
     key: str  # adds one from the keyboard
+    filters: bool = False
+
+    def suits(self, project: Project) -> bool:
+        return not self.filters or project.data.encoding.image is not None
 
     def add(self, project: Project, at: Point | None = None) -> Project:
+        if self.filters:
+            from neuropad.engine.editing import filtering  # start-up can skip it
+
+            return filtering.added(project)
         return operations.added(project, self.kind, at, self.many)
 
 
@@ -34,14 +42,20 @@ PIECES = {
     "all inputs": Piece(Kind.INPUT, True, "Shift+I"),
     "hidden neuron": Piece(Kind.HIDDEN, False, "H"),
     "hidden layer": Piece(Kind.HIDDEN, True, "L"),
+    "filter layer": Piece(Kind.HIDDEN, True, "Shift+L", filters=True),
     "output": Piece(Kind.OUTPUT, False, "O"),
     "all outputs": Piece(Kind.OUTPUT, True, "Shift+O"),
 }
 
 
 def add_piece(state: CanvasState, name: str, at: Point | None = None) -> None:
-    piece = PIECES[name]
-    if state.edit(f"Add {name}", lambda project: piece.add(project, at)):
+    piece, had_learned = PIECES[name], not state.project.is_fresh
+    if state.edit(f"Add {name}", lambda project: piece.add(project, at), slow=piece.filters):
+        if piece.filters:
+            state.select(state.layer_of(state.project.network.hidden[-1].id))
+            state.fit()
+            if had_learned:
+                state.document.said.emit("Training starts again. Undo brings back what it knew.")
         last = state.project.network.neurons[-1]
         has_columns = bool(state.project.data.columns)
         if last.kind is not Kind.HIDDEN and not last.feature and has_columns:
@@ -93,6 +107,9 @@ class Drop(Gesture):
     def _rehearse(self) -> None:
         """Try the edit, to show what it would add or why it would be refused."""
         project = self.state.project
+        if self._piece and PIECES[self._piece].filters:  # it has its own place, wherever it lands
+            self._note = "Goes after the pixels, and after any other filters"
+            return
         # Without the connections, which make no difference and may be very many.
         network = Network(project.network.neurons, next_id=project.network.next_id)
         try:

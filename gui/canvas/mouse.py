@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QInputDevice, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas import members
 from neuropad.gui.canvas.commands import Commands
 from neuropad.gui.canvas.feedback import Feedback
@@ -78,7 +79,10 @@ class Mouse:
                 partial(state.select, node.ids),
             )
         elif node := diagram.node_at(point, state.slack(2)):
+            before = state.selected
             self._take(node.ids, point, adding)
+            if node.kind is Kind.HIDDEN and (inside := node.neurons_at(point)):
+                self._click = partial(state.select, before ^ inside if adding else inside)
         else:
             self._click = partial(self._pick_connection, point, adding)
             if event.modifiers() & Modifier.ControlModifier:
@@ -143,11 +147,15 @@ class Mouse:
         elif node := state.diagram.port_at(point, state.slack(PORT_REACH)):
             found, cursor = Hover(node.id, port=True), Cursor.CrossCursor
         elif node := state.diagram.node_at(point, state.slack(2)):
-            found, cursor = Hover(node.id), Cursor.OpenHandCursor
+            inside = node.neurons_at(point)
+            found = Hover(min(inside, default=node.id), inside=inside)
+            cursor = Cursor.CrossCursor if node.pile[0].cell and inside else Cursor.OpenHandCursor
         elif (place := state.connection_at(point)) is not None:
             found = Hover(connection=state.diagram.network.connections[place])
         state.widget.setCursor(cursor)
-        state.widget.setToolTip(CAPTION_TIPS.get(part or "", ""))
+        tip = CAPTION_TIPS.get(part or "", "")
+        is_filters = caption and state.project.network[caption.layer[0]].cell
+        state.widget.setToolTip(tip.replace("neuron", "filter") if is_filters else tip)
         state.pinned = caption.rect.center() if caption else None
         return found
 
@@ -178,7 +186,7 @@ class Mouse:
         if caption:
             state.select(caption.layer)
         elif hover.neuron and hover.neuron not in view.neurons:
-            state.select(state.diagram.node_of[hover.neuron].ids)
+            state.select(hover.inside or state.diagram.node_of[hover.neuron].ids)
         elif not hover.neuron and hover.connection not in view.connections:
             place = state.connection_at(state.camera.under(pixel))
             state.select((), () if place is None else state.keys_at(place))

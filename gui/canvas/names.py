@@ -6,6 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.base.abbreviation import Abbreviator
+from neuropad.engine.network.mosaics import Raster
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas import members
 from neuropad.gui.canvas.diagram import Diagram, Node
@@ -37,8 +38,8 @@ def margins(diagram: Diagram, width: float) -> tuple[float, float]:
     return margin(Kind.INPUT), margin(Kind.OUTPUT)
 
 
-def paint(frame: PaintContext, placed: Sequence[tuple[Node, QRectF]]) -> None:
-    """Of these nodes, at these places on screen."""
+def paint(frame: PaintContext, placed: Sequence[tuple[Node, QRectF]], row: int | None) -> None:
+    """Of these nodes, at these places on screen. The pixels say which `row` they show."""
     texts = [_beside(frame.diagram, node) or node.label for node, _ in placed]
     among = {
         kind: _abbreviator(
@@ -51,7 +52,7 @@ def paint(frame: PaintContext, placed: Sequence[tuple[Node, QRectF]]) -> None:
         if node.is_member:
             members.paint_name(frame, node, rect)
         elif node.cells:
-            _paint_under(frame, node, rect)
+            _paint_under(frame, node, rect, row)
         elif node.kind is Kind.HIDDEN:
             _paint_on(frame, node, rect, among[node.kind])
         else:
@@ -90,10 +91,15 @@ def _type_size(diagram: Diagram) -> float:
     return 13 if len(diagram.nodes) <= 24 else 12
 
 
-def _paint_under(frame: PaintContext, node: Node, rect: QRectF) -> None:
+def _paint_under(frame: PaintContext, node: Node, rect: QRectF, row: int | None) -> None:
     px = frame.colours.px
-    under = QRectF(rect.center().x() - px(60), rect.bottom() + 2, px(120), px(18))
-    frame.write(under, node.label, 12, bold=True)
+    under = QRectF(rect.center().x() - px(70), rect.bottom() + 2, px(140), px(18))
+    words = node.label
+    if isinstance(node.pile, Raster) and node.kind is Kind.HIDDEN and len(node.pile.maps) > 1:
+        words += " and maps"
+    frame.write(under, words, 12, bold=True)
+    if row is not None and node.kind is Kind.INPUT and isinstance(node.pile, Raster):
+        frame.write(under.translated(0, px(15)), f"row {row + 1:,}", 11, frame.colours.muted)
     frame.taken.append(under)
 
 

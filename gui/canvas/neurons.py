@@ -10,8 +10,9 @@ from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layout import CELL, by_column
+from neuropad.engine.network.mosaics import Mosaic
 from neuropad.engine.network.neuron import Kind
-from neuropad.gui.canvas import names
+from neuropad.gui.canvas import mosaics, names
 from neuropad.gui.canvas.diagram import Node
 from neuropad.gui.canvas.paint_context import PaintContext, blend, brief, font, padded, tint
 from neuropad.gui.canvas.thumbnails import NeuronPictures
@@ -50,7 +51,7 @@ def paint(frame: PaintContext, pictures: NeuronPictures, hovered: Node | None) -
         _paint_bias(frame, node, rect)
         _paint_state(frame, node, _face(node, rect), pictures)
     frame.painter.setOpacity(1)
-    names.paint(frame, placed)
+    names.paint(frame, placed, None if frame.view.spotlight else pictures.tiles.row)
 
 
 def _face(node: Node, rect: QRectF) -> QRectF:
@@ -139,8 +140,10 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
     if node.cells or node.is_member:
         frame.style(colours.text, width, colours.field)
         _shape(frame, node, rect)
-        if node.cells:
-            _paint_cells(frame, node, rect, pictures)
+        if isinstance(node.pile, Mosaic):
+            mosaics.paint_tiles(frame, node, pictures)
+        elif node.cells:
+            _paint_cells(frame, node, pictures)
         return
     if node.is_stack:
         for depth in (2, 1):
@@ -178,16 +181,13 @@ def _paint_body(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronP
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-def _paint_cells(frame: PaintContext, node: Node, rect: QRectF, pictures: NeuronPictures) -> None:
-    assert node.cells
+def _paint_cells(frame: PaintContext, node: Node, pictures: NeuronPictures) -> None:
     step, spotlight = CELL * _zoom(frame, node), frame.view.spotlight
     if step < 3:
         return
-    cell = QRectF(rect.left() + 0.32 * step, rect.top() + 0.32 * step, 0.86 * step, 0.86 * step)
     columns = by_column(node.pile)
     shown = [column[0] for column in columns]
-    places = (divmod(place, node.cells[0]) for place in range(len(shown)))
-    spots = [cell.translated(across * step, down * step) for down, across in places]
+    spots = [frame.camera.rect(node.rect_of(node.boxes[neuron.id])) for neuron in shown]
     blank = []  # drawn in one call, as each call must win the GIL back from the views' threads
     for neuron, column, spot in zip(shown, columns, spots, strict=True):
         image = pictures.image_of(column) or pictures.images.get(neuron.id)
@@ -249,7 +249,8 @@ def _paint_rings(frame: PaintContext, node: Node, rect: QRectF) -> None:
     if worked_out:
         frame.style(tint(colours.selection, 0.25), 7)
         _shape(frame, node, padded(rect, 4))
-    if worked_out or not node.ids.isdisjoint(frame.view.neurons):
+    chosen = node.ids & frame.view.neurons  # a mosaic outlines the chosen few by itself
+    if worked_out or (chosen == node.ids if isinstance(node.pile, Mosaic) else chosen):
         frame.style(colours.selection, (3 if rect.width() > 24 else 2) * colours.scale)
         _shape(frame, node, rect)
 

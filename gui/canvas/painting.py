@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import wrap
 
 import numpy as np
@@ -12,12 +12,23 @@ from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import counted, number
 from neuropad.engine.network.graph import BIAS, Key
 from neuropad.engine.network.keys import Keys
-from neuropad.engine.network.naming import connection_name, shape_of
+from neuropad.engine.network.mosaics import Raster
+from neuropad.engine.network.naming import connection_name, shape_of, tie_words
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.pictures.wires import Wires
+from neuropad.engine.pictures.wires import MOST_MARKED, Wires
 from neuropad.engine.project.problems import Problem
 from neuropad.engine.settings.glossary import define
-from neuropad.gui.canvas import captions, connections, members, names, neurons, overlays
+from neuropad.gui.canvas import (
+    captions,
+    connections,
+    dropout,
+    members,
+    mosaics,
+    names,
+    neurons,
+    overlays,
+    ties,
+)
 from neuropad.gui.canvas.cached_layer import CachedLayer
 from neuropad.gui.canvas.connections import Strengths
 from neuropad.gui.canvas.diagram import Diagram, Node
@@ -36,6 +47,7 @@ class Hover:
     neuron: int | None = None
     connection: Key | None = None
     port: bool = False  # the neuron's dot, which a tooltip would cover
+    inside: frozenset[int] = frozenset()  # of a mosaic: one neuron, or those of a filter
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +84,7 @@ class Scene:
     dwelling: bool = False  # the pointer has rested long enough for a tooltip
     progress: float = 1.0  # of the spotlight's travelling numbers
     problem: Problem | None = None
+    pace: float | None = None
     _known: tuple[object, Strengths] | None = None
     _near: Neighbourhood | None = None
     _hairlines: CachedLayer = field(default_factory=CachedLayer)
@@ -91,6 +104,8 @@ class Scene:
         if not diagram.nodes and not frame.feedback.ghosts:
             overlays.paint_invitation(frame)
         hovered = diagram.node_of.get(self.hover.neuron or 0)
+        if not (hovered and hovered.ids >= self.hover.inside):  # an edit has moved it from under us
+            self.hover = replace(self.hover, inside=frozenset())
         frame.gradient = self._gradient(frame) if self.gradients else None
         strengths = self._strengths(frame)
         drawn, near = strengths.worth_drawing, self._neighbourhood(frame, hovered)
@@ -111,6 +126,11 @@ class Scene:
             captions.paint(frame, shown, self.pointer)
 
         self._neurons.paint(frame, (self.hover, self.pointer), paint_neurons)
+        dropout.paint(frame, self.pace)
+        if (pointed := self._pointed(frame)) and diagram.mosaics:
+            mosaics.paint_patch(frame, pointed)
+        if diagram.network.ties:
+            ties.paint_marks(frame, drawn if len(diagram.wires.tied) <= MOST_MARKED else focus)
         if self.problem:
             overlays.paint_problem(frame, self.problem.neurons)
         elif len(drawn):
@@ -128,9 +148,19 @@ class Scene:
             np.union1d(drawn, focus) if near and len(drawn) < len(diagram.wires.places) else drawn
         )
 
+    def _pointed(self, frame: PaintContext) -> int | None:
+        """The one neuron that is under the pointer, being worked out, or selected."""
+        hover, spotlight = self.hover, frame.view.spotlight
+        alone = (node := frame.diagram.node_of.get(hover.neuron or 0)) and not node.is_fold
+        ids = hover.inside or ({hover.neuron} if alone else None)
+        ids = ids or ({spotlight.neuron} if spotlight and spotlight.neuron else frame.view.neurons)
+        only = next(iter(ids)) if len(ids) == 1 else None
+        return only if only in frame.diagram.node_of else None
+
     def _neighbourhood(self, frame: PaintContext, hovered: Node | None) -> Neighbourhood | None:
         """Of the neuron under the pointer, or else of the selection, unless more is going on."""
-        hub, near = hovered.ids if hovered else frame.view.neurons, self._near
+        hub = (self.hover.inside or hovered.ids) if hovered else frame.view.neurons
+        near = self._near
         busy = frame.view.spotlight or frame.feedback.lit is not None or frame.feedback.ghosts
         if busy or not 0 < len(hub) <= MOST_IN_HUB:
             return None
@@ -178,6 +208,11 @@ class Scene:
             connections.paint(frame, strengths, np.setdiff1d(drawn, focus), dimmed=True)
         if frame.view.connections:
             connections.highlight(frame, places(frame.view.connections), frame.colours.selection)
+        if network.ties and (frame.view.connections or self.hover.connection):
+            meant = [self.hover.connection] if self.hover.connection else frame.view.connections
+            connections.highlight(
+                frame, ties.mates(frame.diagram, places(meant)), frame.colours.good
+            )
         if self.hover.connection:
             connections.highlight(frame, places([self.hover.connection]), frame.colours.muted)
         hairlines = self._hairlines if focus is drawn else None
@@ -191,7 +226,7 @@ class Scene:
             large, picture = self.pictures.large, self.pictures.image_of(hovered.pile)
             if shown := self.pictures.curve_of(hovered.pile):
                 picture = shown.enlarged(frame.colours)
-            elif large and large[0] == hovered.id and not hovered.is_fold:
+            elif large and large[0] == self.hover.neuron and self._has_picture(hovered):
                 picture = large[1]
             about = frame.camera.rect(hovered.rect)
             if frame.bright and hovered.kind is not Kind.HIDDEN:  # clear of its connections
@@ -202,16 +237,23 @@ class Scene:
             at = padded(QRectF(self.pointer, self.pointer), 2)
             overlays.paint_tooltip(frame, at, self.about_wire(frame, key), None)
 
+    def _has_picture(self, node: Node) -> bool:
+        return not node.is_fold or bool(self.hover.inside and node.kind is Kind.HIDDEN)
+
     def about_wire(self, frame: PaintContext, key: Key) -> list[str]:
         network, wires = frame.diagram.network, frame.diagram.wires
         place, gradient = network.index[key], self._gradient(frame)
         if place in wires.bundles:
             nodes = (frame.diagram.node_of[end] for end in key)
             ends = (
-                node.label if node.is_member else (f.column if (f := n.feature) else n.label)
+                node.label
+                if node.is_member or isinstance(node.pile, Raster)
+                else (f.column if (f := n.feature) else n.label)
                 for node, n in zip(nodes, map(network.__getitem__, key), strict=True)
             )
             name = "influence" if frame.gradient is None else "gradient"
+            if wires.is_pictured[wires.bundles.searchsorted(place)]:
+                name = f"typical {self._strengths(frame).name}"
             return [
                 " → ".join(ends),
                 f"{name} {self._strengths(frame).written(place)}",
@@ -225,16 +267,20 @@ class Scene:
         if gradient is not None and np.isfinite(gradient[place]):
             scaled = " (scaled)" * frame.view.original_units
             lines.append(f"gradient {number(gradient[place], 3, signed=True)}{scaled}")
-        return lines
+        return lines + wrap(tie_words(network, place), TOOLTIP_LETTERS)
 
     def about(self, frame: PaintContext, node: Node) -> list[str]:
         first, network = node.pile[0], frame.diagram.network
         if node.is_member:
             share = f"One of {len(network.members)} whose answers are averaged"
             return [node.label, shape_of(network, node.pile), share, "Double-click to open"]
+        inside = self.hover.inside & node.ids
+        if len(inside) > 1:
+            return mosaics.about_filter(network, inside)
+        first = network[min(inside)] if inside else first
         shown = self.pictures.curve_of(node.pile)
         curve = wrap(shown.curve.words, TOOLTIP_LETTERS) if shown else []
-        if node.is_fold:
+        if node.is_fold and not inside:
             ailments = Counter(filter(None, map(self.pictures.ailments.get, node.ids)))
             lines = [f"{count} {ailment}" for ailment, count in sorted(ailments.items())]
             if not node.cells:
@@ -251,6 +297,10 @@ class Scene:
             lines.append(f"{first.activation.label} · {bias}")
             if place is not None and frame.gradient is not None:
                 lines.append(f"bias’s gradient {number(frame.shown_number(place), 3, True)}")
+        if inside or first.cell:
+            lit = self.pictures.lit(frame.project, frame.view.spotlight, frame.colours)
+            value = (lit or self.pictures.tiles).value(first.id) if inside else None
+            lines += mosaics.about_neuron(network, first, value)
         if ailment := self.pictures.ailments.get(first.id):
             lines += wrap(f"{ailment.capitalize()}. {define(ailment)}", TOOLTIP_LETTERS)
         if first.id not in network.live and not first.muted:

@@ -111,6 +111,13 @@ class Tile(QAbstractButton):
         colours = theme.current()
         painter.setPen(QPen(QColor(colours.text), 1.2))
         painter.setBrush(QColor(colours.panel))
+        if self.piece.filters:  # a patch in a picture
+            picture = QRectF(0, 0, colours.px(20), colours.px(20))
+            picture.moveCenter(area.center())
+            painter.drawRect(picture)
+            painter.setBrush(QColor(colours.positive))
+            painter.drawRect(picture.adjusted(*map(colours.px, (3, 3, -9, -9))))
+            return
         side = colours.px(6 if self.piece.many else 18)
         for step in (-1, 0, 1) if self.piece.many else (0,):
             shape = QRectF(0, 0, side, side)
@@ -122,12 +129,14 @@ class Palette(Panel):
     def __init__(self, document: Document, canvas: CanvasPanel) -> None:
         super().__init__(document)
         self.tiles = tiles = {name: Tile(name, canvas) for name in PIECES}
+        tiles["filter layer"].hide()
         self.setLayout(
             column(
                 label("Drag onto the canvas", "heading"),
                 row(tiles["input"], tiles["all inputs"], spacing=4),
                 tiles["hidden neuron"],
                 tiles["hidden layer"],
+                tiles["filter layer"],
                 row(tiles["output"], tiles["all outputs"], spacing=4),
                 spacing=4,
             )
@@ -138,4 +147,5 @@ class Palette(Panel):
             tile.updateGeometry()
 
     def refresh(self, project: Project) -> None:
-        """The tiles are the same for every project."""
+        for tile in self.tiles.values():
+            tile.setVisible(tile.piece.suits(project))

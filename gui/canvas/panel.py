@@ -47,6 +47,7 @@ GESTURES = {  # what to do: how, for Help
     "Add a connected neuron": "Drag from a dot to empty canvas",
     "Insert a neuron into a connection": "Drop a hidden neuron on it",
     "Cut connections": "Ctrl+drag across them",
+    "Tie connections, so that they hold one weight": "Shift+click them, then press K",
     "Select several": "Drag a box, Shift+click, or click a layer’s caption",
     "Move without snapping": "Hold Alt while dragging, or press Alt+arrows",
     "Rename, or unfold": "Double-click",
@@ -109,6 +110,7 @@ class CanvasPanel(Panel):
         if self._checked[0] is not project.network or self._checked[1] is not project.data:
             self._checked, scene.problem = (project.network, project.data), problem(project)
             self.footer.show_problem(scene.problem)
+            self.commands.offer_pieces()
         if view.spotlight != self._spotlight:
             self._spotlight, scene.progress = view.spotlight, 1.0
             self.travel.stop()
@@ -119,7 +121,8 @@ class CanvasPanel(Panel):
         scene.gradients = self.commands.gradients.isChecked()
         large = scene.hover.neuron if scene.hover.neuron in project.network.by_id else None
         wants_gradient = scene.gradients or (scene.dwelling and scene.hover.connection is not None)
-        scene.pictures.follow(project, view, large if scene.dwelling else None, wants_gradient)
+        mosaics, large = self.state.diagram.mosaics, large if scene.dwelling else None
+        scene.pictures.follow(project, view, large, wants_gradient, mosaics)
         scene.pictures.measure(project, self.state.diagram.wires)
         self._describe(project)
         self.want_height(self.state.comfortable_height)
@@ -143,6 +146,7 @@ class CanvasPanel(Panel):
                 state.feedback,
                 document.training,
             )
+            self.scene.pace = document.runner.pace
             state.drawn = self.scene.paint(frame, state.layers)
         self.footer.show_zoom()
         if self.scene.is_behind:

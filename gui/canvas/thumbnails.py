@@ -12,7 +12,9 @@ from neuropad.engine.base.arrays import Floats, Pixels
 from neuropad.engine.evaluation import health
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layout import Pile, has_ramps, is_one_input
+from neuropad.engine.network.mosaics import Mosaic, shows_weights
 from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.pictures.tile_values import WeightPictures
 from neuropad.engine.pictures.wires import Bundles, Wires, influences
 from neuropad.engine.project.project import Project
 from neuropad.engine.surfaces.axes import space_of
@@ -25,6 +27,7 @@ from neuropad.engine.surfaces.slices import (
     is_wide,
 )
 from neuropad.engine.surfaces.surface import finite
+from neuropad.gui.canvas.tile_images import TileImages, for_row, for_spotlight, weights_image
 from neuropad.gui.jobs.refresher import Refresher, Same
 from neuropad.gui.kit import theme
 from neuropad.gui.plotting.shading import (
@@ -36,7 +39,7 @@ from neuropad.gui.plotting.shading import (
     signed_share,
 )
 from neuropad.gui.session.document import FRAME_MS
-from neuropad.gui.session.view_state import ViewState
+from neuropad.gui.session.view_state import Spotlight, ViewState
 
 if TYPE_CHECKING:
     from neuropad.gui.canvas.curves import CurvePicture
@@ -60,6 +63,10 @@ class NeuronPictures(QObject):
         self.ailments: Mapping[int, str] = {}  # "dead" or "saturated"
         self.gradient: tuple[Network, Floats] | None = None  # ordered as that network's parameters
         self.bundles: tuple[Wires, Bundles] | None = None
+        self.tiles = TileImages()
+        self._mosaics: Sequence[Mosaic] = ()
+        self._weight_pictures = WeightPictures(Network())
+        self._lit: tuple[object, TileImages] = (None, self.tiles)
         self.own_curves: Mapping[int, CurvePicture] = {}
         self.learned_curves: Mapping[str, CurvePicture] = {}
         self._curved: object = None  # what the own curves were last asked for
@@ -68,6 +75,7 @@ class NeuronPictures(QObject):
         self._follower = Refresher(self, partial(self._keep, "learned_curves"), 2)
         self._measurer = Refresher(self, partial(self._keep, "bundles"), 15)
         self._drawer = Refresher(self, partial(self._keep, "images"), SLICES_PER_SECOND)
+        self._tiler = Refresher(self, partial(self._keep, "tiles"), 20)
         self._enlarger = Refresher(self, partial(self._keep, "large"), 30)
         self._doctor = Refresher(self, self._keep_ailments, 2)
         self._tracer = Refresher(self, partial(self._keep, "gradient"), 30)
@@ -75,27 +83,51 @@ class NeuronPictures(QObject):
         self._untold = QTimer(self, singleShot=True, interval=FRAME_MS + 4)
         self._untold.timeout.connect(self.changed)
 
-    def follow(self, project: Project, view: ViewState, large: int | None, gradient: bool) -> None:
+    def follow(
+        self,
+        project: Project,
+        view: ViewState,
+        large: int | None,
+        gradient: bool,
+        mosaics: Sequence[Mosaic] = (),
+    ) -> None:
         """Catch up with the project, before a paint. `large` is the neuron under the pointer."""
         self._untold.stop()
         colours, network = theme.current(), project.network
         mapped = is_wide(project) and view.shows_map(project)
         choices = (colours,) if mapped else (colours, view.axes, dict(view.held), view.row)
+        if self._weight_pictures.network is not network:
+            self._weight_pictures = WeightPictures(network)
+        pictures, self._mosaics = self._weight_pictures, mosaics
+        tiled = tuple((pile[0].id, len(pile)) for pile in mosaics)
 
-        def draw(neurons: Sequence[Neuron], side: int) -> Images:
-            bound = [each for each in neurons if each.feature or each.kind is Kind.HIDDEN]
-            if not bound:
+        def of_values(neurons: Sequence[Neuron], side: int) -> Images:
+            if not neurons:
                 return {}
             if mapped:
-                return over_map(project, bound, colours)
+                return over_map(project, neurons, colours)
             cut = flat_slice(project, view.axes, view.held, view.row)
-            return over_slice(project, cut, bound, side, colours)
+            return over_slice(project, cut, neurons, side, colours)
 
-        count = len(network.neurons)
-        shown = network.neurons if count <= MAX_PICTURES else ()
+        def draw(neurons: Sequence[Neuron], side: int) -> Images:
+            ids = [n.id for n in neurons if shows_weights(network, n)]
+            found = zip(ids, pictures.of_each(ids, project.weights), strict=True)
+            images = {each: weights_image(signed, colours) for each, signed in found}
+            bound = (n for n in neurons if n.feature or n.kind is Kind.HIDDEN)
+            return {**images, **of_values([n for n in bound if n.id not in images], side)}
+
+        def draw_untiled() -> Images:
+            inside = {neuron.id for pile in mosaics for neuron in pile}
+            shown = [neuron for neuron in network.neurons if neuron.id not in inside]
+            return draw(shown if count <= MAX_PICTURES else (), side)
+
+        count = len(network.neurons) - sum(map(len, mosaics))
         side = min(SMALL, int((MAX_PIXELS / max(count, 1)) ** 0.5))
         self._drawer.per_second = MAPS_PER_SECOND if mapped else SLICES_PER_SECOND
-        self._drawer.refresh(project, choices, partial(draw, shown, side))
+        self._drawer.refresh(project, (choices, tiled), draw_untiled)
+        if mosaics:
+            job = partial(for_row, project, mosaics, pictures, view.row, colours)
+            self._tiler.refresh(project, (colours, view.row, tiled), job)
         self._follow_curves(project, colours)
         self._doctor.refresh(project, None, partial(health.ailments, project))
         if large is not None and large in network.by_id:
@@ -106,6 +138,16 @@ class NeuronPictures(QObject):
             )
         if gradient:
             self._tracer.refresh(project, None, partial(_gradient, project))
+
+    def lit(
+        self, project: Project, spotlight: Spotlight | None, colours: theme.Theme
+    ) -> TileImages | None:
+        """The pixels and feature maps of a row that is passing through, such as the pad's."""
+        if spotlight is None:
+            return None
+        if (facts := (Same(spotlight), Same(self._mosaics), colours)) != self._lit[0]:
+            self._lit = facts, for_spotlight(project, self._mosaics, spotlight.values, colours)
+        return self._lit[1]
 
     def _follow_curves(self, project: Project, colours: theme.Theme) -> None:
         network, codings = project.network, project.data.encoding.codings

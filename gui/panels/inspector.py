@@ -11,16 +11,18 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from neuropad.engine.base.abbreviation import Abbreviator
 from neuropad.engine.base.arrays import Flags
 from neuropad.engine.base.formatting import counted
-from neuropad.engine.editing import operations
+from neuropad.engine.editing import filtering, operations, tying
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layout import by_column
-from neuropad.engine.network.naming import connection_name, neuron_formula
+from neuropad.engine.network.mosaics import as_raster
+from neuropad.engine.network.naming import connection_name, neuron_formula, tie_words
 from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.controls.activation_curve import ActivationCurve
+from neuropad.gui.controls.filter_fields import FilterFields
 from neuropad.gui.controls.weight_slider import WeightSlider, shown_weight, units_switch
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.refresher import Same
@@ -83,6 +85,9 @@ class InspectorPanel(Panel):
         self.formula.setObjectName("formula")
         self.formula.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.frozen = _switch("Freeze", "freeze", "frozen", self._freeze)
+        self.tied = _switch("Tie", "tie", "tie", self._tie)
+        self.tie_note, self.filters = label(look="small", wrap=True), FilterFields(document)
+        self.tie_note.setObjectName("tie note")
         self.muted = _switch("Mute", "mute", "muted", partial(self._change, "Mute", "muted"))
         self.biased = _switch("Bias", "has bias", "bias", partial(self._change, "Bias", "has_bias"))
         self.units = units_switch(document)
@@ -91,8 +96,9 @@ class InspectorPanel(Panel):
         heading = row(self.title)
         heading.addWidget(self.activation, 1)
         heading.addWidget(self.curve)
-        switches = row(self.frozen, self.muted, self.biased, None, spacing=12)
-        parts = (self.formula, self.note, self._list, self.more, self.feature, self.units)
+        switches = row(self.frozen, self.tied, self.muted, self.biased, None, spacing=8)
+        notes = (self.filters, self.formula, self.note, self.tie_note)
+        parts = (*notes, self._list, self.more, self.feature, self.units)
         layout = column(heading, switches, *parts, None, spacing=2)
         layout.setContentsMargins(10, 2, 6, 4)
         self._layout, self.scroller = layout, scroller(layout)
@@ -141,6 +147,8 @@ class InspectorPanel(Panel):
         self.title.setToolTip(rich(self.title.text()))
         working = [neuron for neuron in neurons if neuron.kind is not Kind.INPUT]
         _tick(self.frozen, network.is_frozen[chosen])
+        self._show_ties(network, chosen)
+        self.filters.show_layer(filtering.layer_holding(project, view.neurons))
         _tick(self.muted, [neuron.muted for neuron in neurons])
         _tick(self.biased, [neuron.has_bias for neuron in working])
 
@@ -162,9 +170,22 @@ class InspectorPanel(Panel):
         verb = "Predicts" if working else "Reads"
         self.feature.offer([f"{verb} {feature.label}" for feature in features], bound)
         self._layout.removeWidget(self.feature)
-        self._layout.insertWidget(6 if working else 1, self.feature)
+        self._layout.insertWidget(8 if working else 1, self.feature)
         self.units.setVisible(bool(project.scaling.by_neuron))
         self._show_rows()
+
+    def _show_ties(self, network: Network, chosen: Flags) -> None:
+        """The switch is there where it could tie something or loosen it."""
+        view, tied = self.document.view, np.flatnonzero(chosen & network.is_tied)
+        is_whole = tying.would_untie(network, view.neurons, view.connections)
+        can_tie = tying.can_tie(network, view.neurons, view.connections)
+        _tick(self.tied, [is_whole] * (is_whole or can_tie))
+        leaders = np.flatnonzero(np.bincount(network.leaders[tied]))
+        words = tie_words(network, tied[0]) if len(leaders) == 1 else ""
+        if len(leaders) > 1 and len(view.neurons) < 2:
+            words = f"{len(tied):,} of these are tied. Setting one sets its whole tie."
+        self.tie_note.setText(words)
+        self.tie_note.setVisible(bool(words))
 
     def _show_rows(self) -> None:
         rows = _rows(self.document.project.network, self._neurons, self._keys, self._room + 1)
@@ -233,6 +254,12 @@ class InspectorPanel(Panel):
             "Freeze" if on else "Unfreeze", lambda p: operations.frozen(p, self._keys, on)
         )
 
+    def _tie(self, on: bool) -> None:
+        view, change = self.document.view, tying.tied if on else tying.untied
+        self.document.edit(
+            "Tie" if on else "Untie", lambda p: change(p, view.neurons, view.connections)
+        )
+
     def _change(self, step: str, field: str, on: bool) -> None:
         ids = self.document.view.neurons
         self.document.edit(step, lambda project: operations.changed(project, ids, **{field: on}))
@@ -241,6 +268,8 @@ class InspectorPanel(Panel):
 def _title(network: Network, neurons: Sequence[Neuron], keys: Collection[Key]) -> str:
     if neurons and not keys and tuple(neurons) == network.members.get(neurons[0].member):
         return neurons[0].member
+    if not keys and (raster := as_raster(tuple(neurons))):
+        return raster.label
     if len(neurons) > 1 and not keys and len(by_column(neurons)) == 1 and neurons[0].feature:
         return neurons[0].feature.column
     if len(neurons) + len(keys) > 1:
@@ -256,6 +285,9 @@ def _short(neuron: Neuron) -> str:
 
 def _rows(network: Network, neurons: Sequence[Neuron], keys: Keys, most: int) -> Rows:
     """A slider's name and what it sets. Several things get one for them all, then one each."""
+    if network.ties and len(neurons) > 1:  # one slider for each tie
+        leaders = network.leaders[network.parameters.places(keys)]
+        keys = keys[np.sort(np.unique(leaders, return_index=True)[1])]
     count = bisect_left(keys, True, key=lambda key: key[0] == BIAS)  # the biases come last
     weights, biases = keys[:count], keys[count:]
     if len(keys) == 1 and not neurons:

@@ -11,6 +11,7 @@ from neuropad.engine.base.formatting import number
 from neuropad.engine.evaluation.present_loss import loss_text
 from neuropad.engine.network.graph import BIAS, Key, Network
 from neuropad.engine.network.naming import parameter_name
+from neuropad.engine.network.ties import free_count
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
@@ -90,11 +91,20 @@ def _draw(
         Entry("this run" if overlays else "path", colours.text),
     ]
     legend.append(Entry("now", colours.selection, "dot"))
-    if len(project.weights) > len(keys):
+    if free_count(project.network) > len(keys):
         legend.append(Entry("the other weights stay as they are now", shape="text"))
     if land.rows < len(project.split.training):
         legend.append(Entry(f"on {land.rows:,} rows", shape="text"))
     return Drawn(land, titles, limits, layers, legend)
+
+
+def _two_of(network: Network, keys: tuple[Key, ...]) -> tuple[Key, ...]:
+    """The first that still exist. Two that are tied are one weight, and so one axis."""
+    found: dict[int, Key] = {}
+    for key in keys:
+        if key in network.index:
+            found.setdefault(network.leaders.item(network.index[key]), key)
+    return tuple(found.values())[:2]
 
 
 def _contour_map(land: Landscape, colours: theme.Theme) -> tuple[list[Layer], list[Entry]]:
@@ -145,11 +155,11 @@ class LandscapePanel(Panel):
         if few and (view.connections, view.neurons) != (was.connections, was.neurons):
             picked = [*sorted(view.connections), *((BIAS, each) for each in sorted(view.neurons))]
             keys, self._is_chosen = (*picked, *reversed(keys)), self._is_chosen or bool(picked)
-        keys = tuple(key for key in dict.fromkeys(keys) if key in network.index)[:2]
+        keys = _two_of(network, keys)
         overlays = self.document.attempts.overlays
-        if len(keys) < min(2, len(network.parameters)):
+        if len(keys) < min(2, free_count(network)):
             runs = [each.project for each in overlays if each.project.network == network]
-            keys = tuple(dict.fromkeys(keys + most_moved(project, runs)))[:2]
+            keys = _two_of(network, keys + most_moved(project, runs))
         if keys != self.keys or view.original_units != was.original_units:
             self.keys, self._zoom = keys, None
         choices = (overlays, keys, view.original_units, self._zoom, theme.current())
