@@ -23,7 +23,7 @@ from neuropad.engine.export.steps import Operand, input_steps, plain_input, step
 from neuropad.engine.expressions.tree import Variable
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
-from neuropad.engine.network.neuron import Neuron
+from neuropad.engine.network.neuron import Kind, Neuron
 from neuropad.engine.network.scaling import UNSCALED
 from neuropad.engine.project.answers import value_of
 from neuropad.engine.project.conformal import ranged
@@ -39,6 +39,7 @@ MAX_MATRIX_CELLS = 50_000_000
 
 Name = Annotated[str, Meta(description="Unique among the inputs and neurons.")]
 Position = Annotated[tuple[float, float], Meta(description="Where it stands on the canvas.")]
+Place = Annotated[int, Meta(ge=0, le=10_000)]
 Scale = Annotated[float, Meta(gt=0)]
 
 
@@ -128,6 +129,10 @@ class Unit(Struct):
     bias: Annotated[float | None, Meta(description="Null if it has none.")]
     weights: Annotated[dict[str, float], Meta(description="By the name of their source.")]
     position: Position
+    cell: Annotated[
+        tuple[Place, Place, Place] | None,
+        Meta(description="In a filter layer: its filter, and its row and column in that map."),
+    ] = None
 
 
 class Output(Struct):
@@ -280,7 +285,8 @@ def describe(project: Project) -> Description:
         own = neuron.id
         heard = {names[source]: weights[source, own] for source in network.sources[own]}
         bias, position = weights.get((BIAS, own)), _position(project, neuron)
-        return Unit(own, names[own], layer, neuron.activation, bias, heard, position)
+        cell = neuron.cell if neuron.kind is Kind.HIDDEN else None
+        return Unit(own, names[own], layer, neuron.activation, bias, heard, position, cell)
 
     layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
     used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}

@@ -29,6 +29,7 @@ from neuropad.engine.export.formats import Options
 from neuropad.engine.network.graph import BIAS, Key, Network, check_size
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.neuron import Kind, Neuron
+from neuropad.engine.network.pixels import with_cells
 from neuropad.engine.network.scaling import UNSCALED, Scaling
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.provenance import Provenance
@@ -122,12 +123,12 @@ def project_of(model: Description, name: str = "") -> Project:
 
     scales = {each.id: (each.centre, each.scale) for each in model.inputs}
     scales |= {ids[each.neuron]: (each.centre, each.scale) for each in model.outputs}
-    drawn = Provenance().drawn()
+    drawn, encoding = Provenance().drawn(), Encoding(tuple(map(_coding, model.columns)))
     project = Project(
-        network=network,
+        network=with_cells(network, encoding.image),
         positions={n.id: n.position for n in model.inputs}
         | {n.id: n.position for n in model.neurons},
-        data=Dataset(encoding=Encoding(tuple(map(_coding, model.columns))), name=name),
+        data=Dataset(encoding=encoding, name=name),
         settings=Settings(
             scaling=any(scale != UNSCALED for scale in scales.values()), balance=model.balanced
         ),
@@ -163,7 +164,7 @@ def _neurons(model: Description) -> Iterator[Neuron]:
         feature = predicted.get(unit.name)
         kind = Kind.OUTPUT if feature else Kind.HIDDEN
         neuron = Neuron(unit.id, kind, unit.activation, feature, has_bias=unit.bias is not None)
-        yield named(neuron, unit.name)
+        yield named(replace(neuron, cell=None if feature else unit.cell), unit.name)
 
 
 def _coding(source: Source) -> Coding:

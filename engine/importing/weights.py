@@ -20,6 +20,7 @@ from neuropad.engine.importing import ARRAY_SUFFIXES
 from neuropad.engine.importing.arrays import read_arrays
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Key, Network
+from neuropad.engine.network.naming import connection_name
 from neuropad.engine.project.project import Project
 from neuropad.engine.scoring.spreadsheets import as_text
 
@@ -47,7 +48,10 @@ def with_weights_from(project: Project, path: str | Path) -> Project:
         else:
             found = _from_model(json_file.decode(Path(path).read_bytes()))
     keys = _keys(project.network, found)
+    if found.original is not None:  # which mean the same under any scaling
+        _require_ties(project.network, keys, found.original)
     values, original = _chosen(project, keys, found)
+    _require_ties(project.network, keys, values)
     loaded = project.with_weights(dict(zip(keys, values.tolist(), strict=True)), original)
     return loaded.as_pretrained()
 
@@ -126,6 +130,17 @@ def _hidden_by_order(
         return {}
     theirs.sort(key=lambda name: (len(name), name))  # h9 before h10
     return dict(zip(theirs, sorted(ours), strict=True))
+
+
+def _require_ties(network: Network, keys: list[Key], values: Floats) -> None:
+    leaders = network.leaders[network.parameters.places(keys)]
+    _, firsts, which = np.unique(leaders, return_index=True, return_inverse=True)
+    for place in np.flatnonzero(~np.isclose(values, values[firsts[which]], 1e-6, 1e-9))[:1]:
+        pair = (connection_name(network, keys[each]) for each in (firsts[which[place]], place))
+        raise FileError(
+            "These weights do not fit the network: “{}” and “{}” are tied, but the file gives "
+            "them different weights. Untie them, or make them equal.".format(*pair)
+        )
 
 
 def _refuse(cause: str) -> None:

@@ -21,6 +21,7 @@ from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.filter_shapes import FilterShape
 from neuropad.engine.network.graph import Key, Network
 from neuropad.engine.network.naming import numbered
+from neuropad.engine.network.pixels import with_cells
 from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.attempt import Attempt
 from neuropad.engine.project.costs import Costs
@@ -164,6 +165,7 @@ class Project:
             raise NetworkError("There is nothing to predict yet. Open a table and pick a target.")
         shape = (hidden, activation, skip, filters)
         network = self.named(default_network(self.data, self.settings, *shape))
+        network = with_cells(network, self.data.encoding.image)
         positions, built = layout.tidy(network), self.provenance.built()
         return replace(self, network=network, positions=positions, provenance=built).reset()
 
@@ -298,11 +300,14 @@ class Project:
             raise NetworkError("That weight is no longer in the network.")
         weights = (self.original_weights if original else self.weights).copy()
         weights[places] = values
+        given = np.bincount(places, None, len(weights)) > 0
+        if original and np.isfinite(weights).all():  # so that each bias allows for its tied weight
+            weights = ties.agreed(self.network, weights, given)
         if original:
             weights = self.scaling.from_original(self.network, weights)
         if not np.isfinite(weights).all():
             raise NetworkError("A weight must be a finite number.")
-        weights = ties.agreed(self.network, weights, np.bincount(places, None, len(weights)) > 0)
+        weights = ties.agreed(self.network, weights, given)
         if self.run.epoch == 0:
             return self._starting_from(weights)
         return replace(self, weights=weights, run=self.run.disturbed("Weights"))
@@ -368,7 +373,8 @@ class Project:
     def _become(self, mark: str, **changes: object) -> "Project":
         """With these fields changed, and the positions, weights and run brought along."""
         new = replace(self, **changes)  # type: ignore[arg-type]
-        new = replace(new, positions=layout.completed(new.network, new.positions))
+        network = with_cells(new.network, new.data.encoding.image)
+        new = replace(new, network=network, positions=layout.completed(network, new.positions))
         if self.is_fresh and not new.network.frozen:
             return new.reset()
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from neuropad.engine.base.formatting import counted
+from neuropad.engine.network.ties import free_count
 from neuropad.engine.project.project import Project
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.jobs.background import COMPILING, is_compiling
@@ -38,6 +39,8 @@ class Status(Panel):
             counted(len(network.neurons), "neuron"),
             counted(len(network.connections), "connection"),
         ]
+        if network.ties:
+            parts.append(f"{counted(free_count(network), 'number')} to learn")
         if not data.table.empty:
             parts.append(project.tested.split.words + ", then all learned" * project.is_refitted)
         if skipped := data.skipped:
