@@ -12,7 +12,7 @@ from threading import Event
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.base.errors import TrainingError
+from neuropad.engine.base.errors import NetworkError, TrainingError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.parallel import on_all_cores, part_of
 from neuropad.engine.base.progress import Report, silent
@@ -60,6 +60,8 @@ def search(
     """
     project = project.reset()  # which also frees the test rows from what old weights have seen
     require_none(data_problem(project))
+    if project.data.encoding.is_autoencoder:
+        raise NetworkError("The widest autoencoder would always win. Choose its layers yourself.")
     if len(project.data.training_rows) >= FEW_ROWS:
         space = SearchSpace(project, hidden, activation, skip)
         selection = ModelSelection(space, on_leaderboard, accepted := accepted or Event())
