@@ -11,6 +11,7 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.evaluation.influence import column_influences
 from neuropad.engine.network import layout
 from neuropad.engine.network.graph import Network
+from neuropad.engine.network.pixels import with_cells
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import examples
 from neuropad.engine.settings.declarations import Settings
@@ -37,6 +38,7 @@ def adopted(
     from neuropad.engine.training.trainer import Trainer  # loads Numba
 
     network, data = project.named(network), project.data
+    network = with_cells(network, data.encoding.image)
     result = replace(project, network=network, provenance=project.provenance.built(), refit=None)
     training = examples(result, sampled(data.training_rows, CURVE_ROWS))
     test = examples(result, data.test_rows) if len(data.test_rows) else None
@@ -56,7 +58,7 @@ def adopted(
 def _inputs(project: Project) -> list[layout.Pile] | None:
     """Of many columns, the main drivers stand first, and the rest share one block."""
     columns = layout.by_column(project.network.inputs)
-    if len(columns) <= MOST_NAMED + 2:
+    if len(columns) <= MOST_NAMED + 2 or project.network.has_pixels:
         return None
     order = np.argsort(-np.array(column_influences(project, columns)), kind="stable").tolist()
     rest = (neuron for place in sorted(order[MOST_NAMED:]) for neuron in columns[place])
