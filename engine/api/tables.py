@@ -15,14 +15,14 @@ from neuropad.engine.api.read_table import ReadTable
 from neuropad.engine.base.errors import TableError, TableWarning
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import match_names, tidy_names
+from neuropad.engine.cells.convert import NARROW, match_names, tidy_names
 from neuropad.engine.cells.dates import with_day_and_month_swapped
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.cells.time_zones import on_clocks_of
 from neuropad.engine.data.origin import Origin
 from neuropad.engine.reading import Reading, ReadOptions, Source, read
-from neuropad.engine.reading.frames import kind_of, read_frame, read_new_rows
+from neuropad.engine.reading.frames import kinds_of, read_frame, read_new_rows
 
 _PACKAGE = "neuropad."
 
@@ -72,12 +72,15 @@ def read_table(path: Table, **options: Any) -> pd.DataFrame:
     chosen = read_options(**options)
     reading = read(path, chosen) if is_file(path) else read_frame(as_frame(path), chosen)
     _warn_of_doubts(reading)
-    table = ReadTable(reading.table, copy=not is_file(path))
+    # The caller may go on to work with the columns, and narrow ones would overflow unnoticed.
+    narrow = [name for name, dtype in reading.table.dtypes.items() if dtype == NARROW]
+    wide = reading.table.astype(dict.fromkeys(narrow, "int64")) if narrow else reading.table
+    table = ReadTable(wide, copy=not is_file(path))
     if isinstance(path, pd.DataFrame):
         table.index = path.index
     table.as_read = tuple(
-        Column(name, kind_of(table[name]), notation=notation)
-        for name, notation in reading.notations.items()
+        Column(name, kind, notation=reading.notations[name])
+        for name, kind in zip(table.columns, kinds_of(table), strict=True)
     )
     table.file_name, table.origin = name_of(path), _origin_of(path, chosen)
     return table
@@ -101,7 +104,9 @@ def training_table(table: Table) -> GivenTable:
         reading = read_frame(as_frame(table), earlier=_as_read(table))
         texts = reading.verbatim().select_dtypes("str")
     _warn_of_doubts(reading)
-    frame = reading.table.copy(deep=not is_file(table))
+    frame = reading.table
+    if not is_file(table):  # `copy` would copy each column, and then again to join them
+        frame = pd.DataFrame({name: cells.array for name, cells in frame.items()}, copy=True)
     return GivenTable(frame, reading.notations, name_of(table) or "table", texts, _origin_of(table))
 
 

@@ -24,22 +24,33 @@ from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, ce
 
 TRUTH = "true or false"  # the unit of a column of bools
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+NARROW, NARROW_FROM = np.int16, 10_000  # the dtype of a column of bytes, from so many rows
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    """The table with a RangeIndex, unique text names, and only float64, int64, `str` and dates."""
+    """With a RangeIndex, unique text names, and only float64, `integers`, `str` and dates."""
     names = tidy_names(frame)
     is_counted = isinstance(frame.index, pd.RangeIndex) and frame.index.equals(
         pd.RangeIndex(len(frame))
     )
     if is_counted and names == list(frame.columns) and all(map(_is_tidy, frame.dtypes)):
         return frame
-    columns = (
-        _tidy_column(series.reset_index(drop=True)) for _, series in numpy_backed(frame).items()
-    )
+    plain = numpy_backed(frame).reset_index(drop=True)
+    columns = (_tidy_column(series) for _, series in plain.items())
     return pd.DataFrame(
         dict(zip(names, columns, strict=True)), pd.RangeIndex(len(frame)), copy=False
     )
+
+
+def are_bytes(numbers: np.ndarray) -> bool:
+    """Whether they are integers from 0 to 255, as pixels, flags and the answers on a form are."""
+    return numbers.dtype.kind in "iu" and 0 <= int(np.bitwise_or.reduce(numbers)) <= 255
+
+
+def integers(whole: np.ndarray) -> np.ndarray:
+    """As int64, or a long column of bytes as `NARROW`, which has room for their differences."""
+    is_narrow = len(whole) >= NARROW_FROM and are_bytes(whole)
+    return whole.astype(NARROW if is_narrow else np.int64, copy=False)
 
 
 def tidy_names(frame: pd.DataFrame) -> list[str]:
@@ -66,7 +77,10 @@ def numpy_backed(frame: pd.DataFrame) -> pd.DataFrame:
 def declared_notations(frame: pd.DataFrame, names: Iterable[str]) -> dict[str, Notation]:
     """What the dtypes say that `tidy` drops. `names` are the columns as it gave them."""
     notations = {}
-    for name, (_, series) in zip(names, frame.items(), strict=True):
+    for at, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True)):
+        if dtype.kind in "iuf":
+            continue
+        series = frame.iloc[:, at]
         is_category = isinstance(series.dtype, pd.CategoricalDtype)
         if pd.api.types.infer_dtype(series.cat.categories if is_category else series) == "boolean":
             notations[name] = Notation(unit=TRUTH)
@@ -83,6 +97,8 @@ def match_names(found: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
 
     found, wanted = dict.fromkeys(found), list(wanted)
     matches = {name: name for name in wanted if name in found}
+    if len(matches) == len(wanted):
+        return matches
     others = {key(name): name for name in reversed(found) if name not in matches}
     for name in wanted:
         if name not in found and key(name) in others:
@@ -105,14 +121,19 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 def as_numbers(series: pd.Series, column: Column) -> Floats:
     """NaN where a cell is missing, infinite or not a number."""
-    if series.dtype.kind in "iufb":
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iufb":
+        numbers = np.asarray(series.values, np.float64).view()
+        numbers.flags.writeable = series.dtype != np.float64  # or they are the table's own
+    elif series.dtype.kind in "iufb":
         numbers = series.to_numpy(np.float64, na_value=np.nan)
     elif series.dtype.kind == "m":
         numbers = (series.dt.total_seconds() / 60).to_numpy(np.float64, na_value=np.nan)
     else:
         codes, cells = distinct(series)
         numbers = _cell_numbers(cells, column)[codes]
-    gaps = np.isinf(numbers) | marked(numbers, column.notation.missing, column.notation.decimal)
+    gaps = np.isinf(numbers)
+    if column.notation.missing:
+        gaps |= marked(numbers, column.notation.missing, column.notation.decimal)
     return np.where(gaps, np.nan, numbers) if gaps.any() else numbers
 
 
@@ -217,8 +238,10 @@ def _tidy_column(series: pd.Series) -> pd.Series:
     kind = series.dtype.kind
     if kind == "M":
         return pd.Series(series.dt.tz_localize(None), dtype=DATE_TYPE)
-    if kind in "iu" and not series.hasnans and not (series > np.iinfo(np.int64).max).any():
-        return series.astype(np.int64)
+    if kind in "iu" and (isinstance(series.dtype, np.dtype) or not series.hasnans):
+        whole = np.ascontiguousarray(series.to_numpy())
+        if whole.max(initial=0) <= np.iinfo(np.int64).max:
+            return pd.Series(integers(whole), series.index, name=series.name, copy=False)
     if kind in "iuf":
         return pd.Series(series.to_numpy(np.float64, na_value=np.nan), series.index)
     if kind == "m":

@@ -133,9 +133,8 @@ def _bytes_at(path: Path) -> bytes:
 def _encoding_of(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(
-        data, include_encodings=_ENCODINGS, max_bytes=limits.MAX_BYTES, compat_names=False
-    )
+    most = 200_000 if data.isascii() else limits.MAX_BYTES  # the rest would tell it nothing new
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=most, compat_names=False)
     if found["encoding"] is None:
         raise TableError(f"It is neither text nor a workbook. {_SAVE_AGAIN}")
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]

@@ -5,7 +5,7 @@ is read once, with care, and the digits of all its texts are then converted toge
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,12 @@ def read_many(texts: Sequence[str], decimal: str, unit: str) -> Floats:
         return read_numbers(texts, decimal, unit)
     starts = range(0, len(texts), _PIECE)
     return np.concatenate([_read_piece(texts[at : at + _PIECE], decimal, unit) for at in starts])
+
+
+def shapes_of(texts: Iterable[str]) -> set[str]:
+    """Their different shapes, without spaces around them. No text holds a NUL."""
+    joined = "\0".join(texts).encode().translate(_SHAPE).decode()
+    return set(map(str.strip, joined.split("\0")))
 
 
 def _read_piece(texts: Sequence[str], decimal: str, unit: str) -> Floats:

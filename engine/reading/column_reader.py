@@ -241,7 +241,7 @@ class ColumnReader:
             numeric = tuple(marker for marker in self.markers if held and written_number(marker))
             self._note_gaps(int(np.isnan(self.values).sum()), markers + numeric)
         if self.kind is ColumnKind.DATE or (self.kind is None and _is_date_name(self.name)):
-            numbers = np.asarray(self.values)
+            numbers = np.asarray(self.values, np.float64)
             dates = date_text.dates_from_numbers(numbers)
             unread = np.isnat(dates) & ~np.isnan(numbers)
             if self.kind is None and (unread.any() or np.isnat(dates).all()):

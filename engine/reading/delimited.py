@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice, zip_longest
 from typing import Any, Literal
@@ -16,9 +16,11 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import ColumnKind
+from neuropad.engine.cells.convert import NARROW, are_bytes
 from neuropad.engine.cells.numbers import EITHER, written_number
 from neuropad.engine.cells.text import MISSING_NUMBER
 from neuropad.engine.reading import limits
+from neuropad.engine.reading.bulk_numbers import shapes_of
 from neuropad.engine.reading.grid import NO_ROWS, CellGrid, Cells, Numbers, Objects
 from neuropad.engine.reading.header import TOP_ROWS, Layout, find_layout
 from neuropad.engine.reading.options import Note, ReadOptions
@@ -33,6 +35,7 @@ from neuropad.engine.reading.separators import (
 _CHUNK_CELLS = 500_000
 _CHUNK_ROWS = 4_000  # at least, since each column of each chunk takes time of its own
 _SAMPLE_CELLS = 10_000
+_TOP_BYTES, _FEWEST_TOP_ROWS = 400_000, 40  # of long lines, fewer are looked at one by one
 _SHEET_COLUMNS = 16_384
 _PLAIN = {
     mark: re.compile(rf"[-+]?(?!0[0-9]{{2}})[0-9]{{0,15}}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
@@ -53,7 +56,8 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     separator = options.separator
     if stated := re.match(rb'"?sep=([!-~\t])"?\r?\n', data):  # a first line meant for Excel
         separator, data = separator or stated[1].decode(), data[stated.end() - 1 :]
-    top_lines = islice(io.BytesIO(data), TOP_ROWS)
+    top_rows = int(np.clip(_TOP_BYTES * lines // (len(data) + 1), _FEWEST_TOP_ROWS, TOP_ROWS))
+    top_lines = islice(io.BytesIO(data), top_rows)
     separator = separator or find_separator([line.decode()[:20_000] for line in top_lines])
     if separator == ONE_COLUMN and options.separator is None and _WRAPPED.match(data):
         # A spreadsheet that took each line for one cell has saved it in quotation marks.
@@ -68,7 +72,7 @@ def text_grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
     if not text.has_quoting:
         notes += (Note("Its quotation marks do not enclose cells, so they were read as text."),)
 
-    top = list(islice(text.records(), TOP_ROWS + (options.header or 0)))
+    top = list(islice(text.records(), top_rows + (options.header or 0)))
     layout = find_layout([record.cells for record in top], options)
     if layout.start == len(top) and top[-1].end == len(data):
         raise TableError(NO_ROWS)
@@ -93,6 +97,16 @@ def _count(data: bytes, character: str, start: int = 0) -> int:
     codes, piece = np.frombuffer(data, np.uint8), 1 << 18
     starts = range(start, len(codes), piece)
     return sum(int(np.count_nonzero(codes[at : at + piece] == ord(character))) for at in starts)
+
+
+def _extended(column: np.ndarray, first: int, cells: np.ndarray, room: int) -> np.ndarray:
+    """With `cells` from the row `first` on. It stays narrow for as long as it holds only bytes."""
+    dtype = NARROW if column.dtype == NARROW and are_bytes(cells) else np.float64
+    if len(column) < room or column.dtype != dtype:
+        earlier, column = column[:first], np.empty(room, dtype)
+        column[:first] = earlier
+    column[first : first + len(cells)] = cells
+    return column
 
 
 @dataclass(frozen=True)
@@ -177,21 +191,15 @@ class _Body:
     def plain_columns(self, options: ReadOptions) -> dict[int, Numbers]:
         """The columns that start with plain numbers, which pandas can read by itself."""
         columns = zip_longest(*self.sample[: _SAMPLE_CELLS // self.width + 20], fillvalue="")
-        samples = [set(map(str.strip, cells)) for cells in columns]
-        filled = [
-            [cell for cell in cells if cell.lower() not in MISSING_NUMBER] for cells in samples
-        ]
-        shown = [
-            {
-                number.decimal
-                for number in map(written_number, sorted(cells)[:: len(cells) // 12 + 1])
-                if number
-            }
-            for cells in filled
-        ]
+        samples = list(map(shapes_of, columns))
+        shapes = {each for each in set().union(*samples) if each.lower() not in MISSING_NUMBER}
+        decimals = {each: number.decimal for each in shapes if (number := written_number(each))}
+        filled = [cells & shapes for cells in samples]
+        shown = [set(map(decimals.get, cells)) for cells in filled]
         is_csv = self.text.separator == ","
         has_commas = not is_csv and any("," in marks for marks in shown)
         mark = options.decimal or ("," if has_commas else ".")
+        plain = set(filter(_PLAIN[mark].fullmatch, shapes))
         as_text = {name for name, kind in options.kinds.items() if kind != ColumnKind.NUMBER}
         as_text |= {each.name for each in options.like if each.kind == ColumnKind.CATEGORY}
         as_text |= {each.name for each in options.like if is_csv and each.notation.decimal == ","}
@@ -203,7 +211,7 @@ class _Body:
             )
             for at, cells in enumerate(filled)
             if cells
-            and all(map(_PLAIN[mark].fullmatch, cells))
+            and cells <= plain
             and (EITHER not in shown[at] or mark in shown[at] or (is_csv and mark == "."))
             and (self.names[at] or f"column {at + 1}") not in as_text
             and not (is_csv and mark == ",")
@@ -231,13 +239,15 @@ class _Body:
     ) -> dict[int, Cells | Numbers]:
         """The wanted columns, but for any plain one that turns out not to be."""
         room = min(self.text.lines, limits.MAX_ROWS + TOP_ROWS)
-        numbers = {at: np.empty(room) for at in plain}
+        numbers: dict[int, np.ndarray] = {at: np.empty(0, NARROW) for at in plain}
         texts: dict[int, list[Cells]] = {at: [] for at in wanted if at not in plain}
+        gaps = {at: (*_GAPS, *each.markers) for at, each in plain.items()}
+        is_uniform = not texts and len(set(gaps.values())) == 1  # pandas is slow to set up each
         chunks = self._chunks(
-            dtype=dict.fromkeys(texts, object),
+            dtype=dict.fromkeys(texts, object) or None,
             decimal="," if any(each.decimal == "," for each in plain.values()) else ".",
             keep_default_na=False,
-            na_values={at: [*_GAPS, *each.markers] for at, each in plain.items()},
+            na_values=next(iter(gaps.values())) if is_uniform else gaps,
             skipinitialspace=self.text.is_padded,
         )
         rows = 0
@@ -245,15 +255,16 @@ class _Body:
             first, rows = rows, rows + len(chunk)
             limits.check_rows(rows - TOP_ROWS)
             report(0.8 * rows / room, f"Read {rows:,} rows")
-            for at in texts:
-                texts[at].append(Cells.shared(chunk[at].to_numpy()))
-            for at in list(numbers):
-                if self._stays_plain(cells := chunk[at].to_numpy(), plain[at]):
-                    numbers[at][first:rows] = cells
+            for at, (_, column) in enumerate(chunk.items()):
+                cells = np.asarray(column.values)
+                if at in texts:
+                    texts[at].append(Cells.shared(cells))
+                elif at in numbers and self._stays_plain(cells, plain[at]):
+                    numbers[at] = _extended(numbers[at], first, cells, room)
                 else:
-                    del numbers[at]
+                    numbers.pop(at, None)
         return {
-            **{at: replace(plain[at], values=values[:rows]) for at, values in numbers.items()},
+            **{at: plain[at].of(values[:rows]) for at, values in numbers.items()},
             **{at: Cells.joined(texts.pop(at)) for at in list(texts)},
         }
 
@@ -335,6 +346,8 @@ class _Body:
             return False
         if sample.decimal:
             return not np.isinf(values).any()
+        if values.dtype.kind == "i":
+            return bool(values.min() > -1e15 and values.max() < 1e15)
         # After whole numbers, 1.234 may have a thousands mark; very long ones are codes.
         sizes, fractions = np.abs(values), values > np.floor(values)
         could_be_grouped = fractions.any()

@@ -28,6 +28,7 @@ from neuropad.engine.reading.interpreting import interpret
 from neuropad.engine.reading.options import Reading, ReadOptions
 
 MOST_CODES = 12  # so few whole numbers, held as text, were made text on purpose
+KINDS = {"i": ColumnKind.NUMBER, "f": ColumnKind.NUMBER, "M": ColumnKind.DATE}
 _EXACT = 2**53  # a float holds every whole number up to here
 
 
@@ -60,23 +61,25 @@ def read_frame(
 
     cells: dict[str, Cells | Numbers] = {}
     kinds, is_corrected = {}, bool(options.missing or options.kinds)
-    for name in table.columns if len(table) else ():
-        series, notation = table[name], notations.get(name)
+    columns = {str(name): series for name, series in table.items()}
+    for name, series in columns.items() if len(table) else ():
+        notation = notations.get(name)
         if kind_of(series) is ColumnKind.CATEGORY and not (notation and notation.unit):
             cells[name] = _cells(given[name] if given[name].dtype == object else series)
             if notation or are_codes(series, MOST_CODES):
                 kinds[name] = ColumnKind.CATEGORY
         elif name in like and like[name].kind is kind_of(series) and not is_corrected:
             continue  # the model knows its markers, and there is nothing else to find
-        elif notation is None and _are_plain_numbers(series):
-            numbers = series.to_numpy(np.float64)
-            cells[name] = Numbers(np.where(np.isinf(numbers), np.nan, numbers))
+        elif notation is None and (numbers := _plain_numbers(series)):
+            cells[name] = numbers
         elif name in options.kinds:
             cells[name] = _cells(series)
     options = replace(options, like=tuple(like[name] for name in cells if name in like))
     grid = CellGrid(list(cells), list(cells.values()), list, ReadOptions(), kinds=kinds)
     reading = interpret(grid, options, report)
-    read = {name: reading.table[name] if name in cells else table[name] for name in table.columns}
+    if len(cells) < len(columns) or not cells:
+        read = columns | {name: reading.table[name] for name in cells}
+        reading = replace(reading, table=pd.DataFrame(read, table.index, copy=False))
     found = {name: reading.notations.get(name, Notation()) for name in table.columns}
     for name, notation in notations.items():
         if name not in options.kinds:
@@ -84,7 +87,6 @@ def read_frame(
             found[name] = replace(notation, missing=missing)
     return replace(
         reading,
-        table=pd.DataFrame(read, table.index, copy=False),
         notations=found,
         notes=tuple(note for note in reading.notes if note.column not in known),
         verbatim=lambda: table,
@@ -114,7 +116,7 @@ def read_new_rows(frame: pd.DataFrame, like: Sequence[Column]) -> Reading:
 
 def _is_as_trained(dtype: object, column: Column) -> bool:
     if column.kind is ColumnKind.NUMBER:
-        return isinstance(dtype, np.dtype) and dtype in (np.float64, np.int64)
+        return isinstance(dtype, np.dtype) and (dtype.kind in "iu" or dtype == np.float64)
     was_words = column.kind is ColumnKind.CATEGORY and not (
         column.notation.decimal or column.notation.unit
     )
@@ -123,9 +125,11 @@ def _is_as_trained(dtype: object, column: Column) -> bool:
 
 def kind_of(series: pd.Series) -> ColumnKind:
     """What a column of a tidy table holds."""
-    if series.dtype.kind == "M":
-        return ColumnKind.DATE
-    return ColumnKind.NUMBER if series.dtype.kind in "if" else ColumnKind.CATEGORY
+    return KINDS.get(series.dtype.kind, ColumnKind.CATEGORY)
+
+
+def kinds_of(table: pd.DataFrame) -> list[ColumnKind]:
+    return [KINDS.get(dtype.kind, ColumnKind.CATEGORY) for dtype in table.dtypes]
 
 
 def are_codes(series: pd.Series, most: int) -> bool:
@@ -154,10 +158,15 @@ def _with_plain_times(
     return frame, notations
 
 
-def _are_plain_numbers(series: pd.Series) -> bool:
-    if series.dtype.kind == "i":
-        return bool(series.min() >= -_EXACT and series.max() <= _EXACT)
-    return series.dtype.kind == "f"
+def _plain_numbers(series: pd.Series) -> Numbers | None:
+    if series.dtype.kind not in "if":
+        return None
+    numbers = series.to_numpy()
+    if numbers.dtype.kind == "i":
+        is_exact = int(numbers.min()) > -_EXACT and int(numbers.max()) < _EXACT
+        return Numbers(numbers) if is_exact else None
+    gaps = np.isinf(numbers)
+    return Numbers(np.where(gaps, np.nan, numbers) if gaps.any() else numbers)
 
 
 def _cells(series: pd.Series) -> Cells:

@@ -93,7 +93,7 @@ class Cells:
 class Numbers:
     """A column that holds nothing but plain numbers and gaps, and so needs no looking at."""
 
-    values: Floats
+    values: np.ndarray  # floats, or integers that a float holds exactly
     decimal: str = ""
     markers: tuple[str, ...] = ()  # how gaps were seen to be written
 
@@ -103,8 +103,12 @@ class Numbers:
     def text(self, row: int) -> str:
         return cell_text(self.values[row])
 
+    def of(self, values: np.ndarray) -> Self:
+        """Other numbers that are written likewise."""
+        return type(self)(values, self.decimal, self.markers)
+
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.values[rows], self.decimal, self.markers)
+        return self.of(self.values[rows])
 
     def holding(self, text: str, rows: Ints) -> Ints:
         values = self.values if len(rows) == len(self) else self.values[rows]

@@ -11,7 +11,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.base.progress import Report
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import TRUTH, match_names
+from neuropad.engine.cells.convert import TRUTH, integers, match_names
 from neuropad.engine.cells.text import quoted
 from neuropad.engine.reading.column_reader import ColumnReader, Values
 from neuropad.engine.reading.conventions import Habits, agreed
@@ -45,11 +45,12 @@ def interpret(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
 
     values = {each.name: _whole_if_possible(each.values) for each in columns}
     table = pd.DataFrame(values, copy=False)
-    encoding = options.encoding or ""
+    for each in columns if options.encoding else ():
+        each.notation = replace(each.notation, encoding=options.encoding or "")
     names, cells_as_saved = grid.names, grid.verbatim
     return Reading(
         table=table,
-        notations={each.name: replace(each.notation, encoding=encoding) for each in columns},
+        notations={each.name: each.notation for each in columns},
         notes=(*grid.notes, *notes, *_column_notes(columns)),
         found=replace(grid.found, missing=missing),
         sheets=grid.sheets,
@@ -109,7 +110,7 @@ def _column_notes(columns: Sequence[ColumnReader]) -> Iterator[Note]:
 
 
 def _blank_out_sentinels(columns: Sequence[ColumnReader]) -> dict[str, Note]:
-    numeric = {each.name: each for each in columns if each.values.dtype == np.float64}
+    numeric = {each.name: each for each in columns if each.values.dtype.kind in "if"}
     notes = {}
     for marker, names in find_sentinels(
         {n: np.asarray(c.values) for n, c in numeric.items()}
@@ -125,9 +126,11 @@ def _blank_out_sentinels(columns: Sequence[ColumnReader]) -> dict[str, Note]:
 
 def _whole_if_possible(values: Values) -> Values:
     """So that 12 and 12.0 give the same table."""
-    if not isinstance(values, np.ndarray) or values.dtype != np.float64:
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "if":
         return values
-    for part in (values[:100], values):
+    if values.dtype.kind == "f" and not all(map(float.is_integer, values[:3].tolist())):
+        return values
+    for part in (values[:100], values) if values.dtype.kind == "f" else ():
         if not ((part == np.floor(part)).all() and np.abs(part).max() < 2**53):
             return values
-    return values.astype(np.int64)
+    return integers(values.astype(np.int64) if values.dtype.kind == "f" else values)

@@ -29,6 +29,8 @@ def find_sentinels(columns: Mapping[str, Floats]) -> dict[str, list[str]]:
     lowest = {name: np.fmin.reduce(values) for name, values in columns.items()}
     holders, small = defaultdict(list), defaultdict(list)
     for name, low in lowest.items():
+        if not low <= -9:
+            continue
         text = cell_text(low)
         if _NINES.fullmatch(text) or _ROUND.fullmatch(text):
             others = columns[name][columns[name] > low]

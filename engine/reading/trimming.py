@@ -223,5 +223,5 @@ def _ends_with(summary: Callable[[Floats], float], column: Cells | Numbers, rows
 def _readings(column: Cells | Numbers, rows: Ints) -> list[Floats]:
     """Its numbers, by either decimal mark where that is not yet settled."""
     if isinstance(column, Numbers):
-        return [column.values[rows]]
+        return [column.values[rows].astype(np.float64, copy=False)]
     return [column.numbers(decimal)[column.codes[rows]] for decimal in ".,"]
