@@ -19,6 +19,17 @@ MOST_COLUMNS = 60  # the first ones, and after them only what is no measure
 MOST_CLASSES = 8
 
 
+class _Codes(dict[str, Ints]):
+    """Worked out only for the columns that are asked about."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table = table
+
+    def __missing__(self, name: str) -> Ints:
+        self[name] = pd.factorize(subject_codes(self._table[name]))[0]
+        return self[name]
+
+
 @dataclass(frozen=True, eq=False)
 class Clues:
     table: pd.DataFrame  # rows that have their targets, in the file's order
@@ -31,11 +42,13 @@ class Clues:
         others = [c for c in columns if c.name in table and c.role in (Role.INPUT, Role.IGNORED)]
         labels = [c for c in others[MOST_COLUMNS:] if c.kind is not ColumnKind.NUMBER]
         kept = (*others[:MOST_COLUMNS], *labels[:MOST_COLUMNS])
-        rows = np.flatnonzero(table[[c.name for c in targets]].notna().all(axis=1))
+        rows = np.flatnonzero(np.all([pd.notna(table[c.name].array) for c in targets], axis=0))
         if len(rows) > MOST_ROWS:
             starts = np.linspace(0, len(rows) - MOST_ROWS // PIECES, PIECES).astype(np.int64)
             rows = rows[(starts[:, None] + np.arange(MOST_ROWS // PIECES)).ravel()]
-        return cls(table[[c.name for c in (*kept, *targets)]].iloc[rows], kept, targets)
+        used = [column.name for column in (*kept, *targets)]
+        table = table if len(used) == table.shape[1] else table[used]
+        return cls(table if len(rows) == len(table) else table.iloc[rows], kept, targets)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -43,7 +56,7 @@ class Clues:
     @cached_property
     def codes(self) -> dict[str, Ints]:
         """For each column, a number for each different cell, counted as they first appear."""
-        return {str(n): pd.factorize(subject_codes(cells))[0] for n, cells in self.table.items()}
+        return _Codes(self.table)
 
     @cached_property
     def answers(self) -> Floats:
@@ -83,7 +96,10 @@ class Clues:
 
 def ranks(numbers: Floats) -> Floats:
     """From 0 to 1, with a gap in the middle."""
-    return np.asarray(pd.Series(numbers).rank(pct=True).fillna(0.5), np.float64)
+    known, found = ~np.isnan(numbers), np.full(len(numbers), 0.5)
+    _, places, counts = np.unique(numbers[known], return_inverse=True, return_counts=True)
+    found[known] = ((counts.cumsum() - (counts - 1) / 2) / len(places))[places]
+    return found
 
 
 def group_means(values: Floats, codes: Ints) -> Floats:

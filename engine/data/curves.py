@@ -25,7 +25,7 @@ def fit_curve(
     numbers: Floats, answers: Floats, ramps: int, like: Treatment | None = None
 ) -> Treatment:
     """For training `numbers`, of which some are known. The bend and the knots of `like` stay."""
-    ordered = np.sort(numbers[~np.isnan(numbers)])
+    ordered = np.sort(without_gaps(numbers))
     sound = _fences(ordered, numbers, answers)
     if sound:
         ordered = ordered[(ordered >= sound[0]) & (ordered <= sound[1])]
@@ -35,6 +35,11 @@ def fit_curve(
     margin = (FAR_WHEN_BENT if shape.bend else FAR) * (high - low)
     span = float(ends[0]), float(ends[1])
     return replace(shape, fences=sound, limits=(low - margin, high + margin), span=span)
+
+
+def without_gaps(numbers: Floats) -> Floats:
+    gaps = np.isnan(numbers)
+    return numbers[~gaps] if gaps.any() else numbers
 
 
 def _knots(ordered: Floats, ramps: int) -> tuple[float, ...]:
@@ -58,7 +63,7 @@ def _middle(ordered: Floats) -> Pair:
 
 def wild_cells(numbers: Floats, answers: Floats) -> Flags:
     """Which of the numbers are wild. `answers` has a row for each."""
-    ordered = np.sort(numbers[~np.isnan(numbers)])
+    ordered = np.sort(without_gaps(numbers))
     return outside(numbers, _fences(ordered, numbers, answers))
 
 
@@ -110,5 +115,5 @@ def _far_apart(ordered: Floats, share: float) -> Pair | None:
 def _bend(ordered: Floats) -> Pair | None:
     centre, width = _middle(ordered)
     has_tail = max(centre - ordered[0], ordered[-1] - centre) > LONG_TAIL * width
-    has_values = np.count_nonzero(np.diff(ordered)) + 1 >= FEWEST_VALUES
-    return (centre, width) if has_tail and has_values else None
+    is_bent = has_tail and np.count_nonzero(np.diff(ordered)) + 1 >= FEWEST_VALUES
+    return (centre, width) if is_bent else None

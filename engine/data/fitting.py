@@ -12,7 +12,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_numbers
-from neuropad.engine.data.curves import fit_curve, wild_cells
+from neuropad.engine.data.curves import fit_curve, wild_cells, without_gaps
 from neuropad.engine.data.definitions import TREND, WORDS, define, number_of, without_wild
 from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.encoding import (
@@ -196,7 +196,7 @@ class Fitting:
     def _numbers(self, column: Column, like: Coding | None) -> Coding:
         name, variable = column.name, Variable(column.name)
         numbers = self._read(column, variable)
-        known = numbers[~np.isnan(numbers)]
+        known = without_gaps(numbers)
         number, treatment = Feature(FeatureKind.NUMBER, name), Treatment()
         if like:
             if like.treatment.limits and len(known):
@@ -216,7 +216,7 @@ class Fitting:
         name, variable = column.name, Variable(column.name, ColumnKind.DATE)
         read = {variable: self._read(column, variable)}
         years = evaluate(number_of(column), read)
-        known = years[~np.isnan(years)]
+        known = without_gaps(years)
         is_curved = like.treatment.limits if like else not column.plain
         if not is_curved or not len(known) or known.min() == known.max():
             parts = [Feature(FeatureKind.DATE_PART, name, part) for part in DATE_PARTS]
@@ -301,7 +301,12 @@ class Fitting:
     def _read(self, column: Column, variable: Variable) -> Floats:
         name = variable.name
         source = column if name == column.name else next(c for c in self.columns if c.name == name)
-        return Coding(source).read(self.table, variable.read_as)[self.rows]
+        cells = Coding(source).read(self.table, variable.read_as)
+        return cells if self._has_every_row else cells[self.rows]
+
+    @cached_property
+    def _has_every_row(self) -> bool:
+        return np.array_equal(self.rows, np.arange(len(self.table)))
 
     def _measured(
         self,
@@ -331,7 +336,7 @@ def _curve_and_ramps(number: Feature, treatment: Treatment) -> list[Feature]:
 
 
 def _summarise(feature: Feature, numbers: Floats) -> Summary:
-    known = numbers[~np.isnan(numbers)]
+    known = without_gaps(numbers)
     has_gaps = len(known) < len(numbers)
     if not len(known):
         return Summary(feature, 0.0, 0.0, 0.0, 0.0, has_gaps)

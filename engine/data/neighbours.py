@@ -21,6 +21,9 @@ def near_copies(clues: Clues) -> SplitKind:
         return "random"
     far = min(len(clues) // 10, FARTHEST)
     answers, is_class = clues.answers, clues.targets[0].kind is ColumnKind.CATEGORY
+    anywhere = _apart(answers[np.random.default_rng(0).permutation(len(answers))], 1).mean()
+    if _apart(answers, 1).mean() >= LASTING * anywhere:
+        return "random"  # their answers differ, so a copy gives nothing away
     is_sorted = any(_is_stepped(each, SORTED) for each in answers.T)
     keys = [each for each in clues.measures.values() if _is_stepped(each, NEARLY_SORTED)]
     measures = [each for each in clues.measures.values() if not _is_stepped(each, NEARLY_SORTED)]
@@ -31,9 +34,6 @@ def near_copies(clues: Clues) -> SplitKind:
     inputs = inputs - design @ np.linalg.lstsq(design, inputs)[0]
     if np.median(_apart(inputs, 1) / _apart(inputs, far)) > NEAR:
         return "random"
-    anywhere = _apart(np.random.default_rng(0).permutation(answers), 1).mean()
-    if _apart(answers, 1).mean() >= LASTING * anywhere:
-        return "random"  # their answers differ, so a copy gives nothing away
     is_lasting = _apart(answers, far).mean() < LASTING * anywhere
     return "time" if is_lasting and not is_sorted else "group"
 

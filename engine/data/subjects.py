@@ -44,7 +44,9 @@ def find_subjects(clues: Clues, times: Collection[str], surely: bool = True) -> 
 def _as_subjects(clues: Clues, column: Column, surely: bool) -> Subjects | None:
     name, cells = column.name, clues.table[column.name]
     is_number = cells.dtype.kind in "if"
-    if (is_number and (cells.dropna() % 1).any()) or cells.isna().mean() > 0.2:
+    if column.pixel or (is_number and _has_fractions(cells.to_numpy())):
+        return None
+    if cells.isna().mean() > 0.2:
         return None
     codes = clues.codes[name]
     sizes = np.bincount(codes)
@@ -59,10 +61,12 @@ def _as_subjects(clues: Clues, column: Column, surely: bool) -> Subjects | None:
 
     runs = np.count_nonzero(np.diff(codes)) + 1
     in_runs = bool(runs - count <= 0.1 * (len(codes) - count) * (1 - 1 / count))
+    alike = clues.alike_within(codes)
+    if surely and not (is_named or in_runs) and alike < LEAST_ALIKE:
+        return None  # before it is compared with every other column
     fixed, crossed = _relations(clues, name)
     signs = sum(map(bool, (is_named, in_runs, fixed, crossed)))
     if surely:
-        alike = clues.alike_within(codes)
         if is_named:
             is_sure = signs > 1 or bool(alike and (last_word(name) in ID_WORDS or not is_uneven))
         elif in_runs and _is_time(crossed) and not has_word(name, {"x", "y"}):
@@ -84,6 +88,10 @@ def _as_subjects(clues: Clues, column: Column, surely: bool) -> Subjects | None:
     else:
         seen = f"the rows of each “{name}” come together" if in_runs else f"“{name}” repeats"
     return Subjects(name, (signs + is_named, len(fixed)), seen) if signs else None
+
+
+def _has_fractions(numbers: np.ndarray) -> bool:
+    return any((part > np.floor(part)).any() for part in (numbers[:100], numbers))
 
 
 def _is_time(name: str) -> bool:

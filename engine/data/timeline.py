@@ -43,7 +43,8 @@ def _as_time(clues: Clues, column: Column) -> Time | None:
     name, cells = column.name, clues.table[column.name]
     is_date = column.kind is ColumnKind.DATE or cells.dtype.kind == "M"
     is_named = has_word(name, _INDEX_WORDS)
-    if cells.isna().mean() > 0.2 or not (is_date or is_named or cells.dtype.kind in "if"):
+    could_be_years = cells.dtype.kind in "if" and not (cells.to_numpy()[:100] < FIRST_YEAR).any()
+    if not (is_date or is_named or could_be_years) or cells.isna().mean() > 0.2:
         return None
     values = time_values(cells, column)
     moments = np.unique(values)
