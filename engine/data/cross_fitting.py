@@ -4,7 +4,9 @@ A category's effect is learned from the answers, so a network that trained on th
 would trust them too much. Each training row gets its effects from other rows instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,8 +14,10 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.effects import EffectRows
+from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.fitting import Fitting
+from neuropad.engine.expressions.evaluate import evaluate_each
 
 FOLDS, FEW_FOLDS = 10, 4
 MANY_ROWS = 100_000  # effects from three quarters of so many are as good as from all
@@ -23,27 +27,42 @@ _rows: WeakKeyDictionary[Dataset, EffectRows] = WeakKeyDictionary()
 _usual: WeakKeyDictionary[Dataset, dict[str, Floats]] = WeakKeyDictionary()
 
 
-def training_values(
-    data: Dataset, rows: Ints, features: Sequence[Feature], learning: Ints | None = None
-) -> Floats:
-    """As `Encoding.values` for these rows of the table, with the effects cross-fitted.
+class TrainingValues:
+    """Features of the table's rows as training sees them: with the effects cross-fitted.
 
     Only the answers of the `learning` rows are used. They are all the training rows unless given.
     """
-    is_whole = len(rows) == len(data.table) and (np.diff(rows) > 0).all()
-    values = data.encoding.values(data.table if is_whole else data.table.iloc[rows], features)
-    wanted = [(at, each) for at, each in enumerate(features) if each.kind is FeatureKind.EFFECT]
-    if not wanted:
-        return values
-    if learning is None and data not in _usual:
-        _usual[data] = _cross_fitted(data, data.training_rows)
-    effects = _usual[data] if learning is None else _cross_fitted(data, learning)
-    is_training = np.isin(rows, data.training_rows)
-    places = np.searchsorted(data.training_rows, rows[is_training])
-    for at, feature in wanted:
+
+    def __init__(self, data: Dataset, learning: Ints | None = None) -> None:
+        self.data, self.learning = data, learning
+
+    def each(self, rows: Ints, features: Sequence[Feature]) -> Iterator[Floats]:
+        """One feature at a time, so that no more than one column is held in float64."""
+        data, encoding = self.data, self.data.encoding
+        is_whole = len(rows) == len(data.table) and (np.diff(rows) > 0).all()
+        table = data.table if is_whole else data.table[list(encoding.sources(features))].iloc[rows]
+        for name, own in groupby(features, lambda feature: feature.column):
+            values, coding = TableValues(encoding, table), encoding[name]
+            for feature in own:
+                (found,) = evaluate_each([coding.filled[feature]], values.column)
+                is_effect = feature.kind is FeatureKind.EFFECT
+                yield self._with_effects(found, rows, feature) if is_effect else found
+
+    def _with_effects(self, stored: Floats, rows: Ints, feature: Feature) -> Floats:
+        data, found = self.data, np.array(np.broadcast_to(stored, len(rows)))
+        is_training = (data.usable & ~data.is_test)[rows]
+        places = np.searchsorted(data.training_rows, rows[is_training])
         own = [f for f in data.encoding[feature.column].features if f.kind is FeatureKind.EFFECT]
-        values[is_training, at] = effects[feature.column][places, own.index(feature)]
-    return values
+        found[is_training] = self._effects[feature.column][places, own.index(feature)]
+        return found
+
+    @cached_property
+    def _effects(self) -> dict[str, Floats]:
+        if self.learning is not None:
+            return _cross_fitted(self.data, self.learning)
+        if self.data not in _usual:
+            _usual[self.data] = _cross_fitted(self.data, self.data.training_rows)
+        return _usual[self.data]
 
 
 def _cross_fitted(data: Dataset, learning: Ints) -> dict[str, Floats]:

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.progress import Report, silent
-from neuropad.engine.data.cross_fitting import training_values
+from neuropad.engine.data.cross_fitting import TrainingValues
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.data.unknown_subjects import with_unknown_subjects
-from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.kernels.encoded_rows import EncodedRows, Order, PendingRows
 from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.seen import seen_by
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import choose_hyperparameters
@@ -23,15 +24,21 @@ from neuropad.engine.training.trials import FOLDS
 if TYPE_CHECKING:
     from neuropad.engine.training.trainer import Trainer
 
+MANY_CELLS = 4_000_000  # of inputs. Fewer are encoded once, for all the trials to share.
+
 
 def examples(project: Project, rows: Ints, learning: Ints | None = None) -> EncodedRows:
     """These rows of the table as the network sees them, when it learns from the `learning` rows."""
+    return _pending(project, rows, learning).laid_out("float64", "F")
+
+
+def _for_training(project: Project, rows: Ints, learning: Ints | None = None) -> EncodedRows:
+    is_large = len(rows) * len(project.network.inputs) > MANY_CELLS
+    return (_pending if is_large else examples)(project, rows, learning)
+
+
+def _pending(project: Project, rows: Ints, learning: Ints | None) -> PendingRows:
     data, network, scaling = project.data, project.network, project.scaling
-    table = (
-        data.table
-        if len(rows) == len(data.table) and (np.diff(rows) > 0).all()
-        else data.table.iloc[rows]
-    )
     weights = data.row_weights[rows]
     if project.settings.balance and data.encoding.classes:
         known = data.training_rows
@@ -40,16 +47,18 @@ def examples(project: Project, rows: Ints, learning: Ints | None = None) -> Enco
         )
         fair_share = totals.sum() / np.count_nonzero(totals)
         weights = weights * (fair_share / np.where(totals, totals, fair_share))[data.labels[rows]]
-    features = network.input_features
-    values = training_values(data, rows, features, learning)
-    return EncodedRows(
-        scaling.scaled(
-            network.inputs, with_unknown_subjects(values, data, rows, features, learning)
-        ),
-        scaling.scaled(network.outputs, data.encoding.values(table, network.output_features)),
-        weights,
-        units=scaling.arrays(network.outputs)[1],
-    )
+    given, features = TrainingValues(data, learning), network.input_features
+
+    def inputs(some: Ints, dtype: str, order: Order) -> Floats:
+        if not len(some):
+            return np.zeros((0, len(features)), dtype)
+        values = with_unknown_subjects(given.each(some, features), data, some, features, learning)
+        return seen_by(network.inputs, scaling, values, len(some), dtype, order)
+
+    answers = given.each(rows, network.output_features)
+    targets = seen_by(network.outputs, scaling, answers, len(rows))
+    units = scaling.arrays(network.outputs)[1]
+    return PendingRows(inputs, rows, EncodedRows(targets[:, :0], targets, weights, units))
 
 
 def hyperparameters_for(
@@ -76,17 +85,17 @@ def prepare(project: Project, report: Report = silent) -> "Trainer":
 
     require_none(problem(project))
     data = project.data
-    training = examples(project, data.training_rows)
+    training = _for_training(project, data.training_rows)
     settings = hyperparameters_for(project, training, report)
     aside = Split.of(data, settings).is_validation[data.training_rows]
     validation = None
     if aside.any():
         has_effects = any(f.kind is FeatureKind.EFFECT for f in project.network.input_features)
         if has_effects or data.rule.kind == "group":
-            training = examples(project, data.training_rows, data.training_rows[~aside])
+            training = _for_training(project, data.training_rows, data.training_rows[~aside])
         validation = training.take(np.flatnonzero(aside))
         training = training.take(np.flatnonzero(~aside))
-    test = examples(project, data.test_rows) if len(data.test_rows) else None
+    test = _for_training(project, data.test_rows) if len(data.test_rows) else None
     return Trainer(
         project.network, project.weights, settings, training, validation, test, project.run
     )

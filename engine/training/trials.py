@@ -96,7 +96,7 @@ class Trials:
 
         Between classes of one size a guess is worth nothing, so fitting noise costs no accuracy.
         """
-        count, width = self.rows.inputs.shape
+        count, width = len(self.rows), len(self.network.inputs)
         shares = self.rows.targets.mean(axis=0)
         even = np.abs(shares * max(len(shares), 2) - 1).max() < 0.2
         return bool(

@@ -7,7 +7,7 @@ import pytest
 import neuropad
 from neuropad.engine.data.accounts import readings
 from neuropad.engine.data.cautions import cautions
-from neuropad.engine.data.cross_fitting import training_values
+from neuropad.engine.data.cross_fitting import TrainingValues
 from neuropad.engine.data.curves import wild_cells
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.editing import operations
@@ -151,7 +151,7 @@ def test_effects_hold_no_rows_own_answer(random):
     data = project_on(table, "y").data
     rows, features = data.training_rows, data.encoding.inputs
     stored = data.encoding.values(data.table.iloc[rows], features)[:, 0]
-    given = training_values(data, rows, features)[:, 0]
+    given = next(TrainingValues(data).each(rows, features))
     assert np.corrcoef(stored, table["y"][rows])[0, 1] > 0.3
     assert abs(np.corrcoef(given, table["y"][rows])[0, 1]) < 0.08
     assert data.with_cells(data.test_rows, {"y": 1e6}).encoding == data.encoding
