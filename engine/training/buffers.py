@@ -10,6 +10,7 @@ from neuropad.engine.base.errors import SettingError
 from neuropad.engine.kernels.cache import Kernel
 from neuropad.engine.kernels.encoded_rows import EncodedRows
 from neuropad.engine.kernels.objective import (
+    Rows,
     column_groups,
     decay_strengths,
     is_in_own_units,
@@ -124,9 +125,13 @@ class Buffers:
         self._hidden = self.plan.slots[[n.kind is Kind.HIDDEN for n in network.neurons]]
         self._order = np.zeros(rows if state.shuffle else 0, np.int64)
         self._tables = tuple(
-            scored_rows(network, each, self._dtype, place != TRAINING or not state.shuffle)
+            self._table(each, by_column=place != TRAINING or not state.shuffle)
             for place, each in enumerate(examples)
         )
+
+    def _table(self, examples: EncodedRows, by_column: bool) -> Rows:
+        ready = examples.laid_out(self._dtype, "F" if by_column else "C")
+        return scored_rows(self.network, ready, self._dtype, by_column)
 
     def _set_stopping(self, training: EncodedRows, has_validation: bool) -> None:
         state, by_itself = self.state, self.hyperparameters.epochs is None
