@@ -100,8 +100,8 @@ def _groups(space: Space) -> Groups | None:
 @lru_cache(maxsize=2)
 def _pictures(space: Space, rows: bytes) -> Floats | None:
     """Kept, since each frame of training shows the same rows."""
-    image = space.data.encoding.image
-    return image.pictures(space.data.table, np.frombuffer(rows, np.int64)) if image else None
+    image, table = space.data.encoding.image, space.data.table
+    return image.pictures(table, np.frombuffer(rows, np.int64)) if image and len(table) else None
 
 
 def map_rows(drawn: RowMap, row: int | None = None) -> MapSurface:
