@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.errors import TableError
+from neuropad.engine.data.pixels import SMALLEST_SIDE
 
 
 def as_frame(rows: Any) -> pd.DataFrame:
@@ -25,13 +26,21 @@ def as_frame(rows: Any) -> pd.DataFrame:
         if hasattr(rows, "toarray"):  # a sparse matrix
             return pd.DataFrame(rows.toarray())
         if hasattr(rows, "__array__"):
-            return pd.DataFrame(np.asanyarray(rows))
+            return _from_array(np.asanyarray(rows))
         if isinstance(rows, Iterable) and not isinstance(rows, bytes):
             return pd.DataFrame(rows)
     raise TableError(
         f"This {type(rows).__name__} is not a table. Give a DataFrame, an array, a file, "
         "one row as a dict, or a list of rows."
     )
+
+
+def _from_array(cells: np.ndarray) -> pd.DataFrame:
+    """Pictures, shaped (pictures, rows, columns), get a column for each pixel."""
+    if cells.ndim != 3 or min(cells.shape[1:]) < SMALLEST_SIDE:
+        return pd.DataFrame(cells)
+    names = [f"pixel_{row}_{column}" for row, column in np.ndindex(cells.shape[1:])]
+    return pd.DataFrame(cells.reshape(len(cells), -1), columns=names)
 
 
 def as_columns(values: Any) -> pd.DataFrame:

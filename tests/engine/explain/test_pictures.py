@@ -85,9 +85,18 @@ def test_reasons_name_parts_and_warnings_judge_the_whole_picture(model):
 def test_a_large_picture_is_shuffled_in_patches():
     cells = np.random.default_rng(0).random((300, 16, 16))
     kinds = np.where(cells[:, 4:6, 10:12].mean(axis=(1, 2)) > 0.5, "light", "dark")
-    found = neuropad.train(cells.reshape(300, -1), kinds, image=16, hidden=[]).importance()
-    assert {*map(int, found.index[:4])} == {74, 75, 90, 91}
+    found = neuropad.train(cells, kinds, hidden=[]).importance()
+    assert {*found.index[:4]} == {"pixel_4_10", "pixel_4_11", "pixel_5_10", "pixel_5_11"}
     assert found.fall.iloc[0] == found.fall.iloc[3] > 10 * found.fall.iloc[4]
+
+
+def test_image_tells_or_denies_the_picture():
+    def image(told):
+        return neuropad.train(
+            DIGITS[:60], "digit", image=told, epochs=1
+        ).project.data.encoding.image
+
+    assert (image((4, 16)).shape, image(False)) == ((4, 16), None)
 
 
 def test_the_gallery_holds_exactly_the_mistakes_on_test_rows(model):
