@@ -10,13 +10,13 @@ from neuropad.engine.base.formatting import percent
 from neuropad.engine.data.split import FEWEST_TO_SPLIT
 from neuropad.engine.evaluation.health import ailments, hyperparameters_of, sample_of
 from neuropad.engine.kernels.encoded_rows import EncodedRows
+from neuropad.engine.kernels.objective import usual_loss
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.network.layered import layered
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.auto_settings import usual_loss
 from neuropad.engine.training.initial_weights import starting_weights
 from neuropad.engine.training.run import Reason
 

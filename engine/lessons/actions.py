@@ -17,6 +17,7 @@ from neuropad.engine.lessons.format import Actions, Lesson
 from neuropad.engine.lessons.names import ends_named, key_named, neuron_named
 from neuropad.engine.network import layout
 from neuropad.engine.network.activation import Activation, activation_named
+from neuropad.engine.network.filter_shapes import filter_shapes
 from neuropad.engine.network.graph import BIAS
 from neuropad.engine.network.layered import layered
 from neuropad.engine.network.neuron import Kind
@@ -125,7 +126,9 @@ def _require_columns(columns: Collection[str], names: Collection[str]) -> None:
 
 def _built(project: Project, actions: Actions) -> Project:
     activation = activation_named(actions.activation or Activation.TANH)
-    project = replace(project, draw=0).built(actions.hidden, activation)
+    project = replace(project, draw=0).built(
+        actions.hidden, activation, filters=filter_shapes(actions.filters)
+    )
     network, encoding = project.network, project.data.encoding
     if actions.outputs:
         offered = {feature.detail or feature.column: feature for feature in encoding.outputs}

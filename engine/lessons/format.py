@@ -30,6 +30,7 @@ class Actions(Part, frozen=True):
     split_by: str = ""
     hidden: tuple[Count, ...] | None = None  # a new, fully connected network
     activation: Activation | None = None
+    filters: tuple[Count, ...] = ()
     outputs: tuple[str, ...] = ()
     names: dict[str, str] = field(default_factory=dict)
     activations: dict[str, Activation] = field(default_factory=dict)

@@ -53,8 +53,9 @@ def _write(path: Path, content: bytes) -> None:
 
 def _without_solutions(lesson: Lesson) -> dict[str, Any]:
     source = lesson.source | {"step": [*map(_step, lesson.source["step"], lesson.script.steps)]}
+    figures = lesson.source.get("figures", {})
     used = set().union(*map(names_in, lesson_from(source, lesson.path).script.steps))
-    return source | {"figures": {n: f for n, f in source.get("figures", {}).items() if n in used}}
+    return source | {"figures": {n: f for n, f in figures.items() if n in used}}
 
 
 def _step(written: dict[str, Any], step: Step) -> dict[str, Any]:

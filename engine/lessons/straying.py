@@ -167,8 +167,10 @@ def _learning(began: Project, now: Project) -> Iterator[Change]:
         moved += _moved(began, began.weights, now, now.weights)
     elif set(_edits(now)).difference(_edits(began)):
         yield Change("set weights by hand", ("weights",))
+    mates = {name: tie for tie in _tied(now.network) for name in tie} if moved else {}
     for name in moved:
-        yield Change(f"changed {_worded(name, 'weight')}", ("weights", name))
+        tie = mates.get(name, {name})
+        yield Change(f"changed {_worded(min(tie), 'weight')}", ("weights", *tie))
 
 
 def _edits(project: Project) -> list[int]:

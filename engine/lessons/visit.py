@@ -77,7 +77,7 @@ class Visit:
         """`is_hidden` keeps from a student whether their answer is right."""
         step, figures = self.step, self.figures(scene)
         assert step
-        question = step.question and asked(step.question, self._opening, answer, is_hidden)
+        question = asked(step.question, self._opening, answer, is_hidden) if step.question else None
         trouble = strayed(step, self.began, scene.project)
         text, task = figures.filled(step.text), figures.filled(step.task)
         status = Status(text, task, question, is_strayed=bool(trouble))

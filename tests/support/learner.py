@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.editing import operations
+from neuropad.engine.explain.pad import has_pad, pad_answer
 from neuropad.engine.explain.walkthrough import Walkthrough
 from neuropad.engine.lessons.actions import applied, table_file
 from neuropad.engine.lessons.course import Course
@@ -105,6 +106,8 @@ class Learner:
             "what_if": {**scene.what_if, **actions.what_if},
             "row": actions.row - 1 if actions.row else scene.row,
         }
+        if actions.row and has_pad(scene.project):
+            view["controls"]["pad answer"] = pad_answer(scene.project, (), view["row"]).headline
         if actions.map_layer is not None:
             view["map_layer"] = actions.map_layer
         if actions.select is not None:

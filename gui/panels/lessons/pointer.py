@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
     QDialog,
+    QLabel,
     QScrollArea,
     QSlider,
     QSpinBox,
@@ -64,11 +65,11 @@ class Controls(QObject):
         return None
 
     def read(self, name: str) -> Value:
-        """Whether a panel or dialog shows or a box is ticked, a choice, or a button's presses."""
+        """Whether a panel or dialog shows or a box is ticked, some text, or a button's presses."""
         found = self.find(name)
         if (setting := _setting(found)) is not None:
             return setting
-        if isinstance(found, QSpinBox):
+        if isinstance(found, QSpinBox | QLabel):
             return found.text()
         if isinstance(found, QDialog):  # it must be closed before the learner can go on
             self.presses[name] = 1

@@ -32,7 +32,7 @@ def figures(project, number=1):
 
 
 def test_the_built_in_lessons_pass_the_checks_that_a_teachers_must():
-    assert len(built_in()) >= 17
+    assert len(built_in()) == 19
     for lesson in built_in():
         assert load_lesson(lesson.path) == lesson
         assert all(step.until and step.point_at for step in lesson.script.steps)

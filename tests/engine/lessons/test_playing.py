@@ -79,6 +79,7 @@ CLAIMS = {
             )
         )
     ),
+    (18, 2): lambda p: weight(p, "pixel_4_4 > digit = 0") < 0 < weight(p, "pixel_4_2 > digit = 0"),
     (17, 4): lambda p: p.data.test_rows.min() > p.data.training_rows.max(),
 }
 # The steps whose figures are a worked example's, and so must be the same for every learner.

@@ -40,6 +40,8 @@ FIGURES = {
     15: ["fitted here gets 50%", "here it gets 100%"],
     16: ["times smaller", "right to 100%"],
     17: ["From 100% to", "R² falls from 0.8"],
+    18: ["64 pixels × 10 outputs", "It reads a 7"],
+    19: ["weight is now 1 too", "18,720 numbers"],
 }
 
 
