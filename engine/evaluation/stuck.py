@@ -100,7 +100,7 @@ class _Trials:
         from neuropad.engine.training.trainer import Trainer  # loads Numba
 
         own = hyperparameters_of(self._project)
-        settings = own.changed(optimizer="lbfgs", epochs=TRIAL_EPOCHS, batch=0)
+        settings = own.changed(optimizer="lbfgs", epochs=TRIAL_EPOCHS, batch=0, dropout=0.0)
         if not with_decay:
             settings = settings.changed(decay=1e-5, l1=0.0, column_decay=0.0, reduction="mean")
         if network is not self._project.network:

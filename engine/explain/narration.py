@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
-from math import exp, isclose
+from math import exp, isclose, log10
 
 from neuropad.engine.base.formatting import counted, listed, number
 from neuropad.engine.data.accounts import is_bent, readings
@@ -99,13 +99,15 @@ class Narrator:
         scaled = any(neuron.id in scales for neuron in network.inputs)
         lines = []
         for neuron, cell, raw in zip(network.inputs, given, filled, strict=True):
-            cells = [neuron.label, cell]
+            cells, exact = [neuron.label, cell], self._exact(neuron)
+            if exact(raw) != n(raw) and neuron.feature:
+                cells[1] = readings(encoding, walk.cells, [neuron.feature], exact)[0]
             value = n(walk.value(neuron.id))
             if neuron.muted:
                 cells[1] += " (muted, so 0)"
             elif neuron.id in scales:
                 centre, spread = scales[neuron.id]
-                value = f"({n(raw)} − {self._term(centre)}) ÷ {n(spread)} = {value}"
+                value = f"({exact(raw)} − {_bracketed(exact(centre))}) ÷ {n(spread)} = {value}"
             lines.append(Line(cells + [value] * scaled))
         if scaled:
             shift, divisor = self._scaling_words(network.inputs)
@@ -328,6 +330,8 @@ class Narrator:
             sentence += f" This is plain gradient descent on one row; Train uses {method}."
         elif own.batch != 1 and len(project.data.training_rows) > 1:
             sentence += " Train takes such a step for several rows at once, unless Batch is 1."
+        if own.dropout:
+            sentence += " Here every neuron takes part; in training, dropout makes some sit out."
         formula = f"new = old − rate × gradient, with rate {self._n(walk.settings.rate or 0)}"
         keys = self._network.parameters if len(project.weights) <= MOST_RECAPPED else ()
         lines = [
@@ -369,7 +373,7 @@ class Narrator:
         numbers = project.data.encoding.values(self._walk.cells, features)[0] if scaled else ()
         bent = partial(is_bent, project.data.encoding)
         return {
-            each.id: f"{each.label} ({'bent to ' * bent(each.feature)}{self._n(raw)}, scaled)"
+            each.id: f"{each.label} ({'bent to ' * bent(each.feature)}{self._exact(each)(raw)}, scaled)"
             for each, raw in zip(scaled, numbers, strict=True)
         }
 
@@ -388,7 +392,13 @@ class Narrator:
         return "" if isclose(factor, 1) else f"{self._n(factor)} × "
 
     def _term(self, value: float) -> str:
-        return f"({self._n(value)})" if value < 0 else self._n(value)
+        return _bracketed(self._n(value))
+
+    def _exact(self, neuron: Neuron) -> Callable[[float], str]:
+        """For its column. A narrow range far from 0, such as a date's year, needs more digits."""
+        centre, spread = self._walk.project.scaling.by_neuron.get(neuron.id, (0, 1))
+        more = min(int(log10(max(abs(centre / spread), 1))), 10)
+        return partial(number, digits=self._digits + more)
 
     def _w(self, value: float) -> str:
         return self._worked(self._n(value))
@@ -397,3 +407,7 @@ class Narrator:
         text = (write or self._n)(self._walk.value(neuron))
         is_given = neuron == BIAS or self._network[neuron].kind is Kind.INPUT
         return text if is_given else self._worked(text)
+
+
+def _bracketed(text: str) -> str:
+    return f"({text})" if text.startswith("−") else text

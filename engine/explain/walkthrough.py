@@ -115,7 +115,8 @@ class Walkthrough:
     @cached_property
     def settings(self) -> Settings:
         """Settings under which the row alone moves the weights as it does in a batch of one."""
-        settings = plain_descent(self.project).changed(scaling=False)  # which keeps every digit
+        # With no scaling every digit is kept, and with no dropout every neuron takes part.
+        settings = plain_descent(self.project).changed(scaling=False, dropout=0.0)
         if settings.reduction == "mean":
             return settings.changed(reduction="sum")
         rows = max(len(self.project.data.training_rows), 1)  # each bears its share of the decay
@@ -232,7 +233,8 @@ class Walkthrough:
         project = self.project
         if self.refusal:
             raise TrainingError(self.refusal)
-        if not isinstance(self.row, pd.DataFrame) and len(project.data.training_rows) == 1:
+        is_epoch = not isinstance(self.row, pd.DataFrame) and len(project.data.training_rows) == 1
+        if is_epoch and not plain_descent(project).dropout:
             return descended(project, 1)
         keys = project.network.parameters
         return project.with_weights(dict(zip(keys, self.new_weights.tolist(), strict=True)))

@@ -23,6 +23,7 @@ from neuropad.engine.kernels.evaluate import loss
 from neuropad.engine.lessons.format import Measurement, Script
 from neuropad.engine.lessons.names import key_named, neuron_named
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.network.ties import free_count
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import DECLARATIONS
@@ -160,7 +161,7 @@ PLAIN: Mapping[str, Callable[[Scene], Value]] = {
     "layers": lambda s: max(len(s.project.network.layers) - 2, 0),
     "outputs": lambda s: len(s.project.network.outputs),
     "connections": lambda s: len(s.project.network.connections),
-    "parameters": lambda s: int((~s.project.network.is_follower).sum()),
+    "parameters": lambda s: free_count(s.project.network),
     "selected": _selected,
     "map_layer": lambda s: s.map_layer,
     "row": lambda s: None if s.row is None else s.row + 1,

@@ -238,3 +238,28 @@ def test_a_tied_weight_gathers_its_gradient_and_is_nudged_as_one():
     page = Narrator(walk).page(Stage(Phase.WEIGHTS, key[1]))
     assert "+ tied" in page.formula
     assert page.lines[0].cells[1].endswith(f"+ {number(own[1], 4)} = {number(sum(own), 4)}")
+
+
+@pytest.mark.parametrize("settings", [{"dropout": 0.5}, {"column_decay": 0.1}, {"loss": "poisson"}])
+def test_every_new_weight_is_the_old_less_the_rate_times_the_gradient(settings):
+    table = pd.DataFrame({"a": [1.0, 2, 4, 7], "b": [3.0, 1, 2, 5], "y": [0.5, 2.5, 3.5, 9.5]})
+    project = project_on(table, "y").built([3], Activation.TANH).with_settings(**settings)
+    output = project.network.outputs[0].id
+    if "loss" in settings:
+        project = operations.changed(project, [output], activation=Activation.EXPONENTIAL)
+    walk = Walkthrough(project, 1)
+    gradients = np.array([walk.nudge(key).gradient for key in project.network.parameters])
+    assert walk.trace.gradient == pytest.approx(gradients, abs=1e-6)
+    assert walk.new_weights == pytest.approx(project.weights - walk.settings.rate * gradients)
+    if "loss" in settings:
+        value, target = walk.value(output), walk.target(output)
+        assert walk.delta(output) == pytest.approx(2 * (value - target))
+        deviance = 2 * (target * np.log(target / value) + value - target)
+        assert walk.trace.loss == pytest.approx(deviance)
+
+
+def test_a_narrow_range_far_from_zero_is_scaled_with_enough_digits():
+    table = pd.DataFrame({"year": [2022.11, 2022.32, 2022.47], "y": [1.5, 2.5, 4.25]})
+    walk = Walkthrough(project_on(table, "y").built([]), 0)
+    (line,) = Narrator(walk).page(Stage(Phase.INPUTS)).lines
+    assert line.cells[1] == "2,022.11" and line.cells[2].startswith("(2,022.11 − 2,022.3) ÷")

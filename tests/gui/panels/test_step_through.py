@@ -115,7 +115,8 @@ def test_a_typed_row_and_its_worksheet(qtbot, window, panel, tmp_path, monkeypat
     assert panel.row.text() == "Typed"
 
     monkeypatch.setattr(step_through, "ask_to_save", lambda *_: tmp_path / "sheet.html")
-    panel.save.click()
+    panel.save.menu().aboutToShow.emit()
+    panel.save.menu().actions()[0].trigger()
     assert "0.5 × 2" in (tmp_path / "sheet.html").read_text("utf-8")
 
 
