@@ -68,6 +68,7 @@ def write(project: Project, options: Options) -> bytes:
         settings=settings,
         epochs=ran or settings.epochs or anneal or _usual_epochs(project, settings),
         anneal=anneal,
+        is_anneal_given=bool(project.settings.anneal),
         pairs=most_pairs(len(network.parameters)),
         run=run,
         targets=_targets(project, module, outputs, weighing),

@@ -135,7 +135,7 @@ class Layers:
     def _convolve(self, block: Block, layer: FilterLayer) -> None:
         order = {source: place for place, source in enumerate(_sources(block))}
         if list(order) != layer.reads.ravel().tolist():
-            block.picks = np.array([order[each] for each in layer.reads.flat])
+            block.picks = np.array([order[each] for each in layer.reads.ravel().tolist()])
         places = self._network.leaders[layer.places(self._network)[:, 0]]
         shape = (len(places), len(layer.reads), layer.size, layer.size)
         block.parameters = {"weight": places[:, :-1].reshape(shape), "bias": places[:, -1]}

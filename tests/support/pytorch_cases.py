@@ -10,7 +10,7 @@ import pandas as pd
 import neuropad
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.project.builtin import example_table
+from neuropad.engine.project.builtin import example, example_table
 from support import awkward
 from support.ensembles import ensemble_on_ramps
 
@@ -144,6 +144,7 @@ CASES = {
     "autoencoder": lambda: made(table()[["a", "b", "size"]], autoencoder=True, hidden=[2]),
     "rebuilt digits": lambda: made(example_table("digits")[:40], autoencoder=True, hidden=[2]),
     "ensemble": ensemble,
+    "left open": lambda: example("digits").with_settings(epochs=3, shuffle=False, rate=None),
     **{f"random {seed}": partial(random_graph, seed) for seed in range(16)},
 }
 
