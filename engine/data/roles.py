@@ -152,6 +152,8 @@ def _as_target(column: Column, cells: pd.Series, task: str | None) -> Column:
 
 
 def _are_classes(name: str, cells: pd.Series) -> bool:
+    if cells.iloc[:1000].nunique() > 50:
+        return False
     known = cells.dropna()
     values = np.sort(known.unique())
     if len(values) == 2:

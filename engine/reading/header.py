@@ -29,6 +29,7 @@ TOP_ROWS = 200  # the header is looked for among these
 _TOP_CELLS = 10_000  # and among fewer rows where they are wide
 _LONG_RUN = 16  # cells that count up from 0, which chance does not explain
 RULE = re.compile(r"[-=_+|:~ ]{3,}|```\w*")  # a drawn line, or a code fence
+_BARE_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _UNIT = re.compile(rf"[(\[].*[)\]]|(?:in )?(?:{UNITS}|[$€£]|EUR|USD|GBP|deg\w*|-)")
 _DESCRIPTION = re.compile(r"\{.*\}|.*\w\?")  # what a survey puts under its names
@@ -93,6 +94,8 @@ def find_layout(top: Sequence[Sequence[object]], options: ReadOptions) -> Layout
 @lru_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     """Whether a cell is a number, a date or a time, and not a word."""
+    if _BARE_NUMBER.fullmatch(text):  # most cells of a wide table
+        return True
     return any(map(str.isdigit, text[:40])) and bool(
         written_number(text)
         or read_date(text, True)
