@@ -36,11 +36,15 @@ _Keywords: Any = make_dataclass(
 class _Estimator(_Keywords, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def _train(self, rows: Any, targets: np.ndarray, task: str) -> Self:
-        self.model_ = train(rows, targets, task=task, **self.get_params(deep=False))
+        keywords = self.get_params(deep=False)
+        is_told = any(keywords[name] for name in ("split", "group", "time"))
+        if not (is_told or hasattr(self, "feature_names_in_")):
+            keywords["split"] = "random"  # an array's columns are not subjects or times
+        self.model_ = train(rows, targets, task=task, **keywords)
         return self
 
     def _rows(self, X: Any, y: Any = "no_validation") -> Any:
@@ -50,11 +54,18 @@ class _Estimator(_Keywords, BaseEstimator):
             check_is_fitted(self)
         if not isinstance(X, pd.DataFrame):
             X = check_array(
-                X, ensure_all_finite="allow-nan", ensure_min_samples=1 + is_fitting, estimator=self
+                X,
+                accept_sparse="csr",
+                ensure_all_finite="allow-nan",
+                ensure_min_samples=1 + is_fitting,
+                estimator=self,
             )
+            X = X if isinstance(X, np.ndarray) else X.toarray()
         validate_data(self, X, y, reset=is_fitting, skip_check_array=True)
         check_consistent_length(X, y if is_fitting else None)
-        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        # These are scikit-learn's names. Neuropad never takes such a column for an identifier.
+        unnamed = [f"x{place}" for place in range(self.n_features_in_)]
+        names = getattr(self, "feature_names_in_", unnamed)
         return pd.DataFrame(X).set_axis(names, axis=1)
 
 

@@ -16,6 +16,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import Coding, Encoding, Summary
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.pixels import Places, Shape, find_pixels
 from neuropad.engine.network import layout
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network, check_size
@@ -40,7 +41,7 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class DenseNetwork:
-    """With no table, the last four stand in for the rows that it was trained on."""
+    """With no table, `centre` to `answers` stand in for the rows that it was trained on."""
 
     name: str
     layers: Sequence[Layer]  # the last holds the outputs
@@ -51,6 +52,15 @@ class DenseNetwork:
     spread: Floats
     bounds: tuple[Floats, Floats] | None
     answers: Floats  # to some made-up rows, shape (rows, outputs)
+    picture: Shape | None = None  # if it says that its inputs are the pixels of one
+
+    def dividing_inputs(self, by: float) -> "DenseNetwork":
+        """For inputs that are so many times as large as those that it was trained on."""
+        layers = [
+            replace(each, weights={k: m if k else m / by for k, m in each.weights.items()})
+            for each in self.layers
+        ]
+        return replace(self, layers=layers)
 
     def as_project(self, table: pd.DataFrame | None, target: Targets) -> Project:
         """No row of a tidy `table` is a test row, since the network may have seen them all."""
@@ -59,9 +69,10 @@ class DenseNetwork:
         outputs = [Feature(FeatureKind.CATEGORY, targets[0], name) for name in self.classes]
         outputs = outputs or [Feature(FeatureKind.NUMBER, name) for name in targets]
         kind = ColumnKind.CATEGORY if self.classes else ColumnKind.NUMBER
-        columns = [Column(name, ColumnKind.NUMBER) for name in names]
+        pixels = self._pixels(names, table)
+        columns = [Column(name, ColumnKind.NUMBER, pixel=pixels.get(name)) for name in names]
         columns += [Column(name, kind, Role.TARGET, notation=self.notation) for name in targets]
-        settings = Settings(holdout=0.0)
+        settings = Settings() if table is None else Settings(holdout=0.0)
         if table is None:
             data = Dataset(encoding=self._encoding(columns, inputs, outputs), name=self.name)
         else:
@@ -92,6 +103,11 @@ class DenseNetwork:
                 "trained on, in their order."
             )
         return names, targets
+
+    def _pixels(self, names: list[str], table: pd.DataFrame | None) -> Places:
+        if self.picture:
+            return dict(zip(names, np.ndindex(self.picture), strict=True))
+        return {} if table is None else find_pixels(table.filter(names))
 
     def _dataset(self, table: pd.DataFrame, columns: list[Column], settings: Settings) -> Dataset:
         names = [column.name for column in columns]

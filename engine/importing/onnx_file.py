@@ -15,6 +15,7 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.text import cell_text, quoted
 from neuropad.engine.data.dataset import Dataset
+from neuropad.engine.data.pixels import SMALLEST_SIDE, Shape
 from neuropad.engine.importing.dense import DenseNetwork, Layer, Targets
 from neuropad.engine.importing.onnx_trace import Trace
 from neuropad.engine.network.activation import Activation
@@ -36,7 +37,7 @@ TOLERANCE = 1e-3  # of the answers' size; the file's own arithmetic is usually f
 
 def read_onnx(path: str | Path) -> DenseNetwork:
     try:
-        model = onnx.load(path, format="protobuf")
+        model = _loaded(Path(path))
         if model.producer_name == "Neuropad":
             raise NetworkError(
                 "Neuropad exported it, with the steps that read a table. Open the project or a "
@@ -73,6 +74,17 @@ def fitted_to(dense: DenseNetwork, table: pd.DataFrame | None, target: Targets) 
     return named.as_project(table, target)
 
 
+def _loaded(path: Path) -> onnx.ModelProto:
+    """PyTorch writes the weights to a second file, which is easily left behind."""
+    model = onnx.load(path, format="protobuf", load_external_data=False)
+    notes = (note for tensor in model.graph.initializer for note in tensor.external_data)
+    for name in {note.value for note in notes if note.key == "location"}:
+        if not (path.parent / name).exists():
+            raise FileError(f"“{path}” keeps its weights in “{name}”. Put that file beside it.")
+    onnx.load_external_data_for_model(model, str(path.absolute().parent))
+    return model
+
+
 def _dense_network(model: onnx.ModelProto, name: str) -> DenseNetwork:
     trace = Trace(model)
     outputs = {trace.decided.get(each.name, each.name) for each in model.graph.output}
@@ -90,7 +102,7 @@ def _dense_network(model: onnx.ModelProto, name: str) -> DenseNetwork:
     answers = trace.values[results[0]].reshape(len(trace.rows), -1)[:, -size:].astype(np.float64)
     if any(node.op_type == "LogSoftmax" for node in model.graph.node):
         answers = np.exp(answers)
-    centre, spread = _standard(trace)
+    (centre, spread), picture = _standard(trace), _picture(trace)
     dense = DenseNetwork(
         name=name,
         layers=layers,
@@ -99,8 +111,9 @@ def _dense_network(model: onnx.ModelProto, name: str) -> DenseNetwork:
         notation=Notation(),
         centre=centre,
         spread=spread,
-        bounds=None,
+        bounds=_pixel_bounds(centre, spread) if picture else None,
         answers=answers,
+        picture=picture,
     )
     found = dense.as_project(None, None).predictor.run(trace.rows)[:, -size:]
     if not np.allclose(found, answers, atol=TOLERANCE * np.abs(answers).max()):
@@ -118,6 +131,20 @@ def _layers(trace: Trace, result: Floats) -> list[Layer]:
         if is_copy or (matrix.tolist(), ending.biases.tolist()) == ([[-1, 1]], [1, 0]):
             return trace.layers
     return [*trace.layers, ending]
+
+
+def _picture(trace: Trace) -> Shape | None:
+    """Its rows and columns, if the input is a grid with one channel."""
+    match [[side for side in shape if side > 1] for shape in trace.row_shapes]:
+        case [[rows, columns]] if min(rows, columns) >= SMALLEST_SIDE:
+            return rows, columns
+    return None
+
+
+def _pixel_bounds(centre: Floats, spread: Floats) -> tuple[Floats, Floats]:
+    """From 0 to what it divides them by or, if it centres them, to the likelier of 1 and 255."""
+    brightest = (255.0 if centre.max() > 1 else 1.0) if centre.any() else spread.max()
+    return np.zeros_like(centre), np.full_like(centre, brightest)
 
 
 def _standard(trace: Trace) -> tuple[Floats, Floats]:

@@ -73,7 +73,7 @@ class Trace:
         self._is_batch = len(shapes[0]) > 1 or not shapes[0][0]
         count = (shapes[0][0] or MADE_UP_ROWS) if self._is_batch else 1
         shapes = [shape[self._is_batch :] for shape in shapes]
-        widths = [*map(prod, shapes)]
+        self.row_shapes, widths = shapes, [*map(prod, shapes)]
         if not all(widths):
             raise NetworkError("it does not say how many numbers a row of its input has.")
         check_size(sum(widths), 0)

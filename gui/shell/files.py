@@ -59,10 +59,12 @@ class Files:
         if not holds_a_model(path):
             commands.import_file(self._document, self._window, path)
         elif path.suffix.lower() == ".onnx":
-            from neuropad.gui.dialogs.onnx_import import opened_onnx  # start-up can skip it
+            from neuropad.gui.dialogs.onnx_import import await_table, opened_onnx  # not at start-up
 
-            if project := opened_onnx(self._document.project.data, self._window, path):
-                self.start(project)
+            project = opened_onnx(self._document.project.data, self._window, path)
+            if project and self.may_discard():
+                self._document.open(project)
+                await_table(self._document, self._window, path)
         elif self.may_discard():
             from neuropad.engine.api.model import (
                 load,  # brings the analysis, which start-up can skip

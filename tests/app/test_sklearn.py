@@ -36,3 +36,14 @@ def test_a_frame_with_words_and_gaps_gives_the_model_that_train_gives():
     fitted = NeuropadRegressor(hidden=[3], decay=1e-3).fit(rows, mass)
     model = neuropad.train(penguins, "body_mass_g", hidden=[3], decay=1e-3, holdout=0)
     np.testing.assert_allclose(fitted.predict(rows), model.predict(rows))
+
+
+def test_an_arrays_columns_are_all_plain_numbers():
+    random, steps = np.random.default_rng(0), np.arange(300)
+    rows = np.column_stack([steps // 10, steps, 1950 + steps // 5, random.normal(size=300)])
+    target = 3 * random.normal(size=30)[steps // 10] + steps / 50 + rows[:, 3]
+    project = NeuropadRegressor(hidden=[]).fit(rows, target).model_.project
+    assert project.data.rule.kind == "random"
+    assert [each.label for each in project.network.inputs] == ["x0", "x1", "x2", "x3"]
+    told = NeuropadRegressor(hidden=[], group="x0").fit(rows, target)
+    assert told.model_.project.data.rule.group == "x0"

@@ -1,6 +1,7 @@
 """Dense ONNX networks, laid out as PyTorch, Keras and skl2onnx write them, against onnxruntime."""
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from safetensors.numpy import save_file
@@ -149,3 +150,33 @@ def test_our_arrays_open_and_foreign_ones_say_what_is_needed(suffix, tmp_path):
     for opening in (neuropad.load, model.with_weights):
         with pytest.raises(neuropad.NeuropadError, match="Export the network as ONNX"):
             opening(path)
+
+
+@pytest.mark.parametrize("brightest", [1, 255])
+def test_a_grid_of_inputs_is_a_picture(tmp_path, brightest):
+    steps = [("Div", ["x", np.float32(brightest)], "ink"), ("Flatten", ["ink"], "flat")]
+    path = written(tmp_path, [*steps, linear("flat", "y", 48, 3)], ("rows", 1, 6, 8))
+    image = neuropad.from_onnx(path).project.data.encoding.image
+    assert (image.shape, image.blank, image.brightest) == ((6, 8), 0, pytest.approx(brightest))
+
+
+def test_a_table_of_pixels_stays_one(tmp_path):
+    digits, path = (
+        example_table("digits")[:100],
+        written(tmp_path, [linear("x", "y", 64, 1)], (1, 64)),
+    )
+    model = neuropad.from_onnx(path, digits, digits.columns[-1])
+    assert model.project.data.encoding.image.shape == (8, 8)
+    rows = digits.iloc[:1, :-1]
+    assert model.predict(rows) == pytest.approx(runtime(path, rows, (1, 64))[0], rel=1e-4)
+
+
+def test_weights_in_a_second_file_are_read_or_asked_for(tmp_path):
+    path = written(tmp_path, SUMS)
+    whole = neuropad.from_onnx(path).project.weights
+    apart = {"save_as_external_data": True, "location": "net.onnx.data", "size_threshold": 0}
+    onnx.save(onnx.load(path), path, **apart)
+    np.testing.assert_array_equal(neuropad.from_onnx(path).project.weights, whole)
+    (tmp_path / "net.onnx.data").unlink()
+    with pytest.raises(neuropad.NeuropadError, match=r"keeps its weights in “net\.onnx\.data”"):
+        neuropad.from_onnx(path)
