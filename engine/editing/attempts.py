@@ -172,7 +172,7 @@ def basis_words(attempt: Attempt[Project], present: Basis) -> str:
         return f"{quoted(ours.targets)}, on {words}"
     if ours.costs != present.costs:
         costs = attempt.project.predictor.costs
-        return f"{words}, {f'with {costs.words}' if costs else 'judged another way'}"
+        return f"{words}, {f'with {costs.words}' if costs else 'with no costs'}"
     return words
 
 
