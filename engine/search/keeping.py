@@ -52,8 +52,9 @@ def _facts(project: Project) -> tuple[str, ...]:
     network, settings = project.network, hyperparameters_of(project)
     sources, targets = network.ends[: len(network.connections)].T
     skips = bool((network.depths[targets] - network.depths[sources] > 1).any())
+    shape = layer_sizes(network.layers) + " + skips" * skips
     return (
-        layer_sizes(network.layers) + " + skips" * skips,
+        "Ensemble" if network.members else shape,
         " + ".join(sorted({neuron.activation.label for neuron in network.hidden})),
         method_name(settings),
         f"decay {number(settings.decay or 0)}",
