@@ -1,7 +1,7 @@
 """What each size of a simplified network costs in score."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -71,8 +71,18 @@ def size_costs(
         ours = pupil.predictor.estimates(rows.table)
         score = _score(rows, pupil, ours)
         change = None if score is None or whole is None else score - whole
-        found.append(SizeCost(pupil, size, score, change, _agreement(project, ours, theirs)))
+        found = listed(
+            found, SizeCost(pupil, size, score, change, _agreement(project, ours, theirs))
+        )
     return found
+
+
+def listed(found: list[SizeCost], new: SizeCost) -> list[SizeCost]:
+    """Largest first. Without their dead neurons two can be of one size. The closer stays."""
+    alike = [each for each in found if each.neurons == new.neurons]
+    best = replace(max([new, *alike], key=lambda each: each.agreement), size=new.size)
+    others = (each for each in found if each not in alike)
+    return sorted([*others, best], key=lambda each: -each.neurons)
 
 
 def _score(rows: LabelledRows, project: Project, estimates: Floats) -> float | None:

@@ -10,6 +10,7 @@ import neuropad
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.project.builtin import example_table
 from neuropad.engine.search import simplify
+from neuropad.engine.search.size_costs import SizeCost, listed
 from support.ensembles import ensemble_on_ramps
 from support.projects import project_on
 
@@ -45,6 +46,17 @@ def test_the_cost_of_a_size_is_that_of_the_model_of_that_size():
     costs = model.simplifications([6, 0])
     assert costs.index[0] == 12 and costs.score.iloc[1] > 0.98 and costs.change[0] < -0.3
     assert costs.score.iloc[1] == pytest.approx(model.simplified(6).scores()["test"]["auc"])
+
+
+def test_of_two_networks_of_one_size_the_closer_is_listed():
+    iris = project_on(example_table("iris"), "species")
+    whole = SizeCost(iris.built([20]), 20, 0.9, None, 1.0)
+    closer, other = (SizeCost(iris.built([4]), n, 0.8, -0.1, a) for n, a in ((8, 0.9), (4, 0.8)))
+    found = listed([whole, closer], other)
+    assert [(each.project, each.size) for each in found] == [
+        (whole.project, 20),
+        (closer.project, 4),
+    ]
 
 
 def test_a_model_on_unscaled_numbers_is_imitated_in_their_units():
