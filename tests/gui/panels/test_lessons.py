@@ -108,7 +108,7 @@ def test_a_lesson_plays_to_its_end_and_no_step_is_done_before_it_is(qtbot, windo
         qtbot.waitUntil(lambda: player.controls.pointed in player.step.point_at)
         read += words(panel)
         show_me(qtbot, window, panel)
-        assert player.status.done, step.title
+        qtbot.waitUntil(panel.next.isEnabled)  # the pad takes a moment to answer
         read += words(panel)
         go_on(qtbot, panel)
     for figure in FIGURES[number]:
