@@ -17,6 +17,7 @@ class Spotlight:
     neuron: int | None = None  # the one being worked out; the others are dimmed
     flows: Mapping[Key, float] = field(default_factory=dict)  # numbers travelling on connections
     backward: bool = False
+    is_renewed: bool = False  # its maker keeps up with training, so new weights do not end it
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class ViewState:
     def following(self, old: Project, new: Project) -> "ViewState":
         """Without anything that no longer exists, or no longer holds, in the new project."""
         view = self
-        if new.network is not old.network or new.weights is not old.weights:
+        is_renewed = view.spotlight and view.spotlight.is_renewed
+        if new.network is not old.network or (new.weights is not old.weights and not is_renewed):
             view = replace(view, spotlight=None) if view.spotlight else view
         if new.network is not old.network:
             view = replace(
