@@ -42,6 +42,7 @@ def taken(workspace: Workspace, name: str, take: Callable[[QWidget], T]) -> T | 
             afterwards.callback(panel.setContentsMargins, panel.contentsMargins())
             panel.setContentsMargins(PLOT_MARGINS)
             panel.setMinimumSize(PLOT_SIZE * theme.current().scale)
+        panel.catch_up()  # or the wait could end before its work has begun
         if not run_with_progress(workspace, "Drawing the panel", _waiter(panel)):
             return None
         for control in panel.findChildren(QWidget) if name in PLOTS else ():

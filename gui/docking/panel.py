@@ -21,7 +21,7 @@ class Panel(QWidget):
         self._theme: theme.Theme | None = None
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._catch_up)
+        self._soon.timeout.connect(self.catch_up)
         document.changed.connect(self.invalidate)
 
     def refresh(self, project: Project) -> None:
@@ -48,14 +48,14 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._catch_up()
+        self.catch_up()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
             self.invalidate()
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         if not self._stale or not self.isVisible():
             return
         self._stale = False
