@@ -57,7 +57,8 @@ class Leaderboard:
         gains, data = self.errors(theirs) - self.errors(ours), self.space.project.data
         if data.rule.kind == "group":
             rows = np.concatenate([fold.places.validation for fold in self.space.rows.folds])
-            gains = np.bincount(np.unique(data.groups[rows], return_inverse=True)[1], gains)
+            subjects = np.unique(data.groups[rows], return_inverse=True)[1]
+            gains = np.bincount(subjects, gains).astype(np.float64)
         return is_clear(gains)
 
     def can_join(self, one: Candidate, other: Candidate) -> bool:
