@@ -45,6 +45,13 @@ def is_open(settings: Settings) -> bool:
     return is_free and not settings.validation and settings.anneal != 0 and settings.scaling
 
 
+def decays_columns(settings: Settings) -> bool:
+    """Whether a network that annealing suits will be trained with column decay."""
+    if settings.column_decay is not None:
+        return settings.column_decay > 0
+    return settings.decay != 0 and is_open(settings.changed(epochs=None))
+
+
 def suits(network: Network, rows: int) -> bool:
     activations = {neuron.activation for neuron in network.hidden if neuron.id in network.live}
     is_plain = Activation.RELU in activations and not network.ties

@@ -12,7 +12,7 @@ from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.network.layered import layered
 from neuropad.engine.settings.declarations import Settings
-from neuropad.engine.training.annealing import is_rich
+from neuropad.engine.training.annealing import decays_columns, is_rich
 from neuropad.engine.training.pictures import picture_layers, suited_to_rebuild
 
 ROWS_FOR_TWO_LAYERS = 2_000
@@ -48,7 +48,7 @@ def choose_inputs(
 ) -> tuple[Feature, ...]:
     """Ramps go only where column decay will keep them in check."""
     is_treated = bool(hidden) and settings.scaling
-    if is_treated and activation is Activation.RELU and _is_rich(data):
+    if is_treated and activation is Activation.RELU and _is_rich(data) and decays_columns(settings):
         return tuple(f for c in data.encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
     inputs = data.encoding.inputs_for(is_treated)
     if data.encoding.classes and activation is Activation.TANH:

@@ -41,6 +41,22 @@ def test_it_finds_the_steps_and_shuts_out_the_useless_columns(model):
     assert sizes.sum()[["x0", "x1"]].sum() > 0.9 * sizes.sum().sum()
 
 
+@pytest.mark.parametrize(
+    ("given", "has_ramps"),
+    [
+        ({}, True),
+        ({"decay": 0}, False),
+        ({"rate": 0.01}, False),
+        ({"optimizer": "sgd", "rate": 0.01}, False),
+        ({"rate": 0.01, "column_decay": 0.001}, True),
+    ],
+)
+def test_ramps_come_only_with_column_decay(given, has_ramps):
+    shape = {"hidden": [4], "activation": "relu", "epochs": 1}
+    project = neuropad.train(steps(0.5, 500), "y", **shape, **given).project
+    assert (len(project.network.inputs) > 8) == has_ramps
+
+
 def test_the_run_ends_where_the_rate_reaches_zero(model):
     run = model.project.run
     assert (run.epoch, run.stop.reason) == (run.hyperparameters.anneal, Reason.CONVERGED)
@@ -87,7 +103,8 @@ def test_no_decay_means_none():
 
 
 def test_a_column_that_is_let_in_later_gets_its_ramps(model):
-    project = neuropad.train(steps(0.5), "y", ignore="x0", decay=0, epochs=0).project
+    decays = {"rate": 0.01, "decay": 0, "column_decay": 0.001}
+    project = neuropad.train(steps(0.5), "y", ignore="x0", epochs=0, **decays).project
     joined = project.with_columns(model.project.data.columns)
     assert joined.data.encoding["x0"].column.role is Role.INPUT
     assert set(joined.network.input_features) == set(model.project.network.input_features)
