@@ -119,8 +119,10 @@ def new_rows(table: Table, like: Sequence[Column], used: Sequence[str]) -> Readi
         frame = _named_by_place(frame, like)
     own = tidy_names(frame)
     names = match_names(own, (column.name for column in like))
-    frame = frame.set_axis([names.get(name, name) for name in own], axis=1).reset_index(drop=True)
-    if set(used) < set(frame.columns):  # if any is missing, the error lists all that it has
+    if (titles := [names.get(name, name) for name in own]) != frame.columns.tolist():
+        frame = frame.set_axis(titles, axis=1)
+    frame = frame.reset_index(drop=True)
+    if set(used) < set(titles):  # if any is missing, the error lists all that it has
         frame = frame[list(used)]
     reading = read_new_rows(frame, like)
     trained = {column.name: column.notation for column in like}

@@ -16,6 +16,8 @@ TRUTH_WORDS = {
 def match_categories(found: Sequence[str], known: Sequence[str]) -> Ints:
     """The place of each found category in `known`, or -1. An exact match wins."""
     exact = {text: place for place, text in enumerate(known)}
+    if exact.keys() >= set(found):
+        return np.array([exact[text] for text in found], dtype=np.int64)
     alike: dict[str, int] = {}
     for text, place in exact.items():
         alike.setdefault(category_key(text), place)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import count
 from numbers import Real
 from typing import Any, cast
 
@@ -20,7 +21,7 @@ from neuropad.engine.cells.dates import (
 )
 from neuropad.engine.cells.notation import Notation
 from neuropad.engine.cells.numbers import read_numbers
-from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text
+from neuropad.engine.cells.text import MISSING, MISSING_NUMBER, category_key, cell_text, cell_texts
 
 TRUTH = "true or false"  # the unit of a column of bools
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
@@ -178,14 +179,20 @@ def as_dates(series: pd.Series, column: Column) -> pd.Series:
 
 def as_categories(series: pd.Series, column: Column) -> pd.Categorical:
     """Text in sorted order, with "" for a missing cell."""
+    codes, texts = category_texts(series, column)
+    categories = sorted(set(texts))
+    places = np.array([*map(dict(zip(categories, count(), strict=False)).get, texts)], np.int64)
+    return pd.Categorical.from_codes(places[codes], pd.Index(categories, dtype="str"))
+
+
+def category_texts(series: pd.Series, column: Column) -> tuple[Ints, list[str]]:
+    """Each row's place among some texts, which are in no order and may repeat. It is quicker."""
     codes, cells = distinct(series)
     markers = {category_key(marker) for marker in column.notation.missing}
-    texts = [
+    return codes, [
         "" if text.lower() in MISSING or (markers and category_key(text) in markers) else text
-        for text in map(cell_text, cells)
+        for text in cell_texts(cells)
     ]
-    places, categories = pd.factorize(np.array(texts, dtype=object), sort=True)
-    return pd.Categorical.from_codes(places[codes], pd.Index(categories, dtype="str"))
 
 
 def distinct(series: pd.Series | np.ndarray) -> tuple[Ints, list[object]]:

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,7 @@ def cell_texts(cells: Sequence[Any]) -> list[str]:
     return [cell_text(cell) for cell in cells]
 
 
+@lru_cache(maxsize=2**15)  # a model's categories are looked up for every table
 def category_key(text: str) -> str:
     """The same for spellings that people mean alike: "Yes", " YES" and "yes.", or 1 and 1.0."""
     text = re.sub(r"^'(?=[-=+@])", "", text)  # as a scored file marks text

@@ -97,6 +97,8 @@ def _far_apart(ordered: Floats, share: float) -> Pair | None:
         return None
     centre, width = _middle(ordered)
     most = max(int(share * len(ordered)), 1)
+    if max(centre - ordered[0], ordered[-1] - centre) <= WILD_LEAP * width:
+        return None
     ends = np.concatenate([ordered[: most + 1], ordered[most + 1 :][-most - 1 :]])
     distances = np.maximum(np.sort(np.abs(ends - centre))[-most - 1 :], width)
     if distances[-1] <= WILD_LEAP * distances[0]:

@@ -7,9 +7,11 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Flags, Ints
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
+from neuropad.engine.cells.convert import as_dates, as_numbers, category_texts
+
+MIXER = 0x5851F42D4C957F2D  # odd, and with no pattern in its bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,24 +54,30 @@ def used_columns(columns: Iterable[Column]) -> tuple[Column, ...]:
 def cell_hashes(cells: pd.Series, column: Column) -> Ints:
     """The same for the same value, however its file wrote it. Add them up to get a row's."""
     if column.kind is ColumnKind.NUMBER:
-        return number_hashes(as_numbers(cells, column), column.name)
+        # There are many NaNs and two zeros, each with bits of its own.
+        numbers = as_numbers(cells, column)
+        bits = np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.int64)
+        return _salted(bits, column.name)
     if column.kind is ColumnKind.DATE:
         return _salted(as_dates(cells, column).to_numpy().view(np.int64), column.name)
     if column.role is Role.IGNORED and cells.dtype == "str":  # identifiers are slow as categories
         texts = pd.util.hash_array(cells.to_numpy(object, na_value=""), categorize=False)
         return _salted(texts.view(np.int64), column.name)
-    found = as_categories(cells, column)
-    texts = pd.util.hash_array(found.categories.to_numpy(object), categorize=False)
-    return _salted(texts.view(np.int64), column.name).take(found.codes)
-
-
-def number_hashes(numbers: Floats, name: str) -> Ints:
-    # There are many NaNs and two zeros, each with bits of its own.
-    return _salted(np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.int64), name)
+    codes, found = category_texts(cells, column)
+    texts = pd.util.hash_array(np.array(found, dtype=object), categorize=False)
+    return _salted(texts.view(np.int64), column.name).take(codes)
 
 
 def among(hashes: Ints, known: Ints) -> Flags:
-    return np.asarray(pd.Index(hashes).isin(known))
+    if len(hashes) < max(len(known), 50_000):
+        return np.asarray(pd.Index(hashes).isin(known))
+    # Most of many are ruled out by a glance at their top bits.
+    shift = 64 - min(len(known).bit_length() + 5, 24)
+    possible = np.zeros(2 ** (64 - shift), dtype=bool)
+    possible[known >> shift] = True
+    found = possible[hashes >> shift]
+    found[found] = pd.Index(hashes[found]).isin(known)
+    return np.asarray(found)
 
 
 def _salted(values: Ints, name: str) -> Ints:

@@ -321,11 +321,21 @@ class Fitting:
         some = {
             variable: cells[self._sample] for variable, cells in given.items() if treatment.knots
         }
-        summaries = (
-            _summarise(f, evaluate(d, some if f.kind is FeatureKind.RAMP else given))
-            for f, d in definitions.items()
-        )
-        return Coding(column, tuple(summaries), treatment=treatment)
+        found: dict[Feature, Summary] = {}
+        for f, definition in definitions.items():
+            if (plain := found.get(f.untreated)) and _leaves_alone(treatment, f, plain):
+                found[f] = replace(plain, feature=f)
+            else:
+                cells = some if f.kind is FeatureKind.RAMP else given
+                found[f] = _summarise(f, evaluate(definition, cells))
+        return Coding(column, tuple(found.values()), treatment=treatment)
+
+
+def _leaves_alone(treatment: Treatment, feature: Feature, plain: Summary) -> bool:
+    """Whether the feature is a curve that changes none of these numbers."""
+    low, high = treatment.limits or (-np.inf, np.inf)
+    is_straight = feature.kind is FeatureKind.CURVE and not (treatment.bend or treatment.fences)
+    return is_straight and low <= plain.low and plain.high <= high
 
 
 def _curve_and_ramps(number: Feature, treatment: Treatment) -> list[Feature]:
@@ -348,7 +358,8 @@ def _summarise(feature: Feature, numbers: Floats) -> Summary:
         )
     if low == high:  # rounding in the mean would make a constant seem to vary
         return Summary(feature, low, 0.0, low, high, has_gaps)
-    return Summary(feature, float(known.mean()), float(known.std()), low, high, has_gaps)
+    mean = known.mean(keepdims=True)
+    return Summary(feature, mean.item(), float(known.std(mean=mean)), low, high, has_gaps)
 
 
 def _flags(

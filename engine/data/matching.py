@@ -11,11 +11,13 @@ from neuropad.engine.base.arrays import Flags, Ints
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.data.fingerprints import among, cell_hashes, number_hashes, used_columns
+from neuropad.engine.data.fingerprints import MIXER, among, cell_hashes, used_columns
 
 # A rounded number stays in its cell of most grids. The widths are in standard deviations.
 GRID_WIDTHS, GRIDS = (0.001, 0.01, 0.1, 0.5), 8
 MOST_GRIDDED = 16  # number columns, which is plenty to tell rows apart
+FARTHEST = 1e15  # standard deviations; a cell of the finest grid must fit an integer
+_PIECE = 16_384  # rows at a time, which stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +75,22 @@ class _Tables:
         exact = self._key([c for c in self.used if c.kind is not ColumnKind.NUMBER])
         numbers = [c for c in self.used if c.kind is ColumnKind.NUMBER]
         numbers.sort(key=lambda column: -len(pd.unique(self._hashes[column][:1000])))
-        scaled = {}
+        scaled = []
         for column in numbers[:MOST_GRIDDED]:
             old, new = (as_numbers(t[column.name], column) for t in (self.earlier, self.later))
             low, high = np.nan_to_num(pd.Series(old).quantile([0.16, 0.84]).to_numpy())
-            scaled[column.name] = np.concatenate([old, new]) / ((high - low) / 2 or 1.0)
+            both = np.concatenate([old, new]) / ((high - low) / 2 or 1.0)
+            scaled.append(np.nan_to_num(both.clip(-FARTHEST, FARTHEST), nan=2 * FARTHEST))
         random = np.random.default_rng(0)
         for width in np.repeat(GRID_WIDTHS, GRIDS) if scaled else ():
-            cells = {name: np.floor(x / width + random.random()) for name, x in scaled.items()}
-            yield sum((number_hashes(x, name) for name, x in cells.items()), exact)
+            key, shifts = exact.copy(), random.random(len(scaled))
+            for first in range(0, len(key), _PIECE):
+                part = key[first : first + _PIECE]
+                for x, shift in zip(scaled, shifts, strict=True):
+                    cells = np.floor(x[first : first + _PIECE] / width + shift)
+                    part += cells.astype(np.int64)
+                    part *= MIXER
+            yield key
 
     def _key(self, columns: Sequence[Column]) -> Ints:
         nothing = np.zeros(len(self.earlier) + len(self.later), np.int64)

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.data.definitions import WORD_BREAKS
+from neuropad.engine.data.definitions import WORD_BREAKS, WORDS, spaced_words
 from neuropad.engine.data.telling import TELLING, standard
+from neuropad.engine.expressions.evaluate import evaluate
+from neuropad.engine.expressions.tree import Variable
 
 FEWEST_WORDS = 3  # in the usual cell of a text
 FEWEST_TEXTS = 30  # different ones
 FEWEST_USES = 5
 MOST_WORDS = 120
 MOST_CANDIDATES = 1500
+_PIECE = 5_000  # texts
 _BREAKS = str.maketrans(WORD_BREAKS)
 WORD = re.compile(r"[^\W_]{1,30}|[$£€%]")
 
@@ -26,6 +29,19 @@ def is_text(counts: dict[str, int]) -> bool:
         return False
     some = texts[:: len(texts) // 200 + 1]
     return sum(len(text.split()) for text in some) >= FEWEST_WORDS * len(some)
+
+
+def spaced(texts: Sequence[str], words: Sequence[str]) -> np.ndarray:
+    """`spaced_words` of each. Many are joined into one text, so that each step is done once."""
+    text, found = Variable("cells", WORDS), []
+    definition = spaced_words(text, words)
+    for first in range(0, len(texts), _PIECE):
+        piece = texts[first : first + _PIECE]
+        joined = evaluate(definition, {text: np.array([" \0 ".join(piece)], dtype=object)})
+        if len(parts := joined[0].split("\0")) != len(piece):  # one holds a NUL of its own
+            parts = evaluate(definition, {text: np.array(piece, dtype=object)}).tolist()
+        found += parts
+    return np.array(found, dtype=object)
 
 
 def telling_words(texts: Sequence[str], answers: Floats) -> list[str]:

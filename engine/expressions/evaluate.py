@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
+from neuropad.engine.expressions.phrases import Phrases
 from neuropad.engine.expressions.tree import (
     DATE_PARTS,
     DIGITS_PATTERN,
@@ -82,6 +83,8 @@ def _look_up(keys: np.ndarray, table: Table, otherwise: np.ndarray) -> np.ndarra
 
 def _contains(texts: np.ndarray, part: np.ndarray) -> np.ndarray:
     wanted = part.item()
+    if isinstance(texts, Phrases) and re.fullmatch(" [^ ]+ ", wanted):
+        return texts.holding(wanted[1:-1])
     found = [wanted in text for text in texts.ravel().tolist()]
     return np.array(found, bool).reshape(texts.shape)
 

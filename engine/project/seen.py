@@ -7,7 +7,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.kernels.encoded_rows import Order
 from neuropad.engine.network.neuron import Neuron
-from neuropad.engine.network.scaling import UNSCALED, Scaling, scaled
+from neuropad.engine.network.scaling import UNSCALED, Scaling
 
 BLOCK = 16  # columns that are turned into rows together: in float32, a line of the cache
 
@@ -28,7 +28,10 @@ def seen_by(
     block = np.empty((rows, BLOCK), dtype, "F") if in_blocks else seen
     for at, (neuron, cells) in enumerate(zip(neurons, values, strict=True)):
         place, scale = at % block.shape[1], scaling.by_neuron.get(neuron.id, UNSCALED)
-        block[:, place] = cells if scale == UNSCALED else scaled(cells, *np.asarray(scale))
+        if scale == UNSCALED:
+            block[:, place] = cells
+        else:  # `scaled`, but with the result put in its place and precision at once
+            np.divide(cells - scale[0] if scale[0] else cells, scale[1], out=block[:, place])
         if in_blocks and (place == BLOCK - 1 or at == count - 1):
             seen[:, at - place : at + 1] = block[:, : place + 1]
     return seen
