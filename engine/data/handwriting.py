@@ -11,6 +11,7 @@ FINE = 32  # about so many samples along a picture's side are averaged into its 
 MOST_POINTS = 300
 STEEPEST = 0.8  # of the slants that are taken out
 WIDENING = 0.8  # how far a drawing's width is moved towards the usual, in ratio
+NARROW = (0.25, 0.45)  # widths as a share of the height: no widening, and all of it
 THINNEST, THICKEST = 0.7, 1.6  # times the usual pen
 SMALLEST = 0.08  # of the pad; less than this is a dot or the start of a stroke
 
@@ -35,7 +36,7 @@ class Handwriting:
             sides, pen = np.array(shape, np.float64), min(shape) / 10
             return cls(shape, sides / 2, sides * [0.7, 0.55], pen, pen * sides.sum() * 0.6, 0.0)
         inks, flat = pictures.sum(axis=(1, 2)), pictures.reshape(len(pictures), -1)
-        centres, slants = _moments(np.indices(shape).reshape(2, -1).T + 0.5, flat)
+        centres, slants = _moments(np.indices(shape, np.float64).reshape(2, -1).T + 0.5, flat)
         sizes = [np.minimum(2 * pictures.max(axis=each), 1).sum(axis=1) for each in (2, 1)]
         centre, size = np.median(centres, axis=0), np.median(sizes, axis=1)
         ink, slant = float(np.median(inks)), float(np.median(slants))
@@ -69,11 +70,11 @@ class Handwriting:
         factor = room.max() / max(own.max(), SMALLEST)
         # Each side is then brought nearer to the usual, but a line stays a line.
         stretch = room / (factor * own)
-        is_line = own < 0.25 * own.max()
-        stretch = np.where(stretch < 1, stretch, np.minimum(stretch, 2) ** WIDENING)
+        widening = np.interp(own / own.max(), NARROW, (0, WIDENING))
+        stretch = np.where(stretch < 1, stretch, np.minimum(stretch, 2) ** widening)
         if own[1] > own[0] > 0.5 * own[1] and room[0] >= room[1]:
             stretch[0] = room[0] / (factor * own[0])
-        points = points * factor * np.where(is_line | (own.max() < SMALLEST), 1, stretch)
+        points = points * factor * (stretch if own.max() >= SMALLEST else 1)
         # The ink's centre goes where it usually is, as far as the edges allow.
         margin = min(self.pen / 2, (np.array(self.shape) - room).min() / 2)
         low, high = margin - points.min(axis=0), self.shape - points.max(axis=0) - margin

@@ -50,7 +50,7 @@ class Image:
     @cached_property
     def places(self) -> Ints:
         """Of `columns` in the flattened picture."""
-        return np.ravel_multi_index(np.array([c.pixel for c in self.columns]).T, self.shape)
+        return np.asarray(np.array([c.pixel for c in self.columns]) @ [self.shape[1], 1])
 
     @property
     def scale(self) -> float:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from math import isqrt
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ def told_shape(image: object) -> Told:
     sides: object = image
     if isinstance(image, str) and re.fullmatch(r"\s*\d{1,6}\s*([x×X*,]\s*\d{1,6}\s*)?", image):
         sides = [*map(int, _NUMBER.findall(image))]
-    given = list(sides) if isinstance(sides, tuple | list) else [sides]
+    given: list[Any] = list(sides) if isinstance(sides, tuple | list) else [sides]
     fit = all(isinstance(each, Integral) and 1 < int(each) <= LONGEST_SIDE for each in given)
     if fit and len(given) in (1, 2):
         return int(given[0]), int(given[-1])

@@ -61,7 +61,8 @@ def gallery(project: Project, judgement: Judgement, target: int = 0) -> Gallery 
     rows, captions = judgement.rows[worst], [f"{a} → {b}" for a, b in zip(real, said, strict=True)]
     pictures = image.pictures(data.table, rows)
     if data.encoding.is_autoencoder:
-        rebuilt = image.rebuilt(project.tested.network.output_features, scores.predicted[worst])
+        given = np.asarray(scores.predicted[worst], np.float64)
+        rebuilt = image.rebuilt(project.tested.network.output_features, given)
         pictures = np.concatenate([pictures, rebuilt], axis=2)
         captions, tips = [""] * len(rows), ["beside what was rebuilt"] * len(rows)
         title = f"The {kind}s that it rebuilds worst, each beside its copy"

@@ -67,10 +67,10 @@ def pad_answer(
         features = encoding.values(data.table.iloc[[row]], network.input_features)
     values = np.nan_to_num(predictor.neuron_values(features)[0]).tolist()
     found = PadAnswer(seen, dict(zip(network.by_id, values, strict=True)), project.weights)
-    estimates = predictor.run(features)
     if encoding.is_autoencoder:
-        found = _rebuilding(project, image, found, estimates[0])
+        found = _rebuilding(project, image, found)
     else:
+        estimates = predictor.run(features)
         shown = int(predictor.decide(estimates)[0]) if predictor.classes else target
         pushes = pixel_pushes(predictor, features, np.array([shown]))[0]
         found = replace(_answering(project, found, estimates[0], shown), pushes=pushes)
@@ -90,9 +90,12 @@ def _answering(project: Project, found: PadAnswer, estimates: Floats, shown: int
     return replace(found, headline=f"{predictor.targets[0]}: {classes[shown]}", likeliest=likeliest)
 
 
-def _rebuilding(project: Project, image: Image, found: PadAnswer, estimates: Floats) -> PadAnswer:
+def _rebuilding(project: Project, image: Image, found: PadAnswer) -> PadAnswer:
     network = project.network
-    rebuilt = image.rebuilt(network.output_features, estimates)
+    given = np.array([found.neuron_values[each.id] for each in network.outputs])
+    rebuilt = image.rebuilt(
+        network.output_features, project.scaling.unscaled(network.outputs, given)
+    )
     code = network.layers[code_layer(network.layers)]
     miss = percent(float(np.abs(rebuilt - found.seen).mean()))
     return replace(

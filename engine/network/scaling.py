@@ -65,6 +65,13 @@ class Scaling:
         by_neuron |= _ramped(network, by_neuron) | _pixels(network, encoding)
         return cls((_shared(network, by_neuron) if network.ties else by_neuron) | multiples)
 
+    @classmethod
+    def off(cls, network: Network, encoding: Encoding) -> "Scaling":
+        """With scaling turned off, a sigmoid still has to reach the brightest pixel."""
+        squashed = [n.id for n in network.outputs if n.activation is Activation.SIGMOID]
+        pixels = _pixels(network, encoding) if squashed else {}
+        return cls({each: pixels[each] for each in squashed if each in pixels})
+
     def arrays(self, neurons: Sequence[Neuron]) -> tuple[Floats, Floats]:
         """The centres and the scales of these neurons."""
         centres, scales = self._table.take([neuron.id for neuron in neurons], 1, mode="clip")

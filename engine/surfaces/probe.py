@@ -118,8 +118,8 @@ class Probe:
     @cached_property
     def _outputs(self) -> dict[int, int]:
         """For each output neuron, its place among the classes or targets."""
-        offered = self.space.data.encoding.outputs
-        return {n.id: offered.index(n.feature) for n in self.network.outputs if n.feature}
+        offered = {each: place for place, each in enumerate(self.space.data.encoding.outputs)}
+        return {n.id: offered[n.feature] for n in self.network.outputs if n.feature}
 
     @cached_property
     def _places(self) -> dict[int, int]:

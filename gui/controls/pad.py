@@ -1,7 +1,7 @@
 """A pad to draw on with the mouse, and beside it what the network makes of the drawing."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
@@ -16,6 +16,7 @@ from neuropad.gui.kit.widgets import Line, column, label, row, take_any_width
 from neuropad.gui.plotting.pictures import ink_image, paint_picture, signed_image
 
 PEN = 0.045  # of the pad's side
+DROPPING = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 LINE = 19  # of a class and its bar
 SEEN_TIP = "A drawing is centred, set upright, sized and thickened as the training pictures are."
 PUSHES_TIP = (
@@ -37,15 +38,18 @@ class Pad(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.strokes: tuple[Floats, ...] = ()  # of points (down, across), in shares of its side
         self.is_drawing = False
+        self._drops_moves = QCoreApplication.testAttribute(DROPPING)
         self.picture: QImage | None = None  # a row's, which shows while nothing is drawn
 
     def clear(self) -> None:
-        self.strokes, self.picture, self.is_drawing = (), None, False
+        self.strokes, self.picture = (), None
+        self._set_drawing(False)
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self.strokes, self.is_drawing = (*self.strokes, self._point(event)), True
+            self.strokes = (*self.strokes, self._point(event))
+            self._set_drawing(True)
         else:
             self.clear()
         self.update()
@@ -58,8 +62,13 @@ class Pad(QWidget):
             self.drawn.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.is_drawing = False
+        self._set_drawing(False)
         self.drawn.emit()
+
+    def _set_drawing(self, is_drawing: bool) -> None:
+        """A busy window drops moves of the mouse, which would cut a stroke's corners."""
+        self.is_drawing = is_drawing
+        QCoreApplication.setAttribute(DROPPING, self._drops_moves and not is_drawing)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, box, side = theme.current(), QRectF(self.rect()), self._side
@@ -89,7 +98,7 @@ class Pad(QWidget):
     def _point(self, event: QMouseEvent) -> Floats:
         """A stroke that leaves the pad runs along its edge."""
         across, down = event.position().toTuple()
-        return np.clip([[down, across]], 0, [self.height(), self.width()]) / self._side
+        return np.array([[down, across]], np.float64).clip(0, self._side) / self._side
 
 
 class PadPage(QWidget):
@@ -132,7 +141,7 @@ class PadPage(QWidget):
 
     def show_answer(self, found: PadAnswer | None, is_row: bool = False) -> None:
         colours = theme.current()
-        seen = found and ink_image(found.seen, colours)
+        seen = ink_image(found.seen, colours) if found else None
         self.pad.picture = seen if is_row else None
         self.pad.update()
         self.seen.show_picture(seen, "What it sees", SEEN_TIP)

@@ -68,7 +68,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._path = path
         self._document, self._name, self._source = document, name, source
-        targets = document.project.data.encoding.targets
+        targets = [each for each in document.project.data.columns if each.role is Role.TARGET]
         is_own = document.project.provenance.is_drawn or document.project.has_learned
         self._choices = Choices(target=targets[0].name if targets and is_own else "")
         self.draft: Draft | None = None

@@ -55,6 +55,7 @@ class Refresher(Latest):
     ) -> None:
         super().__init__(parent, deliver, failed)
         self.per_second = per_second
+        self.takes_turns = True  # a light job that the hand waits for need not
         self._facts: object = None
         self._weights: object = None
         self._job: Job[object] = lambda _: None
@@ -64,7 +65,11 @@ class Refresher(Latest):
 
     @property
     def busy(self) -> bool:
-        return super().busy or self._rest.isActive()
+        return self.is_working or self._rest.isActive()
+
+    @property
+    def is_working(self) -> bool:
+        return super().busy
 
     def refresh(
         self, project: Project, choices: object, job: Callable[[], object], paced: bool = True
@@ -88,7 +93,8 @@ class Refresher(Latest):
             self.cancel()
         urgent = facts != self._facts or not paced
         self._facts, self._weights = facts, project.weights
-        self._job = _in_turn(job) if len(project.network.inputs) > MANY_INPUTS else job
+        is_wide = len(project.network.inputs) > MANY_INPUTS
+        self._job = _in_turn(job) if is_wide and self.takes_turns else job
         if urgent or wait < 0.004:
             self._begin()
         elif not self._rest.isActive():

@@ -111,13 +111,15 @@ class WhatIfPanel(Panel):
         self._typing.setVisible(not is_pad)
         self.page.setVisible(is_pad)
         self.clear.setVisible(is_pad)
+        self._refresher.takes_turns = not is_pad
         is_whole = project.data.encoding.is_autoencoder
         self.targets.offer(() if found or is_whole else project.predictor.targets)
         if is_pad:
             self._ask_pad(project)
             return
-        pad.clear()
-        self.pad_answer = None
+        if self.pad_answer or pad.strokes:
+            pad.clear()
+            self._show_pad(None)
         if found:
             self._refresher.refresh(project, None, lambda: None)
             self._say(found.message)
@@ -135,15 +137,15 @@ class WhatIfPanel(Panel):
         self.reset.hide()
         if chosen is not None and pad.strokes:  # a row was picked since the drawing
             pad.clear()
-        if pad.is_drawing and self._refresher.busy and not self.document.training:
+        if self.pad_answer and len(self.pad_answer.neuron_values) != len(project.network.neurons):
+            self._show_pad(None)  # it was another network's
+        if pad.is_drawing and self._refresher.is_working:
             return  # or each move of the mouse would cancel the answer to the last
         if not pad.strokes and chosen is None:
             self._refresher.refresh(project, None, lambda: None)
             self._show_pad(None)
             return
-        # In training the newest strokes are taken with each frame, and wait for none.
-        strokes = None if pad.is_drawing and self.document.training else Same(pad.strokes)
-        choices = (strokes, chosen, target, self.document.training, theme.current())
+        choices = (Same(pad.strokes), chosen, target, self.document.training, theme.current())
         job = partial(pad_answer, project, pad.strokes, chosen, target)
         self._refresher.refresh(project, choices, job)
 
@@ -244,12 +246,20 @@ class WhatIfPanel(Panel):
         self.warning.setVisible(bool(text))
 
     def _light(self) -> None:
-        """While it trains the numbers are always a moment old, and the canvas is left alone."""
+        """While it trains the numbers are always a moment old, so only a drawing is shown."""
         found, document = self.answer or self.pad_answer, self.document
-        current = found and found.weights is document.project.weights
-        if found and current and self.isVisible() and not document.training:
-            document.look(spotlight=Spotlight(found.neuron_values))
+        project, is_drawn = document.project, bool(self.page.pad.strokes)
+        if not (found and self.isVisible()):
+            return
+        if document.training:
+            is_shown = is_drawn and found.neuron_values.keys() == project.network.by_id.keys()
+        else:
+            is_shown = found.weights is project.weights
+        if is_shown:
+            document.look(spotlight=Spotlight(found.neuron_values, is_renewed=is_drawn))
             self._spotlight = document.view.spotlight
+        elif document.training:
+            self._dim()
 
     def _dim(self) -> None:
         if self._spotlight and self.document.view.spotlight is self._spotlight:

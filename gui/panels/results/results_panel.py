@@ -58,6 +58,7 @@ class ResultsPanel(TrainedPanel):
         promise = "how well it does on rows that it has never seen"
         super().__init__(document, promise, self._show_first, PER_SECOND)
         self.page: Page | None = None
+        self._is_gallery = False
         self._cross_validated: CrossValidation | None = None
         self._setup: object = None  # what the cross-validation holds for
         self._validator = Latest(self, self._validated, self._not_validated)
@@ -169,7 +170,8 @@ class ResultsPanel(TrainedPanel):
             self.confusion.show_scores(judgement.classes, scores)
             self.cutoff.show_trade_off(page.trade_off)
         is_gallery = not count and page.residuals is None  # it then takes the whole width
-        if self._grid.getItemPosition(self._grid.indexOf(self.views))[3] != 1 + is_gallery:
+        if is_gallery != self._is_gallery:
+            self._is_gallery = is_gallery
             self._grid.addWidget(self.views, 1, 0, 1, 1 + is_gallery)
         self._grid.setColumnStretch(1, 3 if count > 2 else 2)
         self._grid.setRowMinimumHeight(0, theme.current().px(92) if count else 0)

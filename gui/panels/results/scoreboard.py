@@ -119,7 +119,7 @@ class Confusion(QTableView):
         # Ten digits fit a small window only in small type.
         is_small = len(classes) > 7 and scores.confusion.max() < 10_000
         self.setStyleSheet(f"QTableView {{ font-size: {px(10)}px; }}" if is_small else "")
-        self.horizontalHeader().setMinimumSectionSize(px(28 if is_small else 40))
+        self.horizontalHeader().setMinimumSectionSize(px(26 if is_small else 40))
         self.verticalHeader().setMinimumSectionSize(px(20))
         self.verticalHeader().setDefaultSectionSize(px(34 if 2 < len(classes) < 7 else 22))
         self.verticalHeader().setMaximumWidth(px(110 if len(classes) < 7 else 150))

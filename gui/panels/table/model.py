@@ -90,7 +90,7 @@ class DatasetModel(TableModel):
             self._pictures[block] = data.encoding.image.pictures(
                 data.table, self.table_rows(places)
             )
-        return self._pictures[block][at]
+        return np.asarray(self._pictures[block][at])
 
     def is_stored(self, column: int) -> bool:
         return self.names[column] in self.table.data.table

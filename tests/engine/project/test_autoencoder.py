@@ -60,6 +60,11 @@ def test_pictures_are_rebuilt_within_their_range_and_judged_against_pca(model):
     assert whole > judgement.linear.score + 0.15
 
 
+def test_turning_scaling_off_leaves_the_copy_as_it_was(model):
+    unscaled = model.project.with_settings(scaling=False).predictor
+    np.testing.assert_allclose(unscaled.estimates(DIGITS[:5]), model.predict(DIGITS[:5]))
+
+
 def test_the_map_is_the_code_and_the_pad_has_the_copy(model):
     places, found = model.map(DIGITS), pad_answer(model.project, [], 7)
     code = [found.neuron_values[each.id] for each in model.project.network.layers[2]]
