@@ -69,7 +69,8 @@ def rebound(project: Project, neuron_id: int, feature: Feature) -> Project:
     network, neuron = project.network, project.network[neuron_id]
     if neuron.feature == feature:
         return project
-    holders = [n.id for n in network.neurons if n.feature == feature]
+    plain = feature.untreated  # a column's curve and its plain number count as one
+    holders = [n.id for n in network.neurons if n.feature and n.feature.untreated == plain]
     swapped = network.change(holders, feature=neuron.feature)
     return project.with_network(swapped.change([neuron_id], feature=feature))
 

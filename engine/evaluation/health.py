@@ -43,7 +43,12 @@ def ailments(project: Project) -> dict[int, str]:
             centred = np.interp(given, facts.bounds, (-1, 1))
             if np.count_nonzero(np.abs(centred) > FLAT) >= NEARLY_ALL * len(given):
                 found[neuron.id] = facts.ailment
-    return found
+    if not (found and network.ties):
+        return found
+    # Weights that are tied to those of a healthy neuron go on learning.
+    targets = network.ends[:, 1]
+    helped = targets[network.with_tied(~network.marking(found)[targets])]
+    return {each: found[each] for each in np.setdiff1d(list(found), helped).tolist()}
 
 
 def gradient(project: Project) -> Floats | None:

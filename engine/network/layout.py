@@ -5,6 +5,7 @@ is only moving: it is saved, undone and animated as any other move is.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 from math import ceil, floor, sqrt
 
 from neuropad.engine.data.features import FeatureKind
@@ -22,6 +23,7 @@ MEMBER_WIDTH = 210.0
 MEMBER_MARGIN = 45.0  # above and below an open one, for its frame
 CELL = 20.0  # one neuron inside a block
 COLUMN_GAP = 200.0
+BESIDE_PICTURES, FAN = 150.0, 380.0  # the gap, and the least distance: pictures need the width
 ROW_GAP = 90.0
 CLOSE_ROW_GAP = 72.0
 ASPECT = 1.2  # the least width of a tidy network, over its height
@@ -149,10 +151,14 @@ def side_by_side(columns: Sequence[Sequence[Pile]]) -> dict[int, Point]:
     height = max((sum(_heights(column)) for column in columns), default=0)
     widest = max((extent(pile)[0] for column in columns for pile in column), default=0)
     gap = max(COLUMN_GAP - NEURON_SIZE + widest, round(ASPECT * height / max(len(columns) - 1, 1)))
+    gaps = [gap] * len(columns[1:])
+    if any(isinstance(pile, Mosaic) for column in columns for pile in column):
+        widths = (max(extent(pile)[0] for pile in column) for column in columns)
+        gaps = [max(round((a + b) / 2) + BESIDE_PICTURES, FAN) for a, b in pairwise(widths)]
     return {
         neuron_id: point
-        for depth, column in enumerate(columns)
-        for neuron_id, point in stack(column, depth * gap, tallest=height).items()
+        for x, column in zip(accumulate(gaps, initial=0.0), columns, strict=False)
+        for neuron_id, point in stack(column, x, tallest=height).items()
     }
 
 

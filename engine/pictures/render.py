@@ -73,7 +73,8 @@ def pixels(picture: Picture, scale: float = 1.0) -> Image.Image:
             if shape.image:
                 image.paste(shape.image.resize((across, down)), (left, top))
             area, fill = (left, top, left + across, top + down), None if shape.image else shape.fill
-            draw.rounded_rectangle(area, shape.radius, fill, shape.edge, max(round(shape.line), 1))
+            radius = min(round(shape.radius), across // 2, down // 2)  # Pillow fails on any more
+            draw.rounded_rectangle(area, radius, fill, shape.edge, max(round(shape.line), 1))
         else:
             face = font(font_file(shape), round(shape.size, 1))
             draw.text(

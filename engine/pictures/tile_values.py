@@ -16,7 +16,8 @@ from neuropad.engine.network.mosaics import Mosaic, Shows, Tile
 from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.project import Project
 
-FAINTEST = 0.25  # of its layer's strongest weight; a weaker picture is not stretched to full colour
+CLIPPED = 70  # one weight in so many lies beyond the full colour
+FAINTEST = 0.25  # of the strongest picture beside it; a weaker one is not stretched to full colour
 
 
 class WeightPictures:
@@ -26,16 +27,20 @@ class WeightPictures:
         self.network = network
         self._places: dict[int, Ints] = {}
 
-    def of(self, neuron_id: int, weights: Floats, strongest: float = 0.0) -> Floats:
-        """A square."""
-        places = self.places(neuron_id)
-        found = np.nan_to_num(np.where(places < 0, 0.0, weights[places]))
-        return np.asarray(found / (max(float(np.abs(found).max()), FAINTEST * strongest) or 1.0))
+    def of(self, neuron_id: int, weights: Floats) -> Floats:
+        return self.of_each([neuron_id], weights)[0]
 
     def of_each(self, ids: list[int], weights: Floats) -> list[Floats]:
-        places = np.concatenate([self.places(each).ravel() for each in ids] or [np.array([-1])])
-        strongest = float(np.nan_to_num(np.abs(weights[places[places >= 0]]).max(initial=0)))
-        return [self.of(each, weights, strongest) for each in ids]
+        """Squares. A few large weights do not wash the others out."""
+        held = np.append(np.nan_to_num(weights), 0.0)  # the last is for places with no weight
+        found = [held[self.places(each)] for each in ids]
+        reaches = [np.sort(np.abs(each), None)[-1 - each.size // CLIPPED] for each in found]
+        least = FAINTEST * max(reaches, default=0.0)
+        pairs = zip(found, reaches, strict=True)
+        return [
+            (each / (max(reach, least) or np.abs(each).max() or 1.0)).clip(-1, 1)
+            for each, reach in pairs
+        ]
 
     def places(self, neuron_id: int) -> Ints:
         """Among the parameters, or -1. Several maps that it reads lie side by side."""

@@ -13,6 +13,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.network.layout import COLUMN_GAP, NEURON_SIZE, ROW_GAP
+from neuropad.engine.network.mosaics import Mosaic
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas.camera import LEAST_ZOOM, Camera
 from neuropad.gui.canvas.diagram import Diagram, Node, Shape, Sizes
@@ -151,6 +152,8 @@ class _Gaps:
         xs, ys = diagram.centres.T
         bounds = _bounds(diagram)
         self._widths, self._heights = diagram.extents.T
+        are_wide = [isinstance(node.pile, Mosaic) for node in diagram.nodes]
+        self._bulges = np.where(are_wide, (self._widths - NEURON_SIZE) / 2, 0)
         self._xs, self._ys = abs(xs[:, None] - xs) * across, abs(ys[:, None] - ys) * down
         np.fill_diagonal(self._xs, np.inf)
         self._to_edge = np.minimum(ys - bounds.top(), bounds.bottom() - ys) * down
@@ -166,4 +169,4 @@ class _Gaps:
         """From these nodes to the nearest that is not above or below them in their own layer."""
         stacked = np.zeros_like(self._ys[places], bool)
         stacked[:, places] = self._ys[np.ix_(places, places)] >= zoom * NEURON_SIZE
-        return float(np.where(stacked, np.inf, self._xs[places]).min())
+        return float(np.where(stacked, np.inf, self._xs[places] - self._bulges * zoom).min())

@@ -53,7 +53,6 @@ def paint_tiles(frame: PaintContext, node: Node, pictures: NeuronPictures) -> No
 
 
 def _is_dead(tile: Tile, pictures: NeuronPictures) -> bool:
-    """A filter's neuron that sees only the paper is idle, and nothing is wrong with it."""
     return tile.shows is not Shows.VALUES and all(map(pictures.ailments.get, tile.neurons))
 
 

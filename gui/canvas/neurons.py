@@ -114,7 +114,8 @@ def _capsule_number(frame: PaintContext, node: Node) -> tuple[str, str] | None:
             return None
         if _shows_delta(frame, node):
             return f"δ {number(value, 2)}", frame.colours.selection
-        return f"= {number(value, 2)}", frame.sign(value)
+        text = number(value, 2)  # a capsule has no room for 7.7e-07, and the table has it in full
+        return "≈ 0" if 0 < abs(value) < 0.001 else f"= {text}", frame.sign(value)
     return _bias(frame, node)
 
 

@@ -117,6 +117,10 @@ class Scene:
             frame.bright = {spotlight.neuron, *(end for key in spotlight.flows for end in key)}
         elif near:
             frame.bright = near.ids | frame.view.neurons
+        if frame.bright is not None and diagram.mosaics and frame.feedback.lit is None:
+            # The patch that a neuron sees must stay in sight.
+            rasters = (pile for pile in diagram.mosaics if isinstance(pile, Raster))
+            frame.bright = {*frame.bright, *(pile[0].id for pile in rasters)}
 
         def paint_neurons(frame: PaintContext) -> None:
             members.paint_frames(frame, self.pointer)

@@ -25,10 +25,11 @@ def tied_at_random(network, ties=4):
 
 
 @settings(max_examples=20)
-@given(networks(numbers(2, "y"), Activation.LINEAR, SMOOTH), st.sampled_from([1, 0]))
-def test_a_tie_moves_by_the_finite_difference_of_moving_it_whole(network, batch):
+@given(networks(numbers(2, "y"), Activation.LINEAR, SMOOTH), st.sampled_from([1, 0]), st.booleans())
+def test_a_tie_moves_by_the_finite_difference_of_moving_it_whole(network, batch, by_column):
     network, rate = tied_at_random(network), 0.01
     chosen = Settings("sgd", rate, batch, decay=0.1, epochs=1, loss="squared")
+    chosen = chosen.changed(column_decay=0.2 * by_column)
     rows, weights = rows_for(network, 1 if batch else 37), starting_weights(network, chosen)
     nudges = 1e-7 * np.equal.outer(network.leaders, network.leaders)
     above, below = (
