@@ -1,8 +1,8 @@
 """How raw cells become features, as learned from the training rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,14 @@ import pandas as pd
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.cells.categories import match_categories
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
-from neuropad.engine.cells.convert import as_categories, as_dates, as_numbers
-from neuropad.engine.data.definitions import WORDS, define, number_of, spaced_words
+from neuropad.engine.cells.convert import as_dates, as_numbers, category_texts
+from neuropad.engine.data.definitions import WORDS, define, number_of
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.image import Image
 from neuropad.engine.data.treatment import Treatment
+from neuropad.engine.data.words import spaced
 from neuropad.engine.expressions.evaluate import evaluate, evaluate_each
+from neuropad.engine.expressions.phrases import Phrases
 from neuropad.engine.expressions.tree import Expression, Number, Variable, first_present, variables
 
 MAX_CLASSES = 200
@@ -120,9 +122,8 @@ class Coding:
             places = self.categories if self.treatment.effects else self.features
             return np.minimum(self.codes(table), len(places) - 1, dtype=np.float64)
         if kind == WORDS:
-            found, text = as_categories(table[column.name], column), Variable("cell", WORDS)
-            texts = {text: found.categories.to_numpy(object)}
-            return evaluate(spaced_words(text, self.words), texts).take(found.codes)
+            codes, texts = category_texts(table[column.name], column)
+            return spaced(texts, self.words).take(codes).view(Phrases)
         if kind == ColumnKind.DATE:
             dates = as_dates(table[column.name], column).to_numpy("datetime64[h]")
             return np.where(np.isnat(dates), np.nan, dates.view(np.int64))
@@ -130,8 +131,8 @@ class Coding:
 
     def codes(self, table: pd.DataFrame) -> Ints:
         """Each row's place in `categories`, or -1 for a category never seen."""
-        found = as_categories(table[self.column.name], self.column)
-        return match_categories(list(found.categories), self.categories).take(found.codes)
+        codes, texts = category_texts(table[self.column.name], self.column)
+        return match_categories(texts, self.categories).take(codes)
 
 
 @dataclass(frozen=True)
@@ -217,23 +218,41 @@ class TableValues:
 
     def __init__(self, encoding: Encoding, table: pd.DataFrame) -> None:
         self.encoding, self.table = encoding, table
-        self._columns: dict[Variable, Floats] = {}
+        self._columns: dict[Variable, np.ndarray] = {}
 
-    def column(self, variable: Variable) -> Floats:
+    def column(self, variable: Variable, rows: slice | None = None) -> Floats:
         if variable not in self._columns:
-            coding = self.encoding[variable.name]
-            self._columns[variable] = coding.read(self.table, variable.read_as)
-        return self._columns[variable]
+            self._columns[variable] = self._read(variable)
+        cells = self._columns[variable] if rows is None else self._columns[variable][rows]
+        return cells.astype(np.float64) if cells.dtype.kind in "iu" else cells
 
-    def features(
-        self, features: Sequence[Feature], fill: bool = True, rows: slice = slice(None)
-    ) -> Floats:
-        result = np.empty((len(range(len(self.table))[rows]), len(features)), order="F")
+    def _read(self, variable: Variable) -> np.ndarray:
+        """Integers stay as the table has them, which may be a quarter of the size."""
+        coding, cells = self.encoding[variable.name], self.table[variable.name]
+        if variable.read_as != ColumnKind.NUMBER:
+            return coding.read(self.table, variable.read_as)
+        is_whole = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iu"
+        if is_whole and not coding.column.notation.missing:
+            return cells.to_numpy()
+        return as_numbers(cells, coding.column)
+
+    def each(
+        self, features: Sequence[Feature], fill: bool = True, rows: slice | None = None
+    ) -> Iterator[Floats]:
+        """One feature at a time. One that uses no column has no axis."""
         codings = (self.encoding[feature.column] for feature in features)
         definitions = (
             (coding.filled if fill else coding.definitions)[feature]
             for coding, feature in zip(codings, features, strict=True)
         )
-        for place, values in enumerate(evaluate_each(definitions, lambda v: self.column(v)[rows])):
+        # A column's features follow one another, and share what is found out about its text.
+        return evaluate_each(definitions, lru_cache(1)(lambda v: self.column(v, rows)))
+
+    def features(
+        self, features: Sequence[Feature], fill: bool = True, rows: slice | None = None
+    ) -> Floats:
+        count = len(range(len(self.table))[rows or slice(None)])
+        result = np.empty((count, len(features)), order="F")
+        for place, values in enumerate(self.each(features, fill, rows)):
             result[:, place] = values
         return result
