@@ -74,7 +74,7 @@ class Project:
     @cached_property
     def scaling(self) -> Scaling:
         if not self.settings.scaling:
-            return Scaling({})
+            return Scaling.off(self.network, self.data.encoding)
         return Scaling.of(self.network, self.data.encoding)
 
     @cached_property
