@@ -104,7 +104,9 @@ class Buffers:
         state.column_decay = settings.column_decay or 0.0
         state.anneal = annealed_epochs(settings)
         state.dropout = settings.dropout
-        state.exact = descends and (batch == rows or rows <= EXACT_LOSS_UP_TO or state.dropout > 0)
+        state.steps_first = descends and batch == rows and not state.dropout
+        is_measured = rows <= EXACT_LOSS_UP_TO or state.dropout > 0
+        state.exact = descends and is_measured and not state.steps_first
         self._set_stopping(training, len(examples[VALIDATION]) > 0)
 
         one_row = batch == 1 < rows
@@ -165,7 +167,7 @@ class Buffers:
         state.lowest, state.best_loss = _or_infinity(memory.lowest), _or_infinity(memory.best_loss)
         state.lowest_epoch = run.epoch if memory.lowest is None else memory.lowest_epoch
         state.best_epoch = run.epoch if memory.best_loss is None else memory.best_epoch
-        state.cooled_epoch, state.restore_best = memory.cooled_epoch, 0
+        state.cooled_epoch, state.restore_best, state.has_gradient = memory.cooled_epoch, 0, 0
 
         def laid(numbers: Floats) -> Reals:
             return plan.lowered(numbers, dtype) if len(numbers) else plan.vectors(dtype=dtype)

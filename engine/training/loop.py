@@ -2,6 +2,8 @@
 
 An epoch is a pass that learns from the training rows, then a pass over the validation rows, a
 decision whether to stop and, if the epoch is to be recorded, passes that measure the rest.
+If a batch is all the rows, the epoch takes its step first. Its one pass then gives both its own
+loss and the next epoch's gradient.
 """
 
 from math import inf
@@ -118,7 +120,12 @@ def train(
 def choose_rows(state: State, order: Ints, packs: int, lanes: int) -> bool:
     """Chooses the next rows and what to do with them. True if they are the last of a batch."""
     count, learning = state.count, state.phase == LEARNING
-    descending = learning and state.started and state.method != LBFGS
+    if learning and state.steps_first and state.has_gradient:
+        state.chunk_end = state.packs = state.has_gradient = 0
+        state.factor = 0.0
+        return True
+    looks_ahead = state.steps_first or state.method == LBFGS
+    descending = learning and state.started and not looks_ahead
     end = min(state.batch_start + state.batch, count) if descending else count
     state.chunk_end = stop = min(state.row + packs * lanes, end)
     state.packs, state.chunks = (stop - state.row + lanes - 1) // lanes, state.chunks + 1
@@ -126,7 +133,9 @@ def choose_rows(state: State, order: Ints, packs: int, lanes: int) -> bool:
     if state.shuffled and state.drawn < min(stop + AHEAD, count):
         drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
         shuffle(order, drawn, state.drawn, state.seed, state.epoch)
-    state.factor = 1.0 if descending or (learning and state.method == LBFGS) else 0.0
+    state.factor = 1.0 if descending or (learning and looks_ahead) else 0.0
+    if learning and stop == count:
+        state.has_gradient = 1
     if descending and state.direct_rate:
         state.factor = -cooled(state, state.direct_rate)
     return bool(descending and stop == end)
@@ -143,7 +152,7 @@ def drop_out(state: State, hidden: Ints, kept: Reals) -> None:
 @inline
 def begin_step(state: State, vectors: Vectors) -> None:
     sum_tied_gradients(vectors)
-    share = (state.chunk_end - state.batch_start) / state.count
+    share = 1.0 if state.steps_first else (state.chunk_end - state.batch_start) / state.count
     if state.is_mean:  # each batch stands for all the rows
         size_step(state, state.scales[TRAINING] / share, 1.0)
     else:
@@ -228,7 +237,8 @@ def end_pass(
 def settle(state: State, vectors: Vectors, loss: float) -> None:
     """Accepts an epoch of descent or, if it ran away, goes back to the weights before it."""
     added, size = penalty(vectors)
-    sound = loss <= RUNAWAY * max(state.starting_loss, state.baseline) and size < LARGEST_WEIGHTS
+    met = state.losses[TRAINING] if state.steps_first else loss  # by the steps, as they were taken
+    sound = met <= RUNAWAY * max(state.starting_loss, state.baseline) and size < LARGEST_WEIGHTS
     if sound or not state.started:
         state.epoch += state.started
         state.objective = loss + added + state.column_rest

@@ -37,6 +37,7 @@ STATE = np.dtype(
         *_fields(np.int64, "has_decay", "has_l1", "has_fixed"),
         ("direct_rate", np.float64),  # if set, a row's gradient goes straight into the weights
         ("exact", np.int64),  # measure the training loss after the epoch, not during it
+        *_fields(np.int64, "steps_first", "has_gradient"),
         ("scales", np.float64, 3),  # for each set of rows, what its summed loss is multiplied by
         # When to stop.
         *_fields(np.int64, "limit", "early_stopping", "patience", "window", "stop"),
