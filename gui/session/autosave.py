@@ -24,7 +24,7 @@ REST = 20  # a large project waits this many times as long as its last copy took
 def folder() -> Path:
     from platformdirs import user_state_path  # start-up can skip it
 
-    return user_state_path("neuropad") / "autosave"
+    return user_state_path("neuropad", appauthor=False) / "autosave"
 
 
 @dataclass(frozen=True)
