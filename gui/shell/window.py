@@ -99,7 +99,7 @@ class Window(QMainWindow):
     def paste(self) -> None:
         """Neurons go to the canvas, files are opened, and other text is read as a table."""
         data = QApplication.clipboard().mimeData()
-        if not self.canvas.paste(data):
+        if data and not self.canvas.paste(data):  # an empty clipboard may give None
             self._receive(data)
 
     def _receive(self, data: QMimeData) -> None:
