@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.kernels import processor
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import BIAS, Network
 from neuropad.engine.network.neuron import Kind, Neuron
@@ -123,9 +124,7 @@ class Plan:
 
 @cache
 def has_wide_registers() -> bool:
-    from llvmlite.binding import get_host_cpu_features
-
-    return bool(get_host_cpu_features().get("avx512f", False))
+    return "avx512f" in processor.features()
 
 
 def lane_count(dtype: str) -> int:
