@@ -53,7 +53,7 @@ def _logged(details: str) -> str:
     from platformdirs import user_log_path
 
     with suppress(OSError):
-        path = user_log_path("neuropad", ensure_exists=True) / "errors.log"
+        path = user_log_path("neuropad", appauthor=False, ensure_exists=True) / "errors.log"
         log = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
         log.emit(logging.makeLogRecord({"msg": f"{datetime.now():%Y-%m-%d %H:%M:%S}\n{details}"}))
         log.close()
