@@ -17,6 +17,8 @@ from neuropad.engine.data.pixels import shape_of
 if TYPE_CHECKING:
     from neuropad.engine.data.encoding import Coding
 
+STRAY = 3  # times the range that most pixels have
+
 
 @dataclass(frozen=True, eq=False)
 class Image:
@@ -35,7 +37,7 @@ class Image:
         if not used:
             return None
         summaries = [coding.summaries[0] for coding in used]
-        low, high = min(each.low for each in summaries), max(each.high for each in summaries)
+        low, high = _shared_range(np.array([(each.low, each.high) for each in summaries]))
         means = np.array([each.mean for each in summaries])
         # Paper is what the pixels that vary least are near to.
         calm = np.argsort([each.spread for each in summaries])[: len(means) // 10 + 1]
@@ -88,3 +90,11 @@ class Image:
         if all(kind.kind in "if" for kind in cells.dtypes):
             return self.ink(cells.to_numpy(np.float64))
         return self.ink(np.column_stack([as_numbers(cells[c.name], c) for c in self.columns]))
+
+
+def _shared_range(ranges: Floats) -> tuple[float, float]:
+    """Of each pixel's (low, high). One mistyped cell must not make all the pictures faint."""
+    spans = np.ptp(ranges, axis=1)
+    usual = np.quantile(spans[spans > 0], 0.9, method="lower") if spans.any() else 0
+    sound = ranges[spans <= STRAY * usual]
+    return float(sound.min()), float(sound.max())

@@ -98,7 +98,7 @@ class Pad(QWidget):
     def _point(self, event: QMouseEvent) -> Floats:
         """A stroke that leaves the pad runs along its edge."""
         across, down = event.position().toTuple()
-        return np.array([[down, across]], np.float64).clip(0, self._side) / self._side
+        return np.asarray(np.clip([[down, across]], 0, self._side) / self._side)
 
 
 class PadPage(QWidget):

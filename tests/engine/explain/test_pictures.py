@@ -31,6 +31,14 @@ def test_the_default_reads_digits_on_one_scale(model):
     assert len(project.network.inputs) == 64
 
 
+def test_one_mistyped_cell_does_not_set_the_scale():
+    table = DIGITS.copy()
+    table.iloc[5:8, 20] = 9999
+    model = neuropad.train(table, "digit")
+    assert model.project.data.encoding.image.brightest == 16
+    assert model.scores()["score"] > 0.95
+
+
 @pytest.mark.parametrize("name", ["digits.neuropad", "digits.json"])
 def test_drawn_digits_are_mostly_read_right_with_or_without_the_rows(model, tmp_path, name):
     (model.export if name.endswith("json") else model.save)(tmp_path / name)
