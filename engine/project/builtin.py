@@ -54,7 +54,7 @@ EXAMPLES: Mapping[str, Example] = {
     "digits": Example(
         "Handwritten digits", (32,), rate=0.005, decay=1e-4, activation=Activation.RELU
     ),
-    "encoder": Example("8-3-8 encoder", (3,), rate=0.1, decay=1e-4, is_autoencoder=True),
+    "encoder": Example("8-3-8 encoder", (3,), rate=0.03, decay=3e-4, is_autoencoder=True),
 }
 FIRST = "rings"
 

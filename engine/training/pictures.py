@@ -26,7 +26,7 @@ FEWEST_STEPS, FEWEST_EPOCHS = 2_000, 25
 RATE, FASTEST = 0.12, 0.01  # the rate is divided by the root of the number of inputs
 STRENGTH = 1.0  # of the decay
 FILTER_STRENGTH, MOST_FILTER_DECAY = 10.0, 1e-3  # times the usual; and for a small table
-FEW_ROWS, SMALL_RATE, SMALL_DECAY = 40, 0.1, 1e-4
+FEW_ROWS, SMALL_RATE, SMALL_DECAY = 40, 0.03, 3e-4
 REBUILDING_TIME, REBUILDING_STRENGTH = 4, 0.02  # for an autoencoder, times the usual
 
 
@@ -68,10 +68,21 @@ def suited_to_rebuild(network: Network, encoding: Encoding, settings: Settings) 
     return replace(network, neurons=tuple(map(suited, network.neurons)))
 
 
+def rebuilding_loss(encoding: Encoding, network: Network) -> str | None:
+    """Rebuilt bits are so many answers of yes or no, which cross-entropy suits."""
+    are_bits = encoding.is_autoencoder and all(
+        each.activation is Activation.SIGMOID and is_bit(encoding.summaries[each.feature])
+        for each in network.outputs
+        if each.feature
+    )
+    return "cross_entropy" if are_bits else None
+
+
 def picture_settings(
     settings: Settings, encoding: Encoding, network: Network, rows: EncodedRows
 ) -> Settings:
     """Annealed Adam with a light decay, unless the user has asked for another way."""
+    settings = settings.changed(loss=settings.loss or rebuilding_loss(encoding, network))
     if encoding.is_autoencoder and len(rows) < FEW_ROWS and is_open(settings):
         # Without decay, the code of a few rows is as likely to be halves as 0s and 1s.
         decay = SMALL_DECAY if settings.decay is None else settings.decay

@@ -32,7 +32,9 @@ def model():
 
 def codes(project):
     rows = [answer(project, {}, row).neuron_values for row in range(8)]
-    return {tuple(row[each.id] > 0.5 for each in project.network.hidden) for row in rows}
+    values = np.array([[row[each.id] for each in project.network.hidden] for row in rows])
+    assert np.abs(values - values.round()).max() < 0.15
+    return set(map(tuple, values.round()))
 
 
 @pytest.mark.parametrize("seed", range(3))
