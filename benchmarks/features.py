@@ -3,12 +3,14 @@ that does the nearest job. In the window, the figure is the longest time that it
 
 python benchmarks/features.py [ROWS [COLUMNS]]
 python benchmarks/features.py networks     the window alone, on networks up to the limits
+python benchmarks/features.py visits|houses|digits [ROWS]     what is done with a trained model
 """
 
 import os
 import subprocess
 import sys
 import tempfile
+import warnings
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -16,11 +18,13 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from features_models import STUDIES
 
 import neuropad
 from neuropad.engine.training.warm_up import warm_up
 
 ROWS, COLUMNS = 30_000, 11
+INTERFACES = ("Python", "Command line", "Window, longest stall")
 NETWORKS = ([140] * 2, [445] * 2, [990] * 2, [99] * 100)  # hidden layers
 
 
@@ -59,14 +63,16 @@ def api():
     return {name: timed(job) for name, job in jobs.items()}
 
 
-def command_line():
-    lines = (
-        "--help",
-        "inspect sales.csv",
-        "train sales.csv --target sold -o sales.neuropad",
-        "predict sales.neuropad sales.csv -o scored.csv",
-        "export sales.neuropad sales.json",
-    )
+COMMAND_LINES = (
+    "--help",
+    "inspect sales.csv",
+    "train sales.csv --target sold -o sales.neuropad",
+    "predict sales.neuropad sales.csv -o scored.csv",
+    "export sales.neuropad sales.json",
+)
+
+
+def command_line(lines=COMMAND_LINES):
     run = partial(subprocess.run, check=True, capture_output=True)
     return {
         f"`{line.split()[0]}`": timed(
@@ -266,10 +272,26 @@ def compare_networks():
 
 
 def compare_tables(rows, columns):
-    interfaces = {"Python": api, "Command line": command_line, "Window, longest stall": window}
+    compare_sizes(rows, partial(write_table, columns=columns), api, command_line, window)
+
+
+def compare_models(study, rows):
+    def calls():
+        with warnings.catch_warnings(action="ignore", category=neuropad.TableWarning):
+            return {name: timed(call) for name, call in study.calls()}
+
+    def actions():
+        main = shown_window()
+        return stalls(main, study.actions(main))
+
+    compare_sizes(rows, study.write, calls, partial(command_line, study.command_lines()), actions)
+
+
+def compare_sizes(rows, write, *measures):
+    interfaces = dict(zip(INTERFACES, measures, strict=True))
     found = {title: [] for title in interfaces}
     for count in (rows, 10 * rows):
-        write_table(count, columns)
+        write(count)
         for title, measure in interfaces.items():
             found[title].append(measure())
     for title, (small, large) in found.items():
@@ -279,7 +301,7 @@ def compare_tables(rows, columns):
             print(f"| {name} | {times} | {large[name] / seconds:.1f} |", flush=True)
 
 
-def main(wanted=ROWS, columns=COLUMNS):
+def main(wanted=ROWS, number=None):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from support.live import x_display
 
@@ -288,7 +310,12 @@ def main(wanted=ROWS, columns=COLUMNS):
     with x_display() as display, tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ.update(display, XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        compare_networks() if wanted == "networks" else compare_tables(int(wanted), int(columns))
+        if wanted == "networks":
+            compare_networks()
+        elif study := STUDIES.get(wanted):
+            compare_models(study, int(number or study.rows))
+        else:
+            compare_tables(int(wanted), int(number or COLUMNS))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,6 @@ from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.fitting import Fitting
-from neuropad.engine.expressions.evaluate import evaluate_each
 
 FOLDS, FEW_FOLDS = 10, 4
 MANY_ROWS = 100_000  # effects from three quarters of so many are as good as from all
@@ -41,10 +40,8 @@ class TrainingValues:
         data, encoding = self.data, self.data.encoding
         is_whole = len(rows) == len(data.table) and (np.diff(rows) > 0).all()
         table = data.table if is_whole else data.table[list(encoding.sources(features))].iloc[rows]
-        for name, own in groupby(features, lambda feature: feature.column):
-            values, coding = TableValues(encoding, table), encoding[name]
-            for feature in own:
-                (found,) = evaluate_each([coding.filled[feature]], values.column)
+        for own in (list(run) for _, run in groupby(features, lambda feature: feature.column)):
+            for feature, found in zip(own, TableValues(encoding, table).each(own), strict=True):
                 is_effect = feature.kind is FeatureKind.EFFECT
                 yield self._with_effects(found, rows, feature) if is_effect else found
 

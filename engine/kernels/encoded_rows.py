@@ -43,7 +43,7 @@ class PendingRows(EncodedRows):
         vars(self).update(targets=rest.targets, weights=rest.weights, units=rest.units)
 
     @cached_property
-    def inputs(self) -> Floats:  # type: ignore[override]
+    def inputs(self) -> Floats:
         return self._encode(self._rows, "float64", "F")
 
     def take(self, rows: Ints) -> "PendingRows":

@@ -77,9 +77,11 @@ def _of_numbers(
     name, coding = features[0].column, values.encoding[features[0].column]
     # Curves, ramps and flags hide how far out a number is, so the number itself is looked at.
     own = [s for s in coding.summaries if s.feature.kind in _RAW] or list(coding.summaries[:1])
-    numbers = values.features([summary.feature for summary in own], fill=False)
-    gaps = np.isnan(numbers[:, 0])
-    if gaps.any():
+    found = values.each([summary.feature for summary in own], fill=False)
+    numbers = [np.broadcast_to(each, len(values.table)) for each in found]
+    least = [each.min(initial=np.inf) for each in numbers]  # NaN if there is a gap
+    if np.isnan(least[0]):
+        gaps = np.isnan(numbers[0])
         notation, unread = coding.column.notation, np.zeros_like(gaps)
         if name in written:
             markers = notation.missing + notations.get(name, notation).missing
@@ -87,10 +89,11 @@ def _of_numbers(
             yield unread, f"Unreadable value in {name}"
         if not own[0].has_gaps:
             yield gaps & ~unread, f"No value for {name}"
-    for summary, cells in zip(map(coding.without_wild, own), numbers.T, strict=True):
+    for summary, cells, lowest in zip(map(coding.without_wild, own), numbers, least, strict=True):
         feature, (low, high) = summary.feature, usual_range(summary)
-        if feature.kind not in _RAW or not (far := (cells < low) | (cells > high)).any():
+        if feature.kind not in _RAW or (lowest >= low and cells.max(initial=low) <= high):
             continue
+        far = (cells < low) | (cells > high)
         if feature.detail == TREND:
             yield far, f"Far outside the training dates of {name}"
         else:

@@ -112,7 +112,7 @@ class Numbers:
 
     def holding(self, text: str, rows: Ints) -> Ints:
         values = self.values if len(rows) == len(self) else self.values[rows]
-        return rows[values == read_numbers([text])[0] if text else np.isnan(values)]
+        return rows.compress(values == read_numbers([text])[0] if text else np.isnan(values))
 
 
 @dataclass(frozen=True, eq=False)
