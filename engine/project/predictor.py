@@ -21,6 +21,7 @@ from neuropad.engine.project.answers import Answer, Answering, value_of
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.oddities import Oddity, oddities
 from neuropad.engine.project.ranges import Ranges
+from neuropad.engine.project.seen import seen_by
 
 CHUNK_CELLS = 2_000_000  # rows are encoded in pieces, so that memory stays bounded
 
@@ -68,10 +69,13 @@ class Predictor:
     def run(self, features: Floats) -> Floats:
         """From values of `network.input_features` in real units, shape (rows, inputs), to one
         probability per class, or one number per target in its own units."""
+        return self.run_scaled(self.scaling.scaled(self.network.inputs, features))
+
+    def run_scaled(self, seen: Floats) -> Floats:
+        """As `run`, from what the input neurons hold."""
         from neuropad.engine.kernels.evaluate import outputs  # loads Numba
 
         network = self.network
-        seen = self.scaling.scaled(network.inputs, features)
         names = (value_of(neuron.id) for neuron in network.outputs)
         given = dict(zip(names, outputs(network, self.weights, seen).T, strict=True))
         found = evaluate_parts(estimates := self.answering.estimates, given)
@@ -106,11 +110,12 @@ class Predictor:
         """`run`, on the rows of a tidy table."""
         values = self.read(table) if isinstance(table, pd.DataFrame) else table
         trimmed = self.trimmed
-        features = trimmed.network.input_features
-        size = max(CHUNK_CELLS // max(len(features), 8), 1)
+        neurons = trimmed.network.inputs
+        size = max(CHUNK_CELLS // max(len(neurons), 8), 1)
         chunks = (slice(first, first + size) for first in range(0, len(values.table) or 1, size))
+        seen = (self.input_values(values, neurons, rows) for rows in chunks)
         with np.errstate(over="ignore", invalid="ignore"):
-            found = np.concatenate([trimmed.run(values.features(features, rows=c)) for c in chunks])
+            found = np.concatenate(list(map(trimmed.run_scaled, seen)))
         if not np.isfinite(found).all():
             row = np.argmin(np.isfinite(found).all(axis=1)) + 1
             raise TableError(f"Row {row} makes the network's sums overflow. Check its values.")
@@ -130,10 +135,13 @@ class Predictor:
         found = self._worked_out(ends, values, self.estimates(values))
         return pd.DataFrame({end.name: cells for end, cells in zip(ends, found, strict=True)})
 
-    def input_values(self, values: TableValues, neurons: Sequence[Neuron]) -> Floats:
+    def input_values(
+        self, values: TableValues, neurons: Sequence[Neuron], rows: slice = slice(None)
+    ) -> Floats:
         """What these input neurons hold, shape (rows, neurons)."""
         features = [neuron.feature for neuron in neurons if neuron.feature]
-        return self.scaling.scaled(neurons, values.features(features))
+        count = len(range(len(values.table))[rows])
+        return seen_by(neurons, self.scaling, values.each(features, rows=rows), count)
 
     def _worked_out(
         self, answers: Sequence[Answer], values: TableValues, estimates: Floats
