@@ -18,7 +18,7 @@ from neuropad.engine.project.seen import seen_by
 from neuropad.engine.project.split import Split
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.auto_settings import choose_hyperparameters
-from neuropad.engine.training.pictures import picture_settings
+from neuropad.engine.training.pictures import picture_settings, rebuilding_loss
 from neuropad.engine.training.trials import FOLDS
 
 if TYPE_CHECKING:
@@ -74,9 +74,8 @@ def hyperparameters_for(
             settings, project.network, training, report, project.weights, project.run, folds
         )
     # An edit may have changed the outputs since the choice was made.
-    return project.run.hyperparameters.changed(
-        loss=project.settings.loss or usual_loss(project.network)
-    )
+    loss = project.settings.loss or rebuilding_loss(project.data.encoding, project.network)
+    return project.run.hyperparameters.changed(loss=loss or usual_loss(project.network))
 
 
 def prepare(project: Project, report: Report = silent) -> "Trainer":
