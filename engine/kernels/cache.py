@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import platform
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from platformdirs import user_cache_path
 
 from neuropad.engine.base.atomic import atomic
 from neuropad.engine.base.errors import FileError
+from neuropad.engine.kernels import processor
 
 ENGINE = Path(__file__).parents[1]
 # All that compiled code is made from, constants included.
@@ -27,6 +27,7 @@ SOURCES = {
     "network": "activation",
     "training": "descent dropout history initial_weights lbfgs loop loop_state run stages tasks",
 }
+SHIPPED = ENGINE / "kernels" / "shipped"  # only the installers have this folder
 VERSIONS_KEPT = 16  # of each kernel, at under half a megabyte each
 
 # Each is called with a kernel's name before it is compiled, and may fill the cache meanwhile.
@@ -47,7 +48,7 @@ class Kernel:
                 listener(name)
             with _loading:
                 if variant not in self._loaded:
-                    self._loaded[variant] = _load(self.source(), _path(name), arguments)
+                    self._loaded[variant] = _load(self.source(), name, arguments)
         return self._loaded[variant](*arguments)
 
 
@@ -56,25 +57,39 @@ _loading = threading.Lock()
 
 def is_cached(name: str) -> bool:
     """A kernel's name ends with its variant, as in "train-float32"."""
-    return _stored(_path(name)) is not None
+    return _found(name) is not None
 
 
-def _load(function: Callable[..., Any], path: Path, arguments: tuple[object, ...]) -> Any:
+def _load(function: Callable[..., Any], name: str, arguments: tuple[object, ...]) -> Any:
     from neuropad.engine.kernels.compiler import loaded, machine_code
 
-    code = _stored(path)
+    code, path = _found(name), _path(name)
     if code is None:
         code = machine_code(function, arguments)
         with suppress(OSError, FileError):  # each process then compiles for itself
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic(path) as file:
-                file.write(hashlib.sha256(code).digest() + code)
+            store(code, path)
     _drop_least_used(path)
     return loaded(function, code)
 
 
+def store(code: bytes, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(path) as file:
+        file.write(hashlib.sha256(code).digest() + code)
+
+
+def shipped_path(name: str, level: str) -> Path:
+    return SHIPPED / name / _key(level)
+
+
 def _path(name: str) -> Path:
-    return user_cache_path("neuropad", appauthor=False) / "machine-code" / name / _key()
+    folder = user_cache_path("neuropad", appauthor=False) / "machine-code"
+    return folder / name / _key(processor.description())
+
+
+def _found(name: str) -> bytes | None:
+    level = processor.level()
+    return _stored(_path(name)) or (_stored(shipped_path(name, level)) if level else None)
 
 
 def _stored(path: Path) -> bytes | None:
@@ -95,11 +110,8 @@ def _drop_least_used(used: Path) -> None:
 
 
 @cache
-def _key() -> str:
-    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
-
-    processor = platform.machine(), get_host_cpu_name(), get_host_cpu_features().flatten()
-    facts = [sys.platform, sys.version, processor, *map(version, ("numba", "llvmlite", "numpy"))]
+def _key(target: str) -> str:
+    facts = [sys.platform, sys.version, target, *map(version, ("numba", "llvmlite", "numpy"))]
     digest = hashlib.sha256(repr(facts).encode())
     for folder, modules in SOURCES.items():
         for module in modules.split():

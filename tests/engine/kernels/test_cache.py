@@ -8,8 +8,10 @@ import sys
 import llvmlite.binding
 import pytest
 
-from neuropad.engine.kernels import cache
+from neuropad.engine.kernels import cache, processor
+from neuropad.engine.kernels.compiler import machine_code
 from neuropad.engine.kernels.evaluate import EVALUATE, trace
+from neuropad.engine.kernels.plan import has_wide_registers
 from neuropad.engine.kernels.raster import DRAW
 from neuropad.engine.settings.declarations import Settings
 from neuropad.engine.training.buffers import TRAIN
@@ -72,8 +74,41 @@ def test_a_cache_folder_that_cannot_be_written_is_done_without(compiles, tmp_pat
 def test_code_made_for_one_processor_is_not_run_on_another(compiles, monkeypatch):
     compiles()
     monkeypatch.setattr(llvmlite.binding, "get_host_cpu_name", lambda: "another")
-    monkeypatch.setattr(cache, "_key", cache._key.__wrapped__)
     assert compiles()
+
+
+V3, V4 = processor.LEVELS.values()
+
+
+@pytest.mark.parametrize(
+    ("shipped", "host", "fits"),
+    [
+        ("x86-64-v3", V3 | {"aes"}, True),
+        ("x86-64-v4", V4, True),
+        ("x86-64-v3", V3 - {"fma"}, False),
+        ("x86-64-v4", V3, False),
+        ("x86-64-v4", V4 - {"avx512vl"}, False),
+        ("x86-64-v3", V3 | {"avx512f"}, False),  # its arrays are laid out for wide registers
+        ("x86-64-v3", {"neon"}, False),
+    ],
+)
+def test_a_shipped_kernel_is_used_only_where_it_fits(
+    compiles, tmp_path, monkeypatch, shipped, host, fits
+):
+    monkeypatch.setattr(cache, "SHIPPED", tmp_path / "shipped")
+    cache.store(machine_code(double, (21,)), cache.shipped_path("double-int", shipped))
+    monkeypatch.setattr(processor, "features", lambda: host)
+    assert compiles() != fits
+    assert (tmp_path / "cache").exists() != fits
+
+
+@pytest.mark.parametrize("level", processor.LEVELS)
+def test_kernels_can_be_compiled_for_a_level_other_than_the_hosts(monkeypatch, level):
+    own = cache._path("double-int")
+    monkeypatch.setenv("NUMBA_CPU_NAME", level)
+    assert processor.level() == level
+    assert has_wide_registers.__wrapped__() == (level == "x86-64-v4")
+    assert cache._path("double-int") != own
 
 
 def test_only_the_versions_used_last_are_kept(compiles, tmp_path, monkeypatch):
