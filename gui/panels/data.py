@@ -159,7 +159,9 @@ class DataPanel(Panel):
         self.columns.customContextMenuRequested.connect(self._offer_choices)
         self.columns.itemClicked.connect(self._offer_choices)
         self.columns.itemActivated.connect(self._offer_choices)
-        self.filter = QLineEdit(clearButtonEnabled=True)
+        self.filter = QLineEdit()
+        # Not before it is needed: finding the button's icon takes a twentieth of the start-up.
+        self.filter.textChanged.connect(lambda: self.filter.setClearButtonEnabled(True))
         self.filter.setObjectName("filter columns")
         self.filter.setAccessibleName("Filter the columns")
         make_slim(self.filter)
