@@ -1,5 +1,6 @@
 """What each of the table's columns adds to a row's answer: Shapley values, by sampling."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,7 @@ from neuropad.engine.base.sampling import sampled
 from neuropad.engine.project.mixed_rows import MixedRows, affordable
 from neuropad.engine.project.problems import problem, require_none
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.summed_rows import SummedRows
 
 WALKS = 400
 _CANDIDATES = 2_000  # training rows, among which a few are picked to stand for all
@@ -58,15 +60,24 @@ def contributions(
     turns = np.random.default_rng(0).random((len(starts) // 2, width)).argsort(axis=1)
     turns = np.concatenate([turns, width - 1 - turns])
     taken = turns[:, None, :] < np.arange(width + 1)[:, None]
-    at_once = _CHUNK_CELLS // ((width + 1) * len(predictor.network.inputs)) + 1
+    summed = SummedRows.of(predictor, typical)
+    cells = summed.width if summed else len(predictor.network.inputs)
+    at_once = _CHUNK_CELLS // ((width + 1) * cells) + 1
+
+    def walks_to(rows: pd.DataFrame) -> Callable[[Ints, Ints], Floats]:
+        if summed:
+            seen = summed.seen(rows)
+            return lambda row, walk: summed.walked(starts[walk], turns[walk], seen, row)
+        mixed = MixedRows(predictor, typical, rows)
+        return lambda row, walk: mixed.with_cells(starts[walk], taken[walk], count + row)
 
     def pushes_of(rows: pd.DataFrame, report: Report) -> Floats:
-        mixed, pairs = MixedRows(predictor, typical, rows), len(rows) * len(starts)
+        walked, pairs = walks_to(rows), len(rows) * len(starts)
         sums = np.zeros((len(rows), width, len(predictor.classes or predictor.targets)))
         for first in range(0, pairs, at_once):
             report(first / pairs, "")
             row, walk = np.divmod(np.arange(first, min(first + at_once, pairs)), len(starts))
-            answers = mixed.with_cells(starts[walk], taken[walk], count + row)
+            answers = walked(row, walk)
             steps = np.take_along_axis(np.diff(answers, axis=1), turns[walk, :, None], axis=1)
             own, firsts = np.unique(row, return_index=True)
             sums[own] += np.add.reduceat(steps, firsts)
