@@ -43,7 +43,7 @@ def write(project: Project, options: Options) -> bytes:
 
 def _is_sparse(layer: Layer) -> bool:
     """As a filter layer is, whose matrix would be a million zeros."""
-    return layer.weight.size > max(SMALL_MATRIX, 4 * np.count_nonzero(layer.weight))
+    return layer.weight.size > max(SMALL_MATRIX, 4 * int(np.count_nonzero(layer.weight)))
 
 
 def _rows(layer: Layer) -> list[str]:

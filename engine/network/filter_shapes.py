@@ -42,9 +42,9 @@ def filter_shapes(asked: Asked) -> list[FilterShape]:
                 f"8:5:2 also gives their size and stride. “{asked}” is neither."
             )
         return [FilterShape(*map(int, part.split(":"))) for part in parts]
-    layers = [_listed(each) for each in ([] if asked is None else _listed(asked))]
+    layers = [] if asked is None else list(map(_listed, _listed(asked)))
     for layer in layers:
-        if not (0 < len(layer) <= 3 and all(isinstance(n, Integral) and n > 0 for n in layer)):
+        if not (0 < len(layer) <= 3 and all(isinstance(n, Integral) and int(n) > 0 for n in layer)):
             raise SettingError(
                 "“filters” is a list with the number of filters in each layer, such as [8], "
                 f"or with their number, size and stride, such as [(8, 5, 2)], not {asked!r}."

@@ -107,7 +107,7 @@ class Raster(Mosaic):
         count, rows, columns = self.maps.shape
         if self[0].kind is not Kind.HIDDEN:
             return f"{rows} × {columns} pixels"
-        return counted(count, "filter")
+        return counted(count, "filter") if count > 1 else f"Filter {(self[0].cell or (0,))[0] + 1}"
 
     def _tiles(self) -> Iterator[Tile]:
         count, rows, columns = self.maps.shape

@@ -69,6 +69,7 @@ def paint_sought(frame: PaintContext) -> None:
     rect = frame.camera.rect(node.rect)
     least = RIM_FROM if node.kind is Kind.HIDDEN else SMALLEST_TYPE / TYPE_SHARE
     if node.is_fold or (rect.height() < least and not node.shape.name):
+        rect = frame.camera.rect(frame.diagram.rect_of(sought)) if node.pile[0].cell else rect
         name = frame.diagram.network[sought].label
         tag = frame.tag_rect(name, rect.center(), 11)
         tag.moveBottom(rect.top() - 2)
@@ -95,8 +96,14 @@ def _paint_under(frame: PaintContext, node: Node, rect: QRectF, row: int | None)
     px = frame.colours.px
     under = QRectF(rect.center().x() - px(70), rect.bottom() + 2, px(140), px(18))
     words = node.label
-    if isinstance(node.pile, Raster) and node.kind is Kind.HIDDEN and len(node.pile.maps) > 1:
-        words += " and maps"
+    if isinstance(node.pile, Raster) and node.kind is Kind.HIDDEN:
+        words += " and maps" * (len(node.pile.maps) > 1)
+        network = frame.diagram.network
+        if len(node.pile) < len(network.layers[network.depths[node.id]]):  # others stand under it
+            under.moveCenter(rect.center())
+            under.moveRight(rect.left() - px(4))
+            frame.write(under, words, 10, align=RIGHT)
+            return
     frame.write(under, words, 12, bold=True)
     if row is not None and node.kind is Kind.INPUT and isinstance(node.pile, Raster):
         frame.write(under.translated(0, px(15)), f"row {row + 1:,}", 11, frame.colours.muted)
