@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from math import hypot, sqrt
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.data.carry_over import rule_for, unseen_rows
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.drift import Shift, shifts
-from neuropad.engine.data.fingerprints import among, cell_hashes
+from neuropad.engine.data.fingerprints import among, cell_hashes, recognised
 from neuropad.engine.data.matching import Matching, match_rows
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
@@ -122,7 +123,31 @@ def with_check(project: Project, found: Check | None) -> Project:
     """Results leads with it until training goes on."""
     if not (found and found.now and project.has_learned):
         return project
+    found = replace(found, answerer=_answerer(project))
     return replace(project, provenance=replace(project.provenance, check=found))
+
+
+def present_check(project: Project) -> Check | None:
+    """The check that it holds, taken again if it has since come to answer otherwise."""
+    found, data, predictor = project.provenance.check, project.data, project.predictor
+    if not found or found.answerer == _answerer(project):
+        return found
+    new = data.is_test & recognised(data.table, project.provenance.arrived)
+    scored, _ = _of_new_subjects(project, data.table, new)
+    then, now = (
+        _scores(project, _bare(data, data.table[rows])) if rows.any() else None
+        for rows in (data.is_test & ~new, scored)
+    )
+    if now is None:
+        return None
+    before, after = (scorecard(each, predictor) if each else None for each in (then, now))
+    verdict, change = _verdict(then, now, predictor, "new row")
+    return replace(found, verdict=verdict, change=change, then=before, now=after)
+
+
+def _answerer(project: Project) -> int:
+    decision = repr((float(project.cutoff), project.costs, len(project.data.table)))
+    return crc32(project.weights.tobytes() + decision.encode())
 
 
 def _scores(project: Project, data: Dataset) -> Scores | None:

@@ -20,6 +20,7 @@ class Check:
     now: Scorecard | None  # None if it has learned from every row
     shifts: tuple[Shift, ...] | None  # None if there was nothing to compare
     notes: tuple[str, ...]  # which rows were left out, and the like
+    answerer: int = 0  # a digest of the weights, the cut-off and the costs that it holds for
 
     @property
     def drift(self) -> str:
