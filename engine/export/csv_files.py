@@ -34,7 +34,7 @@ def weights(project: Project, options: Options) -> bytes:
 def history(project: Project, options: Options) -> bytes:
     require_run(project)
     table = history_frame(project).reset_index()
-    if marks := dict(project.run.history.marks):
+    if marks := dict(project.tested.run.history.marks):
         table["changed"] = table["epoch"].map(marks)
     return _encoded(table)
 

@@ -20,7 +20,7 @@ def weights_frame(project: Project) -> pd.DataFrame:
 
 
 def history_frame(project: Project) -> pd.DataFrame:
-    history = project.run.history
+    history = project.tested.run.history
     curves = {name.replace("_", " "): getattr(history, name) for name in CURVES}
     return pd.DataFrame(
         {name: curve for name, curve in curves.items() if len(curve)},

@@ -43,7 +43,8 @@ class Overlay:
 
     def repeats(self, project: Project) -> bool:
         """Whether that is this very run, which then need not be drawn twice."""
-        return self.project.run.epoch == project.run.epoch and is_of(self.attempt, project)
+        tested, other = replace(self.attempt, project=self.project.tested), project.tested
+        return tested.project.run.epoch == other.run.epoch and is_of(tested, other)
 
 
 class AttemptList(QObject):

@@ -70,7 +70,7 @@ def curves_of(
     inks = {"training": colours.text, "test": colours.good, "validation": colours.negative}
     wanted = [("", rows, ink, history) for rows, ink in inks.items()]
     if overlays:
-        runs = [(each.name, each.colour, each.project.run.history) for each in overlays]
+        runs = [(each.name, each.colour, each.project.tested.run.history) for each in overlays]
         if not any(each.repeats(project) for each in overlays):
             runs.insert(0, (THIS_RUN, colours.text, history))
         wanted = [

@@ -106,8 +106,9 @@ class LossPanel(Panel):
                 self._later.start()
             return
         self._later.stop()
-        work, overlays = self.document.work, self.document.attempts.overlays
-        history, epoch = work.run.history, project.run.history.present_epoch
+        # The run that is drawn is the one that was tested, whatever it went on to learn.
+        work, overlays = self.document.work.tested, self.document.attempts.overlays
+        history, epoch = work.run.history, project.tested.run.history.present_epoch
         self.attempts.setVisible(bool(self.document.attempts.kept))
         is_tall = bool(overlays) or self._shows_layers
         usual, tall = PRESENTING_HEIGHTS if theme.is_presenting() else HEIGHTS
@@ -230,7 +231,7 @@ class LossPanel(Panel):
         epoch = int(epochs[np.abs(epochs - x).argmin()])
         lines = curves.describe_epoch(self.curves, epoch, self.plot.y_axis.title == "accuracy")
         reach = 5 * self.area.limits[0][1] / max(self.area.width(), 1)
-        marks = self.document.work.run.history.marks
+        marks = self.document.work.tested.run.history.marks
         lines += [f"Changed: {words}" for at, words in marks if abs(at - x) <= reach][-2:]
         return "\n".join(lines)
 
@@ -238,7 +239,7 @@ class LossPanel(Panel):
         if self.flow and self.flow.names[1:]:  # the axis is not one run's epochs
             return
         self.document.pause()
-        epochs = self.document.settled.run.history.checkpoint_epochs
+        epochs = self.document.settled.tested.run.history.checkpoint_epochs
         if len(epochs):
             self.go_to(int(np.abs(epochs - self.area.to_places(pixel)[0]).argmin()))
 
