@@ -67,7 +67,7 @@ class Workspace(QWidget):
         groups["lesson"].enlarge.hide()
         self._middle = middle
         middle.splitterMoved.connect(self._keep_split)
-        for name in ("below", "beside"):
+        for name in ("centre", "below", "beside"):
             groups[name].tabs.currentChanged.connect(self._show_groups)
         self.reset()
 
@@ -246,7 +246,10 @@ class Workspace(QWidget):
         )
         if sideways and middle.orientation() == Qt.Orientation.Horizontal:
             return
-        height = theme.current().px(height)
+        height, above = theme.current().px(height), self._groups["centre"].front
+        if above != "network" and above in self._panels and not self._is_stepping:
+            spare = middle.height() - theme.current().px(self._panels[above].wanted_height)
+            height = min(height, max(spare, 0))
         if self._lent and (height != self._loan or middle.orientation() != Qt.Orientation.Vertical):
             middle.restoreState(self._lent)
         self._loan = height
