@@ -123,7 +123,7 @@ class Model:
     @property
     def kept_epoch(self) -> int:
         """The epoch of `history` whose weights it has: the last, unless it stopped early."""
-        return self.project.run.history.present_epoch
+        return self.project.tested.run.history.present_epoch
 
     def scores(self, table: Table | None = None) -> dict[str, object]:
         """The scores on the test rows beside two baselines, with a verdict in plain words.

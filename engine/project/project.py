@@ -114,8 +114,13 @@ class Project:
         assert self.refit
         before = self.refit.before
         parts = {name: getattr(before, name) for name in (*_LEARNED, "start", "run", "provenance")}
-        places = {n: self.positions.get(n, place) for n, place in before.positions.items()}
-        return replace(self, **parts, positions=places, refit=None)
+        return replace(self, **parts, positions=before.placed_like(self), refit=None)
+
+    def placed_like(self, other: "Project") -> layout.Positions:
+        """Its neurons where the other has them, unless the same ids mean other neurons there."""
+        if self.network.layers[1:] != other.network.layers[1:]:
+            return self.positions
+        return {n: other.positions.get(n, place) for n, place in self.positions.items()}
 
     @property
     def is_fresh(self) -> bool:

@@ -35,6 +35,7 @@ class Panel(QWidget):
         """Under the canvas, its group borrows that much room for as long as it is in front.
 
         The canvas itself gets it only in presentation mode, where the groups under it give way.
+        Another panel in the canvas's place lends only what it has beyond that height.
         """
         if height != self.wanted_height:
             self.wanted_height = height
