@@ -195,3 +195,19 @@ def test_new_rows_are_checked_reloaded_and_scored(run):
     for line in ("predict m.neuropad new.csv -o s.csv", "reload m.neuropad new.csv -o n.neuropad"):
         assert "On 100 new rows" in run(line)[1]
     assert "of which 0 are new" in run("reload m.neuropad -o n.neuropad")[1]
+
+
+def test_attempts_are_listed_and_one_can_be_gone_back_to(run):
+    first, second = (
+        neuropad.train("penguins.csv", "species", hidden=[size], epochs=3) for size in (2, 4)
+    )
+    first.save("none.neuropad")
+    assert run("attempts none.neuropad")[:2] == (0, "This project has no attempts.\n")
+    second.with_attempt("small", first).save("p.neuropad")
+    code, out, _ = run("attempts p.neuropad")
+    assert code == 0 and "small" in out and f"{first.scores()['score']:.1%}" in out
+    assert run("attempts p.neuropad --use small -o back.neuropad")[0] == 0
+    assert neuropad.load("back.neuropad").weights.equals(first.weights)
+    for line, words in (("--use small", "-o FILE"), ("--use big -o b.neuropad", "“small”")):
+        code, _, err = run(f"attempts p.neuropad {line}")
+        assert code and words in err

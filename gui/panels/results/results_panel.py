@@ -10,6 +10,7 @@ from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.bounds import Bounds, bounds_of, width_words
+from neuropad.engine.evaluation.checking import present_check
 from neuropad.engine.evaluation.cross_validation import CrossValidation, cross_validate
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores
 from neuropad.engine.evaluation.pitfalls import table_cautions
@@ -35,6 +36,7 @@ from neuropad.gui.plotting.figure import Figure, FigurePlot
 from neuropad.gui.session.document import Document
 
 FOLDS = 5
+HEIGHT = 440  # of its group, that its verdict, scores and plots need
 PER_SECOND = 3
 MOST_CAUTIONS = 2
 LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -57,6 +59,7 @@ class ResultsPanel(TrainedPanel):
     def __init__(self, document: Document) -> None:
         promise = "how well it does on rows that it has never seen"
         super().__init__(document, promise, self._show_first, PER_SECOND)
+        self.wanted_height = HEIGHT
         self.page: Page | None = None
         self._is_gallery = False
         self._cross_validated: CrossValidation | None = None
@@ -260,7 +263,7 @@ def _page(
     lines = score_lines(judgement, target)
     # Beside no test there is no score to flatter, and a truth table is meant to be tiny.
     cautions = table_cautions(project.data) if judgement.test else []
-    if (check := project.provenance.check) and not cross_validated:
+    if not cross_validated and (check := present_check(project)):
         if check.change == "worse":  # the usual verdict would blame overfitting
             verdict = f"The scores below are on {judgement.test_rows:,} test rows."
         verdict = f"{check.verdict} {check.drift} {verdict}"

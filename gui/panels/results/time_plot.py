@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.evaluation.bounds import Bounds
@@ -44,6 +44,7 @@ def time_figure(
     moments, places = np.unique(times, return_inverse=True)
     most = MOST_POINTS if wording is None else int(np.clip(len(times) / 30, 1, FEW_POINTS))
     places //= -(-len(moments) // most)
+    places = _without_thin_ends(places)
     counts = np.bincount(places)
     across, actual, predicted = (np.bincount(places, each) / counts for each in (times, *lines))
     is_averaged, written = bool(counts.max() > 1), wording or (lambda value: number(value, 4))
@@ -77,6 +78,15 @@ def time_figure(
         describe=describe,
         rows=None if is_averaged else np.tile(judgement.rows[np.argsort(places)], 2),
     )
+
+
+def _without_thin_ends(places: Ints) -> Ints:
+    """A period that has only begun joins its neighbour, or January would pass for a bad year."""
+    counts = np.bincount(places)
+    if len(counts) < 3:
+        return places
+    first, last = (int(counts[end] < np.median(counts) / 2) for end in (0, -1))
+    return places.clip(first, len(counts) - 1 - last) - first
 
 
 def _axis(data: Dataset, times: Floats) -> tuple[Floats, str, Callable[[float, bool], str]]:
