@@ -42,8 +42,7 @@ def refitted(project: Project, report: Report = silent, learn: Learner | None = 
 def with_refit(tested: Project, after: Project) -> Project:
     """`tested`, with what `after` learned."""
     learned = {n: getattr(after, n) for n in ("network", "data", "weights", "start", "run")}
-    places = {n: tested.positions.get(n, place) for n, place in after.positions.items()}
-    both = replace(tested, **learned, positions=places, refit=None)
+    both = replace(tested, **learned, positions=after.placed_like(tested), refit=None)
     return replace(both, refit=Refit(replace(tested, refit=None), both))
 
 
