@@ -45,9 +45,13 @@ class ViewState:
         if new.network is not old.network or (new.weights is not old.weights and not is_renewed):
             view = replace(view, spotlight=None) if view.spotlight else view
         if new.network is not old.network:
+            was, now = old.network.by_id, new.network.by_id
+            left = frozenset(each for each in view.neurons if each in now)
+            # A network that is built anew gives the same ids to other neurons.
+            is_anew = any(each in was and was[each].kind is not now[each].kind for each in left)
             view = replace(
                 view,
-                neurons=frozenset(each for each in view.neurons if each in new.network.by_id),
+                neurons=frozenset() if is_anew else left,
                 connections=frozenset(key for key in view.connections if key in new.network.index),
             )
             if not new.network.by_id.keys() >= set(view.neuron_axes):

@@ -123,3 +123,10 @@ def test_a_past_epoch_is_adopted_by_training_but_not_by_saving(qtbot, window):
     document.undo()
     document.undo()
     assert document.project is whole
+
+
+def test_a_selection_does_not_pass_to_the_neurons_of_a_network_built_anew(window):
+    document = window.document
+    document.look(neurons=frozenset(neuron.id for neuron in document.project.network.hidden))
+    document.edit("Build", lambda project: project.built([2]))
+    assert not document.view.neurons
