@@ -120,6 +120,7 @@ def longest_stall(main, action):
     timer.start()
     QTimer.singleShot(0, lambda: acted.append(action()))
     loop.exec()
+    timer.stop()
     return np.diff(moments).max()
 
 

@@ -1,6 +1,7 @@
 """Time and memory for reading a table, beside plain `pandas.read_csv`.
 
-Run it as `python benchmarks/reading.py [ROWS]`.
+python benchmarks/reading.py [ROWS]
+python benchmarks/reading.py shapes     short numbers, in long and in wide tables
 """
 
 import gc
@@ -48,6 +49,17 @@ def tables(rows: int) -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
     }
 
 
+def shapes() -> dict[str, tuple[pd.DataFrame, dict[str, Any]]]:
+    random = np.random.default_rng(0)
+    cells = {
+        "1,000,000 × 7 short decimals": random.uniform(0, 10, (1_000_000, 7)).round(1),
+        "1,000 × 2,000 decimals": random.normal(size=(1_000, 2_000)).round(3),
+        "5,000 × 2,000 decimals": random.normal(size=(5_000, 2_000)).round(3),
+        "12,000 × 784 bytes": random.integers(256, size=(12_000, 784)),
+    }
+    return {name: (pd.DataFrame(each).add_prefix("x"), {}) for name, each in cells.items()}
+
+
 def seconds(read: Callable[[], object]) -> float:
     gc.collect()
     start = time.process_time()
@@ -63,12 +75,14 @@ def peak_bytes(read: Callable[[], object]) -> int:
     return peak
 
 
-def main(rows: int) -> None:
+def main(wanted: str = "1000000") -> None:
     pd.set_option("mode.string_storage", "python")  # tracemalloc cannot see Arrow's memory
-    print(f"{f'{rows:,} rows':32}{'Neuropad':>8}{'pandas':>9}{'time':>8}{'memory':>8}")
+    title = "Rows × columns" if wanted == "shapes" else f"{int(wanted):,} rows"
+    chosen = shapes() if wanted == "shapes" else tables(int(wanted))
+    print(f"{title:32}{'Neuropad':>8}{'pandas':>9}{'time':>8}{'memory':>8}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for name, (table, marks) in tables(rows).items():
+        for name, (table, marks) in chosen.items():
             table.to_csv(path, index=False, **marks)
             marks.pop("lineterminator", None)
             readers = (partial(neuropad.read_table, path), partial(pd.read_csv, path, **marks))
@@ -78,4 +92,4 @@ def main(rows: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    main(*sys.argv[1:])

@@ -40,9 +40,11 @@ from neuropad.engine.reading.options import Note, ReadOptions
 from neuropad.engine.reading.spellings import respellings
 from neuropad.engine.reading.units import settle_unit, unit_remarks
 
+_UNTRAINED = Column("", ColumnKind.NUMBER)
 _SAMPLE = 400  # different texts that are looked at to tell how a column is written
 _GAPS = MISSING_NUMBER | {f": {flag}" for flag in FLAG_LETTERS}
 _PADDED_READING = re.compile(r"[-+]0[0-9]+|[-+]?0[0-9]{2,}[.,][0-9]{1,2}|[-+]0[0-9][.,][0-9]+")
+_DATE_WORD = re.compile("date|datum|fecha|dob|day|when", re.IGNORECASE)
 _DEBIT_OR_CREDIT = re.compile(r"[-$€£]*[0-9][0-9.,]* ?(CR|DR|Cr|Dr)")
 
 Values = np.ndarray | pd.api.extensions.ExtensionArray
@@ -63,10 +65,9 @@ class ColumnReader:
         if isinstance(source, Numbers) and kind is ColumnKind.CATEGORY:
             source = Cells.of(source.values.astype(object), typed=True)
         self.name, self.source, self.kind, self.options = name, source, kind, options
-        self.trained = trained or Column(name, ColumnKind.NUMBER)
-        self.declared = declared or Notation()
+        self.trained, self.declared = trained or _UNTRAINED, declared or _UNTRAINED.notation
         self.markers = (*(options.missing or ()), *self.trained.notation.missing)
-        self.notation = Notation()
+        self.notation = _UNTRAINED.notation
         self.notes: list[Note] = []
         self.values: Values = np.empty(0)
 
@@ -424,4 +425,4 @@ class ColumnReader:
 
 
 def _is_date_name(name: str) -> bool:
-    return bool({"date", "datum", "fecha", "dob", "day", "when"} & set(name_words(name)))
+    return bool(_DATE_WORD.search(name)) and any(map(_DATE_WORD.fullmatch, name_words(name)))

@@ -159,15 +159,17 @@ class _Top:
         self.valued = [
             column
             for column, cells in enumerate(zip(*lowest, strict=True))
-            if sum(map(is_value, cells)) >= max(1, sum(map(is_word, cells)))
+            if all(map(_BARE_NUMBER.fullmatch, cells))
+            or sum(map(is_value, cells)) >= max(1, sum(map(is_word, cells)))
         ]
 
     def header_with(self, expected: set[str]) -> int | None:
         """The header: the row with most of the `expected` names, or else the likeliest."""
-        hits = {at: len(expected & set(map(str.casefold, self.rows[at]))) for at in self.wide}
-        best = max(hits, key=hits.__getitem__)
-        if hits[best] > len(expected) / 2:
-            return best
+        if expected:
+            hits = {at: len(expected & set(map(str.casefold, self.rows[at]))) for at in self.wide}
+            best = max(hits, key=hits.__getitem__)
+            if hits[best] > len(expected) / 2:
+                return best
         if not self.valued and "column 1" in expected:
             return None
         found = self._header_over_values() if self.valued else self._header_over_words()
@@ -247,8 +249,8 @@ class _Top:
                 continue
             is_new = all(self.rows[at] != self.rows[other] for other in candidates)
             if self.is_heading(at) or (not candidates and self._counts_along(at)):
-                holds_data = any(is_reading(self.rows[at][column]) for column in self.valued)
-                if candidates and holds_data and self.filled[at] <= self.filled[candidates[-1]]:
+                is_no_fuller = candidates and self.filled[at] <= self.filled[candidates[-1]]
+                if is_no_fuller and any(is_reading(self.rows[at][c]) for c in self.valued):
                     break
                 candidates += [at] * is_new
             elif not self._is_detail(at):

@@ -38,7 +38,7 @@ def find_separator(lines: Sequence[str]) -> str:
     scores = {ONE_COLUMN: 0.2}
     for separator in "\t;|,":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        scores[separator] = _score(list(reader))
+        scores[separator] = _score(list(reader)) if any(separator in each for each in lines) else 0
     if max(scores.values()) > 1 - _SPACES_HANDICAP:
         return max(scores, key=scores.__getitem__)
     aligned = max((list(map(split, lines)) for split in _SPLITTERS), key=_score)

@@ -33,6 +33,9 @@ def trim(grid: CellGrid) -> CellGrid:
     every = np.arange(len(grid.columns[0]))
     keep = np.ones(len(every), dtype=bool)
 
+    def kept() -> Ints:
+        return every if keep.all() else every[keep]
+
     def drop(rows: Ints, what: str) -> None:
         rows = np.unique(rows[keep[rows]])
         keep[rows] = False
@@ -54,21 +57,21 @@ def trim(grid: CellGrid) -> CellGrid:
     drop(blank, "blank row")
     drop(np.concatenate([every[:0], *repeated]), "repeated header row")
     drop(_subtotals(grid, every), "subtotal row")
-    drop(_group_totals(grid, every[keep]), "subtotal row")
-    if len(remarks := _remarks(grid, every[keep])):
+    drop(_group_totals(grid, kept()), "subtotal row")
+    if len(remarks := _remarks(grid, kept())):
         keep[remarks] = False
         texts = quoted(grid.row_text(row) for row in remarks)
         notes.append(Note(f"Skipped {counted(len(remarks), 'line')} of remarks: {texts}."))
-    while keep.any() and _ends_with_total(grid, every[keep]):
-        last = every[keep][-1]
+    while keep.any() and _ends_with_total(grid, kept()):
+        last = kept()[-1]
         keep[last] = False
         notes.append(Note(f"Skipped a row of totals: {quoted([grid.row_text(last)])}."))
-    if len(summary := summary_rows(grid, every[keep], blank)):
+    if len(summary := summary_rows(grid, kept(), blank)):
         keep[summary] = False
         texts = quoted(grid.row_text(row) for row in summary)
         notes.append(Note(f"Skipped a summary under the table: {texts}.", doubt=True))
 
-    rows = every[keep]
+    rows = kept()
     if not len(rows):
         raise TableError(NO_ROWS)
     check_rows(len(rows))
