@@ -25,6 +25,7 @@ from dataclasses import replace
 from statistics import median
 
 import numpy as np
+import pandas as pd
 import training_peers as peers
 from threadpoolctl import threadpool_info
 from training_peers import Contestant, seconds
@@ -202,7 +203,9 @@ def rewiring() -> None:
 
 def prediction() -> None:
     def line(work: Workload) -> list[str]:
-        model, table = work.train(1), replace(work, rows=1_000_000).table.drop(columns="y")
+        # Rows like those that it learned from, which call for no warning.
+        rows = np.random.default_rng(0).integers(work.rows, size=1_000_000)
+        model, table = work.train(1), pd.DataFrame(work.inputs[rows]).add_prefix("x")
         rival = peers.scikit_learn_model(work, 1).fit(work.table.drop(columns="y"), work.target)
         ours, theirs = (quickest(each.predict, table) for each in (model, rival))
         memory = [f"{peak_megabytes(each.predict, table):.0f}" for each in (model, rival)]
