@@ -5,8 +5,10 @@ dataset-fashion-mnist. Each ratio is above 1 where Neuropad is ahead.
 """
 
 import gzip
+import tempfile
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -72,20 +74,27 @@ def fashion() -> None:
         settings = {"optimizer": "adam", "rate": 0.001, "batch": 128, "decay": 0, "holdout": 0}
         return neuropad.train(table[:rows], "label", epochs=0, **settings, **shape)
 
-    wait = min(clocked(lambda: start(len(table), hidden=[128])) for _ in range(3))
-    tracemalloc.start()
-    start(len(table), hidden=[128])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    print(
-        f"\nFashion-MNIST's {pixels.nbytes / 1e6:.0f} MB of pixels take {wait:.2f} s and "
-        f"{peak / 1e6:.0f} MB to reach the first epoch."
-    )
+    print(f"\n| Fashion-MNIST's {pixels.nbytes / 1e6:.0f} MB, to the first epoch | Seconds | MB |")
+    print("|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder) / "fashion.csv", index=False)
+        ways = {
+            "a DataFrame": partial(start, len(table), hidden=[128]),
+            "a DataFrame, with the defaults": partial(neuropad.train, table, "label", epochs=0),
+            "an array": partial(neuropad.train, pixels, labels, epochs=0),
+            "a CSV file": partial(neuropad.train, path, "label", epochs=0),
+        }
+        for name, way in ways.items():
+            wait = min(clocked(way) for _ in range(3))
+            tracemalloc.start()
+            way()
+            print(f"| {name} | {wait:.2f} | {tracemalloc.get_traced_memory()[1] / 1e6:.0f} |")
+            tracemalloc.stop()
     rows = 12_800
     rival = peers.jax_convolution(pixels[:rows] / 255, labels[:rows], clocked)
     ours, theirs = epochs(start(rows, filters=[8], hidden=[32]), rival)
     print(
-        f"With filters=[8], hidden=[32], an epoch of {rows:,} rows takes {ours:.3f} s: "
+        f"\nWith filters=[8], hidden=[32], an epoch of {rows:,} rows takes {ours:.3f} s: "
         f"{theirs / ours:.2f}x the speed of JAX's convolution."
     )
 

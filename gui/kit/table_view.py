@@ -140,7 +140,8 @@ class PlainTable(QTableView):
         """By the first few rows and columns, so that a wide table takes no longer."""
         metrics, px = self.fontMetrics(), theme.current().px
         self.horizontalHeader().setDefaultSectionSize(px(100))
+        rows = range(min(model.rowCount(), 30 if len(model.names) <= 20 else 10))
         for column, name in enumerate(model.names[:60]):
-            texts = [model.text(row, column) for row in range(min(model.rowCount(), 30))]
+            texts = {model.text(row, column) for row in rows}
             widest = max(map(metrics.horizontalAdvance, [f"{name} ▾", *texts]))
             self.setColumnWidth(column, min(max(widest + px(16), px(56)), px(210)))
