@@ -223,7 +223,8 @@ class Dataset:
                 and coding.column.kind is not ColumnKind.FORMULA
             }
         time = self.rule.time if self.rule.kind == "time" else ""
-        return replace(self, encoding=fit_encoding(self.table, columns, rows, kept, time))
+        deal = None if self.rule.kind == "random" else self.parts
+        return replace(self, encoding=fit_encoding(self.table, columns, rows, kept, time, deal))
 
 
 def _unfitted(columns: Sequence[Column]) -> Encoding:
