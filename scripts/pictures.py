@@ -1,64 +1,222 @@
-"""Makes the README's picture and animation from the real window. Needs `scripts/setup test`.
+"""Makes the manual's pictures from the real window. Needs `scripts/setup test`.
 
-.venv/bin/python scripts/pictures.py
+.venv/bin/python scripts/pictures.py [SCENE...]
 """
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QListWidget
 
-from neuropad.engine.project.builtin import example
+from neuropad.engine.editing import operations
+from neuropad.engine.export.formats import FORMATS
+from neuropad.engine.project.builtin import example, with_example
+from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import prepare, snapshot
+from neuropad.gui.canvas.drops import PIECES
+from neuropad.gui.dialogs.compare import compare_runs
+from neuropad.gui.dialogs.export import ExportDialog
+from neuropad.gui.dialogs.import_table import ImportDialog
+from neuropad.gui.docking.tab_group import TabGroup
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
+from neuropad.gui.shell.header import FULL_PACE, randomise
 from neuropad.gui.shell.window import Window
+from neuropad.resources import FOLDER
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def picture(window):
-    QTest.qWait(400)
-    while any(worker.busy for worker in window.findChildren(Latest)):
-        QTest.qWait(50)
-    QTest.qWait(100)
-    image = window.grab().toImage()
+def settle(window):
+    for _ in range(2):  # the end of one job can start another
+        QTest.qWait(400)
+        while window.document.training or any(job.busy for job in window.findChildren(Latest)):
+            QTest.qWait(50)
+
+
+def shot(window, widget=None):
+    settle(window)
+    image = (widget or window).grab().toImage()
     return Image.frombuffer("RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "BGRX")
 
 
-def stages(name, epochs):
-    project = example(name)
-    trainer = prepare(project)
-    for epoch in epochs:
+def panels(window, *names, height=420):
+    """These panels side by side, each with its tabs."""
+    settle(window)
+    images = []
+    for name in names:
+        group = window.workspace.panel(name)
+        while not isinstance(group, TabGroup):
+            group = group.parentWidget()
+        least, most = group.minimumSize(), group.maximumSize()
+        group.setFixedSize(max(group.width(), height), height)
+        images.append(shot(window, group))
+        group.setMinimumSize(least)
+        group.setMaximumSize(most)
+    return beside(images)
+
+
+def beside(images):
+    size = sum(each.width + 8 for each in images) - 8, max(each.height for each in images)
+    whole, left = Image.new("RGB", size, "white"), 0
+    for each in images:
+        whole.paste(each, (left, 0))
+        left += each.width + 8
+    return whole
+
+
+def palette_of(image):
+    return image.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+
+
+def save(image, name):
+    palette_of(image).save(DOCS / f"{name}.png", optimize=True)
+
+
+def train(window, epochs=None):
+    pace = window.header.pace
+    usual = pace.value()
+    pace.setValue(FULL_PACE)
+    window.document.train(epochs)
+    settle(window)
+    pace.setValue(usual)
+
+
+def press(window, text):
+    buttons = window.findChildren(QAbstractButton)
+    next(each for each in buttons if each.isVisible() and each.text() == text).click()
+
+
+def draw_three(window):
+    pad = window.workspace.reveal("what if").page.pad
+    settle(window)
+    upper = 0.47 + 0.33j + 0.16 * np.exp(1j * np.linspace(-2.7, 1.6, 20))  # two arcs
+    lower = 0.47 + 0.67j + 0.19 * np.exp(1j * np.linspace(-1.6, 2.7, 20))
+    stroke = np.concatenate([upper, lower]) * min(pad.width(), pad.height())
+    first, *rest = (QPoint(round(each.real), round(each.imag)) for each in stroke)
+    QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=first)
+    for point in rest:
+        QTest.mouseMove(pad, point)
+    QTest.mouseRelease(pad, Qt.MouseButton.LeftButton, pos=rest[-1])
+
+
+def first_network(window):
+    """The first tutorial, step by step."""
+    document = window.document
+    document.open(with_example(Project(), "xor"))
+    for name in ("all inputs", "all outputs"):
+        document.edit(name, PIECES[name].add)
+    *inputs, output = (each.id for each in document.project.network.neurons)
+    document.edit("Connect", lambda project: operations.wired(project, inputs, [output]))
+    window.canvas.state.fit()
+    train(window, 60)
+    save(panels(window, "network", "surface"), "one-line")
+
+    document.edit("Add a layer", PIECES["hidden layer"].add)
+    press(window, "Connect layers")
+    press(window, "Tidy")
+    randomise(document)
+    train(window, 300)
+    save(shot(window), "first-network")
+
+    panel = window.workspace.reveal("step through")
+    settle(window)
+    panel.go_to(2)
+    settle(window)
+    save(shot(window), "step-through")
+
+
+def spreadsheet(window):
+    """The second tutorial, step by step."""
+    window.files.open(FOLDER / "data" / "penguins.csv")
+    settle(window)
+    dialog = window.findChild(ImportDialog)
+    dialog.target.textActivated.emit("sex")
+    dialog.resize(1060, 640)
+    save(shot(window, dialog), "import")
+    dialog.accept()
+    settle(window)
+    train(window)
+
+    window.workspace.reveal("results")
+    save(panels(window, "results", "surface"), "results")
+    window.workspace.reveal("explain")
+    window.workspace.reveal("what if")
+    window.document.look(row=1)
+    save(panels(window, "explain", "what if"), "explain")
+    window.workspace.reveal("table")
+    settle(window)
+    press(window, "Test rows")
+    press(window, "Worst 100")
+    save(panels(window, "table"), "table")
+    window.document.look(row=None)
+    dialog = ExportDialog(window.document, window.workspace)
+    titles = [each.title for each in FORMATS]
+    dialog.findChild(QListWidget).setCurrentRow(titles.index("Excel workbook"))
+    dialog.show()
+    save(shot(window, dialog), "export")
+    dialog.reject()
+
+
+def comparison(window):
+    window.document.open(example("moons"))
+    train(window, 200)
+    compare_runs(window.document, window.workspace, "methods")
+    window.workspace.reveal("attempts")
+    save(panels(window, "loss", "attempts", "landscape", height=340), "attempts")
+
+
+def highlights(window):
+    window.document.open(example("penguins"))
+    train(window, 150)
+    save(shot(window), "window")
+    save(panels(window, "surface", "surface 3d"), "map")
+    canvas_and_map = panels(window, "network", "surface")
+    window.document.open(example("digits"))
+    train(window, 40)
+    draw_three(window)
+    save(shot(window), "digits")
+    save(beside([canvas_and_map, panels(window, "what if")]), "highlights")
+
+
+def learning(window):
+    project = example("spiral")
+    window.document.open(project)
+    trainer, frames = prepare(project), []
+    for epoch in np.unique(np.geomspace(4, 700, 15).round()):
         trainer.advance(int(epoch) - trainer.epoch)
-        yield snapshot(project, trainer)
+        window.document.edit("Train", lambda _: snapshot(project, trainer), play=True)
+        frames.append(panels(window, "network", "surface"))
+        frames[-1].thumbnail((660, 660), Image.Resampling.LANCZOS)
+    colours = palette_of(frames[-1])
+    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
+    pauses = [320] * len(rest) + [2000]
+    first.save(DOCS / "learning.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
-def main():
+SCENES = first_network, spreadsheet, comparison, highlights, learning
+
+
+def main(names):
     _app = QApplication([])
     QApplication.setStyle("Fusion")
     theme.apply()
-    window = Window(*stages("rings", [140]))
-    window.resize(1440, 880)
-    window.show()
-    window.document.look(neurons=frozenset({4}))
-    picture(window).save(DOCS / "window.png", optimize=True)
-
-    window.document.open(example("spiral"))
-    window.resize(1280, 720)
-    frames = []
-    for project in stages("spiral", np.unique(np.geomspace(2, 700, 36).round())):
-        window.document.edit("Train", lambda _, new=project: new, play=True)
-        frames.append(picture(window).resize((960, 540), Image.Resampling.LANCZOS))
-    colours = frames[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
-    pauses = [160] * len(rest) + [2000]
-    first.save(DOCS / "learning.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
-    window.close()
+    for scene in SCENES:
+        if scene.__name__ in names or not names:
+            window = Window(example("rings"))
+            window.workspace.reset()
+            window.resize(1280, 760)
+            window.show()
+            settle(window)
+            scene(window)
+            window.files.may_discard = lambda: True
+            window.close()
 
 
 if __name__ == "__main__":
@@ -66,4 +224,4 @@ if __name__ == "__main__":
         os.environ.update(
             QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder
         )
-        main()
+        main(sys.argv[1:])

@@ -13,7 +13,7 @@ from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.resources import FOLDER
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path.name: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 
 
 def examples(page):
@@ -34,14 +34,38 @@ def test_examples_run(name, tmp_path, monkeypatch):
             cli.main()  # exits on any error
 
 
+def links(page):
+    """Each file that the page links to, with its anchor."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
+    return [((page.parent / (name or page.name)).resolve(), anchor) for name, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 def test_links_lead_somewhere():
     broken = [
-        (name, link)
+        (name, path.name, anchor)
         for name, page in PAGES.items()
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+\.\w+)[)#]", page.read_text("utf-8"))
-        if not (page.parent / link).exists()
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and anchor not in anchors(path))
     ]
     assert broken == []
+
+
+def test_every_page_and_picture_is_linked_to():
+    linked = {path for page in PAGES.values() for path, _ in links(page)}
+    assert set((ROOT / "docs").resolve().iterdir()) <= linked
+
+
+def test_the_files_that_a_contributor_is_sent_to_exist():
+    text = PAGES["CONTRIBUTING.md"].read_text("utf-8")
+    paths = re.findall(r"`((?:engine|gui|resources|scripts|tests)/[\w/.]*)`", text)
+    assert paths
+    assert [each for each in paths if not (ROOT / each).exists()] == []
 
 
 def test_every_setting_is_documented_in_the_words_of_its_declaration():
