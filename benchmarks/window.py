@@ -34,7 +34,7 @@ SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 4.0
 TICK_MS = 5
 LEFT = Qt.MouseButton.LeftButton
 
-Row = tuple[str, str, str]  # what was measured, the figure, the aim
+Row = tuple[str, str]  # what was measured, and the figure
 
 
 @dataclass(frozen=True)
@@ -185,52 +185,47 @@ def figures(window: Window) -> Iterator[Row]:
     window.resize(1440, 880)
     window.document.runner.pace = None
     small, medium, large = spiral(12, 13), spiral(37, 38), spiral(125, 125)
-    for project, aim in ((spiral(), 60), (small, 60), (medium, 30)):
+    for project in (spiral(), small, medium):
         found = training(window, project)
-        yield f"Frames a second, training {size(project)}", frame_rates(found), f"{aim}"
+        yield f"Frames a second, training {size(project)}", frame_rates(found)
     for name, project in (("7,000 rows", customers()), ("digits", digits())):
         found = training(window, project)
         if not window.document.view.shows_map(project):
             raise RuntimeError("The map was not shown.")
         measured = f"the map of {name}, {size(project)}"
-        yield f"Frames a second, training with {measured}", frame_rates(found), "30"
-        yield f"Longest wait for input, {measured}", f"{found.delays.max():.0f} ms", "100 ms"
+        yield f"Frames a second, training with {measured}", frame_rates(found)
+        yield f"Longest wait for input, {measured}", f"{found.delays.max():.0f} ms"
         delay = np.percentile(found.delays, 95)
-        yield f"95th-percentile delay, {measured}", f"{delay:.0f} ms", "33 ms"
+        yield f"95th-percentile delay, {measured}", f"{delay:.0f} ms"
         pairs = [(headless_speed(project), training(window, project)) for _ in range(3)]
         share = np.median([found.epochs / alone for alone, found in pairs])
-        yield f"Share of headless training speed, {measured}", f"{share:.0%}", "70%"
+        yield f"Share of headless training speed, {measured}", f"{share:.0%}"
     found = dragging(window, medium)
-    yield (
-        f"Frames a second, dragging a neuron, {size(medium)}",
-        frame_rates(found),
-        "30",
-    )
+    yield (f"Frames a second, dragging a neuron, {size(medium)}", frame_rates(found))
     for name, project in ((size(large), large), ("500,000 rows", spiral(rows=500_000))):
         found = training(window, project)
-        yield f"Longest wait for input, training {name}", f"{found.delays.max():.0f} ms", "100 ms"
+        yield f"Longest wait for input, training {name}", f"{found.delays.max():.0f} ms"
 
     pairs = [(headless_speed(spiral()), training(window, spiral())) for _ in range(7)]
     share = np.median([found.epochs / alone for alone, found in pairs])
     delay = np.percentile([found.delays for _, found in pairs], 95)
-    yield "Share of headless training speed, spiral", f"{share:.0%}", "70%"
-    yield "95th-percentile delay of the event loop, spiral", f"{delay:.0f} ms", "33 ms"
+    yield "Share of headless training speed, spiral", f"{share:.0%}"
+    yield "95th-percentile delay of the event loop, spiral", f"{delay:.0f} ms"
 
     wait(1.0)
-    yield "Processor use of the idle window", f"{measure(window, None).cores:.1%}", "0%"
+    yield "Processor use of the idle window", f"{measure(window, None).cores:.1%}"
     window.workspace.offer(["palette"])
     found = training(window, spiral())
-    yield "Frames a second, training with the views hidden", frame_rates(found), "0"
+    yield "Frames a second, training with the views hidden", frame_rates(found)
     yield (
         "Processor use beyond the training thread, views hidden",
         f"{max(found.cores - 1, 0):.0%}",
-        "little",
     )
 
 
 def report(window: Window) -> None:
     try:
-        print("| Measure | Figure | Aim |\n|---|---|---|")
+        print("| Measure | Figure |\n|---|---|")
         for each in figures(window):
             print(f"| {' | '.join(each)} |", flush=True)
     except Exception:
