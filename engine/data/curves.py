@@ -29,7 +29,7 @@ def fit_curve(
     sound = _fences(ordered, numbers, answers)
     if sound:
         ordered = ordered[(ordered >= sound[0]) & (ordered <= sound[1])]
-    shape = like or Treatment(bend=_bend(ordered), knots=_knots(ordered, ramps))
+    shape = like or Treatment(bend=_bend(ordered), knots=knots_of(ordered, ramps))
     ends, number = ordered[[0, -1]], Variable("number")
     low, high = evaluate(bent(number, shape), {number: ends}).tolist()
     margin = (FAR_WHEN_BENT if shape.bend else FAR) * (high - low)
@@ -42,7 +42,7 @@ def without_gaps(numbers: Floats) -> Floats:
     return numbers[~gaps] if gaps.any() else numbers
 
 
-def _knots(ordered: Floats, ramps: int) -> tuple[float, ...]:
+def knots_of(ordered: Floats, ramps: int) -> tuple[float, ...]:
     """They part the rows into equal shares. Ties leave fewer, and a single ramp is no use."""
     knots = np.unique(_quantiles(ordered, np.linspace(RAMP_TAIL, 1 - RAMP_TAIL, ramps + 1)))
     return tuple(knots.tolist()) if len(knots) > 2 else ()

@@ -1,6 +1,6 @@
 """Learning from the training rows how each column reaches the network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.sampling import sampled
 from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_categories, as_numbers
-from neuropad.engine.data.curves import fit_curve, wild_cells, without_gaps
+from neuropad.engine.data.curves import fit_curve, outside, wild_cells, without_gaps
 from neuropad.engine.data.definitions import TREND, WORDS, define, number_of, without_wild
 from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.encoding import (
@@ -23,6 +23,7 @@ from neuropad.engine.data.encoding import (
     Summary,
 )
 from neuropad.engine.data.features import Feature, FeatureKind
+from neuropad.engine.data.levels import PARTS, telling_levels
 from neuropad.engine.data.seasons import cycles_of
 from neuropad.engine.data.telling import TELLING, evidence, share_added, standard
 from neuropad.engine.data.treatment import Treatment
@@ -45,6 +46,8 @@ TREND_SHARE = 0.05  # of what the other inputs leave unexplained
 MOST_BESIDE_TREND = 200
 SAMPLE_ROWS = 10_000
 
+Deal = Callable[[Ints, int, int], Ints]  # from rows, a count and a seed to each row's part
+
 
 def fit_encoding(
     table: pd.DataFrame,
@@ -52,14 +55,16 @@ def fit_encoding(
     rows: Ints,
     kept: Mapping[str, Coding],
     time: str = "",
+    deal: Deal | None = None,
 ) -> Encoding:
     """From the training `rows`. The `kept` codings still hold, unless a target has changed.
 
-    `time` names the column along which the model is to forecast.
+    `time` names the column along which the model is to forecast. `deal` is for rows that must
+    not be dealt out at random.
     """
     if any(column.role is Role.TARGET and column.name not in kept for column in columns):
         kept = {}
-    fitting = Fitting(table, columns, rows)
+    fitting = Fitting(table, columns, rows, deal)
     codings = [(c.name != time and kept.get(c.name)) or fitting.coding(c) for c in columns]
     return fitting.for_forecasts(fitting.with_effects(codings), time)
 
@@ -86,6 +91,7 @@ class Fitting:
     table: pd.DataFrame
     columns: Sequence[Column]
     rows: Ints
+    deal: Deal | None = None
 
     def coding(self, column: Column, like: Coding | None = None) -> Coding:
         """One column's features, or those of `like` measured again. Effects are added later."""
@@ -183,6 +189,19 @@ class Fitting:
         wanted = int(np.clip(len(self.rows) / ROWS_PER_RAMP, FEWEST_RAMPS, MOST_RAMPS))
         return min(wanted, MOST_RAMPS_IN_ALL // max(sharing, 1))
 
+    @cached_property
+    def _levels(self) -> dict[str, Floats]:
+        """Of the columns of numbers that act as codes."""
+        if self._ramps < 2 or not self.answers:
+            return {}
+        rows = self.rows[self._sample]
+        treated = (c for c in self.columns if c.kind is ColumnKind.NUMBER and self._is_treated(c))
+        columns = ((c.name, as_numbers(self.table[c.name].iloc[rows], c)) for c in treated)
+        at_random = np.random.default_rng(0).permutation(len(rows)) % PARTS
+        parts = self.deal(rows, PARTS, 0) if self.deal else at_random
+        answers = self._answers[self._sample]
+        return telling_levels(columns, answers, parts, self._ramps, len(self.rows))
+
     def wild_rows(self, column: Column) -> Ints:
         """The rows of the table whose cells in this column of numbers or dates are wild."""
         numbers = Coding(column).numbers(self.table)[self.rows]
@@ -207,6 +226,9 @@ class Fitting:
         if self._is_treated(column) and len(known):
             if known.min() < known.max():
                 treatment = fit_curve(numbers, self._answers, self._ramps)
+                if (levels := self._levels.get(name)) is not None:
+                    knots = levels[~outside(levels, treatment.fences)].tolist()
+                    treatment = replace(treatment, knots=tuple(knots) if len(knots) > 2 else ())
                 features += _curve_and_ramps(number, treatment)
             sound = evaluate(without_wild(variable, treatment), {variable: numbers})
             features += self._gap(name, sound)
