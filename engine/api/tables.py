@@ -22,7 +22,7 @@ from neuropad.engine.cells.text import quoted
 from neuropad.engine.cells.time_zones import on_clocks_of
 from neuropad.engine.data.origin import Origin
 from neuropad.engine.reading import Reading, ReadOptions, Source, read
-from neuropad.engine.reading.frames import kinds_of, read_frame, read_new_rows
+from neuropad.engine.reading.frames import kinds_of, owned, read_frame, read_new_rows
 
 _PACKAGE = "neuropad."
 
@@ -104,9 +104,7 @@ def training_table(table: Table) -> GivenTable:
         reading = read_frame(as_frame(table), earlier=_as_read(table))
         texts = reading.verbatim().select_dtypes("str")
     _warn_of_doubts(reading)
-    frame = reading.table
-    if not is_file(table):  # `copy` would copy each column, and then again to join them
-        frame = pd.DataFrame({name: cells.array for name, cells in frame.items()}, copy=True)
+    frame = reading.table if is_file(table) else owned(reading.table)
     return GivenTable(frame, reading.notations, name_of(table) or "table", texts, _origin_of(table))
 
 

@@ -93,6 +93,11 @@ def read_frame(
     )
 
 
+def owned(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy. `DataFrame.copy` would copy each column, and then again to join them."""
+    return pd.DataFrame({name: cells.array for name, cells in table.items()}, copy=True)
+
+
 def read_new_rows(frame: pd.DataFrame, like: Sequence[Column]) -> Reading:
     """As `read_frame`, but columns that the model takes as they are need no looking at.
 

@@ -16,7 +16,7 @@ from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import distinct, match_names, tidy_names
 from neuropad.engine.cells.text import cell_text, cell_texts, quoted
 from neuropad.engine.reading import limits
-from neuropad.engine.reading.frames import read_frame
+from neuropad.engine.reading.frames import owned, read_frame
 from neuropad.engine.reading.grid import NO_ROWS
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
 
@@ -60,7 +60,8 @@ def read_typed_file(data: bytes, options: ReadOptions, report: Report) -> Readin
         texts = (np.array(cell_texts(cells), dtype=object)[codes] for codes, cells in columns)
         return pd.DataFrame(dict(zip(tidy_names(frame), texts, strict=True)), dtype=object)
 
-    return replace(reading, notes=(*notes, *reading.notes), verbatim=verbatim)
+    table = owned(reading.table)  # or its columns may be the library's, which are read-only
+    return replace(reading, table=table, notes=(*notes, *reading.notes), verbatim=verbatim)
 
 
 def _parquet(data: bytes, report: Report) -> pd.DataFrame:

@@ -93,3 +93,13 @@ def test_many_hashes_are_found_among_few():
     hashes = np.random.default_rng(0).integers(-(2**63), 2**63 - 1, 60_000)
     known = np.append(hashes[::500], hashes[1:100] ^ 1)
     np.testing.assert_array_equal(among(hashes, known), np.isin(hashes, known))
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet", "frame"])
+def test_a_table_that_was_read_without_copies_can_be_edited(tmp_path, form):
+    given = pd.DataFrame({"whole": [1, 2, 300], "part": [0.5, 1.5, 2.5]})
+    if form != "frame":
+        getattr(given, f"to_{form}")(tmp_path / "table", index=False)
+    table = neuropad.read_table(given if form == "frame" else tmp_path / "table")
+    table.iloc[0] = 7
+    assert (table.iloc[0].tolist(), given.iloc[0].tolist()) == ([7, 7], [1, 0.5])
