@@ -19,7 +19,7 @@ from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.ties import scaled_alike
 
 UNSCALED = (0.0, 1.0)
-RAMP_SCALE, SPREADS_BESIDE_RAMPS = 1.5, 2.0
+RAMP_SCALE, CYCLE_SCALE, SPREADS_BESIDE_RAMPS = 1.5, 2.0, 2.0
 Value = TypeVar("Value", Floats, Expression)  # whole matrices in the engine, trees in an export
 
 
@@ -147,15 +147,18 @@ def _shared(
 
 
 def _ramped(network: Network, standard: Mapping[int, Pair]) -> dict[int, Pair]:
-    """Ramps keep their shape. With their number they are shrunk, or they would drown the flags."""
+    """Ramps keep their shape. Like the numbers and cycles, they shrink so as not to drown flags."""
     features = {n.id: n.feature for n in network.inputs if n.feature and n.id in standard}
-    ramped = {each.column for each in features.values() if each.kind is FeatureKind.RAMP}
+    if all(each.kind is not FeatureKind.RAMP for each in features.values()):
+        return {}
     found = {}
     for neuron, feature in features.items():
         centre, scale = standard[neuron]
         if feature.kind is FeatureKind.RAMP:
             found[neuron] = centre, RAMP_SCALE
-        elif feature.kind is FeatureKind.CURVE and feature.column in ramped:
+        elif feature.kind is FeatureKind.CYCLE:
+            found[neuron] = centre, CYCLE_SCALE
+        elif feature.kind is FeatureKind.CURVE:
             found[neuron] = centre, SPREADS_BESIDE_RAMPS * scale
     return found
 
