@@ -245,9 +245,9 @@ def _usual_row(project: Project, model: Description) -> pd.DataFrame:
             return max(means, key=means.__getitem__, default="") or "?"
         cells = project.data.table.get(source.name, pd.Series())
         if source.kind is ColumnKind.DATE:
-            is_dated = cells.dtype.kind == "M" and cells.notna().any()
-            year = round(means.get("year", cells.max().year if is_dated else 2000))
-            return pd.Timestamp(year, round(means.get("month", 1)), 1)
+            if cells.dtype.kind == "M" and cells.notna().any():
+                return pd.Timestamp(cells.mean()).normalize()
+            return pd.Timestamp(round(means.get("year", 2000)), round(means.get("month", 1)), 1)
         mean = means.get("", 1)
         is_whole = cells.dtype.kind in "if" and not (cells % 1).any()
         return round(mean) if is_whole else float(f"{mean:.4g}")
