@@ -1,5 +1,7 @@
 """Small projects for tests."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from neuropad.engine.cells.convert import tidy
@@ -28,15 +30,9 @@ def estimates(project, table=None):
 
 def assert_same(one, other):
     """Everything that a file must bring back."""
-    for name in (
-        "network",
-        "positions",
-        "settings",
-        "cutoff",
-        "draw",
-        "provenance",
-    ):
+    for name in ("network", "positions", "settings", "cutoff", "draw", "costs", "level"):
         assert getattr(one, name) == getattr(other, name), name
+    np.testing.assert_equal(asdict(one.provenance), asdict(other.provenance))
     assert one.data.encoding == other.data.encoding
     assert one.data.table.equals(other.data.table)
     assert (one.run.epoch, one.run.hyperparameters) == (other.run.epoch, other.run.hyperparameters)
