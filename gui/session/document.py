@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from neuropad.engine.base.atomic import file_stamp
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Cancelled
+from neuropad.engine.editing.after_refit import keeping_test_rows
 from neuropad.engine.editing.undo import UndoStack, UndoStep
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
@@ -119,7 +120,7 @@ class Document(QObject):
         if self._queue is not None:  # from a timer, say
             self._queue.append(partial(self.edit, label, change, gesture, play, slow))
             return True
-        change = partial(_keeping_test_rows, change)
+        change = partial(keeping_test_rows, change)
         old, queue = self.project, list[Callable[[], bool]]()
         try:
             if gesture is None and (slow or _is_large(old)):
@@ -277,14 +278,6 @@ class Document(QObject):
         self.view = self.view.following(self.project, project)
         self.project = project
         self.changed.emit()
-
-
-def _keeping_test_rows(change: Callable[[Project], Project], old: Project) -> Project:
-    """An edit that ends a refit is made to the network that was tested, which can be judged."""
-    new = change(old)
-    if old.is_refitted and not new.is_refitted and new.data.source is old.data.source:
-        return new if len(new.data.test_rows) else change(old.tested)
-    return new
 
 
 def _is_large(project: Project) -> bool:
