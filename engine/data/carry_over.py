@@ -55,9 +55,9 @@ def fit_to_test(data: Dataset, unseen: Flags) -> Flags:
 def read_through(fitted: Dataset, encoding: Encoding) -> Dataset:
     """With a model's own `encoding`, so that its answers stay exactly as they were.
 
-    They cannot if a column or a class has come or gone.
+    They cannot if a column has come or gone, or a class has come. One month may well lack a class.
     """
-    if fitted.encoding.classes != encoding.classes:
+    if not set(fitted.encoding.classes) <= set(encoding.classes):
         return fitted
     own = {(c.column.name, c.column.kind, c.column.role): c for c in encoding.codings}
     codings = (
