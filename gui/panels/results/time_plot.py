@@ -86,7 +86,7 @@ def _without_thin_ends(places: Ints) -> Ints:
     if len(counts) < 3:
         return places
     first, last = (int(counts[end] < np.median(counts) / 2) for end in (0, -1))
-    return places.clip(first, len(counts) - 1 - last) - first
+    return np.asarray(places.clip(first, len(counts) - 1 - last) - first)
 
 
 def _axis(data: Dataset, times: Floats) -> tuple[Floats, str, Callable[[float, bool], str]]:
