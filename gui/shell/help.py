@@ -52,6 +52,7 @@ def show_about(window: QMainWindow) -> None:
         window,
         f"Neuropad {version('neuropad')}\n\n"
         "Draw a neural network, train it on your own table and watch it learn. MIT licence.\n\n"
+        "Digits: E. Alpaydin and C. Kaynak (CC BY 4.0).\n"
         "Iris: Edgar Anderson and R. A. Fisher.\n"
         "Penguins: Kristen Gorman and Palmer Station LTER.",
     )
