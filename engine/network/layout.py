@@ -31,7 +31,7 @@ SPREAD_FROM = 6 * ROW_GAP
 MOST_SPREAD = 3
 MANY_INPUTS = 12  # past this, each category's inputs fold
 TALLEST = {Kind.INPUT: 32, Kind.HIDDEN: 24, Kind.OUTPUT: 24}  # past this, the whole layer folds
-MOST_READERS = 10  # of a picture; more fold into a gallery, where their weights are drawn larger
+MOST_READERS = 4  # of a picture; more fold into a gallery, where their weights are drawn larger
 
 
 class ClosedMember(Pile):

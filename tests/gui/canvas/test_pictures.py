@@ -76,11 +76,13 @@ def test_connections_are_tied_untied_and_undone(window, written):
     assert not hand.network.ties
 
 
-def test_neurons_that_sit_out_are_shown_only_at_a_slow_pace(window, written):
+def test_neurons_that_sit_out_are_shown_only_at_a_slow_pace(window, written, monkeypatch):
     project = example("xor").built([8]).with_settings(dropout=0.5)
     hand = hand_on(window, project)
     hand.document.runner.pace = 1.0
-    hand.document.train()
+    with monkeypatch.context() as patch:  # the thread gets no job, so training stays on one step
+        patch.setattr(hand.document.runner, "work_on", lambda job: None)
+        hand.document.train()
     shown, out = words(written, hand), dropout.sitting_out(hand.document.project)
     assert out and f"Dropout: {len(out)} of 8 sit out this step" in shown
     hand.document.runner.pace = None
