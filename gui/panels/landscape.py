@@ -163,7 +163,8 @@ class LandscapePanel(Panel):
         if keys != self.keys or view.original_units != was.original_units:
             self.keys, self._zoom = keys, None
         choices = (overlays, keys, view.original_units, self._zoom, theme.current())
-        job = partial(_draw, project, self.document.work, *choices)
+        work = self.document.work  # past epochs are those of the run that was tested
+        job = partial(_draw, project, work if project is work else work.tested, *choices)
         self._refresher.refresh(project, choices, job, self.document.training)
 
     def choose(self, keys: tuple[Key, ...]) -> None:
