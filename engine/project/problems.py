@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product, starmap
 
 from neuropad.engine.base.errors import NetworkError
+from neuropad.engine.data.encoding import Encoding
 from neuropad.engine.network import binding
 from neuropad.engine.network.graph import Network, check_size, reach
 from neuropad.engine.network.keys import Keys
@@ -33,15 +34,21 @@ def data_problem(project: Project) -> Problem | None:
         return Problem("Every row is a test row. Press Randomise to divide the rows afresh.")
     if not len(data.training_rows):
         return Problem(f"No training row has a value for “{target}”. Choose another target.")
-    if len(encoding.classes) == 1:
-        return Problem(
-            f"Every row of “{target}” is “{encoding.classes[0]}”, so there is nothing to tell "
-            "apart. Add rows of another class, or choose another target."
-        )
+    if found := _lone_class(encoding):
+        return found
     if not encoding.inputs:
         reasons = "".join(f" “{c.name}”: {c.reason}." for c in data.columns[:5] if c.reason)
         return Problem(f"No column is used as an input.{reasons}".replace("..", "."))
     return None
+
+
+def _lone_class(encoding: Encoding) -> Problem | None:
+    if len(encoding.classes) != 1:
+        return None
+    return Problem(
+        f"Every row of “{encoding.targets[0].name}” is “{encoding.classes[0]}”, so there is "
+        "nothing to tell apart. Add rows of another class, or choose another target."
+    )
 
 
 def network_problem(project: Project) -> Problem | None:
@@ -68,7 +75,7 @@ def network_problem(project: Project) -> Problem | None:
             return Problem(message, outputs, "Unmute all neurons", _unmuted)
         message = "No path leads from an input to an output. Connect them."
         return Problem(message, outputs, "Connect layers", connect_layers)
-    return None
+    return _lone_class(encoding)
 
 
 def problem(project: Project) -> Problem | None:
@@ -146,8 +153,5 @@ def _unmuted(project: Project) -> Project:
 
 def map_problem(project: Project) -> str | None:
     """Why there is no map: it needs a network that gives a whole answer."""
-    if found := network_problem(project):
-        return found.message
-    if len(project.data.encoding.classes) == 1:
-        return "There is only one class, so there is nothing to tell apart."
-    return None
+    found = network_problem(project)
+    return found.message if found else None
