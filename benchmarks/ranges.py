@@ -44,6 +44,13 @@ DATED: dict[Table, str] = {
     ("mosaicData", "Births", "births", ""): "date",
     ("wooldridge", "wagepan", "lwage", "d81 d82 d83 d84 d85 d86 d87"): "year",
     ("AER", "Fatalities", "fatal", "nfatal sfatal afatal"): "year",
+    ("plm", "Cigar", "sales", ""): "year",
+    ("gapminder", "gapminder", "lifeExp", ""): "year",
+    ("ggplot2", "economics", "unemploy", ""): "date",
+    ("ISLR", "Weekly", "Volume", ""): "Year",
+    ("mosaicData", "Births78", "births", ""): "date",
+    ("AER", "Municipalities", "expenditures", ""): "year",
+    ("Ecdat", "Garch", "dm", "ddm"): "date",
 }
 
 

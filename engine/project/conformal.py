@@ -138,8 +138,9 @@ def _learned(project: Project, report: Report) -> Ranges | None:
     seen = predictor.input_values(predictor.read(tested.data.table.iloc[found.rows]), neurons)
     inputs = dict(zip((neuron.id for neuron in neurons), seen.T, strict=True))
     clusters = _clusters(tested.data, found.rows)
+    has_caught_up = project.is_refitted and tested.data.rule.kind == "time"
     targets = tuple(
-        _target_range(predictor, place, found, inputs, clusters, levels)
+        _target_range(predictor, place, found, inputs, clusters, levels, has_caught_up)
         for place in range(len(predictor.targets))
     )
     return Ranges(targets, tuple(levels.tolist()), len(found.rows), _probes(predictor))
@@ -163,6 +164,7 @@ def _target_range(
     inputs: dict[int, Floats],
     clusters: Ints,
     levels: Floats,
+    has_caught_up: bool,
 ) -> TargetRange:
     feature, errors = predictor.answering.features[place], found.errors[:, place]
     sizes = np.abs(errors)
@@ -171,6 +173,9 @@ def _target_range(
     )
     scores = errors / spreads
     independent = _independent(scores, clusters)
+    if has_caught_up:
+        # It has since learned the drift that these errors share. The next may go either way.
+        scores = np.concatenate([scores, scores - 2 * scores.mean()])
     below = _multiples(-scores, (1 - ABOVE) * (1 - levels), independent)
     above = _multiples(scores, ABOVE * (1 - levels), independent)
     least = min(

@@ -133,6 +133,17 @@ def test_a_refitted_model_holds_later_dates():
     assert_holds(model, table[2_000:])
 
 
+@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
+def test_a_refitted_model_allows_for_a_drift_to_turn():
+    random, day = np.random.default_rng(0), np.arange(2_500)
+    table = pd.DataFrame({"day": day, "x": random.normal(size=len(day))})
+    boom = (day >= 1_600) & (day < 2_000)
+    table["y"] = table["x"] + 4 * boom + random.normal(size=len(day))
+    model = neuropad.train(table[:2_000], "y", time="day", hidden=[], decay=0.001)
+    assert model.project.is_refitted
+    assert held(model, table[2_000:], "y").mean() >= 0.86
+
+
 def test_the_spread_reads_no_input_that_was_fitted_to_the_targets():
     table = streets(0)
     model = neuropad.train(table, "price", split="random", hidden=[], decay=0.001, holdout=0)
