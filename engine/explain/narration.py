@@ -373,8 +373,8 @@ class Narrator:
         numbers = project.data.encoding.values(self._walk.cells, features)[0] if scaled else ()
         bent = partial(is_bent, project.data.encoding)
         return {
-            each.id: f"{each.label} ({'bent to ' * bent(each.feature)}"
-            f"{self._exact(each)(raw)}, scaled)"
+            each.id: f"{each.label} (scaled from {'the bent ' * bent(each.feature)}"
+            f"{self._exact(each)(raw)})"
             for each, raw in zip(scaled, numbers, strict=True)
         }
 

@@ -57,6 +57,7 @@ class TrainingPanel(Panel):
         settings, hyperparameters = self._shown = project.settings, project.run.hyperparameters
         for name, field in self.fields.items():
             value, chosen = getattr(settings, name), getattr(hyperparameters, name, None)
+            why_not = _why_unused(name, hyperparameters or settings)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
             elif isinstance(field, QComboBox):
@@ -67,11 +68,10 @@ class TrainingPanel(Panel):
             else:
                 if not field.isModified():
                     field.setText("" if value is None else number(value, 10))
-                known = value is None and chosen is not None
+                known = value is None and not why_not
                 field.setPlaceholderText(
                     f"auto: {number(chosen, 2)}" if known and chosen else "auto"
                 )
-            why_not = _why_unused(name, hyperparameters or settings)
             field.setEnabled(not why_not)
             field.setToolTip(rich(why_not or DECLARATIONS[name].help))
 

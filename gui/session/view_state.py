@@ -49,6 +49,7 @@ class ViewState:
             left = frozenset(each for each in view.neurons if each in now)
             # A network that is built anew gives the same ids to other neurons.
             is_anew = any(each in was and was[each].kind is not now[each].kind for each in left)
+            is_anew = is_anew or new.data.task != old.data.task
             view = replace(
                 view,
                 neurons=frozenset() if is_anew else left,

@@ -211,5 +211,5 @@ def test_scaling_can_be_switched_off_from_the_inputs(qtbot, window, panel):
 def test_a_scaled_number_is_traced_to_the_rows_own(qtbot, window, panel):
     table = pd.DataFrame({"area": [1500, 900, 2100], "price": [310.5, 200, 450]})
     window.document.open(project_on(table, "price", ()))
-    assert "area (1,500, scaled)" in jump(qtbot, window, panel, "Forward: price")
-    assert "price (310.5, scaled)" in jump(qtbot, window, panel, "Loss")
+    assert "area (scaled from 1,500)" in jump(qtbot, window, panel, "Forward: price")
+    assert "price (scaled from 310.5)" in jump(qtbot, window, panel, "Loss")
