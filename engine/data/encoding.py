@@ -61,10 +61,15 @@ class Coding:
 
     @cached_property
     def linear_inputs(self) -> tuple[Feature, ...]:
-        """What a regression reads: numbers as they are, and effects only in place of flags."""
+        """What a regression reads: numbers as they are, and effects only in place of flags.
+
+        But one wild cell would set a column's slope, so such a column keeps its curve.
+        """
         is_flagged = not self.rare or Feature(FeatureKind.RARE, self.column.name) in self.features
         return tuple(
-            f.untreated for f in self.inputs if not (is_flagged and f.kind is FeatureKind.EFFECT)
+            f if self.treatment.fences else f.untreated
+            for f in self.inputs
+            if not (is_flagged and f.kind is FeatureKind.EFFECT)
         )
 
     @cached_property
