@@ -48,7 +48,7 @@ def decimal(score: float | None) -> str:
     """R² or AUC."""
     if score is None:
         return "–"
-    return number(score) if score <= -10 else f"{score:z.3f}".replace("-", "−")
+    return number(score) if abs(score) >= 10 else f"{score:z.3f}".replace("-", "−")
 
 
 def shortened(text: str, most: int) -> str:
