@@ -155,9 +155,8 @@ class ModelSelection:
         An ensemble is kept whole or not at all, since a part of one is still too large to read.
         """
         alone = ([each] for each in self.board.ranked() if self._may_stand_alone(each, ensemble))
-        return min(
-            [ensemble, *(c for c in alone if not self.board.beats(ensemble, c))], key=self._size
-        )
+        choices = [ensemble, *(c for c in alone if not self.board.beats(ensemble, c))]
+        return min(choices, key=lambda each: (self._size(each), len(each)))
 
     def _may_stand_alone(self, candidate: Candidate, ensemble: Candidates, folds: int = 0) -> bool:
         """On a noisy table, a lone network that seems as good was mostly lucky, unless linear."""
