@@ -13,6 +13,7 @@ from neuropad.engine.cells.convert import tidy
 from neuropad.engine.data.split import SplitRule
 from neuropad.engine.evaluation.checking import check_of_new_rows
 from neuropad.engine.evaluation.verdict import judge
+from neuropad.engine.project.builtin import example_table
 from neuropad.engine.project.train import trained
 from support.customers import customers
 
@@ -126,3 +127,20 @@ def test_another_table_changes_no_answer_until_training_goes_on(first):
     np.testing.assert_allclose(*(each.predictor.estimates(later) for each in (project, carried)))
     limits = [each.data.encoding["bill"].treatment.limits for each in (carried, trained(carried))]
     assert limits[1][1] > 2 * limits[0][1]
+
+
+@pytest.mark.parametrize("rows", [30, 70])
+def test_a_file_that_lacks_a_class_leaves_the_model_whole(rows, tmp_path):
+    iris = example_table("iris")
+    model = neuropad.train(iris, "species", hidden=[3], epochs=20)
+    later = iris.tail(rows).assign(**{"sepal width": lambda t: t["sepal width"] + 0.01})
+    reloaded = model.reloaded(written(later, tmp_path / "later.csv"))
+    np.testing.assert_array_equal(reloaded.probabilities(iris), model.probabilities(iris))
+    assert reloaded.scores()["score"] > 0.5
+
+
+def test_a_network_that_is_left_with_one_class_says_so(model):
+    data = model.project.data
+    alike = data.with_cells(np.arange(len(data.table)), {"left": data.encoding.classes[0]})
+    with pytest.raises(neuropad.NeuropadError, match="nothing to tell apart"):
+        Model(model.project.with_data(alike)).predict(SAME)
