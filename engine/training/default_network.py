@@ -47,7 +47,9 @@ def choose_inputs(
     data: Dataset, settings: Settings, hidden: Sequence[int], activation: Activation
 ) -> tuple[Feature, ...]:
     """Ramps go only where column decay will keep them in check."""
-    is_treated = bool(hidden) and settings.scaling
+    if not settings.scaling:
+        return tuple(feature.untreated for feature in data.encoding.linear_inputs)
+    is_treated = bool(hidden)
     if is_treated and activation is Activation.RELU and _is_rich(data) and decays_columns(settings):
         return tuple(f for c in data.encoding.codings if c.inputs for f in (*c.inputs, *c.ramps))
     inputs = data.encoding.inputs_for(is_treated)

@@ -99,7 +99,7 @@ def test_a_plain_column_keeps_its_numbers_and_a_regression_reads_any_as_it_is(ra
 
 
 def test_a_regression_that_gains_a_hidden_neuron_gets_treated_inputs_until_it_has_learned(wild):
-    line = project_on(wild, "y", hidden=[])
+    line = project_on(wild[wild["a"].abs() < 1000], "y", hidden=[])
     for project, kind in ((line, FeatureKind.CURVE), (after(line, 2), FeatureKind.NUMBER)):
         grown = operations.added(project, Kind.HIDDEN)
         assert {feature.kind for feature in grown.network.input_features} == {kind}
@@ -251,3 +251,15 @@ def test_skewed_prices_stay_positive_and_the_model_says_why(random):
     assert model.predict(table.assign(a=table["a"] - 2)).min() > 0
     assert "never negative" in model.treatments["price"]
     assert "price" not in neuropad.train(table, "price", plain="price", epochs=1).treatments
+
+
+def test_wild_cells_do_not_set_a_regression_unless_the_column_is_kept_plain(random):
+    table = pd.DataFrame({"a": random.normal(50, 10, 300), "b": random.normal(size=300)})
+    table["y"] = 2 * table["a"] + table["b"]
+    sound, asked = table[3:].copy(), {"hidden": [], "holdout": 0, "decay": 0}
+    table.loc[:2, "a"] = [1e6, 2e6, -3e6]
+    assert np.abs(neuropad.train(table, "y", **asked).predict(sound) - sound["y"]).max() < 1
+    design = np.column_stack([table[["a", "b"]], np.ones(300)])
+    exact = design @ np.linalg.lstsq(design, table["y"])[0]
+    plain = neuropad.train(table, "y", plain=["a"], **asked)
+    assert plain.predict(table) == pytest.approx(exact, rel=1e-4)
