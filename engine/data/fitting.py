@@ -159,7 +159,9 @@ class Fitting:
     @cached_property
     def answers(self) -> dict[str, Floats]:
         """Of the rows, by name: each number target without its extremes, or flags for classes."""
-        found = {}
+        found: dict[str, Floats] = {}
+        if not len(self.rows):
+            return found
         for column in (each for each in self.columns if each.role is Role.TARGET):
             if column.kind is ColumnKind.NUMBER:
                 numbers = as_numbers(self.table[column.name], column)[self.rows]

@@ -5,17 +5,21 @@ import pandas as pd
 import pytest
 
 import neuropad
+from neuropad.engine.cells.columns import Role
 from neuropad.engine.data.accounts import readings
 from neuropad.engine.data.cautions import cautions
 from neuropad.engine.data.cross_fitting import TrainingValues
 from neuropad.engine.data.curves import wild_cells
 from neuropad.engine.data.features import FeatureKind
 from neuropad.engine.editing import operations
+from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project.problems import problem
 from neuropad.engine.surfaces.axes import space_of
 from neuropad.engine.surfaces.slices import is_wide
 from support.projects import after, estimates, project_on
 from support.shared import shared_table
+from support.shops import shops
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -263,3 +267,11 @@ def test_wild_cells_do_not_set_a_regression_unless_the_column_is_kept_plain(rand
     exact = design @ np.linalg.lstsq(design, table["y"])[0]
     plain = neuropad.train(table, "y", plain=["a"], **asked)
     assert plain.predict(table) == pytest.approx(exact, rel=1e-4)
+
+
+@pytest.mark.parametrize("target", ["sales", "sold out"])
+def test_row_weights_that_leave_no_row_are_a_problem_in_words(target):
+    table = shops(target).assign(nothing=0.0, kind=[f"k{row % 12}" for row in range(160)])
+    project = project_on(table, target)
+    weighted = project.with_columns(with_role(project, "nothing", Role.WEIGHT))
+    assert "No row has a weight" in problem(weighted).message
