@@ -1,0 +1,1 @@
+"""Building and trying the Windows installer and the Linux archive."""
