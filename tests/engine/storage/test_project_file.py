@@ -1,6 +1,7 @@
 import io
 import json
 import random
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -151,6 +152,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(saved):
     assert list(saved.parent.iterdir()) == [saved]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
 def test_saving_keeps_a_private_file_private(saved):
     saved.chmod(0o600)
     save(Project(), saved)
