@@ -14,7 +14,7 @@ from neuropad.engine.data.telling import standard
 
 PARTS = 5
 MOST_LEVELS, MOST_CELLS = 256, 2_000_000  # in all the columns; and that times the rows
-ROWS_PER_LEVEL = 10
+ROWS_PER_LEVEL = 20
 PULL = 5  # rows' worth, towards what the ramps say
 LEAST_GAIN = 0.015  # of the answers' variance
 
