@@ -3,8 +3,10 @@
 import gc
 import os
 import threading
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,29 +21,59 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu
 
+from neuropad.engine.base.progress import silent
 from neuropad.engine.cells.columns import Role
-from neuropad.engine.editing import operations
+from neuropad.engine.data.roles import suggest_columns
+from neuropad.engine.data.split import USES
+from neuropad.engine.data.split_choice import choose_split
+from neuropad.engine.editing import filtering, operations, tying
 from neuropad.engine.editing.column_roles import with_role
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.network.neuron import Kind
-from neuropad.engine.project.builtin import example, with_example
+from neuropad.engine.project.builtin import example, with_example, with_own_table
+from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.problems import problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.refit import refitted
+from neuropad.engine.project.reloading import read_again
+from neuropad.engine.project.train import trained
+from neuropad.engine.search.search import search
+from neuropad.engine.search.simplify import simplified
 from neuropad.engine.storage.validation import check_project
+from neuropad.gui.dialogs.new_rows import Arrival
 from neuropad.gui.shell.header import randomise, rewind
 from neuropad.gui.shell.window import Window
 from support.projects import assert_same
+from support.shops import shops
 from support.windows import caught_up
 
-SESSIONS = int(os.environ.get("NEUROPAD_SESSIONS", "12"))
-TABLES = st.sampled_from(["rings", "iris", "penguins", "curve", "clusters", "saddle"])
+SESSIONS = int(os.environ.get("NEUROPAD_SESSIONS", "6"))
+IS_LONG = "NEUROPAD_SESSIONS" in os.environ  # only then is there time for digits and the search
+EXAMPLES = ["rings", "iris", "penguins", "curve", "clusters", "saddle", *["digits"] * IS_LONG]
+TARGETS = ["sales", "sold out"]  # of `shops`
+TABLES = st.sampled_from(EXAMPLES + TARGETS * 3)
 CHOICE = st.integers(0, 9_999)
 SETTINGS = [
     *(("optimizer", name) for name in ("sgd", "momentum", "adam", "lbfgs", None)),
     *[("rate", 0.1), ("rate", 1e5), ("batch", 0), ("batch", 1), ("decay", 0.01), ("l1", 0.01)],
     *[("epochs", 3), ("scaling", False), ("scaling", True), ("holdout", 0), ("seed", 3)],
     *[("validation", 0.2), ("balance", True), ("start", "zeros"), ("loss", "squared")],
+    *[("dropout", 0.3), ("refit", False)],
 ]
+
+
+def on_table(project, name):
+    if name in EXAMPLES:
+        return with_example(project, name)
+    table = shops(name)
+    columns = suggest_columns(table, [name])
+    rule = choose_split(table, columns, "time", time="day")
+    return with_own_table(project, table, columns, "shops.csv", rule)
+
+
+def briefly_trained(project):
+    project = project.tested.admitting_new_rows().with_settings(epochs=3)
+    return refitted(trained(project))
 
 
 def pick(things, choice):
@@ -78,7 +110,8 @@ class Session(RuleBasedStateMachine):
 
     @initialize(name=TABLES)
     def begin(self, name):
-        self.first = example(name)
+        is_own = name in TARGETS
+        self.first = briefly_trained(on_table(Project(), name).built()) if is_own else example(name)
         self.document.open(self.first)
 
     @rule(kind=st.sampled_from(Kind), many=st.booleans())
@@ -150,7 +183,84 @@ class Session(RuleBasedStateMachine):
 
     @rule(name=TABLES)
     def change_the_table(self, name):
-        self.edit(lambda project: with_example(project, name))
+        self.edit(lambda project: on_table(project, name))
+
+    @rule(kind=st.sampled_from(list(USES)), choice=st.none() | CHOICE)
+    def change_the_split(self, kind, choice):
+        data = self.project.data
+        named = {} if choice is None else {kind: pick(data.table, choice)}
+        named.pop("random", None)
+        self.edit(lambda p: p.with_split(choose_split(data.table, data.columns, kind, **named)))
+
+    @rule(miss=st.sampled_from([None, 0.2, 5]), choice=CHOICE, level=st.sampled_from([0.5, 0.99]))
+    def set_costs_or_the_level(self, miss, choice, level):
+        if len(classes := self.project.predictor.classes) == 2:
+            self.edit(lambda p: p.with_costs(miss and Costs(miss, 1, pick(classes, choice))))
+        else:
+            self.edit(lambda project: replace(project, level=level))
+
+    @rule(choice=CHOICE)
+    def keep_a_column_plain(self, choice):
+        columns = self.project.data.columns
+        chosen = pick(columns, choice)
+        turned = [replace(c, plain=not c.plain) if c is chosen else c for c in columns]
+        self.edit(lambda project: project.with_columns(turned))
+
+    @rule(choice=CHOICE, go_back=st.booleans())
+    def use_an_attempt(self, choice, go_back):
+        # A precondition must not depend on the timing of a thread.
+        if not self.document.attempts.kept:
+            return
+        name = pick(self.document.attempts.kept, choice).name
+        panel = self.window.workspace.reveal("attempts")
+        if go_back:
+            panel.go_back(name)
+        else:
+            panel.overlay(name, True)
+
+    @rule(how=st.sampled_from(["longer", "shuffled", "only new", "narrower"]), add=st.booleans())
+    def reload(self, how, add):
+        self.document.pause()
+        table, path = self.project.data.table, self.path.with_name("later.csv")
+        new = table.tail(30).copy()
+        for name in new.select_dtypes("float"):
+            new[name] *= 1.013
+        later = {
+            "longer": pd.concat([table, new]),
+            "shuffled": table.sample(frac=1, random_state=0),
+            "only new": new,
+            "narrower": table.iloc[:, 1:],
+        }
+        later[how].to_csv(path, index=False)
+
+        def reloaded(project):
+            update = read_again(project, path)
+            chosen = update.adding() if add else update.replacing()
+            return Arrival.of(update, chosen, silent).project
+
+        self.edit(reloaded)
+
+    @rule(how=st.sampled_from([briefly_trained] * 4 + [simplified, search] * IS_LONG))
+    def finish_a_model(self, how):
+        self.document.pause()
+        is_quick = how is briefly_trained or self.project.data.table.size < 2_000
+        if is_quick and not problem(self.project):
+            self.edit(how)
+
+    @precondition(has_neurons)
+    @rule(choices=st.lists(CHOICE, min_size=2, max_size=3), filters=st.booleans())
+    def tie(self, choices, filters):
+        keys = self.project.network.connections
+        if filters and self.project.data.encoding.image:
+            self.edit(filtering.added)
+        elif keys:
+            self.edit(lambda p: tying.tied(p, (), {pick(keys, each) for each in choices}))
+
+    @rule(choice=CHOICE)
+    def scrub_the_timeline(self, choice):
+        self.document.pause()
+        if count := len(self.document.settled.tested.run.history.checkpoints):
+            self.window.workspace.reveal("loss").go_to(choice % count)
 
     @rule()
     def take_the_offered_fix(self):
@@ -160,12 +270,15 @@ class Session(RuleBasedStateMachine):
     @rule(pace=st.sampled_from([None, 200]), wait=st.integers(0, 40))
     def train_or_pause(self, pace, wait):
         self.document.runner.pace = pace
-        self.document.toggle()
+        if self.project.run.is_final:  # it would ask first
+            self.document.train(anyway=True)
+        else:
+            self.document.toggle()
         self.qtbot.wait(wait)
 
     @rule()
     def step(self):
-        self.document.train(1)
+        self.document.train(1, anyway=True)
         self.qtbot.waitUntil(lambda: not self.document.training, timeout=60_000)
 
     @rule(again=st.sampled_from([rewind, randomise]))
@@ -181,6 +294,7 @@ class Session(RuleBasedStateMachine):
     @rule(redo=st.booleans())
     def undo(self, redo):
         self.document.pause()
+        self.document.preview(None)
         before, possible = self.project, bool(self.document.undo_stack.done)
         self.document.undo()
         if redo and possible:
@@ -190,6 +304,7 @@ class Session(RuleBasedStateMachine):
     @rule()
     def save_and_open(self):
         self.document.pause()
+        self.document.preview(None)
         self.document.mark_saved(saved := self.project, self.path)
         assert self.window.files.save()
         self.undo_everything()
@@ -197,9 +312,11 @@ class Session(RuleBasedStateMachine):
         self.window.files.open(self.path)
         self.first = self.project
         assert_same(self.first, saved)
+        assert_same(self.first.tested, saved.tested)
 
     def undo_everything(self):
         self.document.pause()
+        self.document.preview(None)
         while self.document.undo_stack.done:
             self.document.undo()
         assert self.project is self.first
@@ -209,6 +326,11 @@ class Session(RuleBasedStateMachine):
         Session.steps += 1
         QApplication.processEvents()
         check_project(self.project)
+        check_project(self.project.tested)
+        if self.project.refit and self.project.run.epoch and self.project.settings.holdout:
+            was = self.project.refit.before.data
+            if was.table is self.project.data.table:  # a refit never loses its test rows
+                assert len(self.project.tested.data.test_rows) or not len(was.test_rows)
         assert np.isfinite(self.project.original_weights).all()
         assert not [each for each in self.window.findChildren(QDialog) if each.isVisible()]
         for menu in self.window.findChildren(QMenu):
@@ -231,6 +353,7 @@ def test_random_sessions(qtbot, tmp_path):
         settings=settings(
             max_examples=SESSIONS,
             stateful_step_count=60,
+            derandomize=not IS_LONG,  # each long run looks in new places
             phases=[Phase.generate],  # the training thread's timing cannot be replayed
             suppress_health_check=list(HealthCheck),
         ),
