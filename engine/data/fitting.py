@@ -32,6 +32,7 @@ from neuropad.engine.expressions.evaluate import evaluate
 from neuropad.engine.expressions.tree import DATE_PARTS, Variable, variables
 
 FEWEST_ROWS = 50  # fewer say too little about a column's shape, so numbers stay as they are
+FEWEST_FOR_LIMITS = 400  # rows, if the target is a class
 FEWEST_GAPS = 5
 MAX_CATEGORIES = 50  # with a flag each
 FEWEST_FOR_EFFECTS = 12  # categories
@@ -214,6 +215,12 @@ class Fitting:
         is_plain = column.plain or column.pixel or column.rebuilt
         return column.role is Role.INPUT and not is_plain and len(self.rows) >= FEWEST_ROWS
 
+    @cached_property
+    def _needs_no_limits(self) -> bool:
+        """A probability cannot run wild, and a small table's network is meant to be read."""
+        kinds = {column.kind for column in self.columns if column.role is Role.TARGET}
+        return kinds == {ColumnKind.CATEGORY} and len(self.rows) < FEWEST_FOR_LIMITS
+
     def _numbers(self, column: Column, like: Coding | None) -> Coding:
         name, variable = column.name, Variable(column.name)
         numbers = self._read(column, variable)
@@ -231,7 +238,11 @@ class Fitting:
                 if (levels := self._levels.get(name)) is not None:
                     knots = levels[~outside(levels, treatment.fences)].tolist()
                     treatment = replace(treatment, knots=tuple(knots) if len(knots) > 2 else ())
-                features += _curve_and_ramps(number, treatment)
+                curve, *ramps = _curve_and_ramps(number, treatment)
+                if self._needs_no_limits and not (treatment.bend or treatment.fences):
+                    treatment, features = replace(treatment, limits=None), [number, *ramps]
+                else:
+                    features += [curve, *ramps]
             sound = evaluate(without_wild(variable, treatment), {variable: numbers})
             features += self._gap(name, sound)
         return self._measured(column, features, treatment, {variable: numbers})
