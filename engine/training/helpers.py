@@ -18,6 +18,8 @@ WORK_FOR_A_THREAD = 1_000_000  # rows at once times weights; less is not worth h
 LINE = 16  # numbers; what two threads write must not share a line of the cache
 BROAD = 32  # inputs; the first layer of fewer is not worth a stage of its own
 TRY_AGAIN = 20  # calls, after which the slower way is timed anew
+EARLY_TRIALS = (3, 4, 6, 10)
+FADING = 0.9  # a call can be slow by chance but not quick, so the best lately counts
 
 _leaders: set[int] = set()  # the threads that lead a training loop at this moment
 
@@ -37,12 +39,13 @@ class Helpers:
             board = _board(plan, dtype, threads)
             own = [_own(plan, signals, board.first_blocks > 0) for _ in range(threads)]
             self._ways.insert(0, (board, own))
-        self._speeds, self._calls = [np.inf] * len(self._ways), 0
+        self._speeds, self._calls = np.zeros(len(self._ways)), 0
 
     def run(self, loop: Callable[[Signals, Board, int], bool], state: State) -> bool:
         """Runs `loop` as thread 0 and, as far as cores are free, as more threads beside it."""
         self._calls += 1
-        way = int((np.argmax if self._calls % TRY_AGAIN else np.argmin)(self._speeds))
+        is_trial = self._calls % TRY_AGAIN == 0 or self._calls in EARLY_TRIALS
+        way = int((np.argmin if is_trial else np.argmax)(self._speeds))
         _leaders.add(get_ident())
         board, signals = self._ways[way]
         board = board._replace(threads=min(board.threads, cores() // len(_leaders)) or 1)
@@ -61,7 +64,8 @@ class Helpers:
                 helper.join()
             _leaders.remove(get_ident())
             if state.started and state.epoch:  # the first calls only measure, and wait for memory
-                self._speeds[way] = (budget - state.budget) / max(perf_counter() - began, 1e-6)
+                speed = (budget - state.budget) / max(perf_counter() - began, 1e-6)
+                self._speeds[way] = max(speed, FADING * self._speeds[way])
 
 
 def _own(plan: Plan, shared: Signals, loads: bool) -> Signals:

@@ -1,6 +1,7 @@
 """Filling the kernel cache. Running this module compiles the kernels that it is given, or all."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -45,3 +46,4 @@ def warm_up(*kernels: str) -> None:
 if __name__ == "__main__":
     gc.disable()
     warm_up(*sys.argv[1:])
+    os._exit(0)  # the window is waiting, and freeing the compiler's objects takes a while

@@ -15,6 +15,7 @@ class Compilers:
         self._queue: list[str] = []
         self._done: dict[str, Event] = {}
         self._awaited: set[str] = set()
+        self._workers = 0
 
     def are_awaited(self) -> bool:
         """The first call starts them."""
@@ -32,8 +33,9 @@ class Compilers:
         self._done = {kernel: Event() for kernel in self._queue}
         self._awaited = self._done.keys() & list(warm_up.JOBS)[:AT_ONCE]
         cache.when_missing.append(self._wait_for)
-        for _ in self._queue[:AT_ONCE]:
-            Thread(target=self._work, args=(warm_up.__name__,), daemon=True).start()
+        self._workers = min(len(self._queue), AT_ONCE)
+        for _ in range(self._workers):
+            Thread(target=self._work, daemon=True).start()
 
     def _wait_for(self, kernel: str) -> None:
         if kernel in self._done:
@@ -42,13 +44,21 @@ class Compilers:
                 self._queue.sort(key=lambda each: each not in self._awaited)
             self._done[kernel].wait()
 
-    def _work(self, module: str) -> None:
+    def _work(self) -> None:
+        from neuropad.engine.training import warm_up
+
         while kernel := self._next():
-            command, quiet = [sys.executable, "-P", "-m", module, kernel], subprocess.DEVNULL
+            command = [sys.executable, "-P", "-m", warm_up.__name__, kernel]
+            quiet = subprocess.DEVNULL
             try:
                 subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet, check=False)
             finally:  # if it has failed, the kernel is compiled here, where the fault will show
                 self._done[kernel].set()
+            with self._lock:
+                self._workers -= (is_spare := self._workers > 1)
+            if is_spare:  # its core now goes to the window, which has Numba to load
+                warm_up.warm_up(kernel)
+                return
 
     def _next(self) -> str:
         with self._lock:

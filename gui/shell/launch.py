@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from neuropad.engine.project.builtin import FIRST, example
 from neuropad.engine.project.project import Project
-from neuropad.gui.jobs.background import started
+from neuropad.gui.jobs.background import is_compiling, started
 from neuropad.gui.kit import theme
 from neuropad.gui.shell.error_reporter import ErrorReporter
 from neuropad.gui.shell.files import holds_a_model
@@ -39,11 +39,12 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     window.welcome.setVisible(not path and not example_name)
 
     def begin() -> None:
+        started.set()
+        is_compiling()  # which starts any compile that is needed
         # With it comes all that a save needs, which an upgrade cannot then take away.
         from neuropad.gui.shell.recovery import offer_back
 
         _collect_garbage_here(app)
-        started.set()
         window.document.said.emit("")  # the status line looks again at whether the engine is ready
         window.document.changed.emit()
         if path:

@@ -5,6 +5,7 @@ from queue import SimpleQueue
 from threading import Semaphore, Thread
 
 from neuropad.engine.kernels import cache
+from neuropad.engine.training import warm_up
 from neuropad.engine.training.warm_up import JOBS
 from neuropad.gui.jobs import compiling
 
@@ -19,6 +20,7 @@ def test_many_askers_start_each_compile_once_and_a_needed_kernel_goes_first(monk
     monkeypatch.setattr(compiling.subprocess, "run", run)
     monkeypatch.setattr(cache, "is_cached", lambda _: False)
     monkeypatch.setattr(cache, "when_missing", [])
+    monkeypatch.setattr(warm_up, "warm_up", lambda _: None)
     compilers, (*first, _, _, _, last) = compiling.Compilers(), JOBS
     with ThreadPoolExecutor(5) as pool:
         assert all(pool.map(lambda _: compilers.are_awaited(), range(5)))
@@ -27,7 +29,7 @@ def test_many_askers_start_each_compile_once_and_a_needed_kernel_goes_first(monk
     waiter = Thread(target=cache.when_missing[0], args=(last,))
     waiter.start()
     qtbot.waitUntil(lambda: last in compilers._awaited)
-    may_end.release()
+    may_end.release(2)
     assert begun.get() == last
     may_end.release(len(JOBS))
     waiter.join()
