@@ -15,7 +15,7 @@ from unittest.mock import patch
 from PySide6.QtCore import QTimer
 
 from neuropad.engine.editing import operations
-from neuropad.gui.shell import launch
+from neuropad.gui.shell import launch, recovery
 
 MINUTES = float(sys.argv[1]) if len(sys.argv) > 1 else 30
 chance = random.Random(0)
@@ -68,7 +68,7 @@ def endure(window):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, patch.object(launch, "offer_back", endure):
+    with tempfile.TemporaryDirectory() as folder, patch.object(recovery, "offer_back", endure):
         os.environ.update(
             QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder
         )

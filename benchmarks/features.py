@@ -307,7 +307,7 @@ def main(wanted=ROWS, number=None):
     from support.live import x_display
 
     warm_up()
-    sys.setswitchinterval(0.001)  # as the application does
+    sys.setswitchinterval(0.0001)  # as the application does
     with x_display() as display, tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ.update(display, XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

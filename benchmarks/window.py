@@ -27,7 +27,7 @@ from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import prepare
 from neuropad.engine.training.warm_up import warm_up
-from neuropad.gui.shell import launch
+from neuropad.gui.shell import launch, recovery
 from neuropad.gui.shell.window import Window
 
 SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 4.0
@@ -248,7 +248,7 @@ def main() -> None:
             os.environ["QT_QPA_PLATFORM"] = "xcb"
             os.environ.update({f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "STATE", "DATA")})
             # The application starts as it does for a user, and its last step is to measure.
-            with patch.object(launch, "offer_back", report):
+            with patch.object(recovery, "offer_back", report):
                 launch.launch(example_name="spiral")
         finally:
             server.terminate()

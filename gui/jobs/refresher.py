@@ -14,7 +14,7 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import Job, Latest
 
 SHARE = 0.15  # of one core: the most that a picture's jobs may take while training runs
-MANY_INPUTS = 250
+MANY_INPUTS = 40
 
 _turn = Lock()
 

@@ -30,8 +30,8 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.is_presenting()))
     sys.excepthook = ErrorReporter()
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
-    # The window and the training thread each need the GIL briefly and often.
-    sys.setswitchinterval(0.001)
+    # A repaint takes the GIL back hundreds of times, and waits this long at each if a job has it.
+    sys.setswitchinterval(0.0001)
 
     started.clear()
     window = Window(project)
