@@ -13,7 +13,6 @@ from neuropad.engine.cells.convert import unique_names
 from neuropad.engine.explain.answered_table import AnsweredTable
 from neuropad.engine.project.project import Project
 from neuropad.engine.scoring.reasons import USUAL_REASONS, top_reasons
-from neuropad.engine.scoring.score_file import write_delimited
 
 MOST_EXPLAINED = 1_000  # rows
 
@@ -22,6 +21,8 @@ def save_rows(
     project: Project, table: AnsweredTable, rows: Ints, path: Path, report: Report = silent
 ) -> None:
     """A short list also gets each row's reasons, beside its answers."""
+    from neuropad.engine.scoring.score_file import write_delimited  # slow to load
+
     if path.suffix.lower() != ".csv":
         raise FileError(f"The rows are saved as .csv, and “{path.name}” does not end so.")
     names = table.names_to_hand_on
