@@ -27,7 +27,9 @@ class QueryBar(QWidget):
     def __init__(self, table: AnsweredTable) -> None:
         super().__init__()
         self.query, self._table = Query(), table
-        self.field = QLineEdit(placeholderText="Filter, such as age < 30", clearButtonEnabled=True)
+        self.field = QLineEdit(placeholderText="Filter, such as age < 30")
+        # Not before it is needed: finding its icon would make the panel slow to open.
+        self.field.textChanged.connect(lambda: self.field.setClearButtonEnabled(True))
         self.field.setObjectName("filter rows")
         self.field.setAccessibleName("Filter rows")
         self.field.setToolTip(rich(FILTER_TIP))
