@@ -128,6 +128,11 @@ def take_any_width(widget: QWidget) -> None:
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
 
+def make_clearable(field: QLineEdit) -> None:
+    """Its clear button comes with the first text, since finding the icon takes 30 ms."""
+    field.textChanged.connect(lambda: field.setClearButtonEnabled(True))
+
+
 def make_slim(field: QWidget) -> None:
     """Low enough for a group's header or a list."""
     field.setStyleSheet("padding-top: 1px; padding-bottom: 1px")

@@ -35,7 +35,7 @@ from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.panel import Panel
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.text import caption, rich
-from neuropad.gui.kit.widgets import RIGHT, button, column, label, make_slim
+from neuropad.gui.kit.widgets import RIGHT, button, column, label, make_clearable, make_slim
 from neuropad.gui.session.document import Document
 
 ROWS_SHOWN = 11  # a longer list scrolls, takes any spare height and has a filter
@@ -160,8 +160,7 @@ class DataPanel(Panel):
         self.columns.itemClicked.connect(self._offer_choices)
         self.columns.itemActivated.connect(self._offer_choices)
         self.filter = QLineEdit()
-        # Not before it is needed: finding the button's icon takes a twentieth of the start-up.
-        self.filter.textChanged.connect(lambda: self.filter.setClearButtonEnabled(True))
+        make_clearable(self.filter)
         self.filter.setObjectName("filter columns")
         self.filter.setAccessibleName("Filter the columns")
         make_slim(self.filter)

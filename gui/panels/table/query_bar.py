@@ -10,7 +10,7 @@ from neuropad.engine.explain.answered_table import AnsweredTable, Query
 from neuropad.engine.explain.row_answers import Quantity
 from neuropad.gui.kit.choosers import AnswerChooser
 from neuropad.gui.kit.text import caption, rich
-from neuropad.gui.kit.widgets import button, make_slim, row
+from neuropad.gui.kit.widgets import button, make_clearable, make_slim, row
 
 RANKED_ROWS = 100
 TYPING_MS = 350
@@ -28,8 +28,7 @@ class QueryBar(QWidget):
         super().__init__()
         self.query, self._table = Query(), table
         self.field = QLineEdit(placeholderText="Filter, such as age < 30")
-        # Not before it is needed: finding its icon would make the panel slow to open.
-        self.field.textChanged.connect(lambda: self.field.setClearButtonEnabled(True))
+        make_clearable(self.field)
         self.field.setObjectName("filter rows")
         self.field.setAccessibleName("Filter rows")
         self.field.setToolTip(rich(FILTER_TIP))
