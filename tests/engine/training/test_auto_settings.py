@@ -174,10 +174,15 @@ def test_defaults_come_near_the_best_possible_on_a_small_noisy_table(is_class):
 
 @pytest.mark.filterwarnings("ignore:.*Ticket")
 @pytest.mark.parametrize(
-    ("name", "target", "better_peer"),
-    [("titanic_train.csv", "Survived", 0.819), ("winequality-red.csv", "quality", 0.408)],
+    ("name", "target", "better_peer", "margin"),
+    [
+        ("titanic_train.csv", "Survived", 0.819, 0.015),
+        ("winequality-red.csv", "quality", 0.408, 0.02),
+    ],
 )
-def test_defaults_keep_up_with_the_neural_peers_where_that_is_hardest(name, target, better_peer):
+def test_defaults_keep_up_with_the_neural_peers_where_that_is_hardest(
+    name, target, better_peer, margin
+):
     table, scores = neuropad.read_table(shared_table(name)), []
     for fold in range(5):
         test = table[table.index % 5 == fold]
@@ -185,4 +190,4 @@ def test_defaults_keep_up_with_the_neural_peers_where_that_is_hardest(name, targ
         misses = model.predict(test) - truth
         whole = 1 if model.project.predictor.classes else truth.var(ddof=0)
         scores.append(1 - (misses**2).mean() / whole)
-    assert np.mean(scores) >= better_peer - 0.02  # wine is 0.018 behind; see docs/benchmarks.md
+    assert np.mean(scores) >= better_peer - margin  # wine is 0.018 behind; see docs/benchmarks.md
