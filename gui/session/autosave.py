@@ -27,6 +27,13 @@ def folder() -> Path:
     return user_state_path("neuropad", appauthor=False) / "autosave"
 
 
+def _folders() -> set[Path]:
+    """On Windows, the first release kept its copies in a folder that repeated the name."""
+    from platformdirs import user_state_path
+
+    return {folder(), user_state_path("neuropad") / "autosave"}
+
+
 @dataclass(frozen=True)
 class Copy:
     """One window's autosave. While the window lives it holds the lock, so no other takes it."""
@@ -70,9 +77,9 @@ class Copy:
 
 def orphans() -> Iterator[Copy]:
     """The copies that were left by windows which never closed."""
-    stems = {path.name.partition(".")[0] for path in folder().glob("[!.]*")}
-    paths = (folder() / f"{stem}{SUFFIX}" for stem in sorted(stems))
-    for copy in filter(None, map(Copy.claim, paths)):
+    files = (file for each in _folders() for file in each.glob("[!.]*"))
+    paths = {file.with_name(file.name.partition(".")[0] + SUFFIX) for file in files}
+    for copy in filter(None, map(Copy.claim, sorted(paths))):
         if copy.path.exists():
             yield copy
         else:  # it was killed before its first copy was whole

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from platformdirs.windows import Windows
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton
 
@@ -132,6 +133,30 @@ def test_a_file_whose_name_is_not_utf_8_is_saved_recovered_and_listed(qtbot, win
     assert window.files.save()
     assert load(odd).positions[1] == (9, 9)
     assert recent_files() == [odd]
+
+
+def test_work_that_the_first_release_kept_on_windows_comes_back(
+    window, saved, tmp_path, monkeypatch
+):
+    def as_on_windows(*names, **more):
+        return Windows(*names, **more).user_state_path
+
+    monkeypatch.setattr("platformdirs.windows.get_win_folder", lambda _: str(tmp_path / "Local"))
+    monkeypatch.setattr("platformdirs.user_state_path", as_on_windows)
+    released = Path(__file__).parents[2] / "fixtures/release-1/parcels.neuropad"
+    old = tmp_path / "Local/neuropad/neuropad/autosave"
+    old.mkdir(parents=True)
+    shutil.copy(released, old / "killed.neuropad")
+    (old / "killed.origin").write_text(str(saved))
+    with answering("Recover"):
+        offer_back(window)
+    assert autosave.folder() == tmp_path / "Local/neuropad/autosave"
+    assert window.document.path == saved
+    assert_same(window.document.project, load(released))
+    with answering("Replace"):
+        assert window.files.save()
+    window.autosave.close()
+    assert not list(old.iterdir())
 
 
 def test_a_kill_before_the_first_copy_leaves_nothing_for_long():
