@@ -3,6 +3,7 @@
 import builtins
 import ctypes
 import os
+import re
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -53,7 +54,17 @@ def _import_qt() -> ModuleType:
 
 
 def _missing(error: Exception) -> NeuropadError:
+    advice = ""
+    if library := re.match(r"(lib[\w.+-]+)\.so\.(\d+): cannot open", str(error)):
+        package = _debian_package(*library.groups())
+        advice = f"On Debian or Ubuntu, “sudo apt install {package}” installs it. "
     return NeuropadError(
-        f"The window needs a system library that is missing ({error}). On Debian or Ubuntu, "
-        f"scripts/setup installs it. {NO_WINDOW}"
+        f"The window needs a system library that is missing ({error}). {advice}{NO_WINDOW}"
     )
+
+
+def _debian_package(library: str, version: str) -> str:
+    """Debian names a library's package after it, except that all of GLib is one package."""
+    if library.endswith("-2.0"):
+        return "libglib2.0-0"
+    return f"{library.lower()}{'-' if library[-1].isdigit() else ''}{version}"

@@ -24,6 +24,7 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     is_replaced = path and holds_a_model(path) and not example_name
     project = Project() if is_replaced else example(example_name or FIRST)
     app = QApplication(["neuropad"])
+    app.setDesktopFileName("neuropad")  # Wayland finds the icon through the menu entry
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(FOLDER / "icons" / "neuropad.svg")))
     theme.choose()
