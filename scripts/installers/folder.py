@@ -66,8 +66,7 @@ class System:
 
     def parts(self) -> list[dict]:
         """conda's record of each package that is shipped."""
-        records = [json.loads(p.read_text()) for p in sorted(self.conda.glob("conda-meta/*.json"))]
-        return [record for record in records if record["name"] not in UNUSED_PARTS]
+        return [part for part in conda_records(self.conda) if part["name"] not in UNUSED_PARTS]
 
     def fill(self, wheel: Path) -> None:
         self._copy_python()
@@ -117,6 +116,10 @@ class System:
         lines = [f"{place.relative_to(self.python.parent, walk_up=True)}\n" for place in places]
         name = "python313._pth" if self.python.suffix == ".exe" else f"{self.python.name}._pth"
         self.python.with_name(name).write_text("".join(lines))
+
+
+def conda_records(prefix: Path) -> list[dict]:
+    return [json.loads(path.read_text()) for path in sorted(prefix.glob("conda-meta/*.json"))]
 
 
 def _remove(paths: Iterable[Path]) -> None:
