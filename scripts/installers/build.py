@@ -36,6 +36,9 @@ def gather(system: System, product: Path) -> None:
     system.fill(product)
     shutil.copy(ROOT / "LICENSE", system.folder / "Neuropad licence.txt")
     (system.folder / "Neuropad notices.txt").write_text(notices(system), "utf-8")
+    tutorial = system.folder / "Neuropad tutorial"
+    tutorial.mkdir()
+    shutil.copy(ROOT / "resources/data/penguins.csv", tutorial)
 
 
 def linux_archive(is_fast: bool) -> Path:

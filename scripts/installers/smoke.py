@@ -17,8 +17,8 @@ import pytest
 from PIL import ImageGrab
 
 import neuropad
-from installers.build import DIST, VERSION
-from installers.folder import ROOT
+from installers.build import DIST, HERE, VERSION
+from installers.folder import LINUX, ROOT, WINDOWS
 from installers.wine import add_missing_libraries, wine
 from neuropad.engine.kernels import processor
 from support.live import running, x_display
@@ -49,7 +49,11 @@ class Installed:
         self.home, self.folder, self.environment = home, folder, environment
         self.work = home / PLACE / "Données"
         self.work.mkdir(parents=True)
-        shutil.copy(TABLE, self.work)
+        self.install()
+        shutil.copy(folder / "Neuropad tutorial" / TABLE.name, self.work)
+        self.beside = {folder / "mine.neuropad", folder / "Neuropad tutorial/scored.csv"}
+        for path in self.beside:
+            path.write_text("saved beside the program")
 
     def run(self, *command, check=True, **variables):
         options = {"cwd": self.work, "env": self.environment | variables, "timeout": PATIENCE}
@@ -60,6 +64,9 @@ class Installed:
     def neuropad(self, *arguments, **variables):
         return self.run(*self.command, *arguments, **variables)
 
+    def own_files(self):
+        return {path: path.read_bytes() for path in (*self.beside, *self.work.iterdir())}
+
     def has_compiled_or_failed(self):
         return [*self.home.rglob("machine-code"), *self.home.rglob("errors.log")]
 
@@ -69,6 +76,7 @@ class Linux(Installed):
         self.run("tar", "-xf", built("linux-x86_64.tar.xz"), "-C", self.folder.parent)
         self.run(self.folder / "menu-entry", "add")
         self.command = [self.home / ".local/bin/neuropad"]
+        self.python = [self.folder / "neuropad-python" / LINUX.executable]
         self.entry = self.home / ".local/share/applications/neuropad.desktop"
         self.opener = ["gio", "launch", self.entry]
 
@@ -84,6 +92,7 @@ class Windows(Installed):
         self.run_installer()
         add_missing_libraries(self.home, self.folder / "neuropad-python/Lib/site-packages")
         self.command = ["wine", self.folder / "neuropad.exe"]
+        self.python = ["wine", self.folder / "neuropad-python" / WINDOWS.executable]
         (self.entry,) = self.home.glob("drive_c/users/**/Start Menu/Programs/Neuropad.lnk")
         # Windows looks for file types in both places, and Wine 8 only in the second.
         self.run(
@@ -100,12 +109,10 @@ class Windows(Installed):
         return self.run("wine", "reg", "query", rf"HKCU\{key}", "/s", check=False)
 
     def uninstall(self):
-        own = self.folder / "mine.neuropad"
-        own.write_text("saved beside the program")
         self.run("wine", self.folder / "Uninstall Neuropad.exe", "/S")
         listing = r"Software\Microsoft\Windows\CurrentVersion\Uninstall"
         wait_until(lambda: "Neuropad" not in self.registry(listing))
-        assert list(self.folder.iterdir()) == [own]
+        assert {path for path in self.folder.rglob("*") if path.is_file()} == self.beside
         assert "Neuropad" not in self.registry(r"Software\Classes")
         assert "C:\\mine\n" in self.registry("Environment")
 
@@ -124,14 +131,10 @@ def app(request, tmp_path_factory, display):
     bare = {"PATH": os.defpath, "HOME": str(home), "PYTHONPATH": str(home), "LANG": "C.UTF-8"}
     bare["DISPLAY"] = display["DISPLAY"]
     if request.param == "linux":
-        installed = Linux(home, home / PLACE / "neuropad", bare)
-        installed.install()
-        yield installed
+        yield Linux(home, home / PLACE / "neuropad", bare)
     else:
         with wine(home, None, bare) as environment:
-            installed = Windows(home, home / "drive_c" / PLACE / "neuropad", environment)
-            installed.install()
-            yield installed
+            yield Windows(home, home / "drive_c" / PLACE / "neuropad", environment)
     shutil.rmtree(home)
 
 
@@ -147,11 +150,25 @@ def expected(tmp_path_factory):
     return pd.read_csv(folder / "scored.csv")
 
 
+def test_space_trains_on_the_first_launch_with_nothing_to_compile(app, capsys):
+    began = time.time()
+    pressed, trained = map(float, app.run(*app.python, HERE / "first_launch.py").split())
+    assert not app.has_compiled_or_failed()
+    with capsys.disabled():
+        print(
+            f"\n{type(app).__name__}: the window was ready after {pressed - began:.2f} s, "
+            f"and showed an epoch {trained - pressed:.2f} s after Space."
+        )
+
+
 def test_it_names_its_version_and_the_licences(app):
     assert VERSION in app.neuropad("--version")
     notices = (app.folder / "Neuropad notices.txt").read_text("utf-8")
     for words in ("GNU LESSER GENERAL PUBLIC", "PYTHON SOFTWARE FOUNDATION", "NumPy Developers"):
         assert words in notices
+    for inner_part in ("TinyCBOR (MIT)", "harfbuzz inside Qt", "Libraries inside python-calamine"):
+        assert inner_part in notices
+    assert "\0" not in notices
 
 
 @pytest.mark.parametrize("level", processor.LEVELS)
@@ -230,21 +247,27 @@ def test_the_window_trains_under_wayland(app, tmp_path):
     with running(weston.split(), env=app.environment | wayland):
         wait_until((tmp_path / "wayland-1").exists)
         without_x11 = app.environment | wayland | {"DISPLAY": ""}
+        without_x11["WAYLAND_DEBUG"] = "client"  # lists what the window tells the desktop
         with ExitStack() as stack, a_project_to_train(app, "Wayland") as path:
-            stack.enter_context(running([*app.command, path], env=without_x11))
+            log = stack.enter_context((tmp_path / "log").open("w"))
+            stack.enter_context(running([*app.command, path], env=without_x11, stderr=log))
+    assert f'set_app_id("{app.entry.stem}")' in (tmp_path / "log").read_text(errors="replace")
 
 
 def test_an_upgrade_replaces_the_older_copy(app):
     if isinstance(app, Linux):
         pytest.skip("an archive is upgraded by unpacking another")
     (old := app.folder / "neuropad-python/old.txt").touch()
+    kept = app.own_files()
     app.run_installer()
     assert not old.exists()
+    assert app.own_files() == kept
     assert app.registry("Environment").count(r"\neuropad") == 1
     assert VERSION in app.neuropad("--version")
 
 
 def test_uninstalling_leaves_the_users_files(app):
+    kept = app.own_files()
     app.uninstall()
     assert not app.entry.exists()
-    assert list(app.work.glob("*.neuropad"))
+    assert app.own_files() == kept

@@ -98,6 +98,8 @@ Section Uninstall
   Delete "$INSTDIR\neuropad.ico"
   Delete "$INSTDIR\Neuropad licence.txt"
   Delete "$INSTDIR\Neuropad notices.txt"
+  Delete "$INSTDIR\Neuropad tutorial\penguins.csv"
+  RMDir "$INSTDIR\Neuropad tutorial"
   Delete "$INSTDIR\Uninstall Neuropad.exe"
   RMDir "$INSTDIR"
   Delete "$SMPROGRAMS\Neuropad.lnk"
