@@ -195,7 +195,8 @@ def evaluate(
             load(signals, 0, rows, shown[:0], start, stop, True)
             loss, metric = run_pack(wiring, signals, 0, weights, rows, cross_entropy, factor, 0)
             for b in range(len(wiring.blocks) if factor else 0):
-                add_gradient(wiring.blocks[b], wiring.slots, signals, 1, gradient)
+                block = wiring.blocks[b]
+                add_gradient(block, block.fan_in, wiring.slots, signals, 1, gradient)
             totals[trial, 0] += loss
             totals[trial, 1] += metric
             kinds: Any = (

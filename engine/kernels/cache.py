@@ -22,8 +22,8 @@ from neuropad.engine.kernels import processor
 ENGINE = Path(__file__).parents[1]
 # All that compiled code is made from, constants included.
 SOURCES = {
-    "kernels": "activations atomics backprop compiler load_rows matmul matmul_one_row objective "
-    "plan raster register_tiles simd transpose",
+    "kernels": "activations atomics backprop compiler input_gradient load_rows matmul "
+    "matmul_one_row objective plan raster register_tiles simd transpose",
     "network": "activation",
     "training": "descent dropout history initial_weights lbfgs loop loop_state run stages tasks",
 }

@@ -8,32 +8,21 @@ import pickle
 from collections.abc import Callable
 from functools import cache
 from inspect import signature
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
 from numba import types
-from numba.core import compiler, serialize, typed_passes, untyped_passes
+from numba.core import compiler, ir, ir_utils, serialize, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.compiler_machinery import PassManager
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PASSES = (
-    untyped_passes.TranslateByteCode,
-    untyped_passes.FixupArgs,
-    untyped_passes.IRProcessing,
-    untyped_passes.DeadBranchPrune,
-    untyped_passes.GenericRewrites,
-    untyped_passes.ReconstructSSA,
-    typed_passes.NopythonTypeInference,
-    typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
-    typed_passes.NativeLowering,
-    typed_passes.NoPythonBackend,
-)
+_static: set[Callable[..., Any]] = set()
 
 
 def inline(function: Function) -> Function:
@@ -51,6 +40,12 @@ def inline(function: Function) -> Function:
     type_callable(function)(lambda _: typer)
     lower_builtin(function, types.VarArg(types.Any))(lower)
     return function
+
+
+def static(test: Function) -> Function:
+    """Makes a test of the arrays' types in one argument, so that only one branch is compiled."""
+    _static.add(test)
+    return inline(test)  # Numba still needs a type for its name
 
 
 def machine_code(function: Callable[..., Any], arguments: tuple[object, ...]) -> bytes:
@@ -85,6 +80,45 @@ def _compiled(function: Callable[..., Any], kinds: tuple[Any, ...], holder: Any)
     flags.release_gil = not flags.forceinline
     contexts = cpu_target.typing_context, cpu_target.target_context
     return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library, _Pipeline)
+
+
+class _Settle(FunctionPass):
+    """Puts the answer in the place of each `static` test."""
+
+    _name = "settle"
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]  # Numba leaves it abstract
+
+    def run_pass(self, state: Any) -> bool:
+        code = state.func_ir
+        for block in code.blocks.values():
+            for line in block.find_insts(ir.Assign):
+                if isinstance(call := line.value, ir.Expr) and call.op == "call":
+                    called = ir_utils.guard(ir_utils.get_definition, code, call.func)
+                    if isinstance(called, ir.Global) and called.value in _static:
+                        kind = state.args[code.get_definition(call.args[0]).index]
+                        arrays = SimpleNamespace(**dict(zip(kind.fields, kind.types, strict=True)))
+                        line.value = ir.Const(called.value(arrays), line.loc)
+        code._definitions = ir_utils.build_definitions(code.blocks)
+        return True
+
+
+register_pass(mutates_CFG=False, analysis_only=False)(_Settle)
+PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    _Settle,
+    untyped_passes.DeadBranchPrune,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.IRLegalization,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
+)
 
 
 class _Pipeline(compiler.CompilerBase):

@@ -39,6 +39,8 @@ def load(
             column = numbers_at(rows.inputs[k], start)
             if count == lanes:
                 simd_at(signals.inputs, pack)[1 + k] = read(zero, column)
+                prefetch(column, 2 * lanes)
+                prefetch(column, 2 * lanes + lanes // 2)
             else:
                 for lane in range(count):
                     values[(1 + k) * lanes + lane] = column[lane]
@@ -62,6 +64,7 @@ def load(
             for k in range(0, min(inputs, FETCHED) + 7, 8):
                 prefetch(numbers_at(rows.inputs, coming), k)
             prefetch(numbers_at(rows.targets, coming), 0)
+            prefetch(numbers_at(rows.targets, coming), outputs - 1)
 
 
 @inline

@@ -2,12 +2,14 @@
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels import matmul_one_row
+from neuropad.engine.kernels.compiler import static
 from neuropad.engine.kernels.plan import VECTOR_WIDTH, Block, Reals, Signals, has_wide_registers
 from neuropad.engine.kernels.register_tiles import load_tile, multiply_add, store_tile
 from neuropad.engine.kernels.simd import (
     Pointer,
     accumulated,
     add_totals,
+    add_totals_down,
     full_like,
     inline,
     numbers_at,
@@ -59,8 +61,13 @@ def propagate_back(block: Block, slots: Ints, signals: Signals, pack: int, weigh
 
 
 @inline
-def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradient: Reals) -> None:
-    """gradient[neuron, source] += the sum over the rows of deltas[neuron] * values[source]."""
+def add_gradient(
+    block: Block, count: int, slots: Ints, signals: Signals, packs: int, gradient: Reals
+) -> None:
+    """gradient[neuron, source] += the sum over the rows of deltas[neuron] * values[source].
+
+    It does the first `count` of the sources.
+    """
     if is_one_row(signals):
         matmul_one_row.add_gradient(block, slots, signals, gradient)
         return
@@ -71,7 +78,7 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
     # Four neurons by four sources at a time makes the most of each number fetched.
     for j in range(0, size - 3, 4):
         m0, m1, m2, m3 = members[j], members[j + 1], members[j + 2], members[j + 3]
-        for k in range(0, fan_in - 3, 4):
+        for k in range(0, count - 3, 4):
             a = b = c = d = zero_accumulator(zero)
             for pack in range(packs):
                 tile = load_tile(simd_at(values, pack), sources, k)
@@ -86,15 +93,20 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
                 numbers_at(gradient, at + 3 * fan_in),
             )
             add_totals(places, a, b, c, d)
+        for k in range(count & ~3, count):
+            a = zero_accumulator(zero)
+            for pack in range(packs):
+                tile = load_tile(simd_at(signals.deltas, pack), members, j)
+                a = accumulated(a, simd_at(values, pack)[sources[k]], tile)
+            add_totals_down(numbers_at(gradient, start + j * fan_in + k), (fan_in,), a)
     for j in range(size & ~3, size):
-        for k in range(0, fan_in - 3, 4):
+        for k in range(0, count - 3, 4):
             a = zero_accumulator(zero)
             for pack in range(packs):
                 tile = load_tile(simd_at(values, pack), sources, k)
                 a = accumulated(a, simd_at(signals.deltas, pack)[members[j]], tile)
             add_totals((numbers_at(gradient, start + j * fan_in + k),), a)
-    for k in range(fan_in & ~3, fan_in):
-        for j in range(size):
+        for k in range(count & ~3, count):
             products = zero
             for pack in range(packs):
                 delta = simd_at(signals.deltas, pack)[members[j]]
@@ -102,9 +114,9 @@ def add_gradient(block: Block, slots: Ints, signals: Signals, packs: int, gradie
             numbers_at(gradient, start)[j * fan_in + k] += total(products)
 
 
-@inline
+@static
 def is_one_row(signals: Signals) -> bool:
-    return bool(width(simd_at(signals.sums, 0)[0]) == 1)
+    return signals.values.ndim == 4
 
 
 @inline

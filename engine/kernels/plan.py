@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neuropad.engine.base.arrays import Flags, Floats, Ints
+from neuropad.engine.base.arrays import Flags, Floats, Ints, aligned
 from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.kernels import processor
 from neuropad.engine.network.activation import Activation
@@ -31,6 +31,7 @@ LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SINE, THRESHOLD, SOFTMAX, EXPONENTIAL =
 MUTED = len(CODES)
 
 MAX_PACKS = 8  # how many packs of rows go through the network between sums over the rows
+LAYER = 8  # neurons; fewer gain nothing from `input_gradient.py`
 VECTOR_WIDTH = 8  # how many of a neuron's sources are taken at once if there is only one row
 
 Block = Any  # one record of BLOCK
@@ -46,6 +47,7 @@ BLOCK = np.dtype(
         ("given", np.int64),  # so many sources come first and need no delta: the bias and inputs
         ("weights", np.int64),  # where its (size, stride) matrix starts among the weights
         ("gathered", np.int64),  # where its sources' values start in `Signals.gathered`
+        ("reads_rows", np.int64),  # a layer whose sources are the bias and a whole row of the table
     ]
 )
 
@@ -132,14 +134,6 @@ def lane_count(dtype: str) -> int:
     return (128 if has_wide_registers() else 64) // np.dtype(dtype).itemsize
 
 
-def aligned(shape: tuple[int, ...], dtype: str) -> Reals:
-    """Zeros that start where lanes may be read from."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    room = np.zeros(size + 128, np.uint8)
-    start = -room.ctypes.data % 128
-    return room[start : start + size].view(dtype).reshape(shape)
-
-
 _plans: dict[tuple[int, bool], Plan] = {}  # by identity, since hashing a network reads all of it
 _lowering = Lock()  # after an edit every view asks at once, and one can do the work for all
 
@@ -175,6 +169,7 @@ def _lower(network: Network, one_row: bool) -> Plan:
             key = (_code(neuron), is_output, feeds[slice(*spans[place])].tobytes())
             groups.setdefault(key, []).append(place)
 
+    is_table_whole = all(neuron.feature and not neuron.muted for neuron in network.layers[0])
     blocks, slots, length, gathered = [], list[int](), 0, 0
     shifts = np.zeros(len(ids), np.int64)  # from a slot's place in `feeds` to its row of a matrix
     for (code, is_output, _), members in groups.items():
@@ -183,9 +178,10 @@ def _lower(network: Network, one_row: bool) -> Plan:
         fan_in = len(feed)
         if one_row:  # the slots after the last neuron's always hold 0
             feed += range(len(ids), len(ids) + -len(feed) % VECTOR_WIDTH)
-        blocks.append(
-            (code, is_output, start, size, start + size, fan_in, len(feed), fixed, length, gathered)
-        )
+        is_layer = size >= LAYER and members[-1] - members[0] == size - 1
+        reads_rows = is_layer and is_table_whole and fan_in == fixed == given and not one_row
+        where = (start, size, start + size, fan_in, len(feed), fixed, length, gathered)
+        blocks.append((code, is_output, *where, reads_rows))
         slots += members + feed
         gathered += len(feed)
         for member in members:

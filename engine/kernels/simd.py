@@ -81,6 +81,15 @@ def _numbers_at(_: Any, array: Any, index: Any) -> Any:
     return _pointer(array, index, array.dtype)
 
 
+def _after(_: Any, pointer: Any, count: Any) -> Any:
+    """`pointer[count:]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.gep(values[0], [values[1]])
+
+    return pointer(pointer, types.intp), emit
+
+
 def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
     """Starts fetching `pointer[index]` from memory, without waiting for it."""
 
@@ -94,6 +103,7 @@ def _prefetch(_: Any, pointer: Any, index: Any) -> Any:
     return types.none(pointer, types.intp), emit
 
 
+after: Any = intrinsic(_after)
 prefetch: Any = intrinsic(_prefetch)
 simd_at: Any = intrinsic(_simd_at)
 vectors_at: Any = intrinsic(_stretches_at)
@@ -199,6 +209,13 @@ def read(builder: Any, like: Any, pointer: Any) -> Any:
     """The numbers from `pointer` on, one in each lane."""
     first = builder.bitcast(pointer, like.type.as_pointer())
     return builder.load(first, align=4)
+
+
+@_instruction(lambda _: types.none)
+def add_into(builder: Any, pointer: Any, x: Any) -> None:
+    """Adds each lane to one of the numbers from `pointer` on."""
+    first = builder.bitcast(pointer, x.type.as_pointer())
+    builder.store(builder.fadd(builder.load(first, align=4), x), first, align=4)
 
 
 def _addresses(builder: Any, numbers: Any, places: Any, count: int) -> list[Any]:
@@ -319,9 +336,8 @@ def accumulated(builder: Any, accumulator: Any, factor: Any, four: Any) -> Any:
     return accumulator
 
 
-@_instruction(lambda _: types.none)
-def add_totals(builder: Any, places: Any, *accumulators: Any) -> None:
-    """Adds the total of each accumulator's kth sum to `place[k]`, with a place for each.
+def _totals(builder: Any, *accumulators: Any) -> list[Any]:
+    """For each accumulator, a vector of its four totals.
 
     Weaving pairs of sums into one register takes a third of the instructions of `total`.
     """
@@ -334,7 +350,22 @@ def add_totals(builder: Any, places: Any, *accumulators: Any) -> None:
             for a, b in zip(sums[::2], sums[1::2], strict=True)
         ]
         bit *= 2
-    totals = _parts(builder, _fold(builder, _joined(builder, sums), 4 * len(accumulators)), 4)
+    return _parts(builder, _fold(builder, _joined(builder, sums), 4 * len(accumulators)), 4)
+
+
+@_instruction(lambda _: types.none)
+def add_totals(builder: Any, places: Any, *accumulators: Any) -> None:
+    """Adds the total of each accumulator's kth sum to `place[k]`, with a place for each."""
+    totals = _totals(builder, *accumulators)
     for place, four in zip(cgutils.unpack_tuple(builder, places), totals, strict=True):
-        pointer = builder.bitcast(place, four.type.as_pointer())
-        builder.store(builder.fadd(builder.load(pointer, align=4), four), pointer, align=4)
+        add_into(builder, place, four)
+
+
+@_instruction(lambda _: types.none)
+def add_totals_down(builder: Any, place: Any, stride: Any, accumulator: Any) -> None:
+    """Adds the total of the kth sum to `place[k * stride]`. In a tuple, `stride` is not spread."""
+    (four,) = _totals(builder, accumulator)
+    for k in range(4):
+        more = builder.extract_element(four, cgutils.int32_t(k))
+        builder.store(builder.fadd(builder.load(place), more), place)
+        place = builder.gep(place, [builder.extract_value(stride, 0)])

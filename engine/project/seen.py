@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Floats
+from neuropad.engine.base.arrays import Floats, aligned
 from neuropad.engine.kernels.encoded_rows import Order
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling
@@ -23,7 +23,7 @@ def seen_by(
 ) -> Floats:
     """Shape (rows, neurons), from each neuron's `values` in the table's units."""
     count = len(neurons)
-    seen = np.empty((rows, count), dtype, order)
+    seen = aligned((rows, count), dtype) if order == "C" else np.empty((rows, count), dtype, order)
     in_blocks = order == "C" and count >= 4 * BLOCK
     block = np.empty((rows, BLOCK), dtype, "F") if in_blocks else seen
     for at, (neuron, cells) in enumerate(zip(neurons, values, strict=True)):

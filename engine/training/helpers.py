@@ -9,9 +9,9 @@ from time import perf_counter
 
 import numpy as np
 
-from neuropad.engine.base.arrays import Ints
+from neuropad.engine.base.arrays import Ints, aligned
 from neuropad.engine.base.parallel import cores
-from neuropad.engine.kernels.plan import MAX_PACKS, Block, Plan, Signals, aligned, lane_count
+from neuropad.engine.kernels.plan import MAX_PACKS, Block, Plan, Signals, lane_count
 from neuropad.engine.training.loop_state import CLOSED, SHARE, Board, State
 
 WORK_FOR_A_THREAD = 1_000_000  # rows at once times weights; less is not worth handing over

@@ -130,8 +130,8 @@ def choose_rows(state: State, order: Ints, packs: int, lanes: int) -> bool:
     state.chunk_end = stop = min(state.row + packs * lanes, end)
     state.packs, state.chunks = (stop - state.row + lanes - 1) // lanes, state.chunks + 1
     state.shuffled = count if descending and state.shuffle else 0
-    if state.shuffled and state.drawn < min(stop + AHEAD, count):
-        drawn, state.drawn = state.drawn, min(stop + 8 * AHEAD, count)
+    if state.shuffled and state.drawn < min(stop + packs * lanes + AHEAD, count):
+        drawn, state.drawn = state.drawn, min(stop + packs * lanes + 8 * AHEAD, count)
         shuffle(order, drawn, state.drawn, state.seed, state.epoch)
     state.factor = 1.0 if descending or (learning and looks_ahead) else 0.0
     if learning and stop == count:

@@ -8,10 +8,12 @@ then never move. The other layers are shared out by row.
 
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.kernels.backprop import run_pack
+from neuropad.engine.kernels.compiler import static
+from neuropad.engine.kernels.input_gradient import add_input_gradient
 from neuropad.engine.kernels.load_rows import load
 from neuropad.engine.kernels.matmul import add_gradient, first_sums
 from neuropad.engine.kernels.objective import Rows
-from neuropad.engine.kernels.plan import Signals, Wiring, lane_count
+from neuropad.engine.kernels.plan import Signals, Wiring
 from neuropad.engine.kernels.simd import inline, numbers_at, simd_at, width
 from neuropad.engine.training.descent import descend
 from neuropad.engine.training.loop_state import (
@@ -28,7 +30,12 @@ from neuropad.engine.training.loop_state import (
 from neuropad.engine.training.tasks import ALONE, next_task
 
 Tables = tuple[Rows, Rows, Rows]
-SHARED_LANES = lane_count("float32")
+
+
+@static
+def is_large(signals: Signals) -> bool:
+    """Large networks train in float32, so the other variants leave out what only those need."""
+    return signals.values.dtype.name == "float32"
 
 
 @inline
@@ -45,9 +52,9 @@ def run_stages(
 ) -> int:
     """Forward, back and the gradient. Takes and gives which chunk `signals.inputs` holds."""
     lanes = width(simd_at(signals.values, 0)[0])
-    first_blocks = board.first_blocks if lanes == SHARED_LANES else 0
+    first_blocks = board.first_blocks if is_large(signals) else 0
     task = -1
-    while first_blocks:
+    while is_large(signals) and first_blocks:
         task = next_task(board, thread, FIRST_LAYER, len(board.shares), task)
         if task < 0:
             break
@@ -76,10 +83,18 @@ def run_stages(
         if task < 0:
             break
         share, into = board.shares[task], vectors.weights if state.direct_rate else vectors.gradient
-        if first_blocks and share.is_first:
+        if is_large(signals) and first_blocks and share.is_first:
             loaded = load_chunk(signals, tables, order, state, loaded)
         for piece in range(share.piece, share.last_piece):
-            add_gradient(board.pieces[piece], wiring.slots, signals, state.packs, into)
+            block = board.pieces[piece]
+            left = block.fan_in
+            if is_large(signals) and block.reads_rows and state.shuffled:
+                start, stop = state.row, state.chunk_end
+                left = add_input_gradient(
+                    block, wiring.slots, signals, into, tables[TRAINING].inputs,
+                    order[start:stop], order[stop : 2 * stop - start],
+                )  # fmt: skip
+            add_gradient(block, left, wiring.slots, signals, state.packs, into)
     return loaded
 
 
@@ -95,9 +110,7 @@ def take_step(vectors: Vectors, state: State, board: Board, thread: int) -> None
 
 @inline
 def role(board: Board, signals: Signals, thread: int) -> int:
-    """Only float32 is worth sharing, so the compiler drops the threads from the other variants."""
-    is_shared = width(simd_at(signals.values, 0)[0]) == SHARED_LANES and board.threads > 1
-    return thread if is_shared else ALONE
+    return thread if is_large(signals) and board.threads > 1 else ALONE
 
 
 @inline

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from neuropad.engine.base.arrays import aligned
 from neuropad.engine.kernels import evaluate
 from neuropad.engine.kernels.activations import activate, exponentials, log_one_plus
 from neuropad.engine.kernels.compiler import loaded, machine_code
-from neuropad.engine.kernels.plan import SIGMOID, SINE, TANH, aligned, lane_count
+from neuropad.engine.kernels.plan import SIGMOID, SINE, TANH, lane_count
 from neuropad.engine.kernels.simd import simd_at
 from neuropad.engine.network.activation import Activation
 

@@ -18,9 +18,11 @@ from support.graphs import classes, task
     ],
 )
 @pytest.mark.parametrize(("hidden", "skip"), [((70, 33), False), ((21,), True), ((), False)])
-def test_any_number_of_threads_gives_the_same_bits(chosen, hidden, skip, monkeypatch):
+@pytest.mark.parametrize("cuts", [0, 90])
+def test_any_number_of_threads_gives_the_same_bits(chosen, hidden, skip, cuts, monkeypatch):
     network, _, rows = task(hidden, classes(11), count=700, inputs=45, skip=skip)
-    network = network.remove(connections=network.connections[:90:7]).tie(network.connections[::50])
+    network = network.remove(connections=network.connections[:cuts:7])
+    network = network.tie(network.connections[::50])
     monkeypatch.setattr(helpers, "WORK_FOR_A_THREAD", 1)
     monkeypatch.setattr(helpers, "TRY_AGAIN", 2)
     found = []
