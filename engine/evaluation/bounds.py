@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Floats
+from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.metrics import NumberScores
 from neuropad.engine.evaluation.verdict import Judgement
@@ -15,7 +16,7 @@ from neuropad.engine.project.project import Project
 
 @dataclass(frozen=True, eq=False)
 class Bounds:
-    """Of one target, for each of `Judgement.rows`."""
+    """Of one target, for some rows or the places of a grid."""
 
     name: str  # “90% range”
     low: Floats
@@ -23,6 +24,9 @@ class Bounds:
 
     def misses(self, actual: Floats) -> Flags:
         return (actual < self.low) | (actual > self.high)
+
+    def words(self, at: int | tuple[int, ...]) -> str:
+        return f"{self.name}: {number(self.low[at], 4)} to {number(self.high[at], 4)}"
 
 
 def bounds_of(project: Project, judgement: Judgement, target: int, report: Report) -> Bounds | None:

@@ -46,12 +46,16 @@ def ranged(project: Project, report: Report = silent) -> Predictor:
         if not _is_known(project):
             found = _exported(project) or _learned(project, report)
             _known[project.run] = [ref(each) for each in _parts(project)], found
-        ranges = _known[project.run][1]
+        ranges = ready_ranges(project)
     finally:
         _turn.release()
-    if not ranges:
-        return predictor
-    return replace(predictor, ranges=replace(ranges, level=min(project.level, ranges.levels[-1])))
+    return replace(predictor, ranges=ranges) if ranges else predictor
+
+
+def ready_ranges(project: Project) -> Ranges | None:
+    """Those of `ranged`, if it has worked them out already."""
+    ranges = _known[project.run][1] if _is_known(project) else None
+    return ranges and replace(ranges, level=min(project.level, ranges.levels[-1]))
 
 
 def known_ranges(project: Project) -> Ranges | None:

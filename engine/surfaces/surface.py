@@ -10,6 +10,7 @@ import numpy as np
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.data.encoding import LARGEST
 from neuropad.engine.data.features import Feature
+from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.predictor import Predictor
@@ -72,6 +73,8 @@ class Surface:
     painted: Answers | None = None  # over the grid
     boundary: Mesh | None = None
     folds: Mapping[int, Mesh] = field(default_factory=dict)  # by neuron: where its sum is 0
+    row_bounds: Bounds | None = None  # around `answers`; `with_ranges` adds both
+    grid_bounds: Bounds | None = None  # around `painted`
 
     @property
     def slice(self) -> Slice | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import ceil
 
 import numpy as np
+from pyqtgraph import arrayToQPath
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPaintEngine, QPainter, QPen, QPixmap
@@ -58,6 +59,23 @@ class Strokes:
         painter.setPen(QPen(colour, width, style, cap))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.drawLines(*lines.drawargs())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """The area between two curves."""
+
+    across: Floats
+    low: Floats
+    high: Floats
+    colour: str
+
+    def paint(self, painter: QPainter, to_pixels: ToPixels) -> None:
+        lower, upper = (np.column_stack([self.across, each]) for each in (self.low, self.high))
+        outline = to_pixels(np.concatenate([lower, upper[::-1]])).clip(-FAR, FAR)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(arrayToQPath(*outline.T), QColor(self.colour))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
@@ -206,7 +224,7 @@ class Faded:
         painter.setOpacity(1)
 
 
-Layer = Picture | Strokes | Marks | Thumbnails | Lettering | Tags | Faded
+Layer = Picture | Strokes | Band | Marks | Thumbnails | Lettering | Tags | Faded
 
 
 def _is_vector(painter: QPainter) -> bool:

@@ -1,7 +1,6 @@
 """The ROC curve, and predictions against the truth, laid out in the background."""
 
 import numpy as np
-from PySide6.QtGui import QColor
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import decimal, number
@@ -22,6 +21,7 @@ from neuropad.gui.plotting.layers import (
     joined,
 )
 from neuropad.gui.plotting.legend import Entry
+from neuropad.gui.plotting.ranges import range_bars, range_entry
 from neuropad.gui.plotting.shading import MAX_LISTED
 
 CURVE_POINTS = 300
@@ -100,21 +100,6 @@ def residual_figure(
     return dots.figure(axes, np.column_stack(places), limits, behind, level, key)
 
 
-def range_bars(across: Floats, low: Floats, high: Floats, colours: Theme) -> Layer:
-    ends = [np.column_stack([across, each]) for each in (low, high)]
-    return Strokes(np.stack(ends, axis=1), _range_ink(colours), 2 if len(across) < 700 else 1)
-
-
-def range_entry(bounds: Bounds, colours: Theme) -> Entry:
-    return Entry(bounds.name, _range_ink(colours), "box")
-
-
-def _range_ink(colours: Theme) -> str:
-    """Opaque, or the bars would add up to the colour of the dots."""
-    ink, paper = (np.array(QColor(each).getRgbF()) for each in (colours.positive, colours.panel))
-    return QColor.fromRgbF(*(0.25 * ink + 0.75 * paper)).name()
-
-
 class _Dots:
     """The judged rows, or a sample of many. Those outside their range are marked."""
 
@@ -155,8 +140,7 @@ class _Dots:
         said = (number(each, 4) for each in (actual, predicted, actual - predicted))
         words = "actual: {}\npredicted: {}\nresidual: {}".format(*said)
         if bounds := self.bounds:
-            low, high = (number(each[point], 4) for each in (bounds.low, bounds.high))
-            words += f"\n{bounds.name}: {low} to {high}"
+            words += f"\n{bounds.words(point)}"
         return f"Row {self._rows[point] + 1:,}\n{words}"
 
 

@@ -13,10 +13,10 @@ from neuropad.engine.evaluation.last_season import DAY, YEAR, is_dated
 from neuropad.engine.evaluation.metrics import ClassScores
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.gui.kit.theme import Theme
-from neuropad.gui.panels.results.score_plots import range_bars, range_entry
 from neuropad.gui.plotting.figure import Figure, span, whole_percent
 from neuropad.gui.plotting.layers import Layer, Marks, Strokes, joined
 from neuropad.gui.plotting.legend import Entry
+from neuropad.gui.plotting.ranges import range_bars, range_entry
 
 MOST_POINTS = 400
 FEW_POINTS = 40  # so few are marked, or one alone would not show

@@ -7,15 +7,18 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
+from neuropad.engine.project.conformal import ranged, ready_ranges
 from neuropad.engine.project.problems import map_problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.ranges import Ranges
 from neuropad.engine.surfaces.axes import Range, space_of
-from neuropad.engine.surfaces.map_surface import MapSurface
+from neuropad.engine.surfaces.map_surface import MapSurface, map_rows
+from neuropad.engine.surfaces.ranged_surface import with_ranges
 from neuropad.engine.surfaces.row_map import RowMap, Viewpoint, map_of
 from neuropad.engine.surfaces.slices import Grid, Slice, affordable_side, is_wide, slice_of
 from neuropad.engine.surfaces.surface import Surface, first_layer, survey
 from neuropad.gui.docking.panel import Panel
-from neuropad.gui.jobs.refresher import Refresher
+from neuropad.gui.jobs.refresher import Refresher, Same
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.choosers import add_choice, add_choices, switch
 from neuropad.gui.kit.text import caption, rich
@@ -51,6 +54,7 @@ class Request:
     target: int
     colours: theme.Theme
     training: bool
+    ranges: Ranges | None
 
     def slice(self, project: Project, count: int) -> Slice:
         return slice_of(project, count, self.axes, self.held, self.row)
@@ -58,6 +62,9 @@ class Request:
     def map(self, project: Project, count: int) -> RowMap:
         assert self.viewpoint
         return map_of(project.predictor, space_of(project.data), self.viewpoint, count)
+
+    def map_rows(self, drawn: RowMap) -> MapSurface:
+        return with_ranges(map_rows(drawn, self.row), self.ranges)
 
     def side(self, project: Project, count: int, sides: tuple[int, int]) -> int:
         """`sides` are the sizes of grid that are wanted in training and at rest."""
@@ -85,7 +92,7 @@ class Request:
         side = self.side(project, len(cut.axes), sides)
         neurons = set(first_layer(project.network)) if self.all_folds else self.selected
         surface = survey(project.predictor, Grid(limits, side, cut), self.target, neurons)
-        return surface, self.look(project, coarse=side < 0.7 * sides[0])
+        return with_ranges(surface, self.ranges), self.look(project, coarse=side < 0.7 * sides[0])
 
 
 class AnswersPanel(Panel):
@@ -101,6 +108,8 @@ class AnswersPanel(Panel):
         tip = "Where the sum of each neuron in the first hidden layer is 0"
         self.folds = switch(self, folds, tip, self.invalidate)
         self.refresher = Refresher(self, self._receive, per_second, self._receive)
+        self._ranger = Refresher(self, lambda _: self.invalidate(), per_second, lambda _: None)
+        self._ranger.takes_turns = False  # or the picture would wait for it
         layout = column(chart, self.held, self.layer_bar, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -124,7 +133,17 @@ class AnswersPanel(Panel):
             self.target,
             theme.current(),
             self.document.training,
+            self._ranges(),
         )
+
+    def _ranges(self) -> Ranges | None:
+        """They can take as long as training did, so the picture is drawn again once they come."""
+        project = self.document.project
+        if self.document.training or project.predictor.classes or project.is_fresh:
+            self._ranger.cancel()
+            return None
+        self._ranger.follow_long(project, Same(project.run), partial(ranged, project), paced=False)
+        return ready_ranges(project)
 
     def present(self, drawing: Drawing) -> None:
         """Put all of a job's result on screen, but its layers."""

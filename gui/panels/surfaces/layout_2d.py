@@ -28,6 +28,7 @@ from neuropad.gui.plotting.layers import (
     joined,
 )
 from neuropad.gui.plotting.legend import Entry
+from neuropad.gui.plotting.ranges import range_band, range_entry
 from neuropad.gui.plotting.shading import answer_colours, rgb
 
 LANES = 0.3  # the room under a probability axis for the rows of many classes
@@ -60,6 +61,9 @@ def flatten(surface: Surface, look: Look) -> Flat:
                 ends = np.column_stack([points.places, surface.answers])
                 layers.insert(0, Strokes(np.stack([places, ends], axis=1), colours.danger, 1.2))
                 legend.append(Entry("residual", colours.danger))
+            if bounds := surface.grid_bounds:
+                layers.insert(0, range_band(surface.grid.places[:, 0], bounds, colours))
+                legend.insert(1, range_entry(bounds, colours))
 
     folds = {neuron: _segments(mesh.corners) for neuron, mesh in surface.folds.items()}
     for neuron, segments in folds.items():
@@ -103,6 +107,8 @@ def describe_place(surface: Surface, place: Floats) -> str:
         return "\n".join(lines) if surface.slice else UNPAINTED
     if not surface.classes:
         lines.append(f"predicted {surface.target_name}: {number(found.values[steps], 4)}")
+        if surface.grid_bounds:
+            lines.append(surface.grid_bounds.words(steps))
     elif found.scores is None or found.estimates is None:
         lines.append(
             f"predicted {surface.target_name}: {surface.classes[int(found.values[steps])]}"

@@ -12,7 +12,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.glossary import define
 from neuropad.engine.surfaces.axes import FEW_ROWS, Direction, Range, to_one_scale
-from neuropad.engine.surfaces.map_surface import MapSurface, coloured, map_rows
+from neuropad.engine.surfaces.map_surface import MapSurface, coloured
 from neuropad.engine.surfaces.slices import Slice, flat_slice
 from neuropad.engine.surfaces.surface import Surface
 from neuropad.gui.jobs.background import Latest, is_compiling
@@ -59,7 +59,7 @@ def _draw(
     project: Project, request: Request, zoom: Zoom | None, residuals: bool, aspect: float
 ) -> Flat | str:
     if request.viewpoint:
-        rows = map_rows(request.map(project, 2), request.row)
+        rows = request.map_rows(request.map(project, 2))
         chosen = zoom.limits if zoom and zoom.subject == _subject(rows) else None
         side = request.map_side(project, rows.map, MAP_SIDES)
         return flatten(
@@ -113,7 +113,11 @@ class SurfacePanel(AnswersPanel):
         job = partial(_draw, project, request, *choices)
         self.refresher.refresh(project, (request, choices), job, self.document.training)
         if is_compiling():  # the rows alone need no kernel, so they need not wait for one
-            bare = (Project(data=project.data), replace(request, viewpoint=None), *choices)
+            bare = (
+                Project(data=project.data),
+                replace(request, viewpoint=None, ranges=None),
+                *choices,
+            )
             self._early.request(lambda report: _draw(*bare))
 
     def present(self, drawing: Drawing) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.project.project import Project
-from neuropad.engine.surfaces.map_surface import MapSurface, coloured, map_rows
+from neuropad.engine.surfaces.map_surface import MapSurface, coloured
 from neuropad.gui.jobs.background import COMPILING, is_compiling
 from neuropad.gui.jobs.refresher import Same
 from neuropad.gui.kit.choosers import add_choices, menu_button
@@ -44,7 +44,7 @@ def _build(project: Project, request: Request, count: int | None) -> Solid | str
         usual = 3 if len(deeper.neurons) == 3 or drawn.shows_truth else 2
         drawn = drawn if drawn.paint and (count or usual) == 2 else deeper
         rows, side = (
-            map_rows(drawn, request.row),
+            request.map_rows(drawn),
             request.map_side(project, drawn, SIDES[drawn.count]),
         )
         return solidify(coloured(rows, rows.grid.limits, side), request.look(project))

@@ -166,6 +166,8 @@ def describe_point(surface: Surface, point: int, split: Split) -> str:
         lines.append(f"predicted: {said(surface.answers[point])}")
     if isinstance(surface, MapSurface) and surface.classes and surface.answers is not None:
         lines[-1] += f" ({percent(surface.row_estimates[point, int(surface.answers[point])])})"
+    if surface.row_bounds:
+        lines.append(surface.row_bounds.words(point))
     if _off_slice(surface)[point]:
         lines.append("Off this slice: click to cut through it")
     return "\n".join(lines)

@@ -5,7 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 import neuropad
+from neuropad.engine.base.formatting import number
 from neuropad.gui.dialogs.costs import CostsDialog
+from neuropad.gui.panels.surfaces.points import describe_point
+from neuropad.gui.plotting.legend import Entry
 from support import plots
 from support.houses import house_model, houses
 from support.windows import caught_up, opened
@@ -54,3 +57,27 @@ def test_costs_are_typed_judged_by_and_removed(qtbot, window):
     assert (document.project.costs, document.project.cutoff) == (None, 0.5)
     document.undo()
     assert document.project.cutoff == 0.2
+
+
+def test_a_curve_has_a_band_and_read_outs_give_the_range(qtbot, window):
+    model = house_model().with_level(0.8)
+    panel, split = opened(qtbot, window, model.project, "surface"), model.project.split
+
+    def show(**view):
+        window.document.look(**view)
+        caught_up(qtbot, window)
+        surface = panel.surface
+        ends = model.ranges(model.project.data.table.iloc[surface.points.rows[7:8]]).iloc[0]
+        said = f"80% range: {number(ends.iloc[0], 4)} to {number(ends.iloc[1], 4)}"
+        assert said in describe_point(surface, 7, split).splitlines()
+        return surface
+
+    curve = show(mapped=False, axes=("area",))
+    band, ends = panel.flat.layers[0], model.ranges(curve.slice.table(curve.grid.places))
+    np.testing.assert_allclose(np.column_stack([band.low, band.high]), ends)
+    assert panel.flat.legend[1] == Entry("80% range", band.colour, "box")
+    flat = show(axes=())
+    low, high = model.ranges(flat.slice.table(flat.grid.places[5:6])).iloc[0]
+    said = panel.describe_place(*flat.grid.places[5])
+    assert said.endswith(f"80% range: {number(low, 4)} to {number(high, 4)}")
+    show(mapped=True)
