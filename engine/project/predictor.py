@@ -152,12 +152,13 @@ class Predictor:
         given = _by_place(estimates)
         for neuron, cells in zip(read, self.input_values(values, read).T, strict=True):
             given[value_of(neuron.id)] = cells
+        given |= {column: values.column(column) for column in needed - given.keys()}
         return list(evaluate_each(definitions, given.__getitem__))
 
     @cached_property
     def _estimates(self) -> list[Expression]:
         """Variables for the columns of `estimates`."""
-        return [Variable(str(place)) for place in range(len(self.answering.features))]
+        return [_estimate(place) for place in range(len(self.answering.features))]
 
     @cached_property
     def answer_columns(self) -> list[Answer]:
@@ -202,5 +203,9 @@ class Predictor:
         return list(oddities(values, self.trimmed.network.input_features, cells, notations or {}))
 
 
+def _estimate(place: int) -> Variable:
+    return Variable(str(place), "estimate")
+
+
 def _by_place(estimates: Floats) -> dict[Variable, Floats]:
-    return {Variable(str(place)): cells for place, cells in enumerate(estimates.T)}
+    return {_estimate(place): cells for place, cells in enumerate(estimates.T)}
