@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
 import sys
@@ -326,6 +327,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe an encoding with no “−”
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Imports make many objects and little garbage, and at the end nothing needs collecting.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}", err=True)
     try:
         # On Windows, Click would turn the * of `--missing "*"` into the names of files.

@@ -45,19 +45,24 @@ def _say_once(words: str) -> None:
     print(words, file=sys.stderr, flush=True)  # which the bar, unlike Click, keeps above itself
 
 
+def _say_compiling(kernel: str) -> None:
+    _say_once(COMPILING)
+
+
 @contextmanager
 def progress(first_words: str) -> Iterator[Report]:
     """A bar that goes away when the work is done, and is never drawn into a pipe."""
+    from neuropad.engine.kernels.cache import when_missing
+
+    if _say_compiling not in when_missing:
+        when_missing.append(_say_compiling)
+    if not sys.stderr.isatty():
+        yield silent
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    from neuropad.engine.kernels.cache import when_missing
-
-    when_missing.append(lambda _: _say_once(COMPILING))
     console = Console(stderr=True)
-    if not console.is_terminal:
-        yield silent
-        return
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(first_words, total=1)
