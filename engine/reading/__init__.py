@@ -2,7 +2,8 @@
 
 A file is cut into a `CellGrid` of cells by the module for its format, which finds the header with
 `header`. From there all formats share one way: `trimming`, then `interpreting`. Formats that store
-each column's type go by `typed_files` and `frames` instead.
+each column's type go by `typed_files` and `frames` instead. Those modules load with the first
+table, since every project needs `ReadOptions` and few need more.
 """
 
 import gzip
@@ -19,14 +20,8 @@ import pandas as pd
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.reading import limits
-from neuropad.engine.reading.arff import arff_grid, is_arff
-from neuropad.engine.reading.delimited import text_grid
 from neuropad.engine.reading.grid import CellGrid
-from neuropad.engine.reading.interpreting import interpret
 from neuropad.engine.reading.options import Note, Reading, ReadOptions
-from neuropad.engine.reading.trimming import trim
-from neuropad.engine.reading.typed_files import is_typed_file, read_typed_file
-from neuropad.engine.reading.workbook import is_workbook, workbook_grid
 
 __all__ = ["Note", "ReadOptions", "Reading", "Source", "read", "read_table", "read_text"]
 
@@ -53,6 +48,8 @@ def read_table(
 
 def read(source: Source, options: ReadOptions | None = None, report: Report = silent) -> Reading:
     """Read a table file, with a note of everything that was skipped, assumed or changed."""
+    from neuropad.engine.reading.typed_files import is_typed_file, read_typed_file
+
     options = options or ReadOptions()
     try:
         data = _load(source)
@@ -60,7 +57,7 @@ def read(source: Source, options: ReadOptions | None = None, report: Report = si
             return read_typed_file(data, options, report)
         grid = _file_grid(data, options, report)
         del data  # unless the grid needs them, its bytes can be freed
-        return interpret(trim(grid), options, report)
+        return _interpreted(grid, options, report)
     except TableError as error:
         raise TableError(f"Cannot read {_name_of(source)}. {error}") from None
 
@@ -71,9 +68,16 @@ def read_text(text: str, options: ReadOptions | None = None, report: Report = si
     try:
         limits.check_bytes(len(text))
         grid = _grid(text.encode(errors="replace"), options, report)
-        return interpret(trim(grid), options, report)
+        return _interpreted(grid, options, report)
     except TableError as error:
         raise TableError(f"Cannot read the pasted text. {error}") from None
+
+
+def _interpreted(grid: CellGrid, options: ReadOptions, report: Report) -> Reading:
+    from neuropad.engine.reading.interpreting import interpret
+    from neuropad.engine.reading.trimming import trim
+
+    return interpret(trim(grid), options, report)
 
 
 def _name_of(source: Source) -> str:
@@ -82,6 +86,8 @@ def _name_of(source: Source) -> str:
 
 
 def _file_grid(data: bytes | str, options: ReadOptions, report: Report) -> CellGrid:
+    from neuropad.engine.reading.workbook import is_workbook, workbook_grid
+
     if isinstance(data, str):
         return _grid(data.encode(errors="replace"), options, report)
     if is_workbook(data):
@@ -151,6 +157,9 @@ def _encoding_doubt(data: bytes) -> Note:
 
 
 def _grid(data: bytes, options: ReadOptions, report: Report) -> CellGrid:
+    from neuropad.engine.reading.arff import arff_grid, is_arff
+    from neuropad.engine.reading.delimited import text_grid
+
     data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\0", b"").removesuffix(b"\x1a")
     if b"\r" in data and _LONE_RETURN.search(data):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
