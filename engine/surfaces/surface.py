@@ -3,20 +3,22 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.data.encoding import LARGEST
 from neuropad.engine.data.features import Feature
-from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.surfaces.axes import Direction, Range, Space
 from neuropad.engine.surfaces.boundary import Mesh, boundary, zero_level
 from neuropad.engine.surfaces.slices import Grid, Lattice, Slice, grid_values
+
+if TYPE_CHECKING:  # the first paint needs no scores
+    from neuropad.engine.evaluation.bounds import Bounds
 
 MAX_FOLDS = 24
 JITTER = 0.3  # rows of one category are spread so far to each side, so that they can be told apart
@@ -73,8 +75,8 @@ class Surface:
     painted: Answers | None = None  # over the grid
     boundary: Mesh | None = None
     folds: Mapping[int, Mesh] = field(default_factory=dict)  # by neuron: where its sum is 0
-    row_bounds: Bounds | None = None  # around `answers`; `with_ranges` adds both
-    grid_bounds: Bounds | None = None  # around `painted`
+    row_bounds: "Bounds | None" = None  # around `answers`; `with_ranges` adds both
+    grid_bounds: "Bounds | None" = None  # around `painted`
 
     @property
     def slice(self) -> Slice | None:
