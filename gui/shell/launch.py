@@ -40,11 +40,11 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     window.welcome.setVisible(not path and not example_name)
 
     def begin() -> None:
-        started.set()
-        is_compiling()  # which starts any compile that is needed
         # With it comes all that a save needs, which an upgrade cannot then take away.
         from neuropad.gui.shell.recovery import offer_back
 
+        started.set()  # only now, as the jobs' own imports would slow that one several times over
+        is_compiling()  # which starts any compile that is needed
         _collect_garbage_here(app)
         window.document.said.emit("")  # the status line looks again at whether the engine is ready
         window.document.changed.emit()
