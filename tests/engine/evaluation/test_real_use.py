@@ -74,7 +74,7 @@ def test_every_file_gives_the_score_from_before_the_refit(by_month, tmp_path):
     assert neuropad.load(file).scores() == by_month.scores()
     for name in ("report.html", "book.xlsx"):
         by_month.export(tmp_path / name)
-    assert verdict in (tmp_path / "report.html").read_text()
+    assert verdict in (tmp_path / "report.html").read_text("utf-8")
     with ZipFile(tmp_path / "book.xlsx") as book:
         assert any(verdict.encode() in book.read(name) for name in book.namelist())
 
