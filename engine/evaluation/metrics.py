@@ -190,6 +190,19 @@ class NumberScores:
     def likely(self) -> tuple[float, float]:
         return likely_saved(self, self._relative(self._deviations))
 
+    @property
+    def shared_error(self) -> float:
+        """The share of the squared error that whole clusters have in common, beyond chance."""
+        if self.clusters is None or not self.misses.any():
+            return 0.0
+        codes = np.unique(self.clusters, return_inverse=True)[1]
+        sizes, rows = np.maximum(np.bincount(codes, self.weights), 1e-300), len(codes)
+        errors = np.clip(self.residuals, -1e150, 1e150)
+        levels = np.column_stack([np.bincount(codes, e * self.weights) / sizes for e in errors.T])
+        own = self._relative(np.square(errors - levels[codes])) @ self.weights
+        own *= rows / max(rows - len(sizes), 1)
+        return max(1 - float(own / (self.misses @ self.weights)), 0.0)
+
     def on(self, rows: Flags) -> "NumberScores":
         parts = self.actual[rows], self.predicted[rows], self.weights[rows]
         return NumberScores(*parts, are_pixels=self.are_pixels)

@@ -13,7 +13,7 @@ from neuropad.engine.data.split import SplitRule
 from neuropad.engine.evaluation.baselines import guesses, last_season_of, linear_model
 from neuropad.engine.evaluation.cost_scores import CostScores
 from neuropad.engine.evaluation.labelled_rows import LabelledRows
-from neuropad.engine.evaluation.metrics import ClassScores, Scores, advantage
+from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, Scores, advantage
 from neuropad.engine.evaluation.other_use import OtherUse, other_use
 from neuropad.engine.evaluation.pitfalls import repeated_test_rows
 from neuropad.engine.project.predictor import Predictor
@@ -25,6 +25,7 @@ FEWEST_TO_JUDGE = 20  # test rows
 FEWEST_SUBJECTS = 3
 MOST_TRAINING_ROWS = 50_000  # the training score of a larger table is taken on a sample
 OVERFITTING_GAP = 0.05  # by which the training score must pass what the test makes likely
+DRIFT_RATIO = 9  # in squares: the next stretch may drift three times as far, or a third as far
 LEAKAGE = 0.01  # by which repeated rows must raise the score to be worth a word
 
 
@@ -72,6 +73,17 @@ class Judgement:
         return f"{rows} in whole runs of neighbours" if rule.kind == "group" else rows
 
     @property
+    def likely(self) -> tuple[float, float]:
+        """Where the score will lie in use. A test over time saw only one way for it to drift."""
+        assert self.test
+        low, high = self.test.likely
+        if self.rule.kind != "time" or not isinstance(self.test, NumberScores):
+            return low, high
+        drift = self.test.shared_error
+        worst, best = 1 - drift + drift * DRIFT_RATIO, 1 - drift + drift / DRIFT_RATIO
+        return 1 - (1 - low) * worst, 1 - (1 - high) * best
+
+    @property
     def guess_name(self) -> str:
         if isinstance(self.guess, ClassScores) and len(set(self.guess.predicted.tolist())) == 1:
             return f"always guessing “{self.classes[self.guess.predicted[0]]}”"
@@ -116,7 +128,7 @@ class Judgement:
         if self.subjects and self.subjects < FEWEST_SUBJECTS:
             return f"Too few subjects to judge: {found} on {rows}, which could well be chance."
 
-        low, high = map(test.written, test.likely)
+        low, high = map(test.written, self.likely)
         over_guess, over_linear = advantage(test, guess), advantage(test, linear)
         if test.written(test.score) == test.written(linear.score):
             over_linear = 0  # a difference too small to be shown is not worth a word
@@ -200,7 +212,7 @@ class Judgement:
             "verdict": self.verdict,
             "measure": "cost_saved" if costs else "accuracy" if self.classes else "r2",
             "score": self.test.score if self.test else None,
-            "likely": list(self.test.likely) if self.test and judged else None,
+            "likely": list(self.likely) if self.test and judged else None,
             "test_rows": self.test_rows,
             "split": asdict(self.rule),
             "other_use": other
