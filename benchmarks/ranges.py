@@ -18,6 +18,7 @@ import neuropad
 Table = tuple[str, str, str, str]  # package, name, target, columns that give the answer away
 Draws = Iterator[tuple[pd.DataFrame, pd.DataFrame, dict[str, object]]]
 MOST_GIVEN = 3_000
+ENDS = (1, 0.85, 0.72, 0.61, 0.52)  # each is 85% of the one before, so no row is new twice
 
 PLAIN: tuple[Table, ...] = (
     ("modeldata", "ames", "Sale_Price", ""),
@@ -52,6 +53,37 @@ DATED: dict[Table, str] = {
     ("AER", "Municipalities", "expenditures", ""): "year",
     ("Ecdat", "Garch", "dm", "ddm"): "date",
 }
+MORE_DATED: dict[Table, str] = {
+    ("datasets", "AirPassengers", "value", ""): "time",
+    ("datasets", "nottem", "value", ""): "time",
+    ("fpp2", "a10", "value", ""): "time",
+    ("fpp2", "ausbeer", "value", ""): "time",
+    ("fpp2", "goog", "value", ""): "time",
+    ("forecast", "gold", "value", ""): "time",
+    ("AER", "Guns", "violent", "murder robbery"): "year",
+    ("plm", "Gasoline", "lgaspcar", ""): "year",
+    ("plm", "Grunfeld", "inv", ""): "year",
+    ("Stat2Data", "PeaceBridge2003", "Traffic", ""): "t",
+    ("wooldridge", "cement", "ipcem", "gcem"): "year",
+    ("mosaicData", "Utilities", "kwh", "elecbill totalbill notes"): "year",
+}
+# No rule was chosen by looking at these.
+HELD_BACK: dict[Table, str] = {
+    ("forecast", "gas", "value", ""): "time",
+    ("fpp2", "usmelec", "value", ""): "time",
+    ("modeldata", "drinks", "S4248SM144NCEN", ""): "date",
+    ("quantreg", "gasprice", "value", ""): "time",
+    ("quantreg", "MelTemp", "value", ""): "time",
+    ("datasets", "UKDriverDeaths", "value", ""): "time",
+    ("Stat2Data", "TechStocks", "AAPL", "Date"): "t",
+    ("stevedata", "commodity_prices", "coffee_arabica", ""): "date",
+    ("robustbase", "ambientNOxCH", "ba", ""): "date",
+    ("mosaicData", "Births2015", "births", ""): "date",
+    ("modeldata", "hotel_rates", "avg_price_per_room", "arrival_date_num"): "arrival_date",
+    ("plm", "Produc", "unemp", ""): "year",
+    ("AER", "USSeatBelts", "fatalities", ""): "year",
+    ("Ecdat", "Cigarette", "packpc", ""): "year",
+}
 
 
 def rows_of(table: Table) -> pd.DataFrame:
@@ -75,10 +107,14 @@ def by_group(table: Table) -> Draws:
         yield rows[parts != part], rows[parts == part], {"split": "group", "group": column}
 
 
-def by_time(table: Table) -> Draws:
-    rows, column = rows_of(table), DATED[table]
-    is_new = rows[column] > rows[column].quantile(0.85, "lower")
-    yield rows[~is_new], rows[is_new], {"split": "time", "time": column}
+def by_time(table: Table, ends: tuple[float, ...] = ENDS) -> Draws:
+    """The table as it stood at each of those shares of its time. The last 15% of that is new."""
+    whole, column = rows_of(table), (DATED | MORE_DATED | HELD_BACK)[table]
+    for end in ends:
+        rows = whole[whole[column] <= whole[column].quantile(end, "lower")]
+        is_new = rows[column] > rows[column].quantile(0.85, "lower")
+        if is_new.any():
+            yield rows[~is_new], rows[is_new], {"split": "time", "time": column}
 
 
 CASES: dict[str, tuple[list[Table], Callable[[Table], Draws]]] = {
@@ -86,7 +122,10 @@ CASES: dict[str, tuple[list[Table], Callable[[Table], Draws]]] = {
     "no-holdout": (list(PLAIN[1::2]), lambda table: at_random(table, 1_000, holdout=0)),
     "100-rows": (list(PLAIN[1::2]), lambda table: at_random(table, 100, draws=5)),
     "groups": (list(GROUPED), by_group),
-    "time": (list(DATED), by_time),
+    "time": (list(DATED), lambda table: by_time(table, ENDS[:1])),
+    "origins": ([*DATED, *MORE_DATED], by_time),
+    "held-back": (list(HELD_BACK), lambda table: by_time(table, ENDS[:1])),
+    "held-back-origins": (list(HELD_BACK), by_time),
 }
 
 

@@ -1,37 +1,19 @@
 """The ranges around the predictions that a judgement holds."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from neuropad.engine.base.arrays import Flags, Floats
-from neuropad.engine.base.formatting import number
 from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.metrics import NumberScores
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.engine.project.amounts import amount
-from neuropad.engine.project.conformal import ranged
+from neuropad.engine.project.conformal import ranged_for_test
 from neuropad.engine.project.project import Project
-
-
-@dataclass(frozen=True, eq=False)
-class Bounds:
-    """Of one target, for some rows or the places of a grid."""
-
-    name: str  # “90% range”
-    low: Floats
-    high: Floats
-
-    def misses(self, actual: Floats) -> Flags:
-        return (actual < self.low) | (actual > self.high)
-
-    def words(self, at: int | tuple[int, ...]) -> str:
-        return f"{self.name}: {number(self.low[at], 4)} to {number(self.high[at], 4)}"
+from neuropad.engine.project.ranges import Bounds
 
 
 def bounds_of(project: Project, judgement: Judgement, target: int, report: Report) -> Bounds | None:
     """None if the model has no ranges. It may take as long as training did."""
-    scores, predictor = judgement.test or judgement.training, ranged(project, report)
+    scores, predictor = judgement.test or judgement.training, ranged_for_test(project, report)
     if not (predictor.ranges and isinstance(scores, NumberScores)):
         return None
     found = predictor.bounds(

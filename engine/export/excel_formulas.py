@@ -83,7 +83,7 @@ class Formulas:
         ends = dict(zip(definition.outputs, self._layers[-1].values(), strict=True))
         ends |= dict(zip(model.input_variables, self._layers[0].values(), strict=True))
         self.printer.title = "class"
-        answers = self._printed([each.definition for each in definition.answers], ends)
+        answers = self._printed([each.definition for each in definition.answers], ends | columns)
         self.columns = [
             self._worked(
                 answer.name,

@@ -48,7 +48,7 @@ def write(project: Project, options: Options) -> bytes:
     ends |= {
         v: node.column(values[0], at) for at, v in enumerate(model.input_variables) if v in read
     }
-    answers = printer.print_all(roots, ends)
+    answers = printer.print_all(roots, ends | columns)
     is_unreadable = flags and node("Less", 0.0, node("Sum", *flags))
     for answer, value in zip(definition.answers, answers, strict=True):
         if is_unreadable:

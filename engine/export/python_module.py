@@ -39,6 +39,7 @@ class PythonModule:
         self._inputs = self.from_columns(definition.inputs, definition.columns)
         seen = {each: f"inputs[:, {at}]" for at, each in enumerate(self.model.input_variables)}
         seen |= {each: f"outputs[:, {at}]" for at, each in enumerate(definition.outputs)}
+        seen |= {each: f"column[{at}]" for at, each in enumerate(definition.columns)}
         self._answers = self.printed([each.definition for each in definition.answers], seen)
 
     def printed(

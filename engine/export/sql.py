@@ -37,7 +37,7 @@ def write(project: Project, options: Options) -> bytes:
     inputs = [query.let(each, "input") for each in printer.print_all(definition.inputs, columns)]
     ends = _network(query, printer, model, inputs)
     neurons = dict(zip(model.input_variables + definition.outputs, inputs + ends, strict=True))
-    answers = printer.print_all([each.definition for each in definition.answers], neurons)
+    answers = printer.print_all([each.definition for each in definition.answers], neurons | columns)
     # Each kind is counted apart, so that the steps for dates need not carry the numbers' texts.
     if counts := [query.let(_sum(each), "unreadable") for each in flags.values() if each]:
         answers = [f"CASE WHEN {_sum(counts)} = 0 THEN {each} END" for each in answers]

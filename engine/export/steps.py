@@ -26,6 +26,7 @@ class Step(Struct):
     """A function or an operator, applied to numbers, columns or neurons (by name) and other steps.
 
     "missing" takes nothing. "text" takes one text, as it is, and "table" keys and values in turn.
+    Among neurons, "column" takes a column's name.
     """
 
     apply: str
@@ -74,7 +75,7 @@ def input_steps(definition: Expression, coding: Coding) -> Operand:
 
 
 def steps_of(root: Expression, names: Mapping[Variable, str] | None = None) -> Operand:
-    """`names` has those of the variables that are no columns."""
+    """Where there are `names` of neurons, a column is marked, since one may be named alike."""
     match root:
         case Number(value):
             return Step("missing", ()) if isnan(value) else value
@@ -83,7 +84,7 @@ def steps_of(root: Expression, names: Mapping[Variable, str] | None = None) -> O
         case Table(entries):
             return Step("table", tuple(each for pair in entries.items() for each in pair))
         case Variable(name):
-            return (names or {}).get(root, name)
+            return name if names is None else names.get(root, Step("column", (name,)))
         case Call(F.FINITE, (number,)):  # the format says so of every step
             return steps_of(number, names)
         case Call(function, arguments):

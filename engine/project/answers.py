@@ -12,12 +12,13 @@ from neuropad.engine.expressions.tree import (
     Variable,
     call,
     choose,
+    first_present,
     labelled,
     look_up,
 )
 from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import UNSCALED, Scaling, unscaled
-from neuropad.engine.project.ranges import Ranges, TargetRange
+from neuropad.engine.project.ranges import HEAD_START, USUAL_AHEAD, Clock, Ranges, TargetRange
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,15 @@ class Answering:
         ]
 
     def bounds(self, estimates: Sequence[Expression]) -> list[Answer]:
-        """The low and the high end of each target's range. They also read input neurons."""
+        """The low and the high end of each target's range. They also read inputs and the time."""
         if not self.ranges:
             return []
-        ends = []
+        ends, walked = [], _walked(self.ranges.clock)
         for feature, estimate in zip(self.features, estimates, strict=True):
             name, own = feature.column, self.ranges[feature.column]
             spread = _spread(own, estimate)
-            below = Number(self.ranges.at_level(own.below), (name, "spreads below"))
-            above = Number(self.ranges.at_level(own.above), (name, "spreads above"))
+            below = _multiple(self.ranges, own.below, own.wander_below, walked, name, "below")
+            above = _multiple(self.ranges, own.above, own.wander_above, walked, name, "above")
             low, high = estimate - below * spread, estimate + above * spread
             if own.floor is not None:
                 floor = Number(own.floor, (name, "floor of the range"))
@@ -104,6 +105,32 @@ class Answering:
         centre, scale = self.scaling.by_neuron.get(neuron.id, UNSCALED)
         whose = feature.label
         return unscaled(value, Number(centre, (whose, "centre")), Number(scale, (whose, "scale")))
+
+
+def _walked(clock: Clock | None) -> Expression:
+    """For how many stretches the level has wandered by a row's time."""
+    if not clock:
+        return Number(HEAD_START + USUAL_AHEAD)
+    last = Number(clock.last, (clock.column, "last in training"))
+    ahead = (clock.variable - last) / Number(clock.stretch, (clock.column, "stretch tested"))
+    known = first_present(ahead, USUAL_AHEAD)
+    return labelled("stretches ahead", call(F.MAX, known, 0)) + HEAD_START
+
+
+def _multiple(
+    ranges: Ranges,
+    noise: tuple[float, ...],
+    wander: tuple[float, ...],
+    walked: Expression,
+    target: str,
+    side: str,
+) -> Expression:
+    """How many spreads away one end lies. A random walk's variance grows in step with time."""
+    own = Number(ranges.at_level(noise), (target, f"spreads {side}"))
+    if not wander:
+        return own
+    shared = Number(ranges.at_level(wander), (target, f"spreads of wandering {side}"))
+    return call(F.SQRT, own * own + shared * shared * walked)
 
 
 def _spread(own: TargetRange, estimate: Expression) -> Expression:

@@ -11,13 +11,14 @@ from neuropad.engine.base.errors import NetworkError
 from neuropad.engine.base.progress import Report, silent
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.features import FeatureKind
-from neuropad.engine.data.split import stretches
 from neuropad.engine.network.neuron import Neuron
+from neuropad.engine.project import wander
 from neuropad.engine.project.held_out import HeldOut, can_be_repeated, held_out
 from neuropad.engine.project.predictor import Predictor
 from neuropad.engine.project.problems import network_problem, problem, require_none
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.ranges import HIGHEST_LEVEL, USUAL_LEVEL, Ranges, TargetRange
+from neuropad.engine.project.ranges import HIGHEST_LEVEL, USUAL_LEVEL, Ramp, Ranges, TargetRange
+from neuropad.engine.project.split import clusters_of
 from neuropad.engine.project.spread import fit_spread
 from neuropad.engine.training.run import Run
 
@@ -25,7 +26,6 @@ LEVELS = (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995,
 # Of the rows that a range misses, the share that lie above it. They are mostly among the dearest,
 # so with an even share a weak model's range would fail a fifth of the dearest quarter, or more.
 ABOVE = 0.35
-STRETCHES = 20  # of time, within which errors are alike
 
 # Held weakly throughout, so that no network or table outlives its project.
 _known: WeakKeyDictionary[Run, tuple[list[ref[object]], Ranges | None]] = WeakKeyDictionary()
@@ -56,6 +56,15 @@ def ready_ranges(project: Project) -> Ranges | None:
     """Those of `ranged`, if it has worked them out already."""
     ranges = _known[project.run][1] if _is_known(project) else None
     return ranges and replace(ranges, level=min(project.level, ranges.levels[-1]))
+
+
+def ranged_for_test(project: Project, report: Report) -> Predictor:
+    """For answers of the network that was tested, whose training rows ended a stretch sooner."""
+    predictor = ranged(project, report)
+    if not (project.is_refitted and (ranges := predictor.ranges) and (clock := ranges.clock)):
+        return predictor
+    sooner = replace(clock, last=clock.last - clock.stretch)
+    return replace(predictor, ranges=replace(ranges, clock=sooner))
 
 
 def known_ranges(project: Project) -> Ranges | None:
@@ -117,6 +126,7 @@ def _exported(project: Project) -> Ranges | None:
         return None
     known = {None, *(neuron.id for neuron in predictor.network.inputs)}
     fits = all(ramp.neuron in known for each in ranges.targets for ramp in each.ramps)
+    fits &= not ranges.clock or wander.is_read(ranges.clock, predictor)
     probes = _probes(predictor)
     is_same = len(probes) == len(ranges.probes) and np.allclose(probes, ranges.probes, 1e-9, 0)
     return ranges if fits and is_same else None
@@ -141,24 +151,27 @@ def _learned(project: Project, report: Report) -> Ranges | None:
     neurons = [each for each in predictor.network.inputs if _is_fair(each, tested.data)]
     seen = predictor.input_values(predictor.read(tested.data.table.iloc[found.rows]), neurons)
     inputs = dict(zip((neuron.id for neuron in neurons), seen.T, strict=True))
-    clusters = _clusters(tested.data, found.rows)
-    has_caught_up = project.is_refitted and tested.data.rule.kind == "time"
+    clusters = clusters_of(tested.data, found.rows)
+    periods = wander.periods_of(found) if tested.data.rule.kind == "time" else None
     targets = tuple(
-        _target_range(predictor, place, found, inputs, clusters, levels, has_caught_up)
+        _target_range(predictor, place, found, inputs, clusters, levels, periods)
         for place in range(len(predictor.targets))
     )
-    return Ranges(targets, tuple(levels.tolist()), len(found.rows), _probes(predictor))
+    clock = wander.clock_of(project.data, predictor, found)
+    return Ranges(targets, tuple(levels.tolist()), len(found.rows), _probes(predictor), clock=clock)
 
 
 def _is_fair(neuron: Neuron, data: Dataset) -> bool:
     """Whether an input says of these rows only what it will say of new ones.
 
-    A category's effect was fitted to their targets, and new rows have other subjects.
+    A category's effect was fitted to their targets, and new rows have other subjects or times.
     """
     feature, rule = neuron.feature, data.rule
     assert feature
     is_subject = rule.kind == "group" and feature.column == rule.group
-    return feature.kind is not FeatureKind.EFFECT and not is_subject
+    is_time = rule.kind == "time" and feature.column == rule.time
+    is_trend = is_time and feature.kind is not FeatureKind.CYCLE
+    return feature.kind is not FeatureKind.EFFECT and not (is_subject or is_trend)
 
 
 def _target_range(
@@ -166,26 +179,34 @@ def _target_range(
     place: int,
     found: HeldOut,
     inputs: dict[int, Floats],
-    clusters: Ints,
+    clusters: Ints | None,
     levels: Floats,
-    has_caught_up: bool,
+    periods: Ints | None,
 ) -> TargetRange:
     feature, errors = predictor.answering.features[place], found.errors[:, place]
-    sizes = np.abs(errors)
-    base, ramps, spreads = fit_spread(
-        sizes, found.estimates[:, place], inputs, _independent(sizes, clusters)
-    )
-    scores = errors / spreads
+    estimates = found.estimates[:, place]
+
+    def spread_of(own: Floats) -> tuple[float, tuple[Ramp, ...], Floats]:
+        return fit_spread(np.abs(own), estimates, inputs, _independent(np.abs(own), clusters))
+
+    beyond = (1 - ABOVE) * (1 - levels), ABOVE * (1 - levels)
+    if periods is None:
+        base, ramps, spreads = spread_of(errors)
+        scores, wanders = errors / spreads, [tuple[float, ...]()] * 2
+    else:
+        # The spread must not learn where the level happened to be. That level is itself
+        # in spreads, since large shops gain more than small ones, so it takes two rounds.
+        spreads = spread_of(errors - wander.levels_of(errors, periods))[2]
+        shared = wander.levels_of(errors / spreads, periods) * spreads
+        base, ramps, spreads = spread_of(errors - shared)
+        scores, pace = wander.parted(errors / spreads, periods, found)
+        wanders = [wander.reach(pace, share, found) for share in beyond]
     independent = _independent(scores, clusters)
-    if has_caught_up:
-        # It has since learned the drift that these errors share. The next may go either way.
-        scores = np.concatenate([scores, scores - 2 * scores.mean()])
-    below = _multiples(-scores, (1 - ABOVE) * (1 - levels), independent)
-    above = _multiples(scores, ABOVE * (1 - levels), independent)
-    least = min(
-        predictor.encoding.summaries[feature].low, (found.estimates + found.errors)[:, place].min()
-    )
-    return TargetRange(feature.column, base, ramps, below, above, least / 2 if least >= 0 else None)
+    below = _multiples(-scores, beyond[0], independent)
+    above = _multiples(scores, beyond[1], independent)
+    least = min(predictor.encoding.summaries[feature].low, (estimates + errors).min())
+    floor = least / 2 if least >= 0 else None
+    return TargetRange(feature.column, base, ramps, below, above, floor, *wanders)
 
 
 def _multiples(scores: Floats, beyond: Floats, independent: float) -> tuple[float, ...]:
@@ -195,15 +216,10 @@ def _multiples(scores: Floats, beyond: Floats, independent: float) -> tuple[floa
     return tuple(ends.clip(0).tolist())
 
 
-def _clusters(data: Dataset, rows: Ints) -> Ints:
-    """A number that rows share if their errors are likely to be alike."""
-    if data.rule.kind == "time":
-        return stretches(data.times[rows], STRETCHES)
-    return data.groups[rows] if data.rule.kind == "group" else np.arange(len(rows))
-
-
-def _independent(values: Floats, clusters: Ints) -> float:
+def _independent(values: Floats, clusters: Ints | None) -> float:
     """How many independent rows these are worth: their count over the design effect."""
+    if clusters is None:
+        return len(values)
     centred = values - values.mean()
     together = float(np.square(np.bincount(clusters, centred)).sum())
     alone = float(centred @ centred)

@@ -30,13 +30,23 @@ class HeldOut:
     rows: Ints  # of the table
     estimates: Floats  # (rows, targets)
     errors: Floats  # the truth less the estimate
+    ahead: Floats  # over time, how far each row lies past those that its network learned from
+    networks: Ints  # which network answered it, counted from the latest
+
+    @property
+    def stretch(self) -> float:
+        """How far ahead the latest forecast went."""
+        return float(self.ahead[self.networks == self.networks[0]].max())
 
     @classmethod
     def of(cls, project: Project, rows: Ints) -> "HeldOut":
         table = project.data.table.iloc[rows]
         estimates = project.predictor.estimates(table)
         truth = project.data.encoding.values(table, project.network.output_features)
-        return cls(rows, estimates, truth - estimates)
+        data, ahead = project.data, np.zeros(len(rows))
+        if data.rule.kind == "time":
+            ahead = (data.times[rows] - data.times[data.training_rows].max()).clip(0)
+        return cls(rows, estimates, truth - estimates, ahead, np.zeros(len(rows), np.int64))
 
     @classmethod
     def joined(cls, parts: list["HeldOut"]) -> "HeldOut":
@@ -44,6 +54,8 @@ class HeldOut:
             np.concatenate([each.rows for each in parts]),
             np.concatenate([each.estimates for each in parts]),
             np.concatenate([each.errors for each in parts]),
+            np.concatenate([each.ahead for each in parts]),
+            np.concatenate([each.networks + place for place, each in enumerate(parts)]),
         )
 
 
@@ -78,10 +90,10 @@ def can_be_repeated(project: Project) -> bool:
 
 
 def _folds(project: Project) -> list[Fold]:
-    """As many as it takes. Few subjects are never enough. Over time, the latest rows are best."""
+    """As many as it takes. Few subjects are never enough, and nor is one stretch of time."""
     data, kind = project.data, project.data.rule.kind
     units = len(np.unique(data.groups[data.test_rows]) if kind == "group" else data.test_rows)
-    if not can_be_repeated(project) or units >= (SCARCE_ROWS if kind == "time" else ENOUGH_ROWS):
+    if not can_be_repeated(project) or (units >= ENOUGH_ROWS and kind != "time"):
         return []
     rows = len(data.training_rows)
     wanted = {"time": PAST_FOLDS, "group": FOLDS}.get(kind, ceil(FOLDS * 2 * ENOUGH_ROWS / rows))

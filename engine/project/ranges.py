@@ -5,9 +5,16 @@ from numbers import Real
 
 import numpy as np
 
+from neuropad.engine.base.arrays import Flags, Floats
 from neuropad.engine.base.errors import SettingError
+from neuropad.engine.base.formatting import number
+from neuropad.engine.cells.columns import ColumnKind
+from neuropad.engine.expressions.tree import Variable
 
 USUAL_LEVEL, HIGHEST_LEVEL = 0.9, 0.999
+# Both are in stretches of time as long as the test's.
+HEAD_START = 0.25  # a model's level is already somewhat off on its last day
+USUAL_AHEAD = 0.5  # for a row whose time is not known
 
 
 def checked_level(level: object) -> float:
@@ -35,6 +42,24 @@ class Ramp:
 
 
 @dataclass(frozen=True)
+class Clock:
+    """Tells how far a row lies past the training rows. A date counts in hours since 1970."""
+
+    column: str
+    is_date: bool
+    last: float
+    stretch: float  # how far ahead the test went
+
+    def __post_init__(self) -> None:
+        if not self.stretch > 0:
+            raise ValueError("a range has no stretch of time")
+
+    @property
+    def variable(self) -> Variable:
+        return Variable(self.column, ColumnKind.DATE if self.is_date else ColumnKind.NUMBER)
+
+
+@dataclass(frozen=True)
 class TargetRange:
     """Each end lies some multiple of the spread, exp(base + ramps), from the prediction."""
 
@@ -44,6 +69,9 @@ class TargetRange:
     below: tuple[float, ...]  # the multiple for each of `Ranges.levels`
     above: tuple[float, ...]
     floor: float | None = None  # for a target that is never negative
+    # Over time, the multiples for a stretch of wandering. Their squares add to those above.
+    wander_below: tuple[float, ...] = ()
+    wander_above: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,9 +83,12 @@ class Ranges:
     rows: int  # how many rows' errors it was learned from
     probes: tuple[float, ...]  # the network's answers to made-up rows, which tell if it has changed
     level: float = USUAL_LEVEL  # the share of new rows that a range should hold
+    clock: Clock | None = None
 
     def __post_init__(self) -> None:
         sizes = {len(side) for each in self.targets for side in (each.below, each.above)}
+        wanders = ((each.wander_below, each.wander_above) for each in self.targets)
+        sizes |= {len(side) for sides in wanders if any(sides) for side in sides}
         if not self.levels or sizes != {len(self.levels)}:
             raise ValueError("a range does not have a multiple for each level")
 
@@ -70,3 +101,18 @@ class Ranges:
     @property
     def name(self) -> str:
         return level_name(self.level)
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """Of one target, for some rows or the places of a grid."""
+
+    name: str  # “90% range”
+    low: Floats
+    high: Floats
+
+    def misses(self, actual: Floats) -> Flags:
+        return (actual < self.low) | (actual > self.high)
+
+    def words(self, at: int | tuple[int, ...]) -> str:
+        return f"{self.name}: {number(self.low[at], 4)} to {number(self.high[at], 4)}"

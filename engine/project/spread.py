@@ -11,7 +11,8 @@ from neuropad.engine.project.ranges import Ramp
 MOST_RAMPS = 8  # so that the formula stays short enough to read, and to fit a spreadsheet's cell
 KNOTS = (0.01, 0.25, 0.5, 0.75, 0.99)  # quantiles of a value, between which ramps rise
 STEPS = 8  # of Fisher scoring
-HURDLE = 6.0  # the chi-squared that a ramp of the estimate must pass
+HURDLE = 3.0  # the chi-squared that a ramp of the estimate must pass
+OPTIMISM = 5  # each ramp flatters the errors that chose it by this, over their count
 WILD = 6.0  # an error of more spreads than this counts as this many
 
 
@@ -21,7 +22,7 @@ def fit_spread(
     """A gamma regression of the errors' `sizes` on ramps of the estimates and of the inputs.
 
     Ramps are added one by one while they clearly help. The rows are worth so many `independent`
-    ones. Returns the base, the ramps and the spreads.
+    ones. Returns the base, the ramps, and spreads by which these errors look as new ones will.
     """
     usual = float(sizes.mean()) if sizes.any() else 1.0
     sizes = np.maximum(sizes / usual, 1e-3)
@@ -54,7 +55,8 @@ def fit_spread(
     ramps = tuple(
         Ramp(*spans[k], float(slope)) for k, slope in zip(chosen, slopes[1:], strict=True)
     )
-    return float(slopes[0] + np.log(usual)), ramps, usual * np.exp(design @ slopes)
+    spreads = usual * np.exp(design @ slopes) / (1 + OPTIMISM * len(ramps) / len(sizes))
+    return float(slopes[0] + np.log(usual)), ramps, spreads
 
 
 def _surprises(sizes: Floats, logs: Floats) -> Floats:

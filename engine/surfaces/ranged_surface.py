@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.evaluation.bounds import Bounds
-from neuropad.engine.project.ranges import Ranges
+from neuropad.engine.project.ranges import Bounds, Ranges
 from neuropad.engine.surfaces.surface import AnySurface, finite
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from neuropad.engine.data.features import Feature
 from neuropad.engine.network.activation import Activation
 from neuropad.engine.network.graph import Network
 from neuropad.engine.project.predictor import Predictor
+from neuropad.engine.project.ranges import Bounds
 from neuropad.engine.surfaces.axes import Direction, Range, Space
 from neuropad.engine.surfaces.boundary import Mesh, boundary, zero_level
 from neuropad.engine.surfaces.slices import Grid, Lattice, Slice, grid_values
-
-if TYPE_CHECKING:  # the first paint needs no scores
-    from neuropad.engine.evaluation.bounds import Bounds
 
 MAX_FOLDS = 24
 JITTER = 0.3  # rows of one category are spread so far to each side, so that they can be told apart
@@ -75,8 +73,8 @@ class Surface:
     painted: Answers | None = None  # over the grid
     boundary: Mesh | None = None
     folds: Mapping[int, Mesh] = field(default_factory=dict)  # by neuron: where its sum is 0
-    row_bounds: "Bounds | None" = None  # around `answers`; `with_ranges` adds both
-    grid_bounds: "Bounds | None" = None  # around `painted`
+    row_bounds: Bounds | None = None  # around `answers`; `with_ranges` adds both
+    grid_bounds: Bounds | None = None  # around `painted`
 
     @property
     def slice(self) -> Slice | None:

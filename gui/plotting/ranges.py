@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from neuropad.engine.base.arrays import Floats
-from neuropad.engine.evaluation.bounds import Bounds
+from neuropad.engine.project.ranges import Bounds
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.layers import Band, Layer, Strokes
 from neuropad.gui.plotting.legend import Entry

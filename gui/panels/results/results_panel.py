@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QProgressBar
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import Report
-from neuropad.engine.evaluation.bounds import Bounds, bounds_of, width_words
+from neuropad.engine.evaluation.bounds import bounds_of, width_words
 from neuropad.engine.evaluation.checking import present_check
 from neuropad.engine.evaluation.cross_validation import CrossValidation, cross_validate
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores
@@ -18,7 +18,7 @@ from neuropad.engine.evaluation.verdict import Judgement, judge
 from neuropad.engine.project.amounts import amount
 from neuropad.engine.project.conformal import why_no_ranges
 from neuropad.engine.project.project import Project
-from neuropad.engine.project.ranges import level_name
+from neuropad.engine.project.ranges import Bounds, level_name
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.dialogs import commands
 from neuropad.gui.docking.workspace import reveal

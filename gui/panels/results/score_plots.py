@@ -5,9 +5,9 @@ import numpy as np
 from neuropad.engine.base.arrays import Floats
 from neuropad.engine.base.formatting import decimal, number
 from neuropad.engine.base.sampling import sampled
-from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.evaluation.metrics import ClassScores, NumberScores, Roc
 from neuropad.engine.evaluation.verdict import Judgement
+from neuropad.engine.project.ranges import Bounds
 from neuropad.engine.surfaces.axes import MAX_POINTS, Range
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.figure import Figure, span, whole_percent

@@ -8,10 +8,10 @@ import pandas as pd
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.data.dataset import Dataset
-from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.evaluation.last_season import DAY, YEAR, is_dated
 from neuropad.engine.evaluation.metrics import ClassScores
 from neuropad.engine.evaluation.verdict import Judgement
+from neuropad.engine.project.ranges import Bounds
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.plotting.figure import Figure, span, whole_percent
 from neuropad.gui.plotting.layers import Layer, Marks, Strokes, joined

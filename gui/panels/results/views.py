@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from neuropad.engine.evaluation.bounds import Bounds
 from neuropad.engine.evaluation.probability_checks import calibration_of, gains_of
 from neuropad.engine.evaluation.verdict import Judgement
 from neuropad.engine.explain.gallery import Gallery, gallery
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.ranges import Bounds
 from neuropad.engine.settings.glossary import define
 from neuropad.gui.kit.theme import Theme
 from neuropad.gui.kit.widgets import button, column, row

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from neuropad.engine.project.conformal import ranged, ready_ranges
 from neuropad.engine.project.problems import map_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.ranges import Ranges
@@ -142,6 +141,8 @@ class AnswersPanel(Panel):
         if self.document.training or project.predictor.classes or project.is_fresh:
             self._ranger.cancel()
             return None
+        from neuropad.engine.project.conformal import ranged, ready_ranges
+
         self._ranger.follow_long(project, Same(project.run), partial(ranged, project), paced=False)
         return ready_ranges(project)
 

@@ -1,6 +1,7 @@
 """Ranges, costs and the identifier reach the exports."""
 
 import html
+import json
 
 import numpy as np
 import pytest
@@ -12,9 +13,12 @@ from neuropad.engine.project.conformal import ranged
 from support import consumers
 from support.houses import house_model, houses
 from support.shared import shared_table
+from support.walks import walk, walk_model
 
 ROWS = houses(20, seed=2).drop(columns="price")
 ROWS.loc[:2, "area"] = [np.nan, -50, 900]
+LATER = walk(0)[380::20].drop(columns="y").reset_index(drop=True)
+LATER.loc[3, "day"] = None
 
 
 @pytest.mark.parametrize(
@@ -33,6 +37,16 @@ def test_programs_give_the_same_ranges(suffix, run, tmp_path):
     found = run(path, ROWS)
     assert {"low price", "high price"} <= set(found)
     consumers.assert_answers(found, model.project, ROWS)
+    walk_model(0).export(path := tmp_path / f"walk{suffix}")
+    consumers.assert_answers(run(path, LATER), walk_model(0).project, LATER)
+
+
+@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
+def test_json_keeps_how_ranges_widen_with_time(tmp_path):
+    walk_model(0).export(path := tmp_path / "model.json")
+    np.testing.assert_allclose(neuropad.load(path).ranges(LATER), walk_model(0).ranges(LATER))
+    formulas = json.dumps(json.loads(path.read_text("utf-8"))["answer_formulas"])
+    assert '{"apply": "column", "to": ["day"]}' in formulas
 
 
 def test_the_workbook_has_ranges_and_an_identifier_beside_its_inputs(tmp_path, monkeypatch):

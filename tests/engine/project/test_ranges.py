@@ -11,10 +11,15 @@ import pytest
 
 import neuropad
 from neuropad.engine.base.errors import NetworkError, SettingError
+from neuropad.engine.base.progress import silent
+from neuropad.engine.evaluation.bounds import bounds_of
+from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project import conformal
 from support.houses import house_model, houses
 from support.shared import shared_table
+from support.walks import walk, walk_model
 
+pytestmark = pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
 NEW = houses(8_000, seed=1)
 
 
@@ -118,14 +123,12 @@ def streets(seed):
     return table.assign(street=names, price=table.price + 300_000 + premium).drop(columns="parcel")
 
 
-@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
 def test_a_refitted_model_holds_new_subjects():
     model = neuropad.train(streets(0), "price", group="street", hidden=[], decay=0.001)
     assert model.project.is_refitted
     assert_holds(model, pd.concat(map(streets, range(1, 5)), ignore_index=True))
 
 
-@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
 def test_a_refitted_model_holds_later_dates():
     table = houses(3_000).assign(sold=pd.date_range("2015-01-01", periods=3_000))
     model = neuropad.train(table[:2_000], "price", time="sold", hidden=[], decay=0.001)
@@ -133,7 +136,6 @@ def test_a_refitted_model_holds_later_dates():
     assert_holds(model, table[2_000:])
 
 
-@pytest.mark.filterwarnings("ignore::neuropad.TableWarning")
 def test_a_refitted_model_allows_for_a_drift_to_turn():
     random, day = np.random.default_rng(0), np.arange(2_500)
     table = pd.DataFrame({"day": day, "x": random.normal(size=len(day))})
@@ -142,6 +144,35 @@ def test_a_refitted_model_allows_for_a_drift_to_turn():
     model = neuropad.train(table[:2_000], "y", time="day", hidden=[], decay=0.001)
     assert model.project.is_refitted
     assert held(model, table[2_000:], "y").mean() >= 0.86
+
+
+def test_ranges_hold_a_random_walk_both_near_and_far():
+    """One walk is one draw, and the mean of sixteen is still unsure by five points."""
+    inside = np.array([held(walk_model(n), walk(n)[400:560], "y") for n in range(16)])
+    assert 0.8 <= inside[:, :40].mean() <= 0.97 and 0.8 <= inside[:, -40:].mean() <= 0.97
+
+
+def test_a_range_widens_as_the_root_of_the_time_ahead_and_only_if_the_level_wanders():
+    days = pd.to_timedelta([-100, 0, 2_000, 8_000], "D")
+    rows = pd.DataFrame({"day": walk(0).day[399] + days, "x": 0.0})
+    past, last, far, farther = np.ptp(walk_model(0).ranges(rows), axis=1)
+    assert past == pytest.approx(last) and farther / far == pytest.approx(2, rel=0.03)
+    steady = np.ptp(walk_model(0, step=0).ranges(rows.assign(day=rows.day[1] + days / 40)), axis=1)
+    assert steady.max() < 1.25 * steady.min()
+
+
+def test_the_test_rows_have_the_ranges_of_a_forecast():
+    model = walk_model(0)
+    bounds = bounds_of(model.project, judge(model.project), 0, silent)
+    expected = np.ptp(model.ranges(walk(0)[400:480].assign(x=walk(0).x[320:400].array)), axis=1)
+    np.testing.assert_allclose(bounds.high - bounds.low, expected)
+
+
+def test_the_likely_score_allows_for_another_drift_only_where_errors_share_one():
+    drifting, steady = (judge(walk_model(0, step).project) for step in (0.5, 0))
+    assert 1 - drifting.likely[0] > 5 * (1 - drifting.test.likely[0])
+    assert 1 - steady.likely[0] < 2 * (1 - steady.test.likely[0])
+    assert drifting.figures()["likely"] == list(drifting.likely)
 
 
 def test_the_spread_reads_no_input_that_was_fitted_to_the_targets():
