@@ -24,6 +24,7 @@ from neuropad.engine.explain.row_answers import (
     quantity_names,
     subject_of,
 )
+from neuropad.engine.project.oddities import warnings_for
 from neuropad.engine.project.problems import network_problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.split import Split
@@ -122,6 +123,10 @@ class AnsweredTable:
 
     def texts(self, name: str, rows: Ints) -> list[str]:
         return cell_texts(self.cells(name, rows).tolist())
+
+    def warnings(self, rows: Ints) -> np.ndarray:
+        """What scoring would put in their `warning` column."""
+        return warnings_for(self.answers.oddities if self.answers else (), rows)
 
     def arranged(self, query: Query, report: Report = silent) -> Ints:
         """The rows that the query leaves, in its order."""

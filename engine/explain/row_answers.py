@@ -1,6 +1,6 @@
 """A network's answer for every row of its own table, and how far each is from the truth."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -14,6 +14,7 @@ from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.encoding import TableValues
 from neuropad.engine.data.identifiers import identifier_column
 from neuropad.engine.project.conformal import ranged
+from neuropad.engine.project.oddities import Oddity
 from neuropad.engine.project.project import Project
 
 
@@ -32,6 +33,7 @@ class RowAnswers:
     subject: tuple[str, str]  # the target, and the class that is shown or ""
     quantities: Mapping[Quantity, np.ndarray]  # without LOW and HIGH if there is no range
     is_miss: Flags  # the wrong class, or a truth outside the range
+    oddities: Sequence[Oddity]
 
 
 def naming_column(data: Dataset) -> str | None:
@@ -63,7 +65,7 @@ def row_answers(
     """`values` is the project's table, which need not be read again for each epoch."""
     data, subject = project.data, subject_of(project, shown)
     predictor = ranged(project, report) if with_ranges else project.predictor
-    estimates = predictor.estimates(values)
+    estimates, odd = predictor.estimates(values), predictor.oddities(values)
     if predictor.classes:
         said, truth, rows = predictor.decide(estimates), data.labels, np.arange(len(estimates))
         quantities = {
@@ -72,12 +74,12 @@ def row_answers(
             Quantity.PROBABILITY: estimates[:, shown].copy(),
             Quantity.ERROR: np.where(truth < 0, np.nan, 1 - estimates[rows, truth]),
         }
-        return RowAnswers(data.table, subject, quantities, (truth >= 0) & (said != truth))
+        return RowAnswers(data.table, subject, quantities, (truth >= 0) & (said != truth), odd)
     if data.encoding.is_autoencoder:
         misses = estimates - values.features(predictor.network.output_features)
         misses /= predictor.scaling.arrays(predictor.network.outputs)[1]
         errors = {Quantity.ERROR: np.sqrt(np.square(misses).mean(axis=1))}
-        return RowAnswers(data.table, subject, errors, np.zeros(len(misses), dtype=bool))
+        return RowAnswers(data.table, subject, errors, np.zeros(len(misses), dtype=bool), odd)
     actual = as_numbers(data.table[subject[0]], data.encoding[subject[0]].column)
     quantities = {
         Quantity.PREDICTED: estimates[:, shown],
@@ -88,4 +90,4 @@ def row_answers(
         low, high = (each[:, shown] for each in bounds)
         quantities |= {Quantity.LOW: low, Quantity.HIGH: high}
         is_miss = (actual < low) | (actual > high)
-    return RowAnswers(data.table, subject, quantities, is_miss)
+    return RowAnswers(data.table, subject, quantities, is_miss, odd)

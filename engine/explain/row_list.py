@@ -20,7 +20,7 @@ MOST_EXPLAINED = 1_000  # rows
 def save_rows(
     project: Project, table: AnsweredTable, rows: Ints, path: Path, report: Report = silent
 ) -> None:
-    """A short list also gets each row's reasons, beside its answers."""
+    """A short list also gets each row's reasons beside its answers, and any list its warnings."""
     from neuropad.engine.scoring.score_file import write_delimited  # slow to load
 
     if path.suffix.lower() != ".csv":
@@ -33,5 +33,9 @@ def save_rows(
         at = max(map(names.index, table.quantities)) + 1
         names[at:at] = unique_names([*names, *reasons.columns])[len(names) :]
         columns[at:at] = [np.asarray(reasons[name]) for name in reasons.columns]
+    if table.quantities and any(warnings := table.warnings(rows)):
+        at = max(map(names.index, table.quantities)) + 1
+        names.insert(at, unique_names([*names, "warning"])[-1])
+        columns.insert(at, warnings)
     with atomic(path) as file:
         write_delimited(file, names, columns, ",", report)

@@ -1,12 +1,12 @@
 """How new rows are unlike the training rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from neuropad.engine.base.arrays import Flags
+from neuropad.engine.base.arrays import Flags, Ints
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.cells.convert import as_categories, is_written
 from neuropad.engine.cells.notation import Notations
@@ -45,6 +45,30 @@ def oddities(
         else:
             found = _of_numbers(values, own, written, notations)
         yield from ((rows, words) for rows, words in found if rows.any())
+    if (unmeasured := _unmeasured(values, used)).any():
+        yield unmeasured, "No value in any number column"
+
+
+def warnings_for(found: Iterable[Oddity], rows: Ints) -> np.ndarray:
+    """For each of these rows, all that is odd about it, or ""."""
+    texts = np.full(len(rows), "", dtype=object)
+    for flags, words in found:
+        odd = flags[rows]
+        texts[odd] = np.where(texts[odd] == "", words, texts[odd] + f"; {words}")
+    return texts
+
+
+def _unmeasured(values: TableValues, used: Mapping[str, list[Feature]]) -> Flags:
+    """Rows of nothing but filled-in averages, where each of the gaps alone would be usual."""
+    codings = [values.encoding[name] for name in used]
+    numbers = [each for each in codings if each.column.kind is ColumnKind.NUMBER]
+    is_learned = any(f.kind is FeatureKind.GAP for own in used.values() for f in own)
+    is_usual = all(each.summaries[0].has_gaps for each in numbers)
+    rows = np.full(len(values.table), len(numbers) > 1 and is_usual and not is_learned)
+    for coding in numbers:
+        if rows.any():
+            rows &= np.isnan(*values.each(coding.features[:1], fill=False))
+    return rows
 
 
 def _of_pixels(values: TableValues, image: Image, pixels: list[Feature]) -> Iterator[Oddity]:

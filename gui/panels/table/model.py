@@ -26,7 +26,7 @@ USE_TIP = (
 )
 RANGE_TIP = "An end of the range. It is worked out while training is paused, given enough rows."
 TIPS = {
-    Quantity.PREDICTED: "The network's answer.",
+    Quantity.PREDICTED: "The network's answer. ⚠ marks one to doubt; point at it to see why.",
     Quantity.CONFIDENCE: "The probability of the predicted class.",
     Quantity.PROBABILITY: "The probability that the network gives this class.",
     Quantity.LOW: RANGE_TIP,
@@ -102,7 +102,16 @@ class DatasetModel(TableModel):
         cell = self._block(row // BLOCK_ROWS, column)[row % BLOCK_ROWS]
         return pd.Timestamp(cell) if isinstance(cell, np.datetime64) else cell
 
+    def warning(self, row: int, column: int) -> str:
+        """Why to doubt the prediction in this cell, or ""."""
+        if self.table.quantities.get(self.names[column]) is not Quantity.PREDICTED:
+            return ""
+        return str(self.table.warnings(self.table_rows(range(row, row + 1)))[0])
+
     def text(self, row: int, column: int) -> str:
+        return "⚠ " * bool(self.warning(row, column)) + self._written(row, column)
+
+    def _written(self, row: int, column: int) -> str:
         table, name = self.table, self.names[column]
         cell, quantity = self.cell(row, column), table.quantities.get(name)
         if not (quantity and isinstance(cell, float) and np.isfinite(cell)):
@@ -126,6 +135,8 @@ class DatasetModel(TableModel):
         if role == ItemRole.ForegroundRole and index.column() == 0:
             return QColor(colours.link if self.cell(index.row(), 0) == "test" else colours.muted)
         quantity = table.quantities.get(self.names[index.column()])
+        if role == ItemRole.ToolTipRole and (warning := self.warning(index.row(), index.column())):
+            return rich(f"Do not rely on this answer.\n{warning}.")
         if role == ItemRole.BackgroundRole and quantity:
             return QColor(colours.field)
         if role == ItemRole.ForegroundRole and quantity is Quantity.ERROR and table.answers:

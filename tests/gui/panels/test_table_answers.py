@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 import neuropad
 from neuropad.engine.base.formatting import percent
 from neuropad.gui.panels.table import panel as table_panel
+from neuropad.resources import FOLDER
 from support.windows import caught_up, opened, train
 
 
@@ -33,6 +34,24 @@ def headings(panel):
 def click(qtbot, window, button):
     qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
     caught_up(qtbot, window)
+
+
+@pytest.mark.parametrize("target", ["sex", "species"])  # only one has such gaps in training
+def test_a_row_with_no_measurements_is_doubted(qtbot, window, target, tmp_path, monkeypatch):
+    birds = pd.read_csv(FOLDER / "data" / "penguins.csv").drop(columns="year")
+    model = neuropad.train(birds, target, hidden=[2], epochs=3)
+    warnings = model.answers(birds).warning
+    assert np.flatnonzero(warnings.str.contains("No value for bill|any number")).tolist() == [
+        3,
+        271,
+    ]
+    panel = opened(qtbot, window, model.project, "table")
+    cells = [panel.model.index(row, panel.model.names.index("predicted")) for row in (2, 3)]
+    assert [cell.data().startswith("⚠") for cell in cells] == [False, True]
+    assert warnings[3] in cells[1].data(Qt.ItemDataRole.ToolTipRole)
+    monkeypatch.setattr(table_panel, "ask_to_save", lambda *_: tmp_path / "rows.csv")
+    panel.save.click()
+    assert pd.read_csv(tmp_path / "rows.csv").warning.fillna("").tolist() == warnings.tolist()
 
 
 def test_the_riskiest_and_the_worst_are_one_click_each(
