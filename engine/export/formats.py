@@ -39,40 +39,25 @@ class Format:
 
 HISTORY = Format(".csv", "Loss history", "The curves, one row for each epoch", ("history",))
 PYTORCH = Format(".py", "PyTorch", "The network and its training loop, to read and run", ("torch",))
-FORMATS = (
-    Format(".json", "JSON", "For any program; opens again in Neuropad"),
-    Format(".csv", "Weights", "For reading: one row for each weight or bias"),
+FORMATS = (  # for people, then for programs, then pictures and figures
     Format(
         ".xlsx",
         "Excel workbook",
         "For a colleague: type or paste rows, and formulas predict",
         ("rows",),
     ),
+    Format(".html", "Report", "For a manager or an auditor: one offline page", ("rows",)),
+    Format(".sql", "SQL", "One SELECT, to score where the data lives", ("table", "keep", "spark")),
     Format(".py", "Python", "A short module to read and run, needing only NumPy"),
     PYTORCH,
-    Format(
-        ".sql",
-        "SQL",
-        "One SELECT, to score where the data lives",
-        ("table", "keep", "spark"),
-    ),
     Format(".onnx", "ONNX", "For production: runs in onnxruntime"),
+    Format(".json", "JSON", "For any program; opens again in Neuropad"),
     Format(".npz", "NumPy arrays", "Named matrices and the encoding"),
     Format(".safetensors", "Safetensors", "The same matrices, as tensors"),
-    Format(
-        ".html",
-        "Report",
-        "For a manager or an auditor: one offline page",
-        ("rows",),
-    ),
     Format(".png", "Picture", "For slides and messages"),
     Format(".svg", "Vector picture", "For web pages and drawing programs"),
     Format(".pdf", "PDF picture", "For papers: sharp at any size"),
-    Format(
-        ".gif",
-        "Animation",
-        "For teaching: the run from start to end",
-        ("rows",),
-    ),
+    Format(".gif", "Animation", "For teaching: the run from start to end", ("rows",)),
+    Format(".csv", "Weights", "For reading: one row for each weight or bias"),
     HISTORY,
 )

@@ -38,6 +38,11 @@ def words(control):
     return " ".join(each.text() for each in control("dialog").findChildren(QLabel))
 
 
+def test_it_opens_on_the_workbook(window):
+    dialogs.export_model(window.document, window.workspace)
+    assert FORMATS[window.findChild(QWidget, "export formats").currentRow()].suffix == ".xlsx"
+
+
 def test_it_says_what_each_format_is_for_and_where_rows_go(dialog):
     control = dialog("Excel workbook")
     assert all(each.purpose in words(control) for each in FORMATS)
