@@ -77,11 +77,11 @@ class ActivationCurve(QWidget):
                 painter.setPen(QColor(colours.muted))
                 left = QRectF(area.topLeft(), place(0, low)).adjusted(0, -3, -4, 0)
                 painter.drawText(left, Qt.AlignmentFlag.AlignRight, number(high, 1))
-                painter.drawText(
-                    QRectF(area.topLeft(), place(reach, 0)),
-                    Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom,
-                    "sum",
-                )
+                # On the side that the point's dashed line leaves free.
+                is_taken = self.point and self.point[0] > 0 and low < 0
+                side = Qt.AlignmentFlag.AlignLeft if is_taken else Qt.AlignmentFlag.AlignRight
+                above = QRectF(area.topLeft(), place(reach, 0))
+                painter.drawText(above, side | Qt.AlignmentFlag.AlignBottom, "sum")
             painter.setPen(QPen(QColor(colours.positive), 1.8))
             painter.drawPolyline([place(x, y) for x, y in zip(_sums(reach), values, strict=True)])
             if self.point:

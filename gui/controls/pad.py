@@ -17,6 +17,7 @@ from neuropad.gui.plotting.pictures import ink_image, paint_picture, signed_imag
 
 PEN = 0.045  # of the pad's side
 DROPPING = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
+BESIDE = 260  # the height that the answer and its two pictures can use
 LINE = 19  # of a class and its bar
 SEEN_TIP = "A drawing is centred, set upright, sized and thickened as the training pictures are."
 PUSHES_TIP = (
@@ -138,6 +139,11 @@ class PadPage(QWidget):
         self._both.setDirection(ways.TopToBottom if is_tall else ways.LeftToRight)
         side = min(width, height // 2) if is_tall else min(height, width // 2)
         self.pad.setFixedSize(max(side, 40), max(side, 40))
+        # Height to spare goes under the words, so that the answer stays beside the pad.
+        used = (
+            side + theme.current().px(BESIDE) if is_tall else max(side, theme.current().px(BESIDE))
+        )
+        self.setContentsMargins(0, 0, 0, max(height - used, 0))
 
     def show_answer(self, found: PadAnswer | None, is_row: bool = False) -> None:
         colours = theme.current()

@@ -190,7 +190,11 @@ class WeightSlider(QWidget):
             )
             if text != self.field.text():
                 self.field.setText(text)
-            self.field.setFixedWidth(theme.current().px(88 if self.reach > 1e4 else 64))
+            px = theme.current().px
+            needed = self.field.fontMetrics().horizontalAdvance(text) + px(20)
+            # It never narrows under a drag, which would move the slider beneath the mouse.
+            if not self.slider.isSliderDown():
+                self.field.setFixedWidth(px(88 if self.reach > 1e4 or needed > px(64) else 64))
 
     def set_value(self, value: float, gesture: object = None) -> None:
         if self._exists():

@@ -20,6 +20,7 @@ LESSON_WIDTH = 276
 WIDEST_MINIMUM = 1000
 ROOMY = "step through"  # while it is in front, other groups may have to give way
 SHARED_FROM_WIDTH = 1780  # in a narrower workspace, it takes the place of the group beside it
+BOTH_SIDEBARS_FROM_WIDTH = 1600  # in a narrower one, the lessons take the sidebar's place
 STACKED_FROM_HEIGHT = 480  # in a lower workspace, it stands beside the canvas, not under it
 SECONDARY = {SIDEBAR, "beside", "lower"}  # and when presenting in one, these give way
 UNDER_CANVAS = {"below", "beside"}  # when presenting, these give way to a tall network
@@ -101,6 +102,15 @@ class Workspace(QWidget):
                 QTimer.singleShot(1, self, self._fill)
             else:
                 self.filled.emit()
+
+    @property
+    def middle_span(self) -> range:
+        """The pixels across that the canvas's group takes, or all if it is hidden."""
+        centre = self._groups["centre"]
+        if not centre.isVisible():
+            return range(self.width())
+        left = centre.mapTo(self, centre.rect().topLeft()).x()
+        return range(left, left + centre.width())
 
     def has_tab(self, name: str) -> bool:
         """Whether the panel is offered, and its group is not giving way to another."""
@@ -190,7 +200,7 @@ class Workspace(QWidget):
         return QSize(min(hint.width(), WIDEST_MINIMUM), hint.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._lent or theme.is_presenting():
+        if self._lent or theme.is_presenting() or "lesson" in self.offered:
             self._show_groups()
 
     def _make_sidebar(self) -> QFrame:
@@ -229,6 +239,8 @@ class Workspace(QWidget):
             groups = {"beside"}
         if theme.is_presenting() and self._is_canvas_short and not self._is_stepping:
             groups = groups | UNDER_CANVAS
+        if "lesson" in self.offered and self.width() < theme.current().px(BOTH_SIDEBARS_FROM_WIDTH):
+            groups = groups | {SIDEBAR}
         if (
             groups != self._crowding and "lesson" not in self.offered
         ):  # a lesson wants all its groups

@@ -47,7 +47,9 @@ class FocusRing(QWidget):
     def _follow(self) -> None:
         focus = self._focused()
         area = _seen(focus) if focus and focus.isVisible() else QRect()
-        self.setVisible(not area.isEmpty())
+        # A whole panel is framed only for someone who moves the focus with keys.
+        by_keys = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        self.setVisible(not area.isEmpty() and (by_keys or area.height() <= LARGE))
         if not area.isEmpty():
             outset = 1 if area.height() > LARGE else OUTSET
             self.setGeometry(area.adjusted(-outset, -outset, outset, outset))

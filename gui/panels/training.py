@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FIRST = ("optimizer", "rate", "batch", "decay")
 # A longer name wraps, and leaves its field room. The first fields must hold “auto: 0.00035”.
-LABEL_WIDTH, FIRST_LABEL_WIDTH = 72, 56
+LABEL_WIDTH = 72
 Field = QCheckBox | QComboBox | QLineEdit
 
 
@@ -30,7 +30,7 @@ class TrainingPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.fields: dict[str, Field] = {}
-        self._long_titles: dict[str, QWidget] = {}
+        self._long_titles: list[QWidget] = []
         self._shown: tuple[Settings, Settings | None] | None = None
         self.split: SplitChooser | None = None
         self._more = QWidget()
@@ -44,8 +44,8 @@ class TrainingPanel(Panel):
         )
 
     def restyle(self, colours: theme.Theme) -> None:
-        for name, title in self._long_titles.items():
-            title.setFixedWidth(colours.px(FIRST_LABEL_WIDTH if name in FIRST else LABEL_WIDTH))
+        for title in self._long_titles:
+            title.setFixedWidth(colours.px(LABEL_WIDTH))
             title.setMinimumHeight(title.heightForWidth(title.width()))
 
     def refresh(self, project: Project) -> None:
@@ -101,11 +101,10 @@ class TrainingPanel(Panel):
             if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:
-                title = label(
-                    declared.label, "muted", wrap=len(declared.label) > 9 and not declared.choices
-                )
-                if title.wordWrap():
-                    self._long_titles[name] = title
+                wraps = len(declared.label) > 9 and not (declared.choices or name in FIRST)
+                title = label(declared.label, "muted", wrap=wraps)
+                if wraps:
+                    self._long_titles.append(title)
                 title.setToolTip(rich(declared.help))
                 if declared.choices:  # their words need the whole width
                     form.addRow(column(title, field, spacing=2))

@@ -1,12 +1,13 @@
 """The foot of the window, and the notice that says why something was not done."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from neuropad.engine.base.formatting import counted
 from neuropad.engine.network.ties import free_count
 from neuropad.engine.project.project import Project
 from neuropad.gui.docking.panel import Panel
+from neuropad.gui.docking.workspace import Workspace
 from neuropad.gui.jobs.background import COMPILING, is_compiling
 from neuropad.gui.kit import theme
 from neuropad.gui.kit.widgets import RIGHT, Line, button, label, row, take_any_width
@@ -60,10 +61,11 @@ class Status(Panel):
 
 
 class Notice(QFrame):
-    """Floats over the top of its parent until it has been read."""
+    """Floats over the top of the middle panel until it has been read."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
         self.setObjectName("notice")
         self.text = label(wrap=True)
         close = button("×", self.hide, "flat")
@@ -79,10 +81,11 @@ class Notice(QFrame):
     def say(self, words: str) -> None:
         self.text.setText(words)
         self.ensurePolished()
-        parent = self.parentWidget()
-        assert parent
+        room = self._workspace.middle_span
         width = min(self.fontMetrics().horizontalAdvance(words) + 80, theme.current().px(560))
-        self.setGeometry((parent.width() - width) // 2, 48, width, self.heightForWidth(width))
+        width = min(width, max(len(room) - 16, theme.current().px(300)))
+        left = max(room.start + (len(room) - width) // 2, 0)
+        self.setGeometry(left, 48, width, self.heightForWidth(width))
         self.show()
         self.raise_()
         self._expiry.start(4_000 + 60 * len(words))

@@ -51,7 +51,9 @@ class StagePage(QWidget):
         page, colours = self._page, theme.current()
         spacious = self.width() >= colours.px(SPACIOUS)
         self.curve.setFixedSize(*map(colours.px, (150, 116) if spacious else (104, 96)))
-        self.curve.setVisible(bool(page and page.point))
+        table = table_html(page, _nudge_link) if page and page.lines else ""
+        spare = self.width() - SCROLL_BAR - self._width_of(table, SIZES[-1])
+        self.curve.setVisible(bool(page and page.point) and spare >= self.curve.width())
         if page and page.point:
             self.curve.show_curve(page.point[0], page.point[1:])
         if page and not self._words:
@@ -62,8 +64,8 @@ class StagePage(QWidget):
         if page and self.offers_unscaling:
             html += "<p><a href='unscale:'>Switch scaling off, to use the table’s numbers</a></p>"
         size = SIZES[0]
-        if page and page.lines:
-            html, size = self._with_table(html, table_html(page, _nudge_link))
+        if table:
+            html, size = self._with_table(html, table)
         self.text.document().setDefaultStyleSheet(_style(size))
         self.text.setHtml(html)
 

@@ -21,6 +21,8 @@ def is_ringed(window):
 def test_the_ring_follows_tab_round_the_window_and_a_change_of_size(qtbot, window):
     window.activateWindow()
     caught_up(qtbot, window)
+    assert not window.focus_ring.isVisible()  # until the keyboard is used
+    press(Qt.Key.Key_Tab)
     seen = set()
     while (focus := QApplication.focusWidget()) not in seen:
         seen.add(focus)

@@ -12,6 +12,7 @@ from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.gui.dialogs import panel_picture
 from neuropad.gui.kit import theme
+from neuropad.gui.panels.step_through.page import StagePage
 from neuropad.gui.plotting.layers import Lettering, Words
 from neuropad.gui.plotting.legend import Entry
 from support.projects import project_on
@@ -37,6 +38,43 @@ def test_by_hand_shows_every_slider_of_xor_and_gives_the_room_back(qtbot, window
     qtbot.waitUntil(lambda: [in_sight(each) for each in panel.sliders.values()] == [True] * 9)
     window.workspace.reveal("inspector")
     qtbot.waitUntil(lambda: window.canvas.size() == usual)
+
+
+def test_the_list_of_lessons_takes_the_sidebars_place(qtbot, window):
+    workspace, usual = window.workspace, window.canvas.width()
+    workspace.reveal("lesson")
+    caught_up(qtbot, window)
+    assert not workspace.panel("data").isVisible() and window.canvas.width() > 0.9 * usual
+    assert workspace.reveal("data").isVisible()
+    workspace.reset()
+    assert workspace.panel("data").isVisible()
+
+
+def test_step_through_beside_by_hand_keeps_its_table_whole(qtbot, window):
+    panel = window.workspace.reveal("step through")
+    caught_up(qtbot, window)
+    panel.go_to(2)
+    caught_up(qtbot, window)
+    page = panel.findChild(StagePage)
+    assert page.curve.isVisible()
+    window.workspace.reveal("by hand")
+    caught_up(qtbot, window)
+    assert not page.curve.isVisible() and page.text.horizontalScrollBar().maximum() == 0
+
+
+def test_a_small_weight_is_shown_whole(qtbot, window):
+    panel = opened(qtbot, window, project_on(XOR, "y", (2,)), "by hand")
+    slider = next(iter(panel.sliders.values()))
+    slider.set_value(-0.00042)
+    assert slider.field.fontMetrics().horizontalAdvance("−0.00042") < slider.field.width() - 16
+
+
+def test_a_notice_stays_over_the_canvas(window):
+    window.document.refused.emit("Several words. " * 9)
+    notice, canvas = window.notice, window.canvas
+    assert canvas.rect().contains(
+        canvas.mapFromGlobal(notice.mapToGlobal(notice.rect().bottomRight()))
+    )
 
 
 def test_overlaid_attempts_get_room_that_survives_enlarging_a_group(qtbot, window):
