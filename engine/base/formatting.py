@@ -28,8 +28,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def typed_number(text: str) -> float:
-    """The number in a field: 1,500 and −2.5 as `number` writes them, and 0,03 as many type it."""
-    plain = text.strip().replace("−", "-")
+    """The number in a field: 1,500 and −2.5 as `number` writes them, and 0,03 or $5 as typed."""
+    plain = text.replace("−", "-").strip().strip("$€£¥₹ ")
     grouped = re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain)
     with suppress(ValueError):
         if isfinite(value := float(plain.replace(",", "" if grouped else "."))):

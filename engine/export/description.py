@@ -291,13 +291,16 @@ def describe(project: Project) -> Description:
     layers: list[Iterable[Neuron]] = [*network.layers[1:-1], ends.values()]
     used = {*predictor.columns, *predictor.targets, *(f.column for f in network.input_features)}
     sizes = layer_sizes(network.layers)
+    shape = f"A network of {sizes} neurons"
+    if members := project.network.members:
+        shape = f"An ensemble of {len(members)} networks, joined as one of {sizes} neurons"
     held = f" Low and high are the ends of a {predictor.ranges.name}." if predictor.ranges else ""
     read = {value_of(n.id): names[n.id] for n in network.inputs + network.outputs}
     answers = predictor.answering.answers(predictor.answering.estimates)
     return Description(
         format="neuropad-model",
         version=VERSION,
-        about=f"A network of {sizes} neurons, made with Neuropad. {training_words(project)}{held}",
+        about=f"{shape}, made with Neuropad. {training_words(project)}{held}",
         state=state_of(project),
         classes=classes,
         positive=classes[predictor.positive] if len(classes) == 2 else None,

@@ -52,7 +52,8 @@ def _facts(project: Project) -> tuple[str, ...]:
     network, settings = project.network, hyperparameters_of(project)
     sources, targets = network.ends[: len(network.connections)].T
     skips = bool((network.depths[targets] - network.depths[sources] > 1).any())
-    shape = layer_sizes(network.layers) + " + skips" * skips
+    has_filters = any(neuron.cell for neuron in network.hidden)
+    shape = layer_sizes(network.layers) + " with filters" * has_filters + " + skips" * skips
     return (
         "Ensemble" if network.members else shape,
         " + ".join(sorted({neuron.activation.label for neuron in network.hidden})),

@@ -62,7 +62,6 @@ class BuildDialog(QDialog):
         self.summary = label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.build = buttons.addButton("Build", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.build.setDefault(True)
 
         form = QFormLayout(self)
         if image:

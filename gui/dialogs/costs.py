@@ -37,7 +37,6 @@ class CostsDialog(QDialog):
         buttons, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
         buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.use = buttons.addButton("Judge by cost", roles.AcceptRole)
-        self.use.setDefault(True)
         self.remove = buttons.addButton("Remove the costs", roles.ResetRole)
         self.remove.setVisible(bool(costs))
         self.remove.clicked.connect(self._remove)

@@ -90,6 +90,8 @@ class DerivedInputDialog(QDialog):
 
     def _ideas(self) -> list[str]:
         sources = formula_sources([c for c in self._columns if c.role is Role.INPUT])
+        # The square or logarithm of a column of 0s and 1s would be no example to follow.
+        sources = sorted(sources, key=lambda name: self._sample[name].iloc[:200].nunique() <= 2)
         names = [formula.spelled_name(name) for name in sources[:2]]
         ideas = [f"{name}²" for name in names] + ["·".join(names)] * (len(names) == 2)
         ideas += [f"{function}({name})" for function in ("sin", "log") for name in names[:1]]

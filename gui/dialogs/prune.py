@@ -33,7 +33,7 @@ class PruneDialog(QDialog):
         self.share.setAccessibleName("Per cent of the connections to remove")
         self.summary = label(look="heading")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Prune", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.addButton("Prune", QDialogButtonBox.ButtonRole.AcceptRole)
         note = label(
             "Frozen connections, and the strongest into each neuron, are kept.", "muted", True
         )

@@ -17,10 +17,12 @@ from neuropad.engine.search.search import search, trained_candidates
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.gui.dialogs.live_table import LiveTableDialog
 from neuropad.gui.docking.workspace import reveal
+from neuropad.gui.kit.text import rich
 from neuropad.gui.kit.widgets import button, set_look
 from neuropad.gui.session.document import Document
 
 TITLE = "Find a good network"
+ERROR = "An error of 1 is no better than guessing, and 0 is perfect."
 
 
 def find_network(document: Document, parent: QWidget) -> None:
@@ -36,6 +38,8 @@ class SearchDialog(LiveTableDialog[LeaderboardRow]):
         super().__init__(document, parent, TITLE, "search", "leaderboard", (13, 15, 4, 5, 5))
         measure = "Accuracy" if self.project.data.encoding.classes else "R²"
         self.board.name_columns("Hidden neurons", "Training", "Error", measure, "In winner")
+        if heading := self.board.horizontalHeaderItem(2):  # the verdict replaces the note
+            heading.setToolTip(rich(ERROR))
         self.note.setText(_explanation(self.project))
         self._accepted = Event()
         self.take = button("Take the best so far", self._take)
@@ -116,6 +120,5 @@ def _explanation(project: Project) -> str:
     given = [DECLARATIONS[n].label for n in tunable if getattr(project.settings, n) is not None]
     return (
         "Each candidate is cross-validated on the training rows; the test rows take no part. "
-        "An error of 1 is no better than guessing, and 0 is perfect. Ramps cut a number into "
-        "straight pieces, so that a network can bend sharply."
+        f"{ERROR} Ramps cut a number into straight pieces, so that a network can bend sharply."
     ) + f" Kept as set under Training: {', '.join(given)}." * bool(given)

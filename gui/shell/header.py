@@ -1,7 +1,7 @@
 """The strip across the top: the training controls and the headline figures."""
 
 from collections.abc import Callable
-from math import log2
+from math import log2, sqrt
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
@@ -195,4 +195,8 @@ def _figures(project: Project, history: History) -> list[tuple[str, str, str]]:
         figures.append(
             figure("test" if counts["test"] else "training", "accuracy", "{:.1%}".format)
         )
+    elif unit.startswith("mean") and counts["test"] and len(project.network.outputs) == 1:
+        # A squared price tells an analyst nothing.
+        miss = figure("test", "loss", lambda loss: loss_text(sqrt(loss)))[1]
+        figures.append(("Test RMSE", miss, define("RMSE")))
     return figures

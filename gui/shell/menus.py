@@ -135,7 +135,8 @@ def _network(menu: QMenu, window: "Window") -> None:
         "Add a &derived input…",
         partial(commands.add_derived_input, document, window),
     )
-    _add(menu, "&Use the inputs as targets", partial(commands.make_autoencoder, document))
+    coder = _add(menu, "&Use the inputs as targets", partial(commands.make_autoencoder, document))
+    coder.setToolTip(rich("Make an autoencoder, which must rebuild each row from a few numbers"))
 
 
 def _train(menu: QMenu, window: "Window") -> None:

@@ -178,6 +178,12 @@ def test_a_derived_input(qtbot, window, panel):
     assert "size²" in [each.label for each in window.document.project.network.input_features]
 
 
+def test_a_column_of_zeros_and_ones_is_no_example_of_a_formula(window):
+    table = pd.DataFrame({"senior": [0, 1, 0], "age": [30, 70, 41], "y": [1.5, 2, 3]})
+    window.document.open(project_on(table, "y"))
+    assert "log(age)" in DerivedInputDialog(window.document, window)._ideas()
+
+
 def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
     (tmp_path / "more.csv").write_text("day,kind,size\n2024-02-02,yew,2\n")
     monkeypatch.setattr(score, "ask_to_open", lambda *_: tmp_path / "more.csv")

@@ -14,13 +14,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from neuropad.engine.base.formatting import typed_number
 from neuropad.engine.project.builtin import example
 from neuropad.engine.project.project import Project
 from neuropad.gui.kit import theme
 from neuropad.gui.shell.help import show_shortcuts
 from neuropad.gui.shell.window import Window
+from support.houses import house_model
 from support.projects import project_on
-from support.windows import caught_up, train
+from support.windows import caught_up, opened, train
 
 
 def type_into(qtbot, field, text):
@@ -115,3 +117,10 @@ def test_no_shortcut_is_used_twice_and_help_lists_them(window):
     (tree,) = [t for t in window.findChildren(QTreeWidget) if t.accessibleName() == "Shortcuts"]
     (found,) = tree.findItems("Train or pause", Qt.MatchFlag.MatchRecursive)
     assert found.text(1) == "Space"
+
+
+def test_the_header_gives_a_prices_error_in_its_own_units(qtbot, window):
+    model = house_model()
+    opened(qtbot, window, model.project, "network")
+    shown = {each.name.text(): each.value.text() for each in window.header.figures}
+    assert typed_number(shown["Test RMSE"]) == pytest.approx(model.scores()["test"]["rmse"], 1e-3)
