@@ -79,6 +79,8 @@ def _check_data(data: Dataset) -> None:
         if coding.column.kind is ColumnKind.FORMULA:
             known = stored.issuperset(formula.parse(coding.column.name).columns)
             _require(known, "a formula uses a column that is not there")
+    if data.encoding.classes and not data.table.empty:
+        _require(bool((data.labels[data.training_rows] >= 0).all()), "a row's class is unknown")
 
 
 def _require(holds: bool, otherwise: str) -> None:

@@ -2,6 +2,8 @@
 
 import csv
 import datetime as dt
+import os
+from contextlib import suppress
 
 import duckdb
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 import neuropad
 from neuropad.engine.base.errors import TableError
 from neuropad.engine.cells.columns import ColumnKind
+from neuropad.engine.cells.convert import tidy
 from neuropad.engine.reading import ReadOptions, read, read_table
 from neuropad.engine.scoring.score_file import score_file
 from support.cells import doubts
@@ -89,6 +92,17 @@ def test_a_file_that_is_cut_short_is_refused(path):
     path.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(TableError, match="damaged or cut short"):
         read(path)
+
+
+def test_a_file_with_a_spoilt_byte_is_read_or_refused(path):
+    whole, random = save(path).read_bytes(), np.random.default_rng(0)
+    for _ in range(int(os.environ.get("NEUROPAD_DAMAGE", "10")) // 10):
+        damaged = bytearray(whole)
+        damaged[random.integers(len(whole))] = random.integers(256)
+        path.write_bytes(damaged)
+        with suppress(TableError):
+            table = read(path).table
+            assert tidy(table) is table
 
 
 def test_training_and_scoring(path):

@@ -15,6 +15,7 @@ import pytest
 import neuropad
 from neuropad.engine.editing import tying
 from neuropad.engine.project.handin import Handin
+from support.pixels import digits, on_digits
 from support.shops import shops
 
 TRIES = int(os.environ.get("NEUROPAD_DAMAGE", "20"))
@@ -24,6 +25,8 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 def full_model(target):
     """Refitted, with treatments, ties, an attempt, homework, and ranges or costs."""
+    if target == "digit":  # or else filters and dropout
+        return neuropad.Model(on_digits(filters=((1, 4, 4),), hidden=(2,), dropout=0.2))
     model = neuropad.train(shops(target), target=target, hidden=[2], time="day", epochs=3)
     project = model.project.tested
     project = tying.tied(project, (), project.network.connections[:2])
@@ -66,10 +69,10 @@ def use(path, table):
 
 
 @pytest.mark.parametrize("suffix", [".neuropad", ".json"])
-@pytest.mark.parametrize("target", ["sales", "sold out"])
+@pytest.mark.parametrize("target", ["sales", "sold out", "digit"])
 def test_a_spoilt_value_gives_a_message_or_a_model_that_works(target, suffix, tmp_path):
     model, path, chance = full_model(target), tmp_path / f"model{suffix}", random.Random(0)
-    table, members = shops(target).head(9), {}
+    table, members = (digits() if target == "digit" else shops(target)).head(9), {}
     if suffix == ".json":
         model.export(path)
         text = path.read_text("utf-8")

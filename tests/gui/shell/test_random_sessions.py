@@ -3,8 +3,10 @@
 import gc
 import os
 import threading
+from contextlib import suppress
 from dataclasses import replace
 
+import duckdb
 import numpy as np
 import pandas as pd
 from hypothesis import HealthCheck, Phase, settings
@@ -21,6 +23,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu
 
+from neuropad.engine.base.errors import NeuropadError
 from neuropad.engine.base.progress import silent
 from neuropad.engine.cells.columns import Role
 from neuropad.engine.data.roles import suggest_columns
@@ -28,8 +31,13 @@ from neuropad.engine.data.split import USES
 from neuropad.engine.data.split_choice import choose_split
 from neuropad.engine.editing import filtering, operations, tying
 from neuropad.engine.editing.column_roles import with_role
+from neuropad.engine.export import export
+from neuropad.engine.export.formats import FORMATS
+from neuropad.engine.lessons.course import Course
+from neuropad.engine.lessons.library import for_student, load_lesson
 from neuropad.engine.network.activation import HIDDEN_ACTIVATIONS
 from neuropad.engine.network.neuron import Kind
+from neuropad.engine.project.autoencoder import as_autoencoder
 from neuropad.engine.project.builtin import example, with_example, with_own_table
 from neuropad.engine.project.costs import Costs
 from neuropad.engine.project.problems import problem
@@ -43,6 +51,8 @@ from neuropad.engine.storage.validation import check_project
 from neuropad.gui.dialogs.new_rows import Arrival
 from neuropad.gui.shell.header import randomise, rewind
 from neuropad.gui.shell.window import Window
+from support.lessons import manuals_homework
+from support.pixels import on_digits
 from support.projects import assert_same
 from support.shops import shops
 from support.windows import caught_up
@@ -51,6 +61,7 @@ SESSIONS = int(os.environ.get("NEUROPAD_SESSIONS", "6"))
 IS_LONG = "NEUROPAD_SESSIONS" in os.environ  # only then is there time for digits and the search
 EXAMPLES = ["rings", "iris", "penguins", "curve", "clusters", "saddle", *["digits"] * IS_LONG]
 TARGETS = ["sales", "sold out"]  # of `shops`
+SUFFIXES = [".csv", *[".parquet"] * IS_LONG]
 TABLES = st.sampled_from(EXAMPLES + TARGETS * 3)
 CHOICE = st.integers(0, 9_999)
 SETTINGS = [
@@ -108,11 +119,18 @@ class Session(RuleBasedStateMachine):
     def neuron(self, choice):
         return pick(self.project.network.by_id, choice)
 
-    @initialize(name=TABLES)
-    def begin(self, name):
-        is_own = name in TARGETS
-        self.first = briefly_trained(on_table(Project(), name).built()) if is_own else example(name)
-        self.document.open(self.first)
+    @initialize(name=TABLES, other=st.sampled_from([""] * 6 + ["filters", "homework"] * IS_LONG))
+    def begin(self, name, other):
+        if other == "homework":
+            lesson = for_student(load_lesson(manuals_homework(self.path.parent)), "Student")
+            self.window.workspace.reveal("lesson").player.begin(Course.begun(lesson, silent))
+        elif other == "filters":
+            self.document.open(on_digits(dropout=0.2))
+        elif name in TARGETS:
+            self.document.open(briefly_trained(on_table(Project(), name).built()))
+        else:
+            self.document.open(example(name))
+        self.first = self.project
 
     @rule(kind=st.sampled_from(Kind), many=st.booleans())
     def add(self, kind, many):
@@ -218,10 +236,14 @@ class Session(RuleBasedStateMachine):
         else:
             panel.overlay(name, True)
 
-    @rule(how=st.sampled_from(["longer", "shuffled", "only new", "narrower"]), add=st.booleans())
-    def reload(self, how, add):
+    @rule(
+        how=st.sampled_from(["longer", "shuffled", "only new", "narrower"]),
+        add=st.booleans(),
+        suffix=st.sampled_from(SUFFIXES),
+    )
+    def reload(self, how, add, suffix):
         self.document.pause()
-        table, path = self.project.data.table, self.path.with_name("later.csv")
+        table, path = self.project.data.table, self.path.with_name(f"later{suffix}")
         new = table.tail(30).copy()
         for name in new.select_dtypes("float"):
             new[name] *= 1.013
@@ -231,7 +253,10 @@ class Session(RuleBasedStateMachine):
             "only new": new,
             "narrower": table.iloc[:, 1:],
         }
-        later[how].to_csv(path, index=False)
+        if suffix == ".parquet" and len(later[how].columns):
+            duckdb.from_df(later[how]).write_parquet(str(path))
+        else:
+            later[how].to_csv(path, index=False)
 
         def reloaded(project):
             update = read_again(project, path)
@@ -255,6 +280,19 @@ class Session(RuleBasedStateMachine):
             self.edit(filtering.added)
         elif keys:
             self.edit(lambda p: tying.tied(p, (), {pick(keys, each) for each in choices}))
+
+    @precondition(lambda _: IS_LONG)
+    @rule()
+    def use_the_inputs_as_targets(self):
+        self.edit(as_autoencoder)
+
+    @precondition(lambda _: IS_LONG)
+    @rule(kind=st.sampled_from([each for each in FORMATS if each.suffix != ".gif"]))
+    def hand_on(self, kind):
+        self.document.pause()
+        options = {name: True for name in kind.options if name not in ("table", "keep")}
+        with suppress(NeuropadError):
+            export(self.project, self.path.with_suffix(kind.suffix), **options)
 
     @rule(choice=CHOICE)
     def scrub_the_timeline(self, choice):
