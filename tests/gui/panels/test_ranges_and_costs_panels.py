@@ -39,8 +39,8 @@ def test_costs_are_typed_judged_by_and_removed(qtbot, window):
     for text, said in [("lots", "not a number"), ("0", "above 0"), ("", "both costs")]:
         dialog.miss.setText(text)
         assert said in dialog.outcome.text() and not dialog.use.isEnabled()
-    dialog.miss.setText("1,000")
-    dialog.false_alarm.setText("250")
+    dialog.miss.setText("$1,000")
+    dialog.false_alarm.setText("250 €")
     qtbot.keyClick(dialog.miss, Qt.Key.Key_Return)
     caught_up(qtbot, window)
     priced = neuropad.Model(project).with_costs(1_000, 250).scores()
