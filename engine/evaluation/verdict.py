@@ -122,7 +122,7 @@ class Judgement:
             return f"The target does not vary over the {rows}, so they cannot judge the network."
         found = f"{test.measure} is {test.written(test.score)}"
         if len(self.classes) == 2 and self.cutoff != 0.5:
-            found += f" at a cut-off of {self.cutoff:.3g}"
+            found = f"at a cut-off of {self.cutoff:.3g}, {found}"
         if self.test_rows < FEWEST_TO_JUDGE:
             return f"Too few rows to judge: {found} on only {rows}, which could well be chance."
         if self.subjects and self.subjects < FEWEST_SUBJECTS:
