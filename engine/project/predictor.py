@@ -19,7 +19,7 @@ from neuropad.engine.network.neuron import Neuron
 from neuropad.engine.network.scaling import Scaling
 from neuropad.engine.project.answers import Answer, Answering, value_of
 from neuropad.engine.project.costs import Costs
-from neuropad.engine.project.oddities import Oddity, oddities
+from neuropad.engine.project.oddities import Oddity, oddities, warnings_for
 from neuropad.engine.project.ranges import Ranges
 from neuropad.engine.project.seen import seen_by
 
@@ -95,7 +95,13 @@ class Predictor:
         return evaluate(choice, _by_place(probabilities)).astype(np.int64)
 
     def require_columns(self, table: pd.DataFrame, where: str = "the table") -> None:
-        if absent := [name for name in self.columns if name not in table.columns]:
+        absent = [name for name in self.columns if name not in table.columns]
+        if len(absent) == len(self.columns) > 8:
+            raise TableError(
+                f"The model needs {quoted(absent, most=3)}, and {where} has none of them. Its "
+                f"columns are {quoted(table.columns, most=3)}. Is it the right table?"
+            )
+        if absent:
             raise TableError(
                 f"The model needs {quoted(absent, most=20)}, which {where} does not have. Its "
                 f"columns are {quoted(table.columns, most=8)}. Add or rename what is missing."
@@ -179,9 +185,7 @@ class Predictor:
         values = self.read(table)
         found = self._worked_out(self.answer_columns, values, self.estimates(values))
         named = dict(zip(self.answer_names, found, strict=True))
-        flags = np.full(len(table), "", dtype=object)
-        for rows, words in self.oddities(values, written, notations):
-            flags[rows] = np.where(flags[rows] == "", words, flags[rows] + f"; {words}")
+        flags = warnings_for(self.oddities(values, written, notations), np.arange(len(table)))
         return pd.DataFrame({**named, "warning": pd.array(flags, "str")}, index=table.index)
 
     def warning(self, row: pd.DataFrame) -> str:
