@@ -1,6 +1,5 @@
 """Starting the application."""
 
-import gc
 import signal
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from neuropad.engine.project.builtin import FIRST, example
 from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import is_compiling, started
+from neuropad.gui.jobs.garbage import Collector
 from neuropad.gui.kit import theme
 from neuropad.gui.shell.error_reporter import ErrorReporter
 from neuropad.gui.shell.files import holds_a_model
@@ -45,7 +45,7 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
 
         started.set()  # only now, as the jobs' own imports would slow that one several times over
         is_compiling()  # which starts any compile that is needed
-        _collect_garbage_here(app)
+        Collector(app)
         window.document.said.emit("")  # the status line looks again at whether the engine is ready
         window.document.changed.emit()
         if path:
@@ -56,11 +56,3 @@ def launch(path: Path | None = None, example_name: str | None = None) -> int:
     window.workspace.filled.connect(lambda: QTimer.singleShot(0, window, begin))
     window.show()
     return app.exec()
-
-
-def _collect_garbage_here(app: QApplication) -> None:
-    """Collecting on a worker thread could free a Qt object there, which crashes."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
-    gc.freeze()  # what start-up made lives on, and need not be searched
-    app.setProperty("garbage collector", GarbageCollector())
