@@ -86,17 +86,17 @@ def shown_window():
     from PySide6.QtWidgets import QApplication
 
     from neuropad.engine.project.builtin import example
+    from neuropad.gui.jobs.garbage import Collector
     from neuropad.gui.kit import theme
-    from neuropad.gui.shell.launch import _collect_garbage_here
     from neuropad.gui.shell.window import Window
 
-    app = QApplication.instance() or QApplication([])
+    QApplication.instance() or QApplication([])
     theme.apply()
     main = Window(example("rings"))
     main.show()
     main.document.runner.pace = None
     longest_stall(main, lambda: None)
-    _collect_garbage_here(app)
+    Collector(main)
     return main
 
 

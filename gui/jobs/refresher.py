@@ -14,7 +14,8 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.jobs.background import Job, Latest
 
 SHARE = 0.15  # of one core: the most that a picture's jobs may take while training runs
-MANY_INPUTS = 40
+MANY_INPUTS, MANY_WEIGHTS = 40, 10_000
+REDRAW_MS = 60  # after an edit of a large project, the window has the GIL to itself for so long
 
 _turn = Lock()
 
@@ -56,7 +57,7 @@ class Refresher(Latest):
         super().__init__(parent, deliver, failed)
         self.per_second = per_second
         self.takes_turns = True  # a light job that the hand waits for need not
-        self._facts: object = None
+        self._facts: tuple[object, ...] = ()
         self._weights: object = None
         self._job: Job[object] = lambda _: None
         self._started = self._cost = 0.0
@@ -92,10 +93,13 @@ class Refresher(Latest):
         if facts != self._facts:
             self.cancel()
         urgent = facts != self._facts or not paced
+        is_edit = facts[:2] != self._facts[:2]
         self._facts, self._weights = facts, project.weights
         is_wide = len(project.network.inputs) > MANY_INPUTS
         self._job = _in_turn(job) if is_wide and self.takes_turns else job
-        if urgent or wait < 0.004:
+        if is_edit and (is_wide or len(project.weights) > MANY_WEIGHTS):
+            self._rest.start(REDRAW_MS)
+        elif urgent or wait < 0.004:
             self._begin()
         elif not self._rest.isActive():
             self._rest.start(round(1000 * wait))

@@ -129,7 +129,7 @@ def take_any_width(widget: QWidget) -> None:
 
 
 def make_clearable(field: QLineEdit) -> None:
-    """Its clear button comes with the first text, since finding the icon takes 30 ms."""
+    """Its clear button comes with the first text: before the stylesheet, Qt hunts for an icon."""
     field.textChanged.connect(lambda: field.setClearButtonEnabled(True))
 
 
