@@ -24,6 +24,7 @@ from neuropad.engine.network.neuron import Kind
 from neuropad.engine.project.builtin import EXAMPLES, example_table
 from neuropad.engine.project.manual_steps import descended
 from neuropad.engine.project.project import Project
+from neuropad.engine.project.provenance import Provenance
 from neuropad.engine.reading import read
 from neuropad.engine.settings.declarations import Settings
 from neuropad.resources import FOLDER
@@ -110,7 +111,10 @@ def _on_table(settings: Settings, actions: Actions, lesson: Lesson) -> Project:
         else replace(column, role=Role.INPUT, reason="", plain=True)
         for column in suggest_columns(table, targets, task, reading.notations if reading else None)
     ]
-    return Project(data=Dataset.of(table, columns, settings, _title(name)), settings=settings)
+    data = Dataset.of(table, columns, settings, _title(name))
+    # A lesson that has a table opened means its network to go along.
+    opens = any(step.setup.open or step.show_me.open for step in lesson.script.steps)
+    return Project(data=data, settings=settings, provenance=Provenance(is_lesson=not opens))
 
 
 def _rule(data: Dataset, kind: SplitKind, column: str) -> SplitRule:

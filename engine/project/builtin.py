@@ -108,7 +108,10 @@ def with_own_table(
     name: str,
     rule: SplitRule | None = None,
 ) -> Project:
-    """On the user's table. What an example chose for its own data does not come along."""
+    """On the user's table. What an example or a lesson chose for its data does not come along."""
+    if project.provenance.is_lesson:
+        opened = Project().with_table(table, columns, name, rule)
+        return opened.built() if opened.data.encoding.targets else opened
     if shown := example_name(project):
         theirs = asdict(EXAMPLES[shown].settings)
         own = {

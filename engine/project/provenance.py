@@ -19,6 +19,7 @@ class Provenance:
     arrived: tuple[Fingerprints, ...] = ()  # new rows, which are test rows until training goes on
     check: Check | None = None  # how it did on those
     is_unfitted: bool = False  # the encoding is that of an earlier table, until training goes on
+    is_lesson: bool = False  # the settings were chosen to make a point on a lesson's table
 
     @property
     def has_new_rows(self) -> bool:
@@ -50,4 +51,4 @@ class Provenance:
 
     def reset(self) -> "Provenance":
         """The weights and the split came from the seed again. Nothing else ends pretraining."""
-        return Provenance(self.is_drawn)
+        return Provenance(self.is_drawn, is_lesson=self.is_lesson)

@@ -12,6 +12,7 @@ from neuropad.engine.project.builtin import EXAMPLES, example, with_example, wit
 from neuropad.engine.project.problems import connect_layers, problem
 from neuropad.engine.project.project import Project
 from neuropad.engine.settings.declarations import Settings
+from support.lessons import starting_project
 from support.projects import after, estimates, project_on
 
 
@@ -105,10 +106,12 @@ def test_neurons_drawn_before_the_data_bind_when_it_comes():
     assert bound.network.outputs[0].activation is Activation.SIGMOID
 
 
-def test_an_examples_settings_and_network_stay_behind_when_a_table_is_opened():
+@pytest.mark.parametrize("lesson", [None, 1, 9, 16])
+def test_an_example_or_a_lesson_stays_behind_when_a_table_is_opened(lesson):
+    earlier = starting_project(lesson).randomised() if lesson else example("rings")
     table = example("moons").data.table
     columns = suggest_columns(table, ["moon"])
-    opened = with_own_table(after(example("rings"), 3), table, columns, "mine.csv")
+    opened = with_own_table(after(earlier, 3), table, columns, "mine.csv")
     expected = project_on(table, "moon", hidden=None)
     assert (opened.settings, opened.network) == (Settings(), expected.network)
     np.testing.assert_array_equal(opened.weights, expected.weights)
