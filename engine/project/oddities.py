@@ -19,6 +19,7 @@ from neuropad.engine.data.image import Image
 from neuropad.engine.expressions.tree import Variable
 
 _RAW = (FeatureKind.NUMBER, FeatureKind.DATE_PART, FeatureKind.FORMULA)
+MOST = 0.75  # of the number columns
 FAINT = 0.1  # of the pixels' range
 
 Oddity = tuple[Flags, str]  # some rows, and what is odd about them
@@ -46,7 +47,7 @@ def oddities(
             found = _of_numbers(values, own, written, notations)
         yield from ((rows, words) for rows, words in found if rows.any())
     if (unmeasured := _unmeasured(values, used)).any():
-        yield unmeasured, "No value in any number column"
+        yield unmeasured, "No value in most number columns"
 
 
 def warnings_for(found: Iterable[Oddity], rows: Ints) -> np.ndarray:
@@ -59,16 +60,19 @@ def warnings_for(found: Iterable[Oddity], rows: Ints) -> np.ndarray:
 
 
 def _unmeasured(values: TableValues, used: Mapping[str, list[Feature]]) -> Flags:
-    """Rows of nothing but filled-in averages, where each of the gaps alone would be usual."""
-    codings = [values.encoding[name] for name in used]
-    numbers = [each for each in codings if each.column.kind is ColumnKind.NUMBER]
-    is_learned = any(f.kind is FeatureKind.GAP for own in used.values() for f in own)
-    is_usual = all(each.summaries[0].has_gaps for each in numbers)
-    rows = np.full(len(values.table), len(numbers) > 1 and is_usual and not is_learned)
-    for coding in numbers:
-        if rows.any():
-            rows &= np.isnan(*values.each(coding.features[:1], fill=False))
-    return rows
+    """Rows that are mostly filled-in averages, where each of the gaps alone would be usual."""
+    numbers = [name for name in used if values.encoding[name].column.kind is ColumnKind.NUMBER]
+    filled = [
+        summary.feature
+        for name in numbers
+        for summary in values.encoding[name].summaries[:1]
+        if summary.has_gaps and Feature(FeatureKind.GAP, name) not in used[name]
+    ]
+    gaps, most = np.zeros(len(values.table), np.int16), max(MOST * len(numbers), 2)
+    if len(filled) >= most:
+        for cells in values.each(filled, fill=False):
+            gaps += np.isnan(cells)
+    return np.asarray(gaps >= most)
 
 
 def _of_pixels(values: TableValues, image: Image, pixels: list[Feature]) -> Iterator[Oddity]:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
@@ -16,6 +17,7 @@ from neuropad.engine.project.project import Project
 from neuropad.engine.reading import ReadOptions, read, read_text
 from neuropad.engine.scoring.score_file import score_file
 from neuropad.engine.scoring.spreadsheets import answer_formats
+from support.pixels import on_digits
 
 SHOP = "size,colour,bought\n1.5,red,=yes\n2.5,blue,no\n3.5,red,no\n4.5,blue,=yes\n"
 
@@ -188,6 +190,11 @@ def test_a_file_with_no_header_may_lack_the_target(score):
     np.testing.assert_allclose(found, expected)
     with pytest.raises(TableError, match="no header and 1 column"):
         score("1\n2\n", project)
+
+
+def test_a_wholly_different_table_gets_a_short_refusal():
+    with pytest.raises(TableError, match=r"more, and the table has none of them"):
+        on_digits().predictor.require_columns(pd.DataFrame({"price": [1]}))
 
 
 def test_refusals_write_nothing(score, tmp_path):

@@ -38,10 +38,10 @@ def click(qtbot, window, button):
 
 @pytest.mark.parametrize("target", ["sex", "species"])  # only one has such gaps in training
 def test_a_row_with_no_measurements_is_doubted(qtbot, window, target, tmp_path, monkeypatch):
-    birds = pd.read_csv(FOLDER / "data" / "penguins.csv").drop(columns="year")
+    birds = pd.read_csv(FOLDER / "data" / "penguins.csv")
     model = neuropad.train(birds, target, hidden=[2], epochs=3)
     warnings = model.answers(birds).warning
-    assert np.flatnonzero(warnings.str.contains("No value for bill|any number")).tolist() == [
+    assert np.flatnonzero(warnings.str.contains("No value for bill|most number")).tolist() == [
         3,
         271,
     ]
