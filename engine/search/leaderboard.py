@@ -11,6 +11,7 @@ from neuropad.engine.network.activation import LARGEST_POWER, Activation
 from neuropad.engine.search.candidates import Candidate, SearchSpace
 
 Candidates = Sequence[Candidate]
+DROPPED = "dropped"  # after the first fold, whose figures are not those of all the rows
 SMALLEST = 1e-12  # probability
 
 

@@ -14,7 +14,7 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.network.graph import MAX_CONNECTIONS, MAX_NEURONS
 from neuropad.engine.search.candidates import WEAK, Candidate, Fit, SearchSpace
 from neuropad.engine.search.ensemble import member_names
-from neuropad.engine.search.leaderboard import Candidates, Leaderboard, LeaderboardRow
+from neuropad.engine.search.leaderboard import DROPPED, Candidates, Leaderboard, LeaderboardRow
 
 MOST_MEMBERS, MOST_ALIKE = 8, 2  # networks in an ensemble, and those of one candidate among them
 FIRST_MEMBERS = 3
@@ -180,7 +180,7 @@ class ModelSelection:
         finished = board.ranked()
         rows += [board.row([each], part(each)) for each in finished]
         return rows + [
-            board.row([each], "dropped", 1) for each in board.ranked(1) if each not in finished
+            board.row([each], DROPPED, 1) for each in board.ranked(1) if each not in finished
         ]
 
     def _size(self, ensemble: Candidates) -> int:

@@ -147,7 +147,8 @@ def _objective(space: SearchSpace, candidate: Candidate, fit: Fit) -> float:
 def _outcome(space: SearchSpace, selection: ModelSelection, ensemble: Candidates) -> str:
     winner = f"an ensemble of {len(ensemble)} networks"
     if not ensemble[1:]:
-        winner = space.shape(ensemble[0].design).replace("No", "no")
+        winner = space.shape(ensemble[0].design)
+        winner = winner.replace("No hidden layer", "a network with no hidden layer")
         if sum(ensemble[0].design.hidden) < sum(selection.board.ranked()[0].design.hidden):
             winner += ", as larger ones were hardly better"
     tried = counted(len(selection.board.ranked(1)), "candidate")

@@ -12,7 +12,7 @@ from neuropad.engine.base.progress import Report
 from neuropad.engine.evaluation.verdict import judge
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
-from neuropad.engine.search.leaderboard import LeaderboardRow
+from neuropad.engine.search.leaderboard import DROPPED, LeaderboardRow
 from neuropad.engine.search.search import search, trained_candidates
 from neuropad.engine.settings.declarations import DECLARATIONS
 from neuropad.gui.dialogs.live_table import LiveTableDialog
@@ -56,7 +56,10 @@ class SearchDialog(LiveTableDialog[LeaderboardRow]):
 
     def cells(self, row: LeaderboardRow) -> tuple[str, ...]:
         written = percent if self.project.data.encoding.classes else decimal
-        return row.network, row.training, decimal(row.error), written(row.score), row.part
+        figures = decimal(row.error), written(row.score)
+        if row.part == DROPPED:  # on an easy fold it would seem to have beaten the winner
+            figures = "–", "–"
+        return row.network, row.training, *figures, row.part
 
     def show_rows(self, rows: Sequence[LeaderboardRow]) -> None:
         super().show_rows(rows)

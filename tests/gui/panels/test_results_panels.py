@@ -1,5 +1,6 @@
 """The Results, Explain and What if panels and the search dialog, worked as a user would."""
 
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -195,6 +196,7 @@ def test_the_search_puts_its_winner_on_the_canvas_as_one_step(qtbot, window):
     qtbot.waitUntil(lambda: dialog.leave.text() == "Close", timeout=60_000)
     assert dialog.board.rowCount() >= 8
     assert dialog.note.text() == judge(document.project).verdict
+    assert dialog.cells(replace(dialog.rows[1], part="dropped"))[2:] == ("–", "–", "dropped")
     dialog.board.selectRow(2)
     dialog.keep.click()
     qtbot.waitUntil(lambda: any(each.is_chosen for each in document.attempts.kept), timeout=60_000)
