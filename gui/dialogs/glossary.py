@@ -33,6 +33,7 @@ class Glossary(QDialog):
             found.sort(key=lambda e: (e[0].casefold() != sought, sought not in e[0].casefold()))
             sections = {"" if found else "No term has those words": dict(found)}
         muted = theme.current().muted
+        self.page.document().setDefaultStyleSheet("b, h3 { font-weight: 600 }")
         self.page.setHtml(
             "".join(
                 f"<h3 style='color: {muted}'>{topic}</h3>" * bool(topic)

@@ -21,7 +21,7 @@ def show_shortcuts(window: QMainWindow) -> None:
         _title(menu): list(_shortcuts(menu)) for menu in window.menuBar().actions()
     }
     bold = tree.font()
-    bold.setBold(True)
+    bold.setWeight(bold.Weight.DemiBold)
     for title, lines in sections.items():
         if lines:
             heading = QTreeWidgetItem(tree, [title])

@@ -109,6 +109,7 @@ def _style(size: int) -> str:
         f"td, th {{ font-size: {colours.px(size)}px }}"
         "td.words { padding-right: 12px }"
         "td.words, p { white-space: normal }"
+        "b { font-weight: 600 }"
         "td.table { padding: 0 }"
         f"th, i {{ color: {colours.muted}; font-weight: 400 }}"
         f"a {{ color: {colours.link}; text-decoration: none }}"
