@@ -9,20 +9,26 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QListWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
+import neuropad
+from neuropad.engine.base.progress import silent
 from neuropad.engine.editing import operations
-from neuropad.engine.export.formats import FORMATS
+from neuropad.engine.evaluation.checking import check_of_new_rows
+from neuropad.engine.project.autoencoder import as_autoencoder
 from neuropad.engine.project.builtin import example, with_example
 from neuropad.engine.project.project import Project
 from neuropad.engine.project.train import prepare, snapshot
 from neuropad.gui.canvas.drops import PIECES
+from neuropad.gui.dialogs.check import CheckDialog
 from neuropad.gui.dialogs.compare import compare_runs
 from neuropad.gui.dialogs.export import ExportDialog
 from neuropad.gui.dialogs.import_table import ImportDialog
+from neuropad.gui.dialogs.search import SearchDialog, find_network
 from neuropad.gui.docking.tab_group import TabGroup
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
@@ -157,11 +163,68 @@ def spreadsheet(window):
     save(panels(window, "table"), "table")
     window.document.look(row=None)
     dialog = ExportDialog(window.document, window.workspace)
-    titles = [each.title for each in FORMATS]
-    dialog.findChild(QListWidget).setCurrentRow(titles.index("Excel workbook"))
     dialog.show()
     save(shot(window, dialog), "export")
     dialog.reject()
+
+
+def lessons(window):
+    window.document.open(example("xor4"))
+    window.workspace.reveal("by hand")
+    train(window)
+    save(panels(window, "by hand", "surface", height=340), "by-hand")
+    window.document.open(Project())
+    window.workspace.reveal("lesson").entries[0].click()
+    settle(window)
+    save(shot(window), "lesson")
+
+
+def houses(count, seed, growth=1.0):
+    """Made-up sales, in which age counts for more or less by district and size."""
+    random = np.random.default_rng(seed)
+    districts = {"harbour": 1.35, "old town": 1.15, "north": 0.9, "airport": 0.7}
+    table = pd.DataFrame(
+        {
+            "area": (growth * random.lognormal(4.6, 0.35, count)).round(),
+            "age": random.integers(0, 110, count),
+            "district": random.choice(list(districts), count),
+            "km to centre": random.gamma(2, 3, count).round(1),
+            "garden": random.choice(["no", "yes"], count),
+        }
+    )
+    worth = 4_000 * table["area"] ** 0.9 * table["district"].map(districts) * growth
+    worth *= 1 + 0.4 * np.exp(-table["km to centre"] / 3) + 0.1 * (table["garden"] == "yes")
+    worth *= 1 + np.where(table["district"] == "old town", 0.005, -0.003) * table["age"]
+    worth *= 1 - 0.2 * table["age"].between(35, 65) * (table["area"] < 100)
+    return table.assign(price=(worth * random.lognormal(0, 0.08, count)).round(-3))
+
+
+def house_prices(window):
+    document = window.document
+    document.open(neuropad.train(houses(1_500, 0), "price").project)
+    find_network(document, window)
+    dialog = window.findChild(SearchDialog)
+    save(shot(window, dialog), "search")
+    dialog.reject()
+    save(panels(window, "network"), "ensemble")
+    later = check_of_new_rows(document.project, houses(200, 1, growth=1.2), silent)
+    dialog = CheckDialog(window, later)
+    dialog.show()
+    save(shot(window, dialog), "check")
+    dialog.reject()
+
+
+def filters(window):
+    document = window.document
+    document.open(example("digits"))
+    document.edit("Add filters", PIECES["filter layer"].add)
+    train(window, 40)
+    draw_three(window)
+    save(panels(window, "network", "what if"), "filters")
+    document.open(as_autoencoder(example("digits")))
+    window.workspace.reveal("surface")
+    train(window)
+    save(panels(window, "network", "surface"), "autoencoder")
 
 
 def comparison(window):
@@ -200,7 +263,16 @@ def learning(window):
     first.save(DOCS / "learning.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
-SCENES = first_network, spreadsheet, comparison, highlights, learning
+SCENES = (
+    first_network,
+    spreadsheet,
+    lessons,
+    house_prices,
+    filters,
+    comparison,
+    highlights,
+    learning,
+)
 
 
 def main(names):
