@@ -1,5 +1,7 @@
 """What all panels share: they draw the document, and only while they can be seen."""
 
+from time import monotonic
+
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -8,9 +10,13 @@ from neuropad.engine.project.project import Project
 from neuropad.gui.kit import theme
 from neuropad.gui.session.document import Document
 
+HUGE = 50_000  # weights; from here on, all the panels at once would take a tenth of a second
+SLOW, BREATH = 0.010, 0.006  # seconds: after a refresh so slow, input gets so long
+
 
 class Panel(QWidget):
     room_wanted = Signal()
+    _next_turn = 0.0
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -20,8 +26,8 @@ class Panel(QWidget):
         self.wanted_height = 0
         self._theme: theme.Theme | None = None
         self._stale = True
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self.catch_up)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._catch_up_in_turn)
         document.changed.connect(self.invalidate)
 
     def refresh(self, project: Project) -> None:
@@ -45,7 +51,7 @@ class Panel(QWidget):
         """Refresh once, however many changes come before the next turn of the event loop."""
         self._stale = True
         if self.isVisible():
-            self._soon.start()
+            self._soon.start(0)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -55,6 +61,14 @@ class Panel(QWidget):
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
             self.invalidate()
+
+    def _catch_up_in_turn(self) -> None:
+        if (began := monotonic()) < Panel._next_turn:
+            self._soon.start(round(1000 * BREATH))
+            return
+        self.catch_up()
+        if len(self.document.project.weights) > HUGE and monotonic() - began > SLOW:
+            Panel._next_turn = monotonic() + BREATH
 
     def catch_up(self) -> None:
         if not self._stale or not self.isVisible():
