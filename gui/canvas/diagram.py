@@ -122,12 +122,21 @@ class Node:
         return frozenset(self.pile.neurons_at(x, y))
 
     @cached_property
+    def columns(self) -> list[layout.Pile]:
+        """What each cell of a block holds."""
+        return layout.by_column(self.pile) if self.cells else []
+
+    @cached_property
+    def cell_rects(self) -> list[QRectF]:
+        return [self.rect_of(self.boxes[column[0].id]) for column in self.columns]
+
+    @cached_property
     def boxes(self) -> Mapping[int, Box]:
         """Where the neurons of a mosaic or of a block are drawn. A column's share one cell."""
         if isinstance(self.pile, Mosaic):
             return self.pile.boxes
         found, side = dict[int, Box](), layout.CELL
-        for place, column in enumerate(layout.by_column(self.pile) if self.cells else ()):
+        for place, column in enumerate(self.columns):
             down, across = divmod(place, (self.cells or (1,))[0])
             box = ((across + 0.32) * side, (down + 0.32) * side, 0.86 * side, 0.86 * side)
             found |= {neuron.id: box for neuron in column}
@@ -141,7 +150,7 @@ class Node:
         if self.is_member:
             return first.member
         if self.cells:
-            count = len(layout.by_column(self.pile))
+            count = len(self.columns)
             noun = "neuron" if self.kind is Kind.HIDDEN else self.kind
             return f"{count:,} {noun if count == len(self.pile) else 'column'}s"
         return first.feature.column if self.is_fold and first.feature else first.label

@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter
 from neuropad.engine.base.arrays import Ints
 from neuropad.engine.base.formatting import number
 from neuropad.engine.network.graph import BIAS
-from neuropad.engine.network.layout import CELL, by_column
+from neuropad.engine.network.layout import CELL
 from neuropad.engine.network.mosaics import Mosaic
 from neuropad.engine.network.neuron import Kind
 from neuropad.gui.canvas import mosaics, names
@@ -186,9 +186,8 @@ def _paint_cells(frame: PaintContext, node: Node, pictures: NeuronPictures) -> N
     step, spotlight = CELL * _zoom(frame, node), frame.view.spotlight
     if step < 3:
         return
-    columns = by_column(node.pile)
+    columns, spots = node.columns, list(map(frame.camera.rect, node.cell_rects))
     shown = [column[0] for column in columns]
-    spots = [frame.camera.rect(node.rect_of(node.boxes[neuron.id])) for neuron in shown]
     blank = []  # drawn in one call, as each call must win the GIL back from the views' threads
     for neuron, column, spot in zip(shown, columns, spots, strict=True):
         image = pictures.image_of(column) or pictures.images.get(neuron.id)
