@@ -110,7 +110,7 @@ def with_own_table(
 ) -> Project:
     """On the user's table. What an example or a lesson chose for its data does not come along."""
     if project.provenance.is_lesson:
-        opened = Project().with_table(table, columns, name, rule)
+        opened = Project(handin=project.handin).with_table(table, columns, name, rule)
         return opened.built() if opened.data.encoding.targets else opened
     if shown := example_name(project):
         theirs = asdict(EXAMPLES[shown].settings)
