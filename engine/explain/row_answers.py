@@ -34,6 +34,7 @@ class RowAnswers:
     quantities: Mapping[Quantity, np.ndarray]  # without LOW and HIGH if there is no range
     is_miss: Flags  # the wrong class, or a truth outside the range
     oddities: Sequence[Oddity]
+    awaits_ranges: bool = False
 
 
 def naming_column(data: Dataset) -> str | None:
@@ -90,4 +91,4 @@ def row_answers(
         low, high = (each[:, shown] for each in bounds)
         quantities |= {Quantity.LOW: low, Quantity.HIGH: high}
         is_miss = (actual < low) | (actual > high)
-    return RowAnswers(data.table, subject, quantities, is_miss, odd)
+    return RowAnswers(data.table, subject, quantities, is_miss, odd, not (with_ranges or bounds))

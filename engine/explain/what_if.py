@@ -67,6 +67,10 @@ def answer(
     predictor = ranged(project, report) if with_range else project.predictor
     classes, encoding = predictor.classes, predictor.encoding
     cells = slice_of(project, 0, held=typed, row=row).held
+    if project.data.table.empty:  # its usual values are then means, with every digit
+        cells = tuple(
+            (each, cell if each.name in typed else _rounded(cell)) for each, cell in cells
+        )
     table = pd.DataFrame({dimension.name: [cell] for dimension, cell in cells})
     values = predictor.read(table)
     estimates, span = predictor.estimates(values), ""
@@ -168,6 +172,10 @@ def _account(
         whose = "" if shown == predictor.positive else f" for “{classes[predictor.positive]}”"
         size += f"; the cut-off{whose} is {number(100 * predictor.cutoff)}%"
     return [causes and f"{subject} is {causes}", size]
+
+
+def _rounded(cell: object) -> object:
+    return float(f"{cell:.6g}") if isinstance(cell, float) else cell
 
 
 def _text(dimension: Dimension, table: pd.DataFrame) -> str:

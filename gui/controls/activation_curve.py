@@ -78,7 +78,7 @@ class ActivationCurve(QWidget):
                 left = QRectF(area.topLeft(), place(0, low)).adjusted(0, -3, -4, 0)
                 painter.drawText(left, Qt.AlignmentFlag.AlignRight, number(high, 1))
                 # On the side that the point's dashed line leaves free.
-                is_taken = self.point and self.point[0] > 0 and low < 0
+                is_taken = self.point and self.point[0] > 0
                 side = Qt.AlignmentFlag.AlignLeft if is_taken else Qt.AlignmentFlag.AlignRight
                 above = QRectF(area.topLeft(), place(reach, 0))
                 painter.drawText(above, side | Qt.AlignmentFlag.AlignBottom, "sum")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from neuropad.gui.controls.split_chooser import SplitChooser
 
 FIRST = ("optimizer", "rate", "batch", "decay")
-# A longer name wraps, and leaves its field room. The first fields must hold “auto: 0.00035”.
+# A longer name wraps, and leaves its field room.
 LABEL_WIDTH = 72
 Field = QCheckBox | QComboBox | QLineEdit
 
@@ -58,6 +58,7 @@ class TrainingPanel(Panel):
         for name, field in self.fields.items():
             value, chosen = getattr(settings, name), getattr(hyperparameters, name, None)
             why_not = _why_unused(name, hyperparameters or settings)
+            tip = why_not or DECLARATIONS[name].help
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
             elif isinstance(field, QComboBox):
@@ -68,12 +69,11 @@ class TrainingPanel(Panel):
             else:
                 if not field.isModified():
                     field.setText("" if value is None else number(value, 10))
-                known = value is None and not why_not
-                field.setPlaceholderText(
-                    f"auto: {number(chosen, 2)}" if known and chosen else "auto"
-                )
+                grey = number(chosen, 2) if chosen and value is None and not why_not else ""
+                field.setPlaceholderText(grey or "auto")
+                tip += "\nThe grey number was chosen for you." * bool(grey)
             field.setEnabled(not why_not)
-            field.setToolTip(rich(why_not or DECLARATIONS[name].help))
+            field.setToolTip(rich(tip))
 
     def _toggle_more(self) -> None:
         if self._more.layout() is None:  # made only now, so that the window need not wait for it

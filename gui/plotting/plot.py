@@ -81,9 +81,11 @@ class Axis(pg.AxisItem):
             texts = self.tickStrings(round_ticks(low, high, 4), 1, (high - low) / 4 or 1.0)
             apart = max(apart, theme.current().px(7 * max(map(len, texts), default=0) + 16))
         apart = max(apart, round(size / MOST_TICKS))
-        ticks = round_ticks(
-            low, high, size / apart, self.whole or (self.logMode and high > low + 2)
-        )
+        whole = self.whole or (self.logMode and high > low + 2)
+        ticks = round_ticks(low, high, size / apart, whole)
+        if len(ticks) < 2:  # one number alone gives no scale
+            finer = round_ticks(low, high, 6, whole)
+            ticks = finer[::2] if len(finer) > 2 else finer
         return [(ticks[1] - ticks[0] if len(ticks) > 1 else high - low or 1.0, ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

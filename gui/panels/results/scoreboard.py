@@ -60,7 +60,7 @@ class Scoreboard(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 0, 4, 0)
         grid.setVerticalSpacing(3)
-        grid.setHorizontalSpacing(12)
+        grid.setHorizontalSpacing(8)
         grid.setColumnStretch(0, 1)
         grid.setRowStretch(len(self._cells), 1)
         for line, cells in enumerate(self._cells):
@@ -119,11 +119,14 @@ class Confusion(QTableView):
         # Ten digits fit a small window only in small type.
         is_small = len(classes) > 7 and scores.confusion.max() < 10_000
         self.setStyleSheet(f"QTableView {{ font-size: {px(10)}px; }}" if is_small else "")
-        self.horizontalHeader().setMinimumSectionSize(px(26 if is_small else 40))
+        self.horizontalHeader().setMinimumSectionSize(px(24 if is_small else 40))
         self.verticalHeader().setMinimumSectionSize(px(20))
         self.verticalHeader().setDefaultSectionSize(px(34 if 2 < len(classes) < 7 else 22))
         self.verticalHeader().setMaximumWidth(px(110 if len(classes) < 7 else 150))
         self.counts.show_scores(classes, scores)
+        if is_small:  # or "Recall" would be cut to the width of a count
+            self.horizontalHeader().setSectionResizeMode(len(classes), QHeaderView.ResizeMode.Fixed)
+            self.setColumnWidth(len(classes), px(42))
 
 
 class _Counts(QAbstractTableModel):

@@ -114,6 +114,12 @@ class DatasetModel(TableModel):
     def _written(self, row: int, column: int) -> str:
         table, name = self.table, self.names[column]
         cell, quantity = self.cell(row, column), table.quantities.get(name)
+        if (
+            quantity in (Quantity.LOW, Quantity.HIGH)
+            and table.answers
+            and table.answers.awaits_ranges
+        ):
+            return "…"
         if not (quantity and isinstance(cell, float) and np.isfinite(cell)):
             return super().text(row, column)
         if table.is_probability(name):

@@ -9,9 +9,10 @@ import pytest
 import neuropad
 from neuropad.engine.base.errors import FileError, TableError
 from neuropad.engine.explain.answered_table import AnsweredTable, Query
-from neuropad.engine.explain.row_answers import row_answers
+from neuropad.engine.explain.row_answers import Quantity, row_answers
 from neuropad.engine.explain.row_list import save_rows
 from neuropad.engine.explain.what_if import answer
+from support.houses import house_model
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +114,18 @@ def test_what_if_names_the_row_and_gives_its_range(houses, model):
     assert (found.title, found.range) == ("id 22", f"90% range: {low:,.0f} to {high:,.0f}")
     assert found.reason.split(".")[0].endswith("most by area")
     assert answer(model.project, {"area": 50.0}, 5).title == "id 22, with area changed"
+
+
+def test_answers_say_whether_their_ranges_are_still_to_come():
+    project = house_model().project
+    values = project.predictor.read(project.data.table)
+    assert not row_answers(project, values, 0, with_ranges=True).awaits_ranges
+    early = row_answers(project, values, 0, with_ranges=False)
+    assert early.awaits_ranges and Quantity.LOW not in early.quantities
+
+
+def test_a_model_without_its_table_shows_short_usual_values(tmp_path):
+    house_model().export(tmp_path / "model.json")
+    found = answer(neuropad.load(tmp_path / "model.json").project, {})
+    numbers = [each.text for each in found.fields if not each.dimension.names]
+    assert numbers and max(map(len, numbers)) <= 8

@@ -69,6 +69,11 @@ def test_a_small_weight_is_shown_whole(qtbot, window):
     assert slider.field.fontMetrics().horizontalAdvance("−0.00042") < slider.field.width() - 16
 
 
+def test_a_short_axis_of_prices_has_two_numbers(window):
+    axis = window.workspace.panel("loss").plot.x_axis
+    assert axis.tickValues(50_000, 880_000, 150)[0][1] == [200_000, 600_000]
+
+
 def test_a_notice_stays_over_the_canvas(window):
     window.document.refused.emit("Several words. " * 9)
     notice, canvas = window.notice, window.canvas
