@@ -185,10 +185,15 @@ class Project:
         data = Dataset.of(table, columns, self.settings, name, rule)
         fits = {f.untreated for f in self.network.input_features} & set(data.encoding.offered)
         same_targets = data.task == self.data.task
-        if fits and (self.provenance.is_drawn or same_targets) and not self.is_fresh:
+        was, now = self.data.encoding.image, data.encoding.image
+        has_filters = any(neuron.cell for neuron in self.network.hidden)
+        # Filters mean nothing on anything but pictures of their own size.
+        is_useless = has_filters and not (was and now and was.shape == now.shape)
+        is_own = self.provenance.is_drawn and not is_useless
+        if fits and (is_own or same_targets) and not (self.is_fresh or is_useless):
             return self.carried_to(data)
         blank = replace(self._forgotten(), attempts=())
-        if self.network.neurons and not self.provenance.is_drawn and data.encoding.targets:
+        if self.network.neurons and not is_own and data.encoding.targets:
             return replace(blank, data=data, cutoff=0.5, costs=None).built()
         return blank.with_data(data)
 

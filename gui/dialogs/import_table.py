@@ -183,7 +183,9 @@ class ImportDialog(QDialog):
             new = arrival.project
             self._document.edit("Open table", lambda _: new)
             advice = "Press Train, and then see Results for the verdict."
-            if new.data.encoding.image:
+            if new.provenance.is_drawn:
+                advice = "The network that you drew was kept. Build… makes one to suit this table."
+            elif new.data.encoding.image:
                 advice = "Press Train, and then draw on the pad in What if."
             self._document.said.emit(advice if new.network.neurons else "")
             super().accept()

@@ -5,6 +5,7 @@ import pytest
 
 import neuropad
 from neuropad.engine.base.errors import NetworkError, SettingError
+from neuropad.engine.data.roles import suggest_columns
 from neuropad.engine.editing import arranging, copying, filtering, operations
 from neuropad.engine.evaluation.health import ailments
 from neuropad.engine.export import export
@@ -18,8 +19,19 @@ from neuropad.engine.pictures.shapes import Box
 from neuropad.engine.project.problems import connect_layers
 from support import consumers
 from support.pixels import digits, on_digits
+from support.shops import shops
 
 TWO = ((2, 3, 1), (3, 4, 2))
+
+
+def test_filters_go_along_only_to_pictures_of_their_size():
+    drawn = filtering.added(on_digits(filters=()))
+    assert drawn.provenance.is_drawn
+    more = drawn.with_table(digits()[:90], drawn.data.columns, "more.csv")
+    assert more.network == drawn.network
+    table = shops("sales")
+    sales = drawn.with_table(table, suggest_columns(table, ["sales"]), "shops.csv")
+    assert sales.network == sales.built().network
 
 
 def shapes(project):
