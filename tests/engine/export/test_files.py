@@ -199,7 +199,7 @@ def test_refusals_name_the_cause_and_leave_the_old_file(rings, tmp_path, monkeyp
     twins = project_on(pd.DataFrame({"a": [1, 2.5, 4], "A": [3.5, 1, 2], "y": [1, 5.5, 2]}), "y")
     loose = replace(rings, network=rings.network.remove(connections=rings.network.connections))
     refusals = [
-        (rings, ".docx", {}, FileError, r"Use: \.json"),
+        (rings, ".docx", {}, FileError, r"Use: \.xlsx"),
         (rings, ".json", {"rows": True}, SettingError, r"It is for \.xlsx"),
         (rings, ".json", {"colour": "red"}, SettingError, "no option “colour”"),
         (rings, ".py", {}, FileError, "limit for Python is 10"),
