@@ -3,6 +3,7 @@
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.student import t_quantile
 
 SURE = 1.96  # standard errors either side of an estimate, for 95% confidence
 WIDEST = 7.0  # in logarithms; a range of a thousand times says all that a wider one could
@@ -20,13 +21,11 @@ def reach(sways: Floats) -> float:
 
     Student's t has fewer degrees of freedom where a few sway it most (Satterthwaite).
     """
-    from scipy.special import stdtrit
-
     error = float(np.hypot.reduce(sways))
     if not 0 < error < np.inf:
         return error
     freedom = min(3 / np.power(sways / error, 4).sum(), max(len(sways) - 1, 1))
-    return float(stdtrit(freedom, 0.975)) * error
+    return float(t_quantile(freedom, 0.975)) * error
 
 
 def likely_ratio(tops: Floats, bottoms: Floats) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from neuropad.engine.base.arrays import Floats, Ints
+from neuropad.engine.base.student import t_quantile
 from neuropad.engine.cells.columns import ColumnKind
 from neuropad.engine.data.dataset import Dataset
 from neuropad.engine.data.split import stretches
@@ -44,10 +45,8 @@ def parted(scores: Floats, periods: Ints, found: HeldOut) -> tuple[Floats, float
 
 def reach(wander: float, beyond: Floats, found: HeldOut) -> tuple[float, ...]:
     """The levels that are passed only that often, given that so few forecasts show the pace."""
-    from scipy.special import stdtrit
-
     freedom = len(np.unique(found.networks)) + FREEDOM
-    return tuple((wander * stdtrit(freedom, 1 - beyond).clip(0)).tolist())
+    return tuple((wander * t_quantile(freedom, 1 - beyond).clip(0)).tolist())
 
 
 def clock_of(data: Dataset, predictor: Predictor, found: HeldOut) -> Clock | None:
