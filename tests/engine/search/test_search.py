@@ -130,7 +130,7 @@ def test_a_straight_pattern_gets_no_hidden_layer():
     noise = np.random.default_rng(1).normal(0, 0.5, 400)
     table = bumps(400).assign(y=lambda t: 3 * t.a - t.b + noise)
     won = search(project_on(table, "y"))
-    assert not won.network.hidden and "chose no hidden layer" in won.run.stop.message
+    assert not won.network.hidden and "with no hidden layer" in won.run.stop.message
 
 
 def test_a_clean_table_loses_no_precision_to_a_smaller_network():
