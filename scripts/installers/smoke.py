@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
@@ -182,10 +183,16 @@ def test_shipped_kernels_give_the_answers_of_the_checkout(app, expected, level):
     assert not app.has_compiled_or_failed()
 
 
+def export_all(app, model):
+    for words in (*EXPORTS.split(), "torch.py --torch", "spark.sql --spark", "loss.csv --history"):
+        name, *options = f"export.{words}".split()
+        (app.work / name).unlink(missing_ok=True)
+        app.neuropad("export", model, name, *options)
+        assert (app.work / name).stat().st_size > 200
+
+
 def test_it_exports(app):
-    for kind in EXPORTS.split():
-        app.neuropad("export", "modèle.neuropad", f"export.{kind}")
-        assert (app.work / f"export.{kind}").stat().st_size > 200
+    export_all(app, "modèle.neuropad")
     assert onnxruntime.InferenceSession(app.work / "export.onnx").get_outputs()
     assert "predict" in runpy.run_path(app.work / "export.py")
 
@@ -197,6 +204,29 @@ def test_it_reads_each_kind_of_table(app):
     table.to_stata(app.work / "table.dta", write_index=False)
     for kind in ("xlsx", "parquet", "dta"):
         assert f"{len(table)} rows" in app.neuropad("inspect", f"table.{kind}")
+
+
+@pytest.mark.parametrize(("split", "column"), [("time", "day"), ("group", "shop")])
+def test_it_forecasts_a_number_with_ranges_and_reasons(app, split, column):
+    """This reaches more code, which may need a package that only the checkout has."""
+    random, row = np.random.default_rng(0), np.arange(400)
+    days, shops = pd.date_range("2024-01-01", periods=len(row)), [f"s{i // 10}" for i in row]
+    price = random.uniform(1, 9, len(row))
+    table = pd.DataFrame({column: days if split == "time" else shops, "price": price})
+    table["sales"] = 90 - 5 * price + row / 20 + random.normal(size=len(row))
+    table[:300].to_parquet(app.work / "sales.parquet")
+    table[300:].to_excel(app.work / "sales.xlsx", index=False)
+    options = ["--target", "sales", "--split", split, f"--{split}", column, "-o", "sales.neuropad"]
+    assert "test rows" in app.neuropad("train", "sales.parquet", *options)
+    assert "On 100 new rows" in app.neuropad("check", "sales.neuropad", "sales.xlsx")
+    app.neuropad("predict", "sales.neuropad", "sales.xlsx", "--reasons", "1", "-o", "sales.csv")
+    scored = pd.read_csv(app.work / "sales.csv")
+    assert (scored["low sales"] < scored["high sales"]).all()
+    assert "price" in scored.filter(like="reason").to_csv(header=False)
+    if split == "time":
+        export_all(app, "sales.neuropad")
+    assert "test rows" in app.run(*app.python, HERE / "results.py", "sales.neuropad")
+    assert not app.has_compiled_or_failed()
 
 
 @contextmanager
