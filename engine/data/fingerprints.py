@@ -12,6 +12,8 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_dates, as_numbers, category_texts
 
 MIXER = 0x5851F42D4C957F2D  # odd, and with no pattern in its bits
+LAST_BITS = 2**18  # beyond about ten digits, which a spreadsheet does not keep as they were
+LONG_CODES = 2**32  # from here on, those digits may be all that tells two identifiers apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,8 @@ def cell_hashes(cells: pd.Series, column: Column) -> Ints:
         # There are many NaNs and two zeros, each with bits of its own.
         numbers = as_numbers(cells, column)
         bits = np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.int64)
-        return _salted(bits, column.name)
+        rounded = (bits + LAST_BITS // 2) & -LAST_BITS
+        return _salted(np.where(np.abs(numbers) < LONG_CODES, rounded, bits), column.name)
     if column.kind is ColumnKind.DATE:
         return _salted(as_dates(cells, column).to_numpy().view(np.int64), column.name)
     if column.role is Role.IGNORED and cells.dtype == "str":  # identifiers are slow as categories

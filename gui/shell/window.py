@@ -78,6 +78,9 @@ class Window(QMainWindow):
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize() - TITLE_BAR
             self.resize(room.boundedTo(USUAL_SIZE))
+            # Wayland does not say how much of the screen the desktop's own panels take.
+            if self.size() != USUAL_SIZE and QApplication.platformName() == "wayland":
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _lessons(self) -> Panel:
         from neuropad.gui.panels.lessons.panel import LessonPanel  # start-up can skip it

@@ -33,6 +33,15 @@ def test_a_grown_and_shuffled_table_is_matched_row_for_row(change):
     assert found.tolist() == np.where(whole.index < 600, whole.index, -1).tolist()
 
 
+def test_a_spreadsheets_fifteen_digits_change_no_row_but_long_codes_stay_apart():
+    exact = OLD.assign(bill=OLD["bill"] / 7, calls=10.0**14 + 2 * np.arange(600))
+    saved = exact.assign(bill=[float(f"{each:.15g}") for each in exact["bill"]])
+    earlier = project_on(exact, "left").data
+    assert (saved["bill"] != exact["bill"]).any()
+    assert match_rows(tidy(saved), earlier).repeated.all()
+    assert not match_rows(tidy(saved.assign(calls=saved["calls"] + 1)), earlier).repeated.any()
+
+
 def test_one_corrected_cell_does_not_make_a_row_new_nor_a_second_copy():
     table = pd.concat([OLD, OLD[5:6]], ignore_index=True)
     table.loc[3, "bill"] = 1.0
