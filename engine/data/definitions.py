@@ -16,6 +16,7 @@ from neuropad.engine.expressions.tree import (
     SPACES,
     Expression,
     F,
+    Operand,
     Variable,
     call,
     choose,
@@ -65,7 +66,7 @@ def define(
                 return call(F.CLIP, curve, *treatment.limits) if treatment.limits else curve
             case FeatureKind.RAMP:
                 low, high = treatment.knots[int(feature.detail) - 1 :][:2]
-                return call(F.CLIP, (sound - low) / (high - low), 0, 1)
+                return ramp(sound, low, high - low)
             case FeatureKind.GAP:
                 return indicator(is_missing(sound))
             case FeatureKind.RARE if treatment.effects:
@@ -86,6 +87,10 @@ def define(
         assert_never(feature.kind)
 
     return {feature: definition(at, feature) for at, feature in enumerate(features)}
+
+
+def ramp(number: Expression, start: Operand, length: Operand) -> Expression:
+    return call(F.CLIP, (number - start) / length, 0, 1)
 
 
 def number_of(column: Column) -> Expression:

@@ -105,6 +105,17 @@ class Coding:
             )
         }
 
+    @cached_property
+    def _without_ramps(self) -> "Coding":
+        rest = tuple(each for each in self.summaries if each.feature.kind is not FeatureKind.RAMP)
+        return replace(self, summaries=rest)
+
+    def definition(self, feature: Feature, fill: bool = False) -> Expression:
+        """Ramps are many and few networks read them, so they are defined only when one is."""
+        needs_no_ramps = self.ramps and feature.kind is not FeatureKind.RAMP
+        coding = self._without_ramps if needs_no_ramps else self
+        return (coding.filled if fill else coding.definitions)[feature]
+
     def without_wild(self, summary: Summary) -> Summary:
         """With the range that the training rows have without their wild cells."""
         if summary.feature.kind is not FeatureKind.NUMBER or not self.treatment.span:
@@ -210,7 +221,7 @@ class Encoding:
 
     def sources(self, features: Iterable[Feature]) -> tuple[str, ...]:
         """The table's columns that these features are worked out from."""
-        needed = {v.name for v in variables(*(self[f.column].definitions[f] for f in features))}
+        needed = {v.name for v in variables(*(self[f.column].definition(f) for f in features))}
         return tuple(column.name for column in self.columns if column.name in needed)
 
     def values(self, table: pd.DataFrame, features: Sequence[Feature], fill: bool = True) -> Floats:
@@ -245,11 +256,7 @@ class TableValues:
         self, features: Sequence[Feature], fill: bool = True, rows: slice | None = None
     ) -> Iterator[Floats]:
         """One feature at a time. One that uses no column has no axis."""
-        codings = (self.encoding[feature.column] for feature in features)
-        definitions = (
-            (coding.filled if fill else coding.definitions)[feature]
-            for coding, feature in zip(codings, features, strict=True)
-        )
+        definitions = (self.encoding[f.column].definition(f, fill) for f in features)
         # A column's features follow one another, and share what is found out about its text.
         return evaluate_each(definitions, lru_cache(1)(lambda v: self.column(v, rows)))
 

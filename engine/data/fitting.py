@@ -16,7 +16,6 @@ from neuropad.engine.data.curves import fit_curve, outside, wild_cells, without_
 from neuropad.engine.data.definitions import TREND, WORDS, define, number_of, without_wild
 from neuropad.engine.data.effects import EffectRows
 from neuropad.engine.data.encoding import (
-    LARGEST,
     MAX_CLASSES,
     Coding,
     Encoding,
@@ -24,6 +23,7 @@ from neuropad.engine.data.encoding import (
 )
 from neuropad.engine.data.features import Feature, FeatureKind
 from neuropad.engine.data.levels import PARTS, telling_levels
+from neuropad.engine.data.measuring import flag_summaries, ramp_summaries, summary_of
 from neuropad.engine.data.seasons import cycles_of
 from neuropad.engine.data.telling import TELLING, evidence, share_added, standard
 from neuropad.engine.data.treatment import Treatment
@@ -119,7 +119,7 @@ class Fitting:
             summaries = [each for each in coding.summaries if each.feature.is_flag]
             for answer, own in zip(self.answers, effects.T, strict=False):
                 feature = Feature(FeatureKind.EFFECT, name, answer)
-                summaries.append(_summarise(feature, own[given.codes[name]]))
+                summaries.append(summary_of(feature, own[given.codes[name]]))
             treatment = Treatment(effects=tuple(map(tuple, effects[:-1].T.tolist())))
             done[name] = replace(coding, summaries=tuple(summaries), treatment=treatment)
         return Encoding(tuple(done.get(each.column.name, each) for each in codings))
@@ -199,7 +199,7 @@ class Fitting:
             return {}
         rows = self.rows[self._sample]
         treated = (c for c in self.columns if c.kind is ColumnKind.NUMBER and self._is_treated(c))
-        columns = ((c.name, as_numbers(self.table[c.name].iloc[rows], c)) for c in treated)
+        columns = ((c.name, as_numbers(self.table[c.name], c)[rows]) for c in treated)
         at_random = np.random.default_rng(0).permutation(len(rows)) % PARTS
         parts = self.deal(rows, PARTS, 0) if self.deal else at_random
         answers = self._answers[self._sample]
@@ -302,7 +302,7 @@ class Fitting:
                     f"“{name}” has {len(classes):,} different values, and the limit for classes "
                     f"is {MAX_CLASSES}. Choose another target, or read this one as a number."
                 )
-            return Coding(column, _flags(name, classes, [], counts, rows))
+            return Coding(column, flag_summaries(name, classes, [], counts, rows))
 
         counts = {each: count for each, count in counts.items() if count}
         is_treated = self._is_treated(column) and bool(self.answers)
@@ -325,7 +325,7 @@ class Fitting:
             is_pooled = len(seen) - kept > 1
             own = seen[:kept] if is_pooled else seen
         rare = sorted(set(seen[: MOST_WITH_EFFECTS if has_effects else None]).difference(own))
-        flags = _flags(name, own, rare if is_pooled else [], counts, rows)
+        flags = flag_summaries(name, own, rare if is_pooled else [], counts, rows)
         return Coding(column, flags, tuple(rare), Treatment(effects=((),) * has_effects))
 
     def _words(self, column: Column, features: list[Feature]) -> Coding:
@@ -351,19 +351,21 @@ class Fitting:
         read: Mapping[Variable, np.ndarray] | None = None,
     ) -> Coding:
         treatment = treatment or Treatment()
-        definitions = define(column, features, treatment)
+        ramps = [each for each in features if each.kind is FeatureKind.RAMP]
+        others = [each for each in features if each.kind is not FeatureKind.RAMP]
+        definitions = define(column, others, treatment)
         given = read or {v: self._read(column, v) for v in variables(*definitions.values())}
-        some = {
-            variable: cells[self._sample] for variable, cells in given.items() if treatment.knots
-        }
         found: dict[Feature, Summary] = {}
         for f, definition in definitions.items():
             if (plain := found.get(f.untreated)) and _leaves_alone(treatment, f, plain):
                 found[f] = replace(plain, feature=f)
             else:
-                cells = some if f.kind is FeatureKind.RAMP else given
-                found[f] = _summarise(f, evaluate(definition, cells))
-        return Coding(column, tuple(found.values()), treatment=treatment)
+                found[f] = summary_of(f, evaluate(definition, given))
+        if ramps:
+            some = {variable: cells[self._sample] for variable, cells in given.items()}
+            sound = evaluate(without_wild(number_of(column), treatment), some)
+            found |= {s.feature: s for s in ramp_summaries(ramps, treatment.knots, sound)}
+        return Coding(column, tuple(found[each] for each in features), treatment=treatment)
 
 
 def _leaves_alone(treatment: Treatment, feature: Feature, plain: Summary) -> bool:
@@ -378,36 +380,3 @@ def _curve_and_ramps(number: Feature, treatment: Treatment) -> list[Feature]:
         Feature(FeatureKind.RAMP, number.column, str(k)) for k in range(1, len(treatment.knots))
     )
     return [replace(number, kind=FeatureKind.CURVE), *ramps]
-
-
-def _summarise(feature: Feature, numbers: Floats) -> Summary:
-    known = without_gaps(numbers)
-    has_gaps = len(known) < len(numbers)
-    if not len(known):
-        return Summary(feature, 0.0, 0.0, 0.0, 0.0, has_gaps)
-    low, high = float(known.min()), float(known.max())
-    if max(-low, high) > LARGEST:
-        raise TableError(
-            f"“{feature.label}” holds {max(low, high, key=abs):.3g}, which is too large to train "
-            f"on (the limit is {LARGEST:.0e}). Correct that cell or leave the column out."
-        )
-    if low == high:  # rounding in the mean would make a constant seem to vary
-        return Summary(feature, low, 0.0, low, high, has_gaps)
-    mean = known.mean(keepdims=True)
-    return Summary(feature, mean.item(), float(known.std(mean=mean)), low, high, has_gaps)
-
-
-def _flags(
-    name: str, own: list[str], pooled: list[str], counts: Mapping[str, int], rows: int
-) -> tuple[Summary, ...]:
-    tallies = {Feature(FeatureKind.CATEGORY, name, n): counts.get(n, 0) for n in _in_order(own)}
-    if pooled:
-        tallies[Feature(FeatureKind.RARE, name)] = sum(counts[each] for each in pooled)
-    shares = {feature: count / max(rows, 1) for feature, count in tallies.items()}
-    return tuple(Summary(f, p, (p * (1 - p)) ** 0.5, 0.0, 1.0) for f, p in shares.items())
-
-
-def _in_order(names: list[str]) -> list[str]:
-    """Numbers by size, so that 10 follows 9, then text by the alphabet."""
-    sizes = pd.to_numeric(pd.Series(names, dtype=object), errors="coerce").fillna(np.inf)
-    return [name for _, name in sorted(zip(sizes, names, strict=True))]

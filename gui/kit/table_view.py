@@ -24,6 +24,8 @@ ItemRole = Qt.ItemDataRole
 NO_INDEX = QModelIndex()
 LONGEST_SHOWN = 200
 
+Cells = np.ndarray | pd.api.extensions.ExtensionArray
+
 
 class TableModel(QAbstractTableModel):
     """Columns of cells, to be read only."""
@@ -33,7 +35,7 @@ class TableModel(QAbstractTableModel):
         self.names: Sequence[str] = ()
         self.faded: Collection[str] = ()
         self._table = pd.DataFrame()
-        self._columns: dict[int, np.ndarray] = {}
+        self._columns: dict[int, Cells] = {}
         self._rows = 0
 
     def show(self, table: pd.DataFrame, names: Sequence[str], faded: Collection[str]) -> None:
@@ -53,9 +55,12 @@ class TableModel(QAbstractTableModel):
         if last.isValid():
             self.dataChanged.emit(self.index(0, 0), last)
 
-    def cells(self, column: int) -> np.ndarray:
+    def cells(self, column: int) -> Cells:
         if column not in self._columns:
-            self._columns[column] = np.asarray(self._table[self.names[column]])
+            cells = self._table[
+                self.names[column]
+            ]  # Arrow's texts are slow to take out all at once
+            self._columns[column] = cells.array if cells.dtype == "str" else np.asarray(cells)
         return self._columns[column]
 
     def is_numeric(self, column: int) -> bool:

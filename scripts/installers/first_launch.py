@@ -21,7 +21,9 @@ def show_and_watch(window: Window) -> None:
         if run and run.epoch:
             print(*pressed, time.time(), flush=True)
             os._exit(0)
-        if started.is_set() and window.isActiveWindow() and not pressed:
+        if not window.isActiveWindow():
+            window.activateWindow()  # under Wine, a new window does not always get the focus
+        elif started.is_set() and not pressed:
             pressed.append(time.time())
             QTest.keyClick(window.windowHandle(), Qt.Key.Key_Space)
 
