@@ -174,16 +174,15 @@ def _are_labels(cells: pd.Series) -> bool:
 def _as_input(column: Column, cells: pd.Series, others: int, is_leading: bool) -> Column:
     """`others` is how many more columns could be inputs."""
     is_text = column.kind is ColumnKind.CATEGORY
-    known = cells if is_text else cells.dropna()
-    counts = _tally(cells) if is_text else {}
-    filled = sum(counts.values()) if is_text else len(known)
+    counts, known = (_tally(cells), np.zeros(0)) if is_text else ({}, _known(cells))
+    filled = sum(counts.values()) + len(known)
     gaps = len(cells) - filled
     if not filled:
         return _left_out(column, "It is empty.")
     if filled < min(FEWEST_FILLED, len(cells) / 10):  # such as remarks beside the table
         return _left_out(column, f"It is empty but for {counted(filled, 'cell')}.")
     if len(counts) == 1 or (not is_text and known.min() == known.max()):
-        value = quoted([cell_text(next(iter(counts)) if is_text else known.iloc[0])])
+        value = quoted([cell_text(next(iter(counts)) if is_text else cells.dropna().iloc[0])])
         if gaps < 0.05 * len(cells) or column.kind is ColumnKind.DATE:
             return _left_out(column, f"It is constant: always {value}.")
         return replace(column, kind=ColumnKind.CATEGORY, reason=f"Either {value} or empty.")
@@ -192,11 +191,10 @@ def _as_input(column: Column, cells: pd.Series, others: int, is_leading: bool) -
     filling = f" {counted(gaps, 'gap')} will be filled with the average." if gaps else ""
     if column.kind is ColumnKind.DATE:
         return replace(column, reason=f"Dates.{filling}")
-    numbers = known.to_numpy()
-    if others and not (numbers[:1000] % 1).any():
-        if are_identifiers(column.name, numbers, others, is_leading):
+    if others and not (known[:1000] % 1).any():
+        if are_identifiers(column.name, known, others, is_leading):
             return _left_out(column, "It is an identifier: it only tells the rows apart.")
-        if are_codes(column.name, numbers):
+        if are_codes(column.name, known):
             return _as_text_input(replace(column, kind=ColumnKind.CATEGORY), _tally(cells), gaps)
     return replace(column, reason=f"Numbers.{filling}")
 
@@ -218,6 +216,13 @@ def _as_text_input(column: Column, counts: dict[object, int], gaps: int) -> Colu
         return _left_out(column, "It looks like an identifier: few rows share each value.")
     empty = " An empty cell is one more." if gaps else ""
     return replace(column, reason=f"{len(counts):,} categories.{empty}")
+
+
+def _known(cells: pd.Series) -> np.ndarray:
+    """Numbers or dates, without the gaps. On a short column pandas takes ten times as long."""
+    values = cells.to_numpy()
+    gaps = np.isnan(values)
+    return values[~gaps] if gaps.any() else values
 
 
 def _tally(cells: pd.Series) -> dict[object, int]:

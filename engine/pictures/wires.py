@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neuropad.engine.base.arrays import Flags, Floats, Ints
 from neuropad.engine.network.graph import Network
@@ -21,6 +22,7 @@ from neuropad.engine.project.project import Project
 
 HIDDEN = -1  # the wire of a connection inside a closed member
 MOST_MARKED = 60  # so few tied wires wear their ties' letters
+LONGEST_RUN = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,16 @@ class Wires:
     def tied(self) -> Ints:
         """Those that are one tied connection."""
         return np.setdiff1d(self.places[self.network.is_tied[self.places]], self.bundles)
+
+    @cached_property
+    def runs(self) -> tuple[Ints, Ints, NDArray[np.int16]]:
+        """Of connections in a row into one layer: each run's start, its length and that layer."""
+        network = self.network
+        into = network.depths.astype(np.int16)[network.ends[: len(network.connections), 1]]
+        begins = np.append(True, into[1:] != into[:-1])
+        begins[::LONGEST_RUN] = True
+        starts = np.flatnonzero(begins)
+        return starts, np.diff(starts, append=len(into)), into[starts]
 
     def carrying(self, connections: Ints) -> Ints:
         """The wires of these connections."""

@@ -13,7 +13,6 @@ from PySide6.QtGui import QPainterPath, QPen
 
 from neuropad.engine.base.arrays import Floats, Ints
 from neuropad.engine.base.formatting import number
-from neuropad.engine.network.graph import Network
 from neuropad.engine.network.keys import Keys
 from neuropad.engine.pictures.geometry import along
 from neuropad.engine.pictures.wires import Bundles, Wires
@@ -26,7 +25,6 @@ Many = TypeVar("Many", Keys, Ints)
 
 MOST_DRAWN = 2_000  # past this, only the strongest are drawn
 STRONGEST = 600
-RUN = 64  # connections in a row into one layer
 FEW = 30  # of more, the dimmed are hairlines
 MOST_BOLD = 120  # of more, the weak ones fade
 MOST_THICK = 150  # hairlines cost a fraction as much
@@ -67,7 +65,7 @@ class Strengths:
             values = np.nan_to_num(values, posinf=0.0, neginf=0.0)
             limit = float(np.abs(values).max(initial=least))
         few = len(wires.places) <= MOST_DRAWN
-        drawn = wires.places if few else wires.carrying(_strongest(network, values))
+        drawn = wires.places if few else wires.carrying(_strongest(wires, values))
         return cls(name, values, limit, drawn, wires, unsigned)
 
     def written(self, place: int) -> str:
@@ -76,18 +74,15 @@ class Strengths:
         return text.replace("+", "±") if place in self.unsigned else text
 
 
-def _strongest(network: Network, values: Floats) -> Ints:
+def _strongest(wires: Wires, values: Floats) -> Ints:
     """As many into each layer. They lie in its strongest runs, so only those are sorted."""
-    into = network.depths.astype(np.int16)[network.ends[: len(values), 1]]
-    begins = np.append(True, into[1:] != into[:-1])
-    begins[::RUN] = True
-    starts = np.flatnonzero(begins)
+    starts, lengths, layers = wires.runs
     peaks = np.maximum(np.maximum.reduceat(values, starts), -np.minimum.reduceat(values, starts))
-    each = max(STRONGEST // int(into.max()), 1)
-    chosen = np.zeros(len(starts), bool)
-    chosen[_greatest(peaks, into[starts], each)] = True
-    places = np.flatnonzero(chosen.repeat(np.diff(starts, append=len(values))))
-    return places[_greatest(np.abs(values[places]), into[places], each)]
+    each = max(STRONGEST // int(layers.max()), 1)
+    chosen = np.sort(_greatest(peaks, layers, each))
+    starts, lengths = starts[chosen], lengths[chosen]
+    places = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+    return places[_greatest(np.abs(values[places]), layers[chosen].repeat(lengths), each)]
 
 
 def _greatest(sizes: Floats, groups: NDArray[np.int16], each: int) -> Ints:
