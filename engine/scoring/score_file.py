@@ -76,6 +76,16 @@ class Scored:
         return [str(note) for note in self.notes if not note.doubt]
 
 
+def read_to_score(
+    project: Project, source: Path, options: ReadOptions | None = None, report: Report = silent
+) -> Reading:
+    """As the training table was read. A file that lacks one of the model's columns is refused."""
+    require_none(network_problem(project))
+    reading = read(source, replace(options or ReadOptions(), like=project.data.columns), report)
+    project.predictor.require_columns(reading.table, f"“{source.name}”")
+    return reading
+
+
 def score_file(
     project: Project,
     source: str | Path,
@@ -83,8 +93,12 @@ def score_file(
     options: ReadOptions | None = None,
     report: Report = silent,
     reasons: int = 0,
+    reading: Reading | None = None,
 ) -> Scored:
-    """Write the table in `source` to `output`, with the answers and so many reasons for each."""
+    """Write the table in `source` to `output`, with the answers and so many reasons for each.
+
+    `reading` is that table, if `read_to_score` has given it already.
+    """
     source, output = Path(source), Path(output)
     require_none(network_problem(project))
     require_reasons(project, reasons)
@@ -94,11 +108,8 @@ def score_file(
         raise FileError(
             f"Scores are saved as .csv, .tsv or .xlsx, and “{output.name}” is none of them."
         )
-    predictor = project.predictor
-    options = replace(options or ReadOptions(), like=project.data.columns)
-    reading = read(source, options, lambda share, words: report(0.3 * share, words))
+    reading = reading or read_to_score(project, source, options, part_of(report, 0, 0.3))
     table = reading.table
-    predictor.require_columns(table, f"“{source.name}”")
     report(0.3, "Predicting")
     predictor = ranged(project, lambda _, words: report(0.3, words))
     cells = reading.verbatim()

@@ -81,7 +81,7 @@ def _strongest(wires: Wires, values: Floats) -> Ints:
     each = max(STRONGEST // int(layers.max()), 1)
     chosen = np.sort(_greatest(peaks, layers, each))
     starts, lengths = starts[chosen], lengths[chosen]
-    places = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+    places: Ints = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
     return places[_greatest(np.abs(values[places]), layers[chosen].repeat(lengths), each)]
 
 

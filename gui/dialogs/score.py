@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from neuropad.engine.evaluation.checking import check_of_new_rows
 from neuropad.engine.project.problems import data_problem
 from neuropad.engine.project.project import Project
+from neuropad.engine.reading import Reading
 from neuropad.engine.scoring import score_file as scoring
 from neuropad.engine.scoring.reasons import USUAL_REASONS
 from neuropad.gui.dialogs.check import CheckDialog, Offers
@@ -30,10 +31,13 @@ def score_file(document: Document, parent: QWidget) -> None:
     source = ask_to_open(parent, "Choose a table to score", TABLES)
     if source is None:
         return
+    read = partial(scoring.read_to_score, project, source, None)
+    if not (reading := run_with_progress(parent, f"Reading {source.name}", read)):
+        return
     suffix = ".xlsx" if source.suffix.lower() in WORKBOOKS else ".csv"
     output = ask_to_save(parent, "Save the scores", SCORES, f"{source.stem} scored{suffix}")
     if output:
-        _score(document, parent, project, source, output)
+        _score(document, parent, project, source, reading, output)
 
 
 def _score(
@@ -41,13 +45,14 @@ def _score(
     parent: QWidget,
     project: Project,
     source: Path,
+    reading: Reading,
     output: Path,
     reasons: int = 0,
 ) -> None:
     scored = run_with_progress(
         parent,
         f"Scoring {source.name}",
-        lambda report: scoring.score_file(project, source, output, report=report, reasons=reasons),
+        lambda report: scoring.score_file(project, source, output, None, report, reasons, reading),
         kernels=True,
     )
     if not scored:
@@ -57,7 +62,7 @@ def _score(
     address = QUrl.fromLocalFile(str(scored.path))
     offers: Offers = {"Open it": lambda: QDesktopServices.openUrl(address)}
     if not (reasons or data_problem(project)):
-        again = partial(_score, document, parent, project, source, output, USUAL_REASONS)
+        again = partial(_score, document, parent, project, source, reading, output, USUAL_REASONS)
         offers["Add each row's top reasons"] = lambda: QTimer.singleShot(0, parent, again)
     checking = partial(check_of_new_rows, project, scored.table)
     if not reasons and (found := run_with_progress(parent, "Checking the model", checking)):

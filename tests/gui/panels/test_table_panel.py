@@ -199,6 +199,18 @@ def test_scoring_a_file(qtbot, window, panel, tmp_path, monkeypatch):
     qtbot.waitUntil(lambda: "reason 1" in pd.read_csv(tmp_path / "more scored.csv"))
 
 
+def test_a_file_without_the_columns_is_refused_before_a_name_is_asked_for(
+    qtbot, window, panel, tmp_path, monkeypatch
+):
+    (tmp_path / "other.csv").write_text("a,b\n1,2\n3,4\n")
+    asked = []
+    monkeypatch.setattr(score, "ask_to_open", lambda *_: tmp_path / "other.csv")
+    monkeypatch.setattr(score, "ask_to_save", lambda *question: asked.append(question))
+    train(qtbot, window, 3)
+    score.score_file(window.document, window)
+    assert "“other.csv”" in window.findChild(QMessageBox).text() and not asked
+
+
 def test_a_long_list_of_columns_starts_with_the_target(qtbot, window):
     table = pd.DataFrame([range(12), range(1, 24, 2), [5] * 12], dtype=float).add_prefix("c")
     panel = opened(qtbot, window, project_on(table, "c11"), "data")
