@@ -39,6 +39,7 @@ from neuropad.gui.kit.widgets import RIGHT, button, column, label, make_clearabl
 from neuropad.gui.session.document import Document
 
 ROWS_SHOWN = 11  # a longer list scrolls, takes any spare height and has a filter
+LEAST_ROWS = 6  # of such a list, so that a small screen still has room for Training
 TEXT_MARGINS = 8
 NOTE_WIDTH = 250
 ROLES = {
@@ -222,7 +223,7 @@ class DataPanel(Panel):
         self.columns.setVisible(bool(count))
         line = max(self.columns.sizeHintForRow(0), 0)
         if line:  # a filter may have left no row to measure
-            self.columns.setMinimumHeight(line * min(count, ROWS_SHOWN) + 2)
+            self.columns.setMinimumHeight(line * (count if count <= ROWS_SHOWN else LEAST_ROWS) + 2)
             self.columns.setMaximumHeight(line * count + 2)
         if is_another:
             self.columns.scrollToTop()

@@ -119,7 +119,7 @@ class Confusion(QTableView):
         # Ten digits fit a small window only in small type.
         is_small = len(classes) > 7 and scores.confusion.max() < 10_000
         self.setStyleSheet(f"QTableView {{ font-size: {px(10)}px; }}" if is_small else "")
-        self.horizontalHeader().setMinimumSectionSize(px(24 if is_small else 40))
+        self.horizontalHeader().setMinimumSectionSize(px(22 if is_small else 40))
         self.verticalHeader().setMinimumSectionSize(px(20))
         self.verticalHeader().setDefaultSectionSize(px(34 if 2 < len(classes) < 7 else 22))
         self.verticalHeader().setMaximumWidth(px(110 if len(classes) < 7 else 150))
@@ -162,6 +162,8 @@ class _Counts(QAbstractTableModel):
         if section >= len(self._classes):
             name = "Recall" if across else "Precision"
             tip = define(name)
+            if not across and len(self._classes) > FEW_CLASSES:
+                name += " %"  # the columns are too narrow for a sign each
         else:
             name = self._classes[section]
             tip = f"{'Predicted' if across else 'Really'} {name}\n{define('confusion matrix')}"
@@ -181,8 +183,10 @@ class _Counts(QAbstractTableModel):
         if size in (real, said):
             if role == ItemRole.DisplayRole:
                 share = scores.precision[said] if real == size else scores.recall[real]
-                is_brief = size > FEW_CLASSES and share is not None and share < 1
-                return f"{min(share or 0, 0.99):.0%}" if is_brief else percent(share)
+                if size <= FEW_CLASSES or share is None:
+                    return percent(share)
+                whole = 100 if share == 1 else min(100 * share, 99)
+                return f"{whole:.0f}{'' if real == size else '%'}"
             return QColor(colours.muted) if role == ItemRole.ForegroundRole else None
         count = scores.confusion[real, said]
         if role == ItemRole.BackgroundRole and count:
