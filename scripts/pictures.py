@@ -19,6 +19,7 @@ import neuropad
 from neuropad.engine.base.progress import silent
 from neuropad.engine.editing import operations
 from neuropad.engine.evaluation.checking import check_of_new_rows
+from neuropad.engine.lessons.library import load_lesson
 from neuropad.engine.project.autoencoder import as_autoencoder
 from neuropad.engine.project.builtin import example, with_example
 from neuropad.engine.project.project import Project
@@ -27,8 +28,10 @@ from neuropad.gui.canvas.drops import PIECES
 from neuropad.gui.dialogs.check import CheckDialog
 from neuropad.gui.dialogs.compare import compare_runs
 from neuropad.gui.dialogs.export import ExportDialog
+from neuropad.gui.dialogs.homework import MarksDialog
 from neuropad.gui.dialogs.import_table import ImportDialog
 from neuropad.gui.dialogs.search import SearchDialog, find_network
+from neuropad.gui.dialogs.simplify import SimplifyDialog, simplify
 from neuropad.gui.docking.tab_group import TabGroup
 from neuropad.gui.jobs.background import Latest
 from neuropad.gui.kit import theme
@@ -179,6 +182,26 @@ def lessons(window):
     save(shot(window), "lesson")
 
 
+def homework(window):
+    """The manual's own example, as four made-up students hand it in."""
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from support.lessons import manuals_homework, worked
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        lesson = load_lesson(manuals_homework(folder))
+        ways = {"A": {}, "B": {"slip": 0.1}, "C": {"steps": 1}, "D": {}}
+        files = [
+            worked(lesson, f"Student {letter}", folder / f"taxi {letter}.neuropad", **way)
+            for letter, way in ways.items()
+        ]
+        dialog = MarksDialog(window, lesson, neuropad.mark(lesson.path, files))
+    dialog.resize(760, 290)
+    dialog.show()
+    save(shot(window, dialog), "marks")
+    dialog.reject()
+
+
 def houses(count, seed, growth=1.0):
     """Made-up sales, in which age counts for more or less by district and size."""
     random = np.random.default_rng(seed)
@@ -207,6 +230,10 @@ def house_prices(window):
     save(shot(window, dialog), "search")
     dialog.reject()
     save(panels(window, "network"), "ensemble")
+    simplify(document, window)
+    dialog = window.findChild(SimplifyDialog)
+    save(shot(window, dialog), "simplify")
+    dialog.reject()
     window.workspace.reveal("results")
     window.workspace.reveal("what if")
     document.look(row=0)
@@ -271,6 +298,7 @@ SCENES = (
     first_network,
     spreadsheet,
     lessons,
+    homework,
     house_prices,
     filters,
     comparison,

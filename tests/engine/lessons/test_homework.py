@@ -12,11 +12,10 @@ from neuropad import cli
 from neuropad.engine.base.errors import FileError
 from neuropad.engine.lessons.course import Course
 from neuropad.engine.lessons.library import built_in, for_student, load_lesson
-from neuropad.engine.lessons.names import key_named
 from neuropad.engine.project.builtin import example
 from neuropad.engine.storage import project_file
 from support.learner import Learner, train
-from support.lessons import manuals_homework
+from support.lessons import manuals_homework, worked
 
 ALL_DONE = ["done"] * 3
 TRAINING = """format = 2\ntitle = "Train"\nhomework = true
@@ -35,26 +34,6 @@ def teachers(tmp_path):
 @pytest.fixture
 def students(teachers, tmp_path):
     return load_lesson(neuropad.hand_out(teachers, tmp_path / "class" / "taxi.toml")[0])
-
-
-def set_weight(learner, value):
-    learner.edit(lambda p: p.with_weights({key_named(p.network, "km > fare"): value}))
-
-
-def worked(lesson, name, path, slip=0.0, steps=3):
-    """With answers worked out by hand."""
-    own = for_student(lesson, name)
-    learner, start, far = Learner(own), own.numbers["price"], own.numbers["far"]
-    moves = [
-        lambda: learner.answer(f"€{3 + start * far:.2f}"),
-        lambda: learner.answer(str(start - 0.1 * 2 * (2 * start + 3 - 7) * 2 + slip)),
-        lambda: set_weight(learner, 2),
-    ]
-    for move in moves[:steps]:
-        move()
-        learner.go_on()
-    project_file.save(learner.project, path)
-    return path
 
 
 def edited(path, change, copy):
