@@ -57,9 +57,8 @@ class TableModel(QAbstractTableModel):
 
     def cells(self, column: int) -> Cells:
         if column not in self._columns:
-            cells = self._table[
-                self.names[column]
-            ]  # Arrow's texts are slow to take out all at once
+            cells = self._table[self.names[column]]
+            # Arrow's texts are slow to take out all at once.
             self._columns[column] = cells.array if cells.dtype == "str" else np.asarray(cells)
         return self._columns[column]
 
