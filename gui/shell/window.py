@@ -29,6 +29,7 @@ from neuropad.gui.shell.welcome import Welcome
 
 USUAL_SIZE = QSize(1440, 880)
 TITLE_BAR = QSize(2, 32)  # about what a window manager adds
+WAYLAND_BARS = 120  # for the title and the desktop's panels, whose height Wayland does not tell
 
 
 class Window(QMainWindow):
@@ -78,9 +79,9 @@ class Window(QMainWindow):
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize() - TITLE_BAR
             self.resize(room.boundedTo(USUAL_SIZE))
-            # Wayland does not say how much of the screen the desktop's own panels take.
-            if self.size() != USUAL_SIZE and QApplication.platformName() == "wayland":
-                self.setWindowState(Qt.WindowState.WindowMaximized)
+        spare = self.screen().availableSize().height() - self.height()
+        if QApplication.platformName() == "wayland" and spare < WAYLAND_BARS:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _lessons(self) -> Panel:
         from neuropad.gui.panels.lessons.panel import LessonPanel  # start-up can skip it

@@ -281,7 +281,9 @@ def test_the_window_trains_under_wayland(app, tmp_path):
         with ExitStack() as stack, a_project_to_train(app, "Wayland") as path:
             log = stack.enter_context((tmp_path / "log").open("w"))
             stack.enter_context(running([*app.command, path], env=without_x11, stderr=log))
-    assert f'set_app_id("{app.entry.stem}")' in (tmp_path / "log").read_text(errors="replace")
+    told = (tmp_path / "log").read_text(errors="replace")
+    assert f'set_app_id("{app.entry.stem}")' in told
+    assert "set_maximized" in told  # on so small a screen, its foot would otherwise be cut off
 
 
 def test_an_upgrade_replaces_the_older_copy(app):
