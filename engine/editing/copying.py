@@ -25,7 +25,7 @@ class _Clip:
     spots: list[Point]
     keys: bytes  # the codes of their parameters, with the neurons numbered from 1
     weights: bytes  # one for each key, or none
-    ties: bytes  # a number for each key, the same for those that are tied
+    ties: bytes  # a number for each key, the same for those that are tied, or none
 
 
 def copied(project: Project, ids: Collection[int]) -> bytes:
@@ -41,12 +41,12 @@ def copied(project: Project, ids: Collection[int]) -> bytes:
         [project.positions[neuron.id] for neuron in neurons],
         Keys.paired(numbers[sources], numbers[targets])[inside].codes.tobytes(),
         b"" if project.is_fresh else project.weights[inside].tobytes(),
-        network.leaders[inside].tobytes(),
+        network.leaders[inside].tobytes() if network.ties else b"",
     )
     return msgspec.msgpack.encode(clip)
 
 
-def pasted(project: Project, clip: bytes) -> Project:
+def pasted(project: Project, clip: bytes | memoryview) -> Project:
     """With the copied neurons below where they stood. A column already in use gives way."""
     return _placed(project, *_unpacked(project, clip))
 
@@ -73,7 +73,9 @@ def duplicated(project: Project, ids: Collection[int]) -> Project:
     return _placed(project, network, spots, keys, weights)
 
 
-def _unpacked(project: Project, packed: bytes) -> tuple[Network, dict[int, Point], Keys, Floats]:
+def _unpacked(
+    project: Project, packed: bytes | memoryview
+) -> tuple[Network, dict[int, Point], Keys, Floats]:
     """The network with the copied neurons in it, where they stood, and the weights they bring."""
     first = project.network.next_id
     try:
@@ -87,7 +89,8 @@ def _unpacked(project: Project, packed: bytes) -> tuple[Network, dict[int, Point
         whole = len(weights) in (0, len(keys)) and (network.parameters.places(keys) >= 0).all()
         if not whole or not spots or not all(isfinite(x + y) for x, y in spots.values()):
             raise ValueError
-        network = ties.tied_as(network, keys, np.frombuffer(clip.ties, np.int64).clip(0))
+        if clip.ties:
+            network = ties.tied_as(network, keys, np.frombuffer(clip.ties, np.int64).clip(0))
     except (msgspec.MsgspecError, ValueError, LookupError):
         raise NetworkError("The copied neurons cannot be read. Copy them again.") from None
     return network, spots, keys[: len(weights)], weights

@@ -77,6 +77,8 @@ class Wires:
 
     @cached_property
     def places(self) -> Ints:
+        if not self.joined:
+            return self.of_connection
         return np.flatnonzero(self.of_connection == np.arange(len(self.of_connection)))
 
     @cached_property

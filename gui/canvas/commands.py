@@ -104,7 +104,7 @@ class Commands:
             return False
         from neuropad.engine.editing import copying  # start-up can skip it
 
-        clip = bytes(data.data(NEURONS).data())
+        clip = memoryview(data.data(NEURONS))  # type: ignore[arg-type]  # Qt's stubs lack this
         self.state.edit("Paste", partial(copying.pasted, clip=clip), slow=len(clip) > QUICK_CLIP)
         return True
 
