@@ -132,11 +132,15 @@ class AttemptList(QObject):
             self.keep(project)
 
     def _score_next(self) -> None:
-        from neuropad.engine.search.keeping import attempt_of  # start-up can skip it
-
         project, name = self._waiting[0]
         earlier = self._of_table.get(project.data.source, ())
-        self._scorer.request(lambda _: (project, attempt_of(project, earlier, name)))
+
+        def score(_: object) -> tuple[Project, Attempt[Project]]:
+            from neuropad.engine.search.keeping import attempt_of  # too slow for the UI thread
+
+            return project, attempt_of(project, earlier, name)
+
+        self._scorer.request(score)
 
     def _scored(self, found: tuple[Project, Attempt[Project]] | None) -> None:
         if not self._waiting or (found and found[0] is not self._waiting[0][0]):
