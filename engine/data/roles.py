@@ -12,6 +12,7 @@ from neuropad.engine.cells.columns import Column, ColumnKind, Role
 from neuropad.engine.cells.convert import as_numbers, distinct
 from neuropad.engine.cells.notation import Notation, Notations
 from neuropad.engine.cells.text import cell_text, name_words, quoted
+from neuropad.engine.data.curves import without_gaps
 from neuropad.engine.data.identifiers import (
     ID_WORDS,
     TIME_WORDS,
@@ -174,7 +175,8 @@ def _are_labels(cells: pd.Series) -> bool:
 def _as_input(column: Column, cells: pd.Series, others: int, is_leading: bool) -> Column:
     """`others` is how many more columns could be inputs."""
     is_text = column.kind is ColumnKind.CATEGORY
-    counts, known = (_tally(cells), np.zeros(0)) if is_text else ({}, _known(cells))
+    counts = _tally(cells) if is_text else {}
+    known = np.zeros(0) if is_text else without_gaps(cells.to_numpy())  # far quicker than dropna
     filled = sum(counts.values()) + len(known)
     gaps = len(cells) - filled
     if not filled:
@@ -216,13 +218,6 @@ def _as_text_input(column: Column, counts: dict[object, int], gaps: int) -> Colu
         return _left_out(column, "It looks like an identifier: few rows share each value.")
     empty = " An empty cell is one more." if gaps else ""
     return replace(column, reason=f"{len(counts):,} categories.{empty}")
-
-
-def _known(cells: pd.Series) -> np.ndarray:
-    """Numbers or dates, without the gaps. On a short column pandas takes ten times as long."""
-    values = cells.to_numpy()
-    gaps = np.isnan(values)
-    return values[~gaps] if gaps.any() else values
 
 
 def _tally(cells: pd.Series) -> dict[object, int]:
